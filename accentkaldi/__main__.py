@@ -1,0 +1,5 @@
+import sys
+
+from accentkaldi.cli.main import main
+
+sys.exit(main())

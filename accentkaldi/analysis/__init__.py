@@ -1,0 +1,1 @@
+"""Clustering, maps, prediction, identification and evaluation, on arrays."""

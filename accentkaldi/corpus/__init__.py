@@ -1,0 +1,1 @@
+"""Users' files in; one validated corpus and a Kaldi data directory out."""

@@ -1,0 +1,89 @@
+"""Our own files: written whole or not at all, and never as pickles."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# A spreadsheet runs a cell that starts with one of these. An apostrophe in front keeps it text.
+FORMULA = r"'*[=+\-@\t\r]"
+NAME_COLUMNS = ("speaker", "file", "name", "utterance", "word", "phone", "group")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path with the same extension, which becomes `path` on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: Any) -> None:
+    """Numpy values become plain ones, and NaN becomes null."""
+    loose = json.dumps(value, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
+    strict = json.loads(loose, parse_constant=lambda _: None)
+    write_text(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_arrays(path: Path, **arrays: Any) -> None:
+    with atomic(path) as partial:
+        np.savez(partial, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as archive:
+        return dict(archive)
+
+
+def write_table(path: Path, table: pd.DataFrame, float_format: str = "%.6g") -> None:
+    """Write CSV without the index."""
+    with atomic(path) as partial:
+        guarded = _replace_in_text(table, f"^({FORMULA})", r"'\1")
+        guarded.to_csv(partial, index=False, float_format=float_format)
+
+
+def read_table(path: Path, text: tuple[str, ...] | None = ()) -> pd.DataFrame:
+    """Read what `write_table` wrote. Only an empty cell is missing, so `NA` is a name.
+
+    `NAME_COLUMNS` and the columns in `text` (all, if None) stay text, so `007` is one too.
+    """
+    types = str if text is None else dict.fromkeys((*NAME_COLUMNS, *text), str)
+    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+    return _replace_in_text(table, f"^'({FORMULA})", r"\1")
+
+
+def write_matrix(path: Path, matrix: pd.DataFrame) -> None:
+    """Write a square table of speakers, with names in the header and the first column."""
+    names = matrix.index.astype(str).str.replace(f"^({FORMULA})", r"'\1", regex=True)
+    with atomic(path) as partial:
+        labelled = pd.DataFrame(matrix.to_numpy(), index=names, columns=names)
+        labelled.to_csv(partial, index_label="speaker", float_format="%.6g")
+
+
+def read_matrix(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path, converters={0: str}, keep_default_na=False, na_values=[""])
+    names = pd.Index(table.iloc[:, 0].str.replace(f"^'({FORMULA})", r"\1", regex=True).to_list())
+    return pd.DataFrame(table.iloc[:, 1:].to_numpy(float), index=names, columns=names)
+
+
+def _replace_in_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
+    labels = table.columns.astype(str).str.replace(pattern, replacement, regex=True)
+    return table.replace(pattern, replacement, regex=True).set_axis(labels, axis="columns")

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: divergences, cross entropy, structures, transcript distance."""

@@ -1,0 +1,1 @@
+"""Stages, what each depends on, and job launching."""

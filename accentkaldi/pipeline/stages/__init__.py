@@ -1,0 +1,1 @@
+"""One module for each stage; `pipeline.runner` gives their order."""
