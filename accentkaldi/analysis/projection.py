@@ -1,0 +1,52 @@
+"""A flat map of a distance matrix, onto which new points can be put without moving the old."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.spatial.distance import cdist
+
+NEIGHBOURS = 10
+
+
+def project(distances: np.ndarray) -> np.ndarray:
+    """Classical multidimensional scaling: (n, n) distances to (n, 2) positions."""
+    size = len(distances)
+    squares = np.asarray(distances, float) ** 2
+    gram = (squares.mean(0) + squares.mean(1)[:, None] - squares.mean() - squares) / 2
+    values, vectors = eigh(gram, subset_by_index=(max(size - 2, 0), size - 1))
+    axes = (vectors * np.sqrt(np.where(values > 1e-9 * values.max(), values, 0)))[:, ::-1]
+    # An eigenvector's sign is arbitrary: let each axis point to its long tail.
+    axes *= np.where((axes**3).sum(0) < 0, -1, 1)
+    return np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
+
+
+def place(positions: np.ndarray, distances: np.ndarray, to_old: np.ndarray) -> np.ndarray:
+    """Positions of new points from their distances `to_old` (new, n), by Gower's formula.
+
+    A copy of an old point lands exactly on it.
+    """
+    inner = ((distances**2).mean(0) - to_old**2) / 2
+    return inner @ np.linalg.pinv(positions).T
+
+
+def faithfulness(positions: np.ndarray, distances: np.ndarray) -> float:
+    """Pearson's r between distances on the map and the true ones; NaN if either is constant."""
+    pairs = np.triu(np.ones(distances.shape, bool), 1)
+    drawn, true = cdist(positions, positions)[pairs], distances[pairs]
+    if len(true) < 2 or not np.ptp(drawn) or not np.ptp(true):
+        return np.nan
+    return float(np.corrcoef(drawn, true)[0, 1])
+
+
+def neighbours_kept(positions: np.ndarray, distances: np.ndarray) -> float:
+    """The share of each point's nearest neighbours that are also nearest on the map."""
+    if len(distances) < 2:
+        return np.nan
+    true, drawn = nearest(distances), nearest(cdist(positions, positions))
+    return float((true[:, :, None] == drawn[:, None, :]).any(2).mean())
+
+
+def nearest(distances: np.ndarray, count: int = NEIGHBOURS) -> np.ndarray:
+    """The indices of each point's nearest others, nearest first: (n, at most `count`)."""
+    others = np.array(distances, float)
+    np.fill_diagonal(others, np.inf)
+    return np.argsort(others, axis=1, kind="stable")[:, : min(count, len(others) - 1)]
