@@ -1,0 +1,59 @@
+"""One look for every figure: colour-blind safe, editable text, and the same bytes each time."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+
+from accentkaldi.files import atomic
+
+# Okabe and Ito's colours without their faint yellow. Shapes tell more groups apart than these can.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222")
+MARKERS = ("o", "s", "^", "D", "v")
+MISSING = "#bbbbbb"
+INK = "#333333"
+RAMP = "viridis"
+PAGE_WIDTH = 6.7  # inches: the text width of a journal page
+
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a name may hold dollar signs
+    "font.family": ["DejaVu Sans", "sans-serif"],  # comes with matplotlib, and covers the IPA
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "legend.frameon": False,
+    "image.cmap": RAMP,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "accentkaldi",
+    "savefig.dpi": 200,
+}
+NO_DATE: dict[str, dict[str, None]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def figure(*paths: Path, size: tuple[float, float] = (PAGE_WIDTH, 4.2)) -> Iterator[Figure]:
+    """Yield a figure of `size` inches to draw on, then save it as each .svg, .pdf or .png path."""
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        # SVG keeps names as text, so the viewer's fonts supply the scripts that ours lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        canvas = Figure(figsize=size, layout="constrained")
+        yield canvas
+        for path in paths:
+            with atomic(path) as partial:
+                canvas.savefig(partial, metadata=NO_DATE.get(path.suffix))
+            canvas.set_layout_engine("none")  # one layout serves every format
+
+
+def look(number: int) -> tuple[str, str]:
+    """The colour and marker of the group with this number; 35 groups get different pairs."""
+    return COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
