@@ -1,0 +1,77 @@
+"""Users' text, as the words that a lexicon lists."""
+
+import unicodedata
+from collections.abc import Container
+from pathlib import Path
+
+import regex
+from num2words import num2words
+
+from accentkaldi.errors import UserError
+
+APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑", "-"))
+INVISIBLE = regex.compile("[\u00ad\u2060\ufeff\u200e\u200f]")
+LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
+EVENT = r"<[^\s<>]+>|\[[^\s\[\]]+\]"  # <unk>, [laugh]
+TOKEN = regex.compile(rf"{EVENT}|'?{LETTERS}(?:(?:['-]|(?<=\d)[.,](?=\d)){LETTERS})*'?|[&%]")
+NUMBER = regex.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d+|st|nd|rd|th)?", regex.ASCII)
+SYMBOLS = {"&": ["and"], "%": ["percent"]}
+
+
+def read_text(path: Path) -> str:
+    """The contents of a file that a user typed or saved."""
+    if not path.exists() or path.is_dir():
+        raise UserError(f"{path} is not a file. Check the path.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+    return text
+
+
+def fold(text: str) -> str:
+    """One spelling for what differs only in case, Unicode form or the shape of apostrophes."""
+    return unicodedata.normalize("NFKC", INVISIBLE.sub("", text).translate(APOSTROPHES)).lower()
+
+
+def split_words(text: str, vocabulary: Container[str] | None = None) -> tuple[str, ...]:
+    """Lower-case words without punctuation.
+
+    `vocabulary` holds the words of the user's own lexicon; None stands for CMUdict's English.
+    """
+    return tuple(word for token in TOKEN.findall(fold(text)) for word in _words(token, vocabulary))
+
+
+def _words(token: str, vocabulary: Container[str] | None) -> list[str]:
+    if token[0] in "<[":
+        return [token]
+    parts = [part.strip("'") for part in token.split("-")]
+    if vocabulary is None:
+        return [word for part in parts for word in _spelled_out(part)]
+    if token in vocabulary and not ("-" in token and all(part in vocabulary for part in parts)):
+        return [token]
+    words = []
+    for part in parts:
+        english = _spelled_out(part)
+        words += english if all(word in vocabulary for word in english) else [part]
+    return words
+
+
+def _spelled_out(token: str) -> list[str]:
+    """Numbers and symbols as they are read in English; any other token as it is."""
+    number = NUMBER.fullmatch(token)
+    if not number:
+        return SYMBOLS.get(token, [token])
+    whole, ending = number[1].replace(",", ""), number[2] or ""
+    if ending.isalpha():
+        spoken = num2words(int(whole), to="ordinal")
+    elif whole.startswith("0") and not ending:
+        spoken = " ".join(num2words(int(digit)) for digit in whole)
+    elif len(token) == 4 and not ending and "1100" <= whole < "2100":
+        spoken = num2words(int(whole), to="year")
+    else:
+        decimals = (num2words(int(digit)) for digit in ending[1:])
+        spoken = " ".join([num2words(int(whole)), "point" if ending else "", *decimals])
+    return [word for word in regex.findall("[a-z]+", spoken) if word != "and"]
