@@ -1,0 +1,86 @@
+"""Folds, correlations and baselines for predictions of speaker distances.
+
+Matrices are (speakers, speakers). A pair counts where every matrix has a value for it.
+"""
+
+import numpy as np
+
+SPEAKER_FOLDS = 5
+RESAMPLES = 200
+
+
+def speaker_folds(speakers: int, seed: int) -> np.ndarray:
+    """The fold of each speaker: at random, of equal sizes, and two speakers or more in each."""
+    folds = max(min(SPEAKER_FOLDS, speakers // 2), 1)
+    return np.random.default_rng(seed).permutation(speakers) % folds
+
+
+def known_pairs(*matrices: np.ndarray) -> np.ndarray:
+    """(pairs, 2), each pair once."""
+    return np.argwhere(np.triu(np.isfinite(sum(matrices)), 1))
+
+
+def pair_folds(distances: np.ndarray) -> np.ndarray:
+    """Folds 0 and 1 in turn along the pairs, sorted by distance (Minematsu et al., 6.2.1)."""
+    return np.argsort(np.argsort(distances, kind="stable")) % 2
+
+
+def pearson(a: np.ndarray, b: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """NaN if there are under three values, or one side is constant."""
+    weights = np.ones(len(a)) if weights is None else weights
+    used = weights > 0
+    if used.sum() < 3 or np.ptp(a[used]) == 0 or np.ptp(b[used]) == 0:
+        return np.nan
+    a, b = a - np.average(a, weights=weights), b - np.average(b, weights=weights)
+    return float((weights * a) @ b / np.sqrt((weights * a) @ a * ((weights * b) @ b)))
+
+
+def correlation(predicted: np.ndarray, reference: np.ndarray) -> float:
+    i, j = known_pairs(predicted, reference).T
+    return pearson(predicted[i, j], reference[i, j])
+
+
+def correlation_interval(predicted: np.ndarray, reference: np.ndarray, seed: int) -> list[float]:
+    """95%, from resampling speakers: pairs that share a speaker are not independent."""
+    i, j = known_pairs(predicted, reference).T
+    a, b = predicted[i, j], reference[i, j]
+    draws = _speaker_counts(len(reference), seed)
+    return _interval([pearson(a, b, counts[i] * counts[j]) for counts in draws])
+
+
+def pearson_interval(a: np.ndarray, b: np.ndarray, seed: int) -> list[float]:
+    """95%, for one value of each speaker."""
+    return _interval([pearson(a, b, counts) for counts in _speaker_counts(len(a), seed)])
+
+
+def no_audio_baseline(train: np.ndarray, distances: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """Predict the `test` pairs by one additive term for each speaker, fitted to `train`.
+
+    It scores well whenever test speakers also occur in training, and has heard none of them.
+    """
+    size, mean = max(train.max(), test.max()) + 1, distances.mean()
+    normal, sums = 1e-6 * np.eye(size), np.zeros(size)  # a speaker with no pair gets the mean
+    for one in train.T:
+        np.add.at(sums, one, distances - mean)
+        for other in train.T:
+            np.add.at(normal, (one, other), 1)
+    return mean + np.linalg.solve(normal, sums)[test].sum(1)
+
+
+def correlation_without_speaker_effects(predicted: np.ndarray, reference: np.ndarray) -> float:
+    """The correlation of what is left once each side has lost its additive speaker terms."""
+    pairs = known_pairs(predicted, reference)
+    if len(pairs) <= len(reference):
+        return np.nan
+    a, b = (matrix[pairs[:, 0], pairs[:, 1]] for matrix in (predicted, reference))
+    return pearson(a - no_audio_baseline(pairs, a, pairs), b - no_audio_baseline(pairs, b, pairs))
+
+
+def _speaker_counts(speakers: int, seed: int) -> np.ndarray:
+    draws = np.random.default_rng(seed).integers(speakers, size=(RESAMPLES, speakers))
+    return np.array([np.bincount(draw, minlength=speakers) for draw in draws], float)
+
+
+def _interval(values: list[float]) -> list[float]:
+    finite = np.array(values)[np.isfinite(values)]
+    return np.percentile(finite, [2.5, 97.5]).tolist() if len(finite) else [np.nan, np.nan]
