@@ -19,7 +19,8 @@ ACCENTS = {
     "scottish": ("en-gb-scotland", 56.5, -4.0),
     "caribbean": ("en-029", 18.1, -77.3),
 }
-VOICES = {"female": ("f1", "f2", "f3", "f5"), "male": ("m1", "m3", "m4", "m7")}
+VOICES = ("f1", "f2", "f3", "f5", "m1", "m3", "m4", "m7")
+SEXES = {"f": "female", "m": "male"}
 REFERENCE_ACCENT = "american"
 
 # Speakers of one accent differ: each makes two of these substitutions, half of the time.
@@ -42,14 +43,14 @@ def main() -> None:
     passage = " ".join(demo.OPTIONS["text"].read_text().split())
     speakers, transcripts = [], []
     for accent, (language, *place) in ACCENTS.items():
-        for sex, voice in ((sex, voice) for sex in VOICES for voice in VOICES[sex]):
+        for voice in VOICES:
             name = f"{accent}_{voice}"
             rng = random.Random(name)
             speech = with_habits(espeak.phonemes(passage, language), rng)
             speed, pitch = rng.randint(150, 180), rng.randint(40, 60)
             espeak.speak(speech, language, voice, demo.AUDIO / f"{name}.ogg", speed, pitch)
             scattered = (round(degrees + rng.uniform(-0.8, 0.8), 2) for degrees in place)
-            speakers.append([name, accent, sex, voice, *scattered])
+            speakers.append([name, accent, SEXES[voice[0]], voice, *scattered])
             transcripts.append([name, *espeak.transcribe(speech, language)])
 
     columns = ["speaker", "accent", "sex", "voice", "latitude", "longitude"]
