@@ -1,5 +1,5 @@
 import sys
 
-from accentkaldi.cli.main import main
+from accentkaldi.setup.handover import main
 
 sys.exit(main())
