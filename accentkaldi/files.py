@@ -1,14 +1,18 @@
 """Our own files: written whole or not at all, and never as pickles."""
 
+from __future__ import annotations
+
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
+    import pandas as pd
 
 # A spreadsheet runs a cell that starts with one of these. An apostrophe in front keeps it text.
 FORMULA = r"'*[=+\-@\t\r]"
@@ -19,7 +23,7 @@ NAME_COLUMNS = ("speaker", "file", "name", "utterance", "word", "phone", "group"
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same extension, which becomes `path` on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}{path.suffix}")
+    partial = path.with_name(f".partial-{uuid4().hex}{path.suffix}")
     try:
         yield partial
         partial.replace(path)
@@ -65,6 +69,8 @@ def read_table(path: Path, text: tuple[str, ...] | None = ()) -> pd.DataFrame:
 
     `NAME_COLUMNS` and the columns in `text` (all, if None) stay text, so `007` is one too.
     """
+    import pandas as pd
+
     types = str if text is None else dict.fromkeys((*NAME_COLUMNS, *text), str)
     table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     return _replace_in_text(table, f"^'({FORMULA})", r"\1")
@@ -72,6 +78,8 @@ def read_table(path: Path, text: tuple[str, ...] | None = ()) -> pd.DataFrame:
 
 def write_matrix(path: Path, matrix: pd.DataFrame) -> None:
     """Write a square table of speakers, with names in the header and the first column."""
+    import pandas as pd
+
     names = matrix.index.astype(str).str.replace(f"^({FORMULA})", r"'\1", regex=True)
     with atomic(path) as partial:
         labelled = pd.DataFrame(matrix.to_numpy(), index=names, columns=names)
@@ -79,6 +87,8 @@ def write_matrix(path: Path, matrix: pd.DataFrame) -> None:
 
 
 def read_matrix(path: Path) -> pd.DataFrame:
+    import pandas as pd
+
     table = pd.read_csv(path, converters={0: str}, keep_default_na=False, na_values=[""])
     names = pd.Index(table.iloc[:, 0].str.replace(f"^'({FORMULA})", r"\1", regex=True).to_list())
     return pd.DataFrame(table.iloc[:, 1:].to_numpy(float), index=names, columns=names)

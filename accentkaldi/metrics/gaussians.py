@@ -49,10 +49,13 @@ class Statistics:
 
 def bhattacharyya(a: Gaussians, b: Gaussians) -> np.ndarray:
     """The distance in nats; leading axes broadcast."""
-    variance = (a.variance + b.variance) / 2
-    separation = (a.mean - b.mean) ** 2 / variance / 8
-    shape = np.log(variance / np.sqrt(a.variance * b.variance)) / 2
-    return np.maximum((separation + shape).sum(-1), 0)
+    separation = both = own_a = own_b = np.float32(0)
+    for d in range(a.mean.shape[-1]):  # one at a time, so that the work stays in the cache
+        variance = (a.variance[..., d] + b.variance[..., d]) / 2
+        separation = separation + (a.mean[..., d] - b.mean[..., d]) ** 2 / variance
+        both = both + np.log(variance)
+        own_a, own_b = own_a + np.log(a.variance[..., d]), own_b + np.log(b.variance[..., d])
+    return np.maximum(separation / 8 + (both - (own_a + own_b) / 2) / 2, 0)
 
 
 def bhattacharyya_full(

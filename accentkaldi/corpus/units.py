@@ -1,0 +1,62 @@
+"""The units by which speakers are compared: the phones of a shared passage, or phone types."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from accentkaldi.corpus.utterances import Utterance
+
+Text = tuple[str, ...]
+
+LONGEST_PASSAGE = 400  # words; structures grow as its square, and phone types do well by then
+SAME_TEXT = 0.8  # share of its words that an edited transcript has in common with the passage
+COVERED = 0.9  # share of the corpus's words that the passage must account for
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What everyone reads, in one recording or several. Its words are numbered by slots."""
+
+    texts: tuple[Text, ...]
+
+    @property
+    def words(self) -> list[str]:
+        return [word for text in self.texts for word in text]
+
+    def slots(self, words: Text) -> dict[int, int]:
+        """The slot of each position in `words` that has one."""
+        best: dict[int, int] = {}
+        first = 0
+        for text in self.texts:
+            if text == words:
+                return {position: first + position for position in range(len(words))}
+            found = {i: first + j for i, j in matches(words, text).items()}
+            best = max(best, found, key=len)
+            first += len(text)
+        return best if len(best) >= SAME_TEXT * len(words) else {}
+
+
+def find_passage(utterances: Sequence[Utterance]) -> Passage | None:
+    readers: dict[Text, set[str]] = defaultdict(set)
+    for utterance in utterances:
+        readers[utterance.words].add(utterance.speaker)
+    speakers = len({utterance.speaker for utterance in utterances})
+    common = [text for text in readers if len(readers[text]) > speakers / 2]
+    passage = Passage(tuple(common or [max(readers, key=lambda text: len(readers[text]))]))
+    if len(passage.words) > LONGEST_PASSAGE:
+        return None
+    covered = {text: len(passage.slots(text)) for text in readers}
+    total = sum(len(utterance.words) for utterance in utterances)
+    return passage if sum(covered[u.words] for u in utterances) >= COVERED * total else None
+
+
+def matches(a: Sequence[str], b: Sequence[str], substitutes: bool = False) -> dict[int, int]:
+    """For indices of `a`, the index of the same item in `b`, or of one that stands in for it."""
+    steps = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
+    return {
+        i: j
+        for kind, a0, a1, b0, b1 in steps
+        if kind == "equal" or substitutes
+        for i, j in zip(range(a0, a1), range(b0, b1), strict=False)
+    }

@@ -1,0 +1,99 @@
+"""A monophone GMM-HMM, stored as Kaldi's final.mdl and tree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+import numpy as np
+from _kalpy import gmm, hmm, tree
+
+from accentkaldi.kaldi.archives import read_objects, to_kaldi, to_numpy, write_objects
+
+
+@dataclass
+class Model:
+    transitions: hmm.TransitionModel
+    densities: gmm.AmDiagGmm
+    tree: tree.ContextDependency
+
+    @classmethod
+    def flat(cls, lang_directory: Path, features: np.ndarray) -> Self:
+        """Every state is one Gaussian with the mean and variance of these frames."""
+        topology = hmm.HmmTopology()
+        read_objects(lang_directory / "topo", topology, binary=False)
+        frames = to_kaldi(features)
+        with TemporaryDirectory() as scratch:
+            phones = [[phone] for phone in topology.GetPhones()]
+            gmm.gmm_init_mono(topology, [frames], phones, f"{scratch}/0.mdl", f"{scratch}/tree")
+            return cls.read(Path(scratch, "0.mdl"))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a model, and the tree beside it."""
+        model = cls(hmm.TransitionModel(), gmm.AmDiagGmm(), tree.ContextDependency())
+        read_objects(path, model.transitions, model.densities)
+        read_objects(path.with_name("tree"), model.tree)
+        return model
+
+    def write(self, path: Path) -> None:
+        write_objects(path.with_name("tree"), self.tree)
+        write_objects(path, self.transitions, self.densities)
+
+    @cached_property
+    def pdf_of(self) -> np.ndarray:
+        """Indexed by transition id, as are `phone_of` and `state_of`."""
+        return self._by_transition("TransitionIdToPdf")
+
+    @cached_property
+    def phone_of(self) -> np.ndarray:
+        return self._by_transition("TransitionIdToPhone")
+
+    @cached_property
+    def state_of(self) -> np.ndarray:
+        return self._by_transition("TransitionIdToHmmState")
+
+    @cached_property
+    def is_loop(self) -> np.ndarray:
+        return self._by_transition("IsSelfLoop").astype(bool)
+
+    @cached_property
+    def pdfs(self) -> np.ndarray:
+        """pdfs[phone id - 1, state]."""
+        table = np.zeros((self.phone_of.max(), self.state_of.max() + 1), int)
+        table[self.phone_of[1:] - 1, self.state_of[1:]] = self.pdf_of[1:]
+        return table
+
+    def mixture(self, pdf: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Weights (components), means and variances (components, dimensions)."""
+        density = self.densities.GetPdf(pdf)
+        variances = 1 / to_numpy(density.inv_vars())
+        means = to_numpy(density.means_invvars()) * variances
+        return to_numpy(density.weights()), means, variances
+
+    def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
+        """(frames, pdfs), by matrix products: many times faster than Kaldi's frame by frame."""
+        terms = np.hstack([features, features**2, np.ones((len(features), 1))], dtype=np.float32)
+        result = np.empty((len(self._coefficients), len(features)), np.float32)
+        for row, coefficients in zip(result, self._coefficients, strict=True):
+            components = coefficients @ terms.T
+            best = components.max(0)
+            components -= best
+            np.maximum(components, -30, out=components)  # exp is slow where it underflows
+            row[:] = best + np.log(np.exp(components, out=components).sum(0))
+        return result.T
+
+    @cached_property
+    def _coefficients(self) -> list[np.ndarray]:
+        densities = map(self.densities.GetPdf, range(self.densities.NumPdfs()))
+        return [
+            np.column_stack(
+                [to_numpy(d.means_invvars()), -0.5 * to_numpy(d.inv_vars()), to_numpy(d.gconsts())]
+            )
+            for d in densities
+        ]
+
+    def _by_transition(self, method: str) -> np.ndarray:
+        ids = range(1, self.transitions.NumTransitionIds() + 1)
+        return np.array([0, *map(getattr(self.transitions, method), ids)])

@@ -1,0 +1,74 @@
+"""One step of Viterbi training: gather statistics over alignments, then re-estimate."""
+
+import ctypes
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from _kalpy import gmm
+from _kalpy.matrix import DoubleVector
+
+from accentkaldi.kaldi.archives import read_objects, to_kaldi, write_objects
+from accentkaldi.kaldi.lang import NOISE_ID
+from accentkaldi.kaldi.model import Model
+
+FRAMES_PER_GAUSSIAN = 40  # a state is split no further than this allows
+GARBAGE_STEP = 4
+
+
+@dataclass
+class Accumulator:
+    """What gmm-acc-stats-ali writes."""
+
+    transitions: DoubleVector
+    densities: gmm.AccumAmDiagGmm
+
+    @classmethod
+    def empty(cls, model: Model) -> Self:
+        accumulator = cls(DoubleVector(), gmm.AccumAmDiagGmm())
+        model.transitions.InitStats(accumulator.transitions)
+        accumulator.densities.init(model.densities)
+        return accumulator
+
+    @classmethod
+    def total(cls, model: Model, paths: Iterable[Path]) -> Self:
+        total = cls.empty(model)
+        for path in paths:
+            part = cls(DoubleVector(), gmm.AccumAmDiagGmm())
+            read_objects(path, part.transitions, part.densities)
+            total.transitions.AddVec(1.0, part.transitions)
+            total.densities.Add(1.0, part.densities)
+        return total
+
+    def add(self, model: Model, features: np.ndarray, transition_ids: np.ndarray) -> None:
+        ids = transition_ids.tolist()
+        self.densities.acc_stats(model.densities, model.transitions, ids, to_kaldi(features))
+        model.transitions.acc_stats(ids, self.transitions)
+
+    def add_garbage(self, model: Model, features: np.ndarray, transition_ids: np.ndarray) -> None:
+        """Train the noise phone on a sample of all speech, so that it can stand for any word."""
+        frames = features[model.phone_of[transition_ids] > NOISE_ID][::GARBAGE_STEP]
+        loops = np.flatnonzero((model.phone_of == NOISE_ID) & model.is_loop)
+        ids = np.resize(loops, len(frames)).tolist()
+        self.densities.acc_stats(model.densities, model.transitions, ids, to_kaldi(frames))
+
+    def write(self, path: Path) -> None:
+        write_objects(path, self.transitions, self.densities)
+
+
+def update(model: Model, statistics: Accumulator, gaussians: int, seed: int) -> Model:
+    """Re-estimate as gmm-est does, and split up to `gaussians` in all. `model` is used up."""
+    ctypes.CDLL(None).srand(seed)  # Kaldi draws the direction of each split from rand()
+    model.transitions.mle_update(statistics.transitions)
+    model.densities.mle_update(
+        statistics.densities,
+        mixup=gaussians,
+        perturb_factor=0.2,  # large, so that the halves part in a single iteration
+        power=0.25,
+        min_count=FRAMES_PER_GAUSSIAN,
+        min_gaussian_occupancy=10,
+        min_variance=0.002,
+    )
+    return Model(model.transitions, model.densities, model.tree)

@@ -1,0 +1,67 @@
+"""Where training starts: word times for some utterances, from the best source there is."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from accentkaldi.corpus.intervals import SpokenWord
+from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.files import read_json, write_json
+from accentkaldi.kaldi import archives, features
+from accentkaldi.kaldi.english_seed import seed_words
+from accentkaldi.kaldi.lang import Lang
+from accentkaldi.pipeline.shards import HERE, Shard, utterances_of
+
+log = logging.getLogger(__name__)
+
+
+def spread_over(utterances: Sequence[Utterance], minutes: float) -> list[Utterance]:
+    """About so many minutes, as a random sample that stays much the same if the corpus changes."""
+    shuffled = sorted(utterances, key=lambda utterance: (utterance.digest, utterance.id))
+    before = np.cumsum([0, *(utterance.duration for utterance in shuffled[:-1])])
+    return sorted(shuffled[: np.searchsorted(before, 60 * minutes)], key=lambda u: u.id)
+
+
+def write_seed(out: Path, shard: int, words: dict[str, list[SpokenWord]]) -> None:
+    rows = {
+        key: [(w.word, w.start, w.end, w.phones) for w in found] for key, found in words.items()
+    }
+    write_json(out / f"exp/seed/words.{shard}.json", {key: row for key, row in rows.items() if row})
+
+
+def read_seed(out: Path, shard: int) -> dict[str, list[SpokenWord]]:
+    path = out / f"exp/seed/words.{shard}.json"
+    rows = read_json(path) if path.exists() else {}
+    return {key: [SpokenWord(*word) for word in words] for key, words in rows.items()}
+
+
+def from_english_model(shard: Shard, english: dict[str, str]) -> None:
+    lang, mfccs = Lang.read(HERE / "data/lang"), _mfccs(shard)
+    found = {}
+    for utterance in utterances_of(shard):
+        samples, rate = features.read_samples(utterance.wav)
+        kept = features.near_speech(mfccs[utterance.id])
+        choices = lang.choices(utterance.words)
+        found[utterance.id] = seed_words(samples, rate, kept, utterance.words, choices, english)
+    write_seed(HERE, shard[0], found)
+
+
+def from_flat_start(shard: Shard) -> None:
+    """Give every phone an equal share of the time that someone is speaking."""
+    lang, mfccs = Lang.read(HERE / "data/lang"), _mfccs(shard)
+    found = {}
+    for utterance in utterances_of(shard):
+        times = (
+            np.flatnonzero(features.near_speech(mfccs[utterance.id], 5)) * features.FRAME_SECONDS
+        )
+        phones = np.cumsum([0, *(len(forms[0]) for forms in lang.choices(utterance.words))])
+        edges = phones * (len(times) - 1) // phones[-1]
+        ends = times[edges[1:] - 1] + features.FRAME_SECONDS
+        found[utterance.id] = list(map(SpokenWord, utterance.words, times[edges], ends))
+    write_seed(HERE, shard[0], found)
+
+
+def _mfccs(shard: Shard) -> dict[str, np.ndarray]:
+    return archives.read_matrices(HERE / f"exp/mfcc/raw_mfcc.{shard[0]}.ark")
