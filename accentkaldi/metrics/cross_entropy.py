@@ -15,6 +15,7 @@ from accentkaldi.metrics.gaussians import Gaussians
 BITS_PER_NAT = 1 / np.log(2)
 REACH = 6.0  # standard deviations that a grid extends past every component
 POINTS = (64, 4096)  # the fewest and the most on a grid
+NEGLIGIBLE = -60  # a floor on exponents, as arithmetic is slow where it underflows
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Mixtures:
         terms += peak[..., None].astype(grid.dtype)
         largest = terms.max(-3, keepdims=True)
         terms -= largest
-        np.maximum(terms, -60, out=terms)  # exp is slow where it underflows
+        np.maximum(terms, NEGLIGIBLE, out=terms)
         return np.log(np.exp(terms, out=terms).sum(-3)) + largest[..., 0, :, :]
 
 
@@ -107,7 +108,7 @@ def cross_entropy_table(log_marginals: np.ndarray) -> np.ndarray:
 
     Cells of several dimensions or states in one row give the sum over them.
     """
-    expected = np.exp(log_marginals) @ log_marginals.swapaxes(-1, -2)
+    expected = np.exp(np.maximum(log_marginals, NEGLIGIBLE)) @ log_marginals.swapaxes(-1, -2)
     directed = np.diagonal(expected, axis1=-2, axis2=-1)[..., None] - expected
     return np.maximum(directed + directed.swapaxes(-1, -2), 0) * (BITS_PER_NAT / 2)
 
