@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from accentkaldi.errors import UserError
+from accentkaldi.neural import fast
+from accentkaldi.neural.checkpoint import KINDS, find_checkpoint
+from accentkaldi.neural.encoder import Encoder
+from accentkaldi.neural.frames import (
+    CONTEXT_FRAMES,
+    WINDOW_FRAMES,
+    Frames,
+    windows,
+    without_silence,
+)
+
+RATE = 16000
+LARGE = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True}
+needs_eight_bits = pytest.mark.skipif(not fast.has_eight_bits(), reason="not an x86 CPU with AVX2")
+
+
+def noise(seconds, level=0.1, seed=0):
+    return np.random.default_rng(seed).normal(0, level, int(seconds * RATE)).astype(np.float32)
+
+
+def syllables(seconds):
+    sound = noise(seconds)
+    return sound * (0.01 + np.sin(np.arange(len(sound)) / RATE * 12) ** 4).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    "kind, options, layer",
+    [(kind, {}, 2) for kind in KINDS]
+    + [("wav2vec2", {"conv_bias": True}, 0), ("wavlm", LARGE, 1), ("hubert", LARGE, 3)],
+)
+def test_frames_are_the_hidden_states_of_transformers(save_model, kind, options, layer):
+    model, folder = save_model(kind, **options)
+    sound = syllables(3)[: 115 * 320 + 80]  # whole frames
+    plain = torch.from_numpy((sound - sound.mean()) / sound.std())[None]
+    expected = model(plain, output_hidden_states=True).hidden_states[layer][0]
+    frames = Encoder(find_checkpoint(str(folder), layer))(sound, RATE)
+    np.testing.assert_allclose(frames.vectors, expected, atol=2e-3, rtol=2e-3)
+    np.testing.assert_allclose(frames.times, 0.0125 + 0.02 * np.arange(len(expected)))
+
+
+@needs_eight_bits
+def test_eight_bits_keep_loud_quiet_and_silent_frames():
+    torch.manual_seed(0)
+    linear = torch.nn.Linear(256, 64).requires_grad_(False)
+    x = torch.randn(4, 256) * torch.tensor([[100], [1], [0.001], [0]])
+    error = fast.Linear8(linear.weight, linear.bias)(x) - linear(x)
+    assert (error.norm(dim=1) <= 0.015 * (linear(x) - linear.bias).norm(dim=1) + 1e-6).all()
+
+
+@needs_eight_bits
+def test_a_model_in_eight_bits_is_close_to_the_exact_one(save_model):
+    checkpoint = find_checkpoint(str(save_model()[1]))
+    exact, quick = (
+        Encoder(replace(checkpoint, eight_bits=bits))(syllables(2), RATE).vectors.astype(float)
+        for bits in (False, True)
+    )
+    assert 0 < np.linalg.norm(quick - exact) < 0.1 * np.linalg.norm(exact - exact.mean(0))
+
+
+@pytest.mark.parametrize("level", [0, 0.001])
+def test_long_silences_cost_nothing_and_change_nothing(save_model, level):
+    encoder = Encoder(find_checkpoint(str(save_model()[1])))
+    pause, speech = noise(0.5, level, seed=1), syllables(2)
+    tight = np.concatenate([pause, speech, pause, pause, speech, pause])
+    wait = noise(20, level, seed=2)
+    padded = np.concatenate([wait, tight[: 3 * RATE], wait, tight[3 * RATE :], wait])
+    a, b = encoder(tight, RATE), encoder(padded, RATE)
+    np.testing.assert_array_equal(a.vectors, b.vectors)
+    np.testing.assert_allclose(b.times, a.times + np.where(a.times < 3, 20, 40))
+
+
+def test_quiet_speech_beside_loud_speech_is_kept():
+    sound = np.concatenate([syllables(2), noise(2, 0.0005), syllables(2) / 20 + noise(2, 0.0005)])
+    keep = without_silence(sound, RATE)
+    assert keep[: 2 * RATE].all() and keep[4 * RATE :].all() and not keep[3 * RATE]
+
+
+def test_narrow_long_and_tiny_recordings(save_model):
+    encoder = Encoder(find_checkpoint(str(save_model()[1])))
+    frames = encoder(syllables(15), 8000)
+    assert len(frames.vectors) == 1499 and frames.times[-1] == pytest.approx(30, abs=0.04)
+    assert np.isfinite(encoder(noise(0.01), RATE).vectors).all()
+
+
+@pytest.mark.parametrize("count", [1, 600, 601, 1799, 90000])
+def test_windows_are_bounded_and_cover_each_frame_once(count):
+    assert [i for seen, wanted in windows(count) for i in seen[wanted]] == list(range(count))
+    assert max(len(seen) for seen, _ in windows(count)) <= WINDOW_FRAMES + 2 * CONTEXT_FRAMES
+
+
+def test_pooling_takes_means_or_the_nearest_frame():
+    frames = Frames(np.array([0.01, 0.03, 0.05, 2.01]), np.array([[1.0], [2], [6], [10]]))
+    pooled = frames.pool(np.array([0, 0.02, 0.1, 1.9, 3]), np.array([0.04, 0.06, 0.2, 2, 4]))
+    assert pooled[:, 0].tolist() == [1.5, 4, 6, 10, 10]
+
+
+def test_weights_that_are_missing_are_not_made_up(save_model):
+    model, folder = save_model()
+    weights = {k: v for k, v in model.state_dict().items() if "layers.1.attention" not in k}
+    model.save_pretrained(folder, state_dict=weights)
+    with pytest.raises(UserError, match="lacks the weights"):
+        Encoder(find_checkpoint(str(folder)))
