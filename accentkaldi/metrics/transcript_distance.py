@@ -41,7 +41,11 @@ class WordDistances:
 def word_distances(
     speakers: Sequence[str], transcripts: Sequence[Sequence[Word]], costs: Costs
 ) -> WordDistances:
-    """`transcripts` holds, for each speaker, a word for each slot of the passage."""
+    """`transcripts` holds, for each speaker, a word for each slot of the passage.
+
+    A word's distance is the square root of its DTW cost, so that one garbled word counts for
+    less than an accent heard in many.
+    """
     phones = sorted({phone for words in transcripts for word in words for phone in word})
     table, number = costs(phones), {phone: i for i, phone in enumerate(phones)}
     forms, tables = [], []
@@ -49,7 +53,7 @@ def word_distances(
         distinct = {word: i for i, word in enumerate(sorted(set(words) - {()}))}
         forms.append([distinct.get(word, -1) for word in words])
         coded = [[number[phone] for phone in word] for word in distinct]
-        tables.append(warp(coded, coded, table))
+        tables.append(np.sqrt(warp(coded, coded, table)))
     return WordDistances(list(speakers), np.array(forms).T, tables)
 
 
