@@ -9,19 +9,26 @@ from rattler.exceptions import SolverError
 
 from accentkaldi.setup import requirements
 
+# Ranges, as each CUDA build suits only some drivers, and shares libraries with only some ffmpegs.
+WITH_CUDA = {"pytorch-cpu": "pytorch >=2.8,<3 cuda*", "ffmpeg": "ffmpeg >=7"}
+
 
 async def choose(cache: Path) -> list[rattler.RepoDataRecord]:
     """The packages for this machine: with CUDA PyTorch, if it has a driver that will do."""
-    channels, wanted = requirements.listed("channels"), requirements.listed("dependencies")
-    machine = rattler.VirtualPackage.detect()
+    channels, pins = requirements.listed("channels"), requirements.listed("dependencies")
     gateway = rattler.Gateway(cache / "repodata")
-    if any(package.into_generic().name.normalized == "__cuda" for package in machine):
-        with_cuda = [package.replace("pytorch-cpu", "pytorch-gpu") for package in wanted]
+    machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+    # Left in, an old driver would rule out even our ffmpeg.
+    without_gpu = [part for part in machine if part.into_generic().name.normalized != "__cuda"]
+
+    if len(without_gpu) < len(machine):
+        wanted = [rattler.MatchSpec(WITH_CUDA.get(pin.split("=")[0], pin)) for pin in pins]
         try:
-            return await rattler.solve(channels, with_cuda, gateway, virtual_packages=machine)
+            return await rattler.solve(channels, wanted, gateway, virtual_packages=machine)
         except SolverError:
             print("  No CUDA PyTorch fits this machine's driver, so the CPU will do the work")
-    return await rattler.solve(channels, wanted, gateway, virtual_packages=machine)
+    wanted = [rattler.MatchSpec(pin) for pin in pins]
+    return await rattler.solve(channels, wanted, gateway, virtual_packages=without_gpu)
 
 
 async def install(prefix: Path, cache: Path) -> None:

@@ -15,6 +15,7 @@ PYPI_NAMES = {
     "kalpy": "kalpy-kaldi",
     "pytorch-cpu": "torch",
     "matplotlib-base": "matplotlib",
+    "soxr-python": "soxr",
     "pysoundfile": "soundfile",
 }
 

@@ -1,0 +1,34 @@
+# From the top of the checkout: docker build -f docker/Dockerfile -t accentkaldi .
+ARG BASE=debian:bookworm-slim
+FROM $BASE
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates python3-pip \
+    && rm -rf /var/lib/apt/lists/*
+
+# The same set-up as run.sh's, in a layer of its own that other code changes leave cached.
+ENV ACCENTKALDI_HOME=/opt/environment
+WORKDIR /opt/accentkaldi
+COPY environment.yml ./
+COPY accentkaldi/__init__.py accentkaldi/errors.py accentkaldi/
+COPY accentkaldi/setup accentkaldi/setup
+# The user cannot write bytecode here, and without it every job would start slowly.
+RUN bin=$(CONDA_OVERRIDE_CUDA="" python3 -m accentkaldi.setup) \
+    && { "$bin/python" -m compileall -qq -j0 -x '/tests?/' "$bin"/../lib/python3.*/ || true; } \
+    && ln -s "$bin" /opt/environment/bin
+
+COPY run.sh path.sh cmd.sh ./
+COPY conf conf
+COPY local local
+COPY recipes recipes
+COPY accentkaldi accentkaldi
+RUN /opt/environment/bin/python -m compileall -q accentkaldi
+
+# Anyone may write to these, so `docker run --user` works with any id.
+RUN useradd --uid 1000 accentkaldi \
+    && install -d -m 1777 /home/accentkaldi /home/accentkaldi/.cache /work
+ENV HOME=/home/accentkaldi USER=accentkaldi LANG=C.UTF-8 PYTHONPATH=/opt/accentkaldi \
+    PATH=/opt/accentkaldi/local/bin:/opt/environment/bin:/usr/bin:/bin
+USER 1000
+WORKDIR /work
+ENTRYPOINT ["/opt/accentkaldi/run.sh"]

@@ -1,0 +1,108 @@
+"""Set-up and hand-over, with no network. local/test_pip.sh installs the real thing."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import sys
+import venv
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+import yaml
+
+from accentkaldi.errors import UserError
+from accentkaldi.setup import environment, handover, requirements
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch, checkout):
+    """Run `accentkaldi` in a Python that has no packages, not even pip."""
+    venv.create(tmp_path / "venv", symlinks=True)
+    monkeypatch.setenv("ACCENTKALDI_HOME", str(tmp_path / "our home"))
+    monkeypatch.setenv("PYTHONPATH", str(checkout))
+    command = [tmp_path / "venv/bin/python", "-m", "accentkaldi"]
+    return lambda *words: subprocess.run(
+        [*command, *words], capture_output=True, text=True, cwd=tmp_path
+    )
+
+
+def test_environment_file_is_read_as_yaml_would():
+    parsed = yaml.safe_load(requirements.FILE.read_text())
+    *conda, pip = parsed["dependencies"]
+    assert requirements.listed("channels") == parsed["channels"]
+    assert requirements.listed("dependencies") == conda
+    assert requirements.listed("pip") == pip["pip"]
+
+
+def test_environment_file_lists_all_that_the_package_imports(checkout):
+    imported = set()
+    for path in (checkout / "accentkaldi").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    pins = requirements.listed("dependencies") + requirements.listed("pip")
+    names = [re.split("=", pin)[0] for pin in pins]
+    listed = {requirements.PYPI_NAMES.get(name, name) for name in names}
+    provided = {
+        module
+        for module, packages in packages_distributions().items()
+        if listed & {package.lower() for package in packages}
+    }
+    assert imported - provided - sys.stdlib_module_names == {"accentkaldi", "rattler"}
+
+
+def test_a_package_of_another_series_counts_as_missing(tmp_path, monkeypatch):
+    assert requirements.missing() == []
+    edited = requirements.FILE.read_text().replace("kalpy=0.9", "kalpy=0.6")
+    (tmp_path / "edited.yml").write_text(re.sub(r"numpy=2\.\d+", "numpy=2.0", edited))
+    monkeypatch.setattr(requirements, "FILE", tmp_path / "edited.yml")
+    assert requirements.missing() == ["kalpy"]
+
+
+def test_a_complete_active_environment_is_used_as_it_is(tmp_path, monkeypatch):
+    monkeypatch.setenv("ACCENTKALDI_HOME", str(tmp_path / "home"))
+    assert environment.programs() == Path(sys.executable).parent
+    assert not (tmp_path / "home").exists()
+
+
+def test_help_and_typing_errors_need_no_setup(bare):
+    assert "--group-by" in bare("run", "--help").stdout
+    assert "unrecognized arguments" in bare("demo", "--grop-by").stderr
+    assert not environment.home().exists()
+
+
+def test_an_unfinished_setup_is_started_again_and_fails_plainly(bare):
+    (environment.managed() / "bin").mkdir(parents=True)
+    result = bare("demo")
+    assert result.returncode == 1
+    assert f"Setting up, once, in {environment.managed()}" in result.stderr
+    assert "Set-up stopped" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert not environment.managed().exists()
+
+
+def test_the_managed_python_sees_our_package_and_none_of_its_neighbours(bare):
+    python = environment.managed() / "bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        f"#!{sys.executable}\nimport json, os, sys; print(json.dumps([sys.argv, {{**os.environ}}]))"
+    )
+    python.chmod(0o755)
+    (environment.managed() / environment.READY).touch()
+    words, variables = json.loads(bare("demo", "--out", "a b").stdout)
+    assert words[-3:] == ["demo", "--out", "a b"]
+    assert [path.name for path in Path(variables["PYTHONPATH"]).iterdir()] == ["accentkaldi"]
+    assert variables["PATH"].split(os.pathsep)[0] == str(python.parent)
+
+
+def test_a_call_from_python_raises_the_command_s_message(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(UserError, match=r"^\S+ holds files that are not ours"):
+        handover.call(["demo", f"--out={tmp_path}"])
+    with pytest.raises(UserError, match=r"^argument --nj: invalid"):
+        handover.call(["demo", "--nj=many"])
