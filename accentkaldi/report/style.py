@@ -57,3 +57,9 @@ def figure(*paths: Path, size: tuple[float, float] = (PAGE_WIDTH, 4.2)) -> Itera
 def look(number: int) -> tuple[str, str]:
     """The colour and marker of the group with this number; 35 groups get different pairs."""
     return COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
+
+
+def shorten(name: str, most: int = 28) -> str:
+    """A label that leaves room for the plot. Names often differ at their ends, so both stay."""
+    line = " ".join(name.split())
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.transforms import ScaledTranslation, Transform
 
-from accentkaldi.report.style import INK, figure
+from accentkaldi.report.style import INK, figure, shorten
 
-LEAF_INCHES = 0.15
+LEAF_INCHES = 0.125
+LEAST_SUPPORT = 0.5  # weaker branches carry no number
 
 
 def quoted(name: str) -> str:
@@ -23,14 +26,19 @@ def newick(linkage: np.ndarray, names: Sequence[str], support: np.ndarray | None
 
     `support` holds a share for each row of the linkage, and is written as a percentage.
     """
-    texts = dict(enumerate(map(quoted, names)))
+    return nested(linkage, [quoted(name) for name in names], support) + "\n"
+
+
+def nested(linkage: np.ndarray, names: Sequence[str], support: np.ndarray | None) -> str:
+    """Newick from names that need no quotes."""
+    texts = dict(enumerate(names))
     heights = node_heights(linkage)
     for row, children in enumerate(linkage[:, :2].astype(int)):
         node = len(names) + row
         branches = (f"{texts.pop(c)}:{(heights[node] - heights[c]) / 2:.6g}" for c in children)
         label = "" if support is None or np.isnan(support[row]) else f"{100 * support[row]:.0f}"
         texts[node] = f"({','.join(branches)}){label}"
-    return texts.popitem()[1] + ";\n"
+    return texts.popitem()[1] + ";"
 
 
 def node_heights(linkage: np.ndarray) -> np.ndarray:
@@ -59,38 +67,55 @@ def node_places(linkage: np.ndarray) -> np.ndarray:
     return places
 
 
+def forks(linkage: np.ndarray) -> np.ndarray:
+    """For each join, the (height, place) corners of the line from one child to the other."""
+    heights, places = node_heights(linkage), node_places(linkage)
+    left, right = linkage[:, :2].astype(int).T
+    joins = np.arange(len(linkage)) + len(linkage) + 1
+    return np.dstack(
+        [heights[np.c_[left, joins, joins, right]], places[np.c_[left, left, right, right]]]
+    )
+
+
 def plot_dendrogram(
     axes: Axes,
     linkage: np.ndarray,
     names: Sequence[str],
     colours: Sequence[str] | None = None,
     support: np.ndarray | None = None,
+    markers: Sequence[str] | None = None,
+    rows: range | None = None,
 ) -> None:
-    """Draw with the root on the left. `colours` gives each name a dot."""
+    """Draw with the root on the left. `colours` gives each name a dot; `rows` shows only a part."""
     leaves = len(names)
+    rows = rows or range(leaves)
     heights, places = node_heights(linkage), node_places(linkage)
-    forks = [
-        [(heights[a], places[a]), (top, places[a]), (top, places[b]), (heights[b], places[b])]
-        for (a, b), top in zip(linkage[:, :2].astype(int), heights[leaves:], strict=True)
-    ]
-    axes.add_collection(LineCollection(forks, colors=INK, linewidths=0.7))
-    if colours is not None:
-        axes.scatter(heights[:leaves], places[:leaves], s=16, c=colours, zorder=3, clip_on=False)
-    for node, share in enumerate([] if support is None else support[:-1], start=leaves):
-        if share >= 0.5:
-            axes.annotate(
-                f"{100 * share:.0f}",
-                (heights[node], places[node]),
-                xytext=(-1.5, 1),
-                textcoords="offset points",
-                ha="right",
-                va="bottom",
-                fontsize=5.5,
-            )
-    axes.set(xlim=(1.04 * heights.max() or 1, 0), ylim=(leaves - 0.3, -0.9))
-    axes.set_yticks(places[:leaves], labels=names)
-    axes.tick_params(axis="y", length=0, pad=5, labelleft=False, labelright=True)
+    shown = (places > rows.start - 0.5) & (places < rows.stop - 0.5)
+    axes.add_collection(LineCollection(list(forks(linkage)), colors=INK, linewidths=0.7))
+    axes.set(xlim=(1.08 * heights.max() or 1, 0), ylim=(rows.stop - 0.4, rows.start - 0.8))
+    axes.set_yticks([])
+    axes.locator_params(axis="x", nbins=4)
     axes.spines["left"].set_visible(False)
+
+    def beside(points: float, raised: float = 0) -> Transform:
+        shift = ScaledTranslation(points / 72, raised / 72, axes.figure.dpi_scale_trans)
+        return axes.transData + shift
+
+    visible = np.flatnonzero(shown[:leaves])
+    for leaf in visible:
+        name = shorten(names[leaf])
+        axes.text(0, places[leaf], name, transform=beside(5), va="center_baseline", size=7.5)
+    if colours is not None:
+        shapes = np.array(markers or ["o"] * leaves)
+        for shape in sorted(set(shapes[visible])):
+            some = visible[shapes[visible] == shape]
+            dots = [colours[leaf] for leaf in some]
+            axes.scatter(0 * some, places[some], 16, dots, marker=shape, zorder=3, clip_on=False)
+    for node, share in enumerate([] if support is None else support[:-1], start=leaves):
+        if share >= LEAST_SUPPORT and shown[node]:
+            label = f"{100 * share:.0f}"
+            at = heights[node], places[node]
+            axes.text(*at, label, transform=beside(-1, 1.5), ha="right", size=5.5, in_layout=False)
 
 
 def draw_dendrogram(
@@ -103,6 +128,16 @@ def draw_dendrogram(
     support: np.ndarray | None = None,
 ) -> None:
     """Save a dendrogram, tall enough for every name, as each .svg, .pdf or .png path."""
-    with figure(*paths, size=(5, 0.9 + LEAF_INCHES * max(len(names), 6))) as canvas:
+    with figure(*paths, size=(5, tree_height(len(names)))) as canvas:
         axes = canvas.add_subplot(title=title, xlabel=axis)
         plot_dendrogram(axes, linkage, names, colours, support)
+
+
+def tree_height(leaves: int) -> float:
+    """In inches, with room for a title and an axis."""
+    return 0.9 + LEAF_INCHES * max(leaves, 5)
+
+
+def tree_arrays(tree: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The linkage and support of a tree that a stage stored as JSON."""
+    return np.array(tree["linkage"], float).reshape(-1, 4), np.array(tree["support"], float)

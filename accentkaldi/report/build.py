@@ -1,0 +1,58 @@
+"""Everything made from a run's numbers: exports, figures, and the page that shows them."""
+
+from accentkaldi.pipeline.aligned import read_aligned
+from accentkaldi.report import tables
+from accentkaldi.report.cautions import cautions
+from accentkaldi.report.colours import main_categories
+from accentkaldi.report.exports import write_exports
+from accentkaldi.report.figures import accents, evaluation, speakers
+from accentkaldi.report.findings import findings
+from accentkaldi.report.geography import Geography, locate
+from accentkaldi.report.methods import Method, compare_methods
+from accentkaldi.report.naming import accent_trees
+from accentkaldi.report.page import write_page
+from accentkaldi.report.page_data import page_data
+from accentkaldi.report.phones import Phones
+from accentkaldi.results import Results
+
+
+def build_report(results: Results) -> None:
+    aligned = read_aligned(results.directory)
+    phones, methods = Phones.of(aligned.tokens), compare_methods(results)
+    geography = locate(results.speaker_table)
+    write_exports(results)
+    _draw_figures(results, phones, methods, geography)
+    write_page(
+        results,
+        aligned=aligned,
+        phones=phones,
+        methods=methods,
+        geography=geography,
+        findings=[] if results.base else findings(results, phones),
+        cautions=cautions(results),
+        pairs=tables.pair_tables(results),
+        trees=accent_trees(results),
+        clusters=tables.cluster_table(results),
+        placed=tables.placed_table(results),
+        confusion=tables.group_confusion(results),
+        mismatch=tables.model_table(results, "mismatch", "phone_error_rate"),
+        identification=tables.model_table(results, "identification", "percent"),
+        data=page_data(results, aligned, phones, geography),
+    )
+
+
+def _draw_figures(
+    results: Results, phones: Phones, methods: list[Method], geography: Geography | None
+) -> None:
+    speakers.draw_map(results)
+    if geography and geography.located:
+        speakers.draw_geography(results, geography)
+    if results.base or len(results.speakers) < 2:
+        return
+    speakers.draw_tree(results)
+    speakers.draw_heat_map(results)
+    if results.map["reference"]:
+        speakers.draw_strength(results, main_categories(results))
+    accents.draw_accents(results, phones)
+    evaluation.draw_methods(results, methods)
+    evaluation.draw_predictions(results)

@@ -1,0 +1,97 @@
+"""How far to trust the findings, from the checks that the run made on itself."""
+
+from collections.abc import Iterator
+
+from accentkaldi.report.findings import Statement, clear_columns
+from accentkaldi.report.naming import count, number, percent
+from accentkaldi.results import Results
+
+FEW_SPEAKERS = 20
+LARGE_SHARE = 0.05  # of the variation, beyond chance
+FAITHFUL = 0.9
+ROUGH = 0.7
+
+D1 = Statement(
+    "Structure D1 is not the map to trust.",
+    "On real recordings, the distance D1 of Minematsu et al. sorts speakers by voice more than by "
+    "accent. It is shown for comparison only.",
+    "methods",
+)
+ONE_LEXICON = Statement(
+    "Sounds are named as the lexicon spells them.",
+    "With one lexicon for everyone, a dropped /r/ shows as a difference in R, not as a missing "
+    "sound. The same goes for any sound that an accent drops or replaces.",
+)
+
+
+def cautions(results: Results) -> list[Statement]:
+    one_lexicon = set(results.settings.lexicons) <= {None}
+    return [
+        *_size(results),
+        *_evidence(results),
+        *_nuisances(results),
+        *_projection(results),
+        D1._replace(section="") if results.base else D1,
+        *([ONE_LEXICON] if one_lexicon else []),
+    ]
+
+
+def _size(results: Results) -> Iterator[Statement]:
+    if len(results.speakers) < FEW_SPEAKERS:
+        claim = f"With {count(len(results.speakers), 'speaker')}, treat the results as a sketch."
+        yield Statement(claim, "One more recording could change the map and the clusters.")
+
+
+def _evidence(results: Results) -> Iterator[Statement]:
+    learned = results.map["learned"]
+    # Once the map has learnt from the transcripts, only its acoustic part is a fair test.
+    entry = results.evaluation.get(f"{'acoustic' if learned else 'map'}_vs_transcripts")
+    if entry and entry["value"] is not None:
+        subject = "Before learning from them, the map's" if learned else "The map's"
+        score = number(entry["value"], 2)
+        evidence = f"{subject} distances correlate with theirs at r = {score}."
+        yield Statement("The map was checked against IPA transcripts.", evidence, "evaluation")
+    elif not results.evaluation.keys() & {"strength_vs_ratings", "best_speaker_open"}:
+        claim = "Nothing here was checked against transcripts or listeners."
+        yield Statement(claim, "Transcripts of some speakers would do.", remedy="--ipa FILE")
+    if results.map["method"] == "mfcc" and not learned:
+        evidence = "They carry more of the voice than a pretrained speech model's do."
+        claim = "The map rests on MFCC features alone."
+        yield Statement(claim, evidence, remedy="--features wav2vec2")
+
+
+def _nuisances(results: Results) -> Iterator[Statement]:
+    """Sex, age, and the measures of the recordings that the run adds to the user's columns."""
+
+    def is_nuisance(column: str) -> bool:
+        return column in ("sex", "age") or column not in results.speaker_table
+
+    checked = [check for check in results.map["self_check"] if is_nuisance(check["column"])]
+    large = [c for c in checked if c["explained"] - c["chance"] >= LARGE_SHARE]
+    shares = ", ".join(
+        f"{check['column']} {percent(check['explained'])} (chance {percent(check['chance'])})"
+        for check in sorted(checked, key=lambda check: -check["explained"])
+    )
+    evidence = f"Share of the variation explained: {shares}."
+    if "sex" not in results.speaker_table:
+        evidence += " Sex was not checked: that needs a “sex” column in the speaker table."
+    if any(check in large for check in clear_columns(results)):
+        yield Statement("Part of the map may not be accent.", evidence, "self-check")
+    elif large:
+        claim = "It is not clear whether voice or recording shapes the map."
+        yield Statement(claim, evidence, "self-check")
+    elif checked:
+        claim = "The other influences that were checked explain little of the map."
+        yield Statement(claim, evidence, "self-check")
+
+
+def _projection(results: Results) -> Iterator[Statement]:
+    projection = results.map["projection"]
+    r = projection["faithfulness"]
+    if r is not None and len(results.speakers) > 3:
+        quality = "close" if r >= FAITHFUL else "rough" if r >= ROUGH else "poor"
+        evidence = (
+            f"Distances on it correlate with the true ones at r = {number(r, 2)}. The lists of "
+            "nearest speakers use the true ones."
+        )
+        yield Statement(f"The flat map is a {quality} picture of the distances.", evidence, "map")

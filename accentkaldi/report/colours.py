@@ -1,0 +1,69 @@
+"""How a column of speakers becomes colours, the same in the page and in the figures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_hex, to_rgba_array
+
+from accentkaldi.corpus.tables import column_name
+from accentkaldi.report.style import MISSING, look
+from accentkaldi.results import Results
+
+MOST_LEVELS = 21  # rarer values are drawn together, in grey
+LEAST_NUMBERS = 8  # fewer distinct numbers are likely to be codes for categories
+# Left to right is blue to orange, and down to up is dark to light: both survive colour blindness.
+PLANE_CORNERS = ("#06215e", "#8a2f00", "#86d0ff", "#ffd23f")
+
+
+@dataclass(frozen=True)
+class Categories:
+    name: str
+    levels: list[str]
+    codes: np.ndarray  # of each speaker's level, or -1
+    rest: str  # what -1 stands for
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Categories":
+        sizes = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        levels = sorted(sizes.index[:MOST_LEVELS])
+        rest = "not given" if len(sizes) <= MOST_LEVELS else "other or not given"
+        codes = pd.Index(levels).get_indexer(column)
+        return cls(str(column.name), [str(level) for level in levels], codes, rest)
+
+    @property
+    def colours(self) -> list[str]:
+        return [self.look(code)[0] for code in self.codes]
+
+    @property
+    def markers(self) -> list[str]:
+        return [self.look(code)[1] for code in self.codes]
+
+    def look(self, code: int) -> tuple[str, str]:
+        return look(code) if code >= 0 else (MISSING, "o")
+
+
+def as_numbers(column: pd.Series) -> pd.Series | None:
+    """The column as numbers, if it is a measurement."""
+    numbers = pd.to_numeric(column, errors="coerce")
+    every = np.isfinite(numbers).sum() == column.notna().sum()
+    return numbers if every and numbers.nunique() >= LEAST_NUMBERS else None
+
+
+def group_column(results: Results) -> pd.Series | None:
+    group_by = results.settings.group_by
+    return results.speaker_table.get(column_name(group_by)) if group_by else None
+
+
+def main_categories(results: Results) -> Categories:
+    """What colours a figure: the user's groups, or else the clusters."""
+    groups = group_column(results)
+    return Categories.of(results.speakers["cluster"] if groups is None else groups)
+
+
+def plane_colours(positions: np.ndarray) -> list[str]:
+    """A colour for each (x, y). A few outliers must not wash out everyone else."""
+    low, high = np.percentile(positions, [3, 97], axis=0)
+    x, y = np.clip((positions - low) / np.maximum(high - low, 1e-12), 0, 1).T
+    shares = np.c_[(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y]
+    return [to_hex(colour) for colour in (shares @ to_rgba_array(PLANE_CORNERS)).clip(0, 1)]

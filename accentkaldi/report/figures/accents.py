@@ -1,0 +1,106 @@
+"""Figures of accent groups, after Ghorshi, Vaseghi and Yan."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from accentkaldi.report.figures.common import saved
+from accentkaldi.report.naming import accent_pairs, accent_trees
+from accentkaldi.report.phones import Phones
+from accentkaldi.report.style import COLOURS, INK, MISSING, look, shorten
+from accentkaldi.report.trees import plot_dendrogram, tree_arrays, tree_height
+from accentkaldi.results import Results
+
+MOST_PAIRS = 10  # that get figures of their own; every pair gets its tables and its Newick tree
+MOST_INTERVALS = 45
+MOST_GROUPS = 12
+RANKED_PHONES = 15
+
+
+def draw_accents(results: Results, phones: Phones) -> None:
+    pairs, trees = accent_pairs(results), accent_trees(results)
+    if not pairs:
+        return
+    _draw_intervals(results, pairs[:MOST_INTERVALS])
+    if len(trees["accents"]["names"]) > 2:
+        _draw_tree(results, "accent_tree", trees["accents"], trees["accents"]["names"])
+    for stem in [stem for stem, tree in trees.items() if "group" in tree][:MOST_GROUPS]:
+        labels = [phones.label(phone) for phone in trees[stem]["names"]]
+        _draw_tree(results, stem, trees[stem], labels, trees[stem]["group"])
+    ranking = results.table("accents/phones").groupby(["group_a", "group_b"])
+    for pair in _featured(pairs, results.table("accents/groups")):
+        _draw_pair(results, pair, ranking.get_group((pair["group_a"], pair["group_b"])), phones)
+        if tree := trees.get(stem := f"{pair['stem']}-vowels"):
+            leaves = zip(tree["phones"], tree["groups"], strict=True)
+            labels = [f"{phones.label(phone)} · {shorten(group, 12)}" for phone, group in leaves]
+            looks = [look(int(group != pair["group_a"])) for group in tree["groups"]]
+            _draw_tree(results, stem, tree, labels, _pair_name(pair), looks)
+
+
+def _featured(pairs: list[dict[str, Any]], groups: pd.DataFrame) -> list[dict[str, Any]]:
+    """The furthest pairs, first those with the largest group: it is the usual yardstick."""
+    largest = groups.loc[groups["speakers"].idxmax(), "group"]
+    return sorted(pairs, key=lambda p: largest not in (p["group_a"], p["group_b"]))[:MOST_PAIRS]
+
+
+def _pair_name(pair: dict[str, Any]) -> str:
+    return f"{shorten(pair['group_a'], 18)} – {shorten(pair['group_b'], 18)}"
+
+
+def _draw_intervals(results: Results, pairs: list[dict[str, Any]]) -> None:
+    table, rows = pd.DataFrame(pairs), range(len(pairs))
+    with saved(results, "accent_distances", 0.8 + 0.17 * max(len(pairs), 4), 5) as canvas:
+        axes = canvas.add_subplot(xlabel="adjusted cross entropy (bits), with 95% interval")
+        axes.axvline(0, color=MISSING, linewidth=0.8)
+        axes.hlines(rows, table["ci_low"], table["ci_high"], color=COLOURS[0], linewidth=1.2)
+        axes.scatter(table["adjusted"], rows, 18, COLOURS[0], zorder=3)
+        axes.set_yticks(rows, labels=[_pair_name(pair) for pair in pairs])
+        axes.set_ylim(len(pairs) - 0.4, -0.6)
+
+
+def _draw_tree(
+    results: Results,
+    stem: str,
+    tree: dict[str, Any],
+    labels: list[str],
+    title: str = "",
+    looks: list[tuple[str, str]] | None = None,
+) -> None:
+    linkage, support = tree_arrays(tree)
+    colours, markers = zip(*looks, strict=True) if looks else (None, None)
+    with saved(results, stem, tree_height(len(labels)), 3.3 if "group" in tree else 4.2) as canvas:
+        axes = canvas.add_subplot(title=shorten(title, 40), xlabel="cross entropy (bits)")
+        plot_dendrogram(axes, linkage, labels, colours, support, markers)
+
+
+def _draw_pair(results: Results, pair: dict[str, Any], table: pd.DataFrame, phones: Phones) -> None:
+    top = table.head(RANKED_PHONES)
+    with saved(results, f"{pair['stem']}-phones", 3.2) as canvas:
+        bars, cloud = canvas.subplots(1, 2)
+        bars.barh(range(len(top)), top["contribution"], color=COLOURS[0], height=0.7)
+        bars.set_yticks(range(len(top)), labels=[phones.label(phone) for phone in top["phone"]])
+        bars.tick_params(axis="y", length=0)
+        bars.locator_params(axis="x", nbins=5)
+        bars.set(ylim=(len(top) - 0.4, -0.6), xlabel="contribution (bits)", title=_pair_name(pair))
+        _plot_inter_against_intra(cloud, table, phones)
+
+
+def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -> None:
+    """The paper's figure 5. A phone above the diagonal differs more between groups than within."""
+    intra, inter = (table["intra_a"] + table["intra_b"]).to_numpy() / 2, table["inter"].to_numpy()
+    axes.axline((0, 0), slope=1, color=MISSING, linewidth=0.8)
+    axes.scatter(intra, inter, 10, COLOURS[0], linewidths=0, zorder=3)
+    reach = np.nanmax([intra, inter], axis=1) * 1.1 + 1e-9
+    labelled: list[np.ndarray] = []
+    for row in np.argsort(intra - inter, kind="stable"):
+        point = np.array([intra[row], inter[row]])
+        crowded = any((abs(point - other) / reach < (0.1, 0.05)).all() for other in labelled)
+        if not crowded and np.isfinite(point).all():
+            labelled.append(point)
+            symbol = phones.ipa(table["phone"].iloc[row])
+            axes.annotate(symbol, point, (-2, 2), textcoords="offset points", ha="right", c=INK)
+    axes.set(xlim=(0, reach[0]), ylim=(0, reach[1]))
+    axes.set(xlabel="within the groups (bits)", ylabel="between the groups (bits)")
+    axes.locator_params(nbins=5)

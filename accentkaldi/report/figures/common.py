@@ -1,0 +1,61 @@
+"""What several figures share."""
+
+from contextlib import AbstractContextManager
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from accentkaldi.report import style
+from accentkaldi.report.colours import Categories
+from accentkaldi.results import Results
+
+
+def saved(
+    results: Results, stem: str, height: float, width: float = style.PAGE_WIDTH
+) -> AbstractContextManager[Figure]:
+    paths = (results.folder / f"figures/{stem}.{kind}" for kind in ("svg", "pdf"))
+    return style.figure(*paths, size=(width, height))
+
+
+def dot_area(speakers: int) -> float:
+    """In square points: the more speakers, the smaller."""
+    return float(np.clip(320 / np.sqrt(speakers), 4, 40))
+
+
+def plot_speakers(axes: Axes, xy: np.ndarray, categories: Categories, area: float) -> None:
+    for code in np.unique(categories.codes):
+        colour, marker = categories.look(code)
+        x, y = xy[categories.codes == code].T
+        axes.scatter(x, y, area, colour, marker=marker, linewidths=0.25, edgecolors="white")
+    axes.set_aspect("equal", adjustable="datalim")
+
+
+def legend_entries(categories: Categories) -> list[Line2D]:
+    entries = []
+    for code in sorted(np.unique(categories.codes), key=lambda code: (code < 0, code)):
+        colour, marker = categories.look(code)
+        name = style.shorten(categories.levels[code] if code >= 0 else categories.rest, 22)
+        label = f"{name} ({np.sum(categories.codes == code)})"
+        entries.append(Line2D([], [], color=colour, marker=marker, ms=4.5, ls="", label=label))
+    return entries
+
+
+def add_legend(canvas: Figure, categories: Categories, below: bool = False) -> None:
+    entries = legend_entries(categories)
+    canvas.legend(
+        handles=entries,
+        title=style.shorten(categories.name),
+        loc="outside lower center" if below else "outside right upper",
+        ncols=min(len(entries), 5) if below else 1,
+        alignment="center" if below else "left",
+        handletextpad=0.1,
+        columnspacing=1,
+    )
+
+
+def frame(axes: Axes) -> None:
+    """A plain box, for a plot whose axes have no units."""
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color=style.MISSING)

@@ -1,0 +1,121 @@
+"""Figures of speakers: the map, the tree, the heat map and the geographic map."""
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
+
+from accentkaldi.report.colours import Categories, main_categories, plane_colours
+from accentkaldi.report.figures.common import add_legend, dot_area, frame, plot_speakers, saved
+from accentkaldi.report.geography import Geography
+from accentkaldi.report.naming import number
+from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
+from accentkaldi.report.trees import forks, node_places, plot_dendrogram, tree_arrays, tree_height
+from accentkaldi.results import Results
+
+MOST_NAMES = 40  # on the map or beside the heat map
+MOST_LEAVES = 1000  # the page draws, and saves, a tree of any size
+COLUMN_LEAVES = 105
+COLUMN_INCHES = 2.4
+MOST_CELLS = 1000  # along a side of the heat map
+
+
+def draw_map(results: Results) -> None:
+    speakers, categories = results.speakers, main_categories(results)
+    xy, area = speakers[["x", "y"]].to_numpy(float), dot_area(len(speakers))
+    faithfulness = results.map["projection"]["faithfulness"]
+    title = f"Map distances against true ones: r = {number(faithfulness, 2)}"
+    with saved(results, "speaker_map", 4.6) as canvas:
+        axes = canvas.add_subplot(xlabel="first dimension", ylabel="second dimension")
+        axes.set_title("" if faithfulness is None else title)
+        plot_speakers(axes, xy, categories, area)
+        add_legend(canvas, categories)
+        placed = speakers["placed"].to_numpy(bool)
+        axes.scatter(*xy[placed].T, 4 * area, facecolors="none", edgecolors=INK, linewidths=1)
+        named = placed if results.base else np.full(len(xy), len(xy) <= MOST_NAMES / 3)
+        for name, point in zip(speakers.index[named][:MOST_NAMES], xy[named], strict=False):
+            axes.annotate(shorten(name), point, (6, 3), textcoords="offset points", size=7)
+
+
+def draw_tree(results: Results) -> None:
+    """A tall tree is cut into columns, so that every name can be read."""
+    names, categories = list(results.speakers.index), main_categories(results)
+    if len(names) > MOST_LEAVES:
+        return
+    linkage, support = tree_arrays(results.map["tree"])
+    columns = -(-len(names) // COLUMN_LEAVES)
+    rows = -(-len(names) // columns)
+    width = max(PAGE_WIDTH, columns * COLUMN_INCHES)
+    with saved(results, "speaker_tree", tree_height(rows) + 0.5, width) as canvas:
+        for column, axes in enumerate(canvas.subplots(1, columns, squeeze=False)[0]):
+            part = range(column * rows, (column + 1) * rows)
+            looks = categories.colours, support, categories.markers
+            plot_dendrogram(axes, linkage, names, *looks, rows=part)
+            axes.set(xlabel="distance", title=f"{column + 1} of {columns}" * (columns > 1))
+        add_legend(canvas, categories, below=True)
+
+
+def draw_heat_map(results: Results) -> None:
+    linkage, _ = tree_arrays(results.map["tree"])
+    size, categories = len(results.speakers), main_categories(results)
+    order = np.argsort(node_places(linkage)[:size])
+    shown = order[np.linspace(0, size - 1, min(size, MOST_CELLS)).round().astype(int)]
+    cells = results.distances.to_numpy()[np.ix_(shown, shown)]
+    low, high = np.percentile(cells[np.triu_indices(len(shown), 1)], [0.5, 99.5])
+    edges = (-0.5, size - 0.5, size - 0.5, -0.5)
+    with saved(results, "heat_map", 6) as canvas:
+        tree, strip, heat = canvas.subplots(1, 3, sharey=True, width_ratios=(8, 1, 32))
+        canvas.get_layout_engine().set(wspace=0, w_pad=0.02)  # type: ignore[union-attr, call-arg]
+        weight = float(np.clip(8 / np.sqrt(size), 0.15, 0.8))
+        tree.add_collection(LineCollection(list(forks(linkage)), colors=INK, linewidths=weight))
+        tree.set(xlim=(1.02 * linkage[:, 2].max() or 1, 0.9 * linkage[:, 2].min()))
+        colours = to_rgba_array(categories.colours)[shown, None]
+        strip.imshow(colours, aspect="auto", interpolation="none", extent=edges)
+        limits = {"vmin": low if low < high else 0, "vmax": high}
+        image = heat.imshow(cells, aspect="auto", interpolation="none", extent=edges, **limits)
+        for axes in (tree, strip, heat):
+            axes.set_axis_off()
+        if size <= MOST_NAMES:
+            for row, name in enumerate(results.speakers.index[order]):
+                heat.text(1.01 * size - 0.5, row, shorten(name), va="center_baseline", size=7)
+        canvas.colorbar(image, ax=heat, location="top", label="distance", shrink=0.6, aspect=30)
+        add_legend(canvas, categories, below=True)
+
+
+def draw_geography(results: Results, geography: Geography) -> None:
+    xy = results.speakers[["x", "y"]].to_numpy(float)
+    colours, area = plane_colours(xy), dot_area(2 * len(xy))
+    (left, bottom), (right, top) = geography.view
+    degrees_a_point = (right - left) / (0.75 * PAGE_WIDTH * 72)
+    points = geography.points + geography.nudges * np.sqrt(area) * degrees_a_point
+    with saved(results, "geography", 3.2) as canvas:
+        ground, key = canvas.subplots(1, 2, width_ratios=(3.2, 1))
+        land = PolyCollection(geography.land, fc="#eeece6", ec="#b5b2a8", linewidths=0.3)
+        ground.add_collection(land)
+        ground.scatter(*points.T, area, colours, linewidths=0.3, edgecolors=INK)
+        ground.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+        key.scatter(*xy.T, area / 2, colours, linewidths=0.2, edgecolors=INK)
+        key.set(title="Key: the speaker map", box_aspect=1)
+        key.set_aspect("equal", adjustable="datalim")
+        frame(ground)
+        frame(key)
+
+
+def draw_strength(results: Results, categories: Categories) -> None:
+    """Each speaker's strength, in a row for each group, with the group's median."""
+    strength = results.speakers["strength"].to_numpy(float)
+    known = np.isfinite(strength) & (categories.codes >= 0)
+    codes = sorted(
+        np.unique(categories.codes[known]),
+        key=lambda code: np.median(strength[known & (categories.codes == code)]),
+    )
+    with saved(results, "strength", 0.9 + 0.3 * len(codes)) as canvas:
+        axes = canvas.add_subplot(xlabel="mean distance to the reference speakers")
+        for row, code in enumerate(codes):
+            values = strength[known & (categories.codes == code)]
+            spread = np.random.default_rng(row).uniform(-0.25, 0.25, len(values))
+            colour, marker = categories.look(code)
+            axes.scatter(values, row + spread, dot_area(3 * len(strength)), colour, marker=marker)
+            axes.vlines(np.median(values), row - 0.4, row + 0.4, color="black", linewidth=1.2)
+        labels = [shorten(categories.levels[code]) for code in codes]
+        axes.set_yticks(range(len(codes)), labels=labels)
+        axes.set_ylabel(shorten(categories.name, 16))

@@ -1,0 +1,164 @@
+"""The report's opening: what was found, in sentences that follow from the numbers."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from accentkaldi.report.naming import accent_pairs, count, interval, listed, number, percent
+from accentkaldi.report.phones import Phones
+from accentkaldi.results import Results
+
+SIGNIFICANT = 0.05
+CLEARLY_SIGNIFICANT = 0.01  # for the self-check, which tests many columns at once
+STABLE = 0.7  # Hillis and Bull's rule of thumb for bootstrap support
+
+
+class Statement(NamedTuple):
+    claim: str
+    evidence: str
+    section: str = ""  # of the page, where the reader can check it
+    remedy: str = ""  # an option that would help
+
+
+def findings(results: Results, phones: Phones) -> list[Statement]:
+    if len(results.speakers) < 3:
+        claim = f"{count(len(results.speakers), 'speaker')}: too few for a map or clusters."
+        return [Statement(claim, "The alignments and any distances are in the files.", "files")]
+    return [
+        *_accents(results, phones),
+        *_best_column(results),
+        *_clusters(results),
+        *_strength(results),
+        *_prediction(results),
+    ]
+
+
+def clear_columns(results: Results) -> list[dict[str, Any]]:
+    """The self-check's columns that explain more than chance does, the most telling first."""
+    clear = (c for c in results.map["self_check"] if c["p_value"] <= CLEARLY_SIGNIFICANT)
+    return sorted(clear, key=lambda check: check["chance"] - check["explained"])
+
+
+def is_apart(pair: dict[str, Any]) -> bool:
+    return bool(pair["p_corrected"] < SIGNIFICANT and pair["ci_low"] > 0)
+
+
+def _accents(results: Results, phones: Phones) -> Iterator[Statement]:
+    pairs = accent_pairs(results)
+    apart = [pair for pair in pairs if is_apart(pair)]
+    if not pairs:
+        return
+    if not apart:
+        evidence = "That does not show them to be alike: a difference may need more speakers."
+        yield Statement("No two groups differ by clearly more than chance.", evidence, "accents")
+        return
+    if len(pairs) == 1:
+        claim = f"The groups {_names(pairs[0])} differ by more than chance."
+        yield Statement(claim, f"They are {_bits(pairs[0])} apart.", "accents")
+    else:
+        share = "All" if len(apart) == len(pairs) else f"{len(apart)} of the"
+        verb = "differs" if len(apart) == 1 else "differ"
+        claim = f"{share} {len(pairs)} pairs of groups {verb} by more than chance."
+        evidence = f"{_extreme(pairs, 'furthest apart')} {_extreme(pairs[::-1], 'closest')}"
+        yield Statement(claim, evidence, "accents")
+    pair, table = apart[0], results.table("accents/phones")
+    ours = table[(table["group_a"] == pair["group_a"]) & (table["group_b"] == pair["group_b"])]
+    top = ours[ours["contribution"] > 0].head(3)
+    sounds = listed([phones.in_prose(phone) for phone in top["phone"]])
+    share = percent(top["contribution"].sum() / ours["contribution"].clip(lower=0).sum())
+    evidence = f"They carry {share} of the difference, counting how often each sound occurs."
+    yield Statement(f"Between {_names(pair)}, the most comes from {sounds}.", evidence, "pairs")
+
+
+def _extreme(pairs: list[dict[str, Any]], title: str) -> str:
+    """The first pair, which leads only in name if another's interval overlaps its own."""
+    first = pairs[0]
+    rivals = any(
+        other["ci_low"] <= first["ci_high"] and first["ci_low"] <= other["ci_high"]
+        for other in pairs[1:]
+    )
+    doubt = ", though that interval overlaps another pair's" if rivals else ""
+    return f"The {title} are {_names(first)}, at {_bits(first)}{doubt}."
+
+
+def _names(pair: dict[str, Any]) -> str:
+    return f"{pair['group_a']} and {pair['group_b']}"
+
+
+def _bits(pair: dict[str, Any]) -> str:
+    bounds = interval([pair["ci_low"], pair["ci_high"]])
+    return f"{number(pair['adjusted'], 2)} bits (95% interval {bounds})"
+
+
+def _best_column(results: Results) -> Iterator[Statement]:
+    own = set(results.speaker_table)
+    if not any(check["column"] in own for check in results.map["self_check"]):
+        return
+    best = next((check for check in clear_columns(results) if check["column"] in own), None)
+    if best is None:
+        claim = "No column of the speaker table clearly goes with the speaker map."
+        yield Statement(claim, "None explains clearly more of it than chance does.", "self-check")
+        return
+    evidence = (
+        f"It accounts for {percent(best['explained'])} of the variation between speakers "
+        f"(chance: {percent(best['chance'])})."
+    )
+    if "same_neighbour" in best:
+        evidence += (
+            f" {percent(best['same_neighbour'])} of speakers share it with their nearest "
+            f"neighbour (chance: {percent(best['same_neighbour_chance'])})."
+        )
+    claim = f"Of the speaker table's columns, “{best['column']}” goes most with the map."
+    yield Statement(claim, evidence, "self-check")
+
+
+def _clusters(results: Results) -> Iterator[Statement]:
+    clusters = [cluster for cluster in results.map["clusters"] if cluster["size"] > 1]
+    if len(results.map["clusters"]) < 2 or not clusters:
+        return
+    stable = sum((cluster["support"] or 0) >= STABLE for cluster in clusters)
+    alone = len(results.map["clusters"]) - len(clusters)
+    claim = f"The tree is cut into {count(len(clusters), 'cluster')}"
+    claim += f" and {count(alone, 'lone speaker')}" if alone else ""
+    if stable == len(clusters):
+        claim += "; the cluster is stable." if stable == 1 else "; every cluster is stable."
+    else:
+        claim += f"; {stable or 'no'} {'cluster is' if stable < 2 else 'clusters are'} stable."
+    evidence = (
+        f"Stable means support of {percent(STABLE)} or more when the "
+        f"{results.map['parts']['kind']}s are resampled."
+    )
+    if stable < len(clusters):
+        evidence += " Read an unstable cluster as a region of a continuum."
+    yield Statement(claim, evidence, "clusters")
+
+
+def _strength(results: Results) -> Iterator[Statement]:
+    entry = results.evaluation.get("strength_vs_ratings")
+    if not _measured(entry):
+        return
+    low, high = entry.get("ci") or (None, None)
+    clear = low is not None and high is not None and (low > 0 or high < 0)
+    link = "correlates" if clear else "shows no clear correlation"
+    evidence = f"{_score(entry)}. It is negative where a higher rating means a weaker accent."
+    yield Statement(f"Accent strength {link} with the listeners' ratings.", evidence, "strength")
+
+
+def _prediction(results: Results) -> Iterator[Statement]:
+    best, svr = (results.evaluation.get(f"{name}_speaker_open") for name in ("best", "svr"))
+    if _measured(best):
+        claim = f"For unseen speakers, audio predicts transcript distance at {_score(best)}."
+        evidence = "This is the speaker-open score: no test speaker was in the training set."
+        if _measured(svr):
+            evidence += f" The SVR of Minematsu et al. reaches {_score(svr)}."
+        yield Statement(claim, evidence, "evaluation")
+
+
+def _measured(entry: Any) -> bool:
+    return bool(entry) and pd.notna(entry["value"])
+
+
+def _score(entry: dict[str, Any]) -> str:
+    bounds = interval(entry.get("ci"))
+    return f"r = {number(entry['value'], 2)}" + (f" (95% interval {bounds})" if bounds else "")

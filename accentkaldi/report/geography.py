@@ -1,0 +1,84 @@
+"""Speakers on the ground, from the latitude and longitude in the speaker table."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+LATITUDE = ("latitude", "lat")
+LONGITUDE = ("longitude", "lon", "long", "lng")
+OUTLINES = Path(__file__).with_name("outlines.txt")
+STEPS_PER_DEGREE = 50
+SHAPE = 1.7  # of the map: width over height
+LEAST_DEGREES = 3.0  # the outlines are too coarse for a closer view
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+ANGLE = re.compile(
+    r"([-+nsew]?)\s*(\d+(?:\.\d*)?)[°º]?"
+    r"(?:\s*(\d+(?:\.\d+)?)['′’])?(?:\s*(\d+(?:\.\d+)?)(?:[\"″”]|''))?\s*([nsew]?)"
+)
+
+
+@dataclass(frozen=True)
+class Geography:
+    """An equirectangular map, true to shape at the middle latitude, in degrees of latitude."""
+
+    points: np.ndarray  # (speakers, 2); NaN for a speaker with no place
+    nudges: np.ndarray  # (speakers, 2), in marker widths: they fan out people from one place
+    view: np.ndarray  # the lower left and upper right corners
+    land: list[np.ndarray]
+    unreadable: list[str]  # speakers whose cells are not coordinates
+
+    @property
+    def located(self) -> int:
+        return int(np.isfinite(self.points[:, 0]).sum())
+
+
+def locate(table: pd.DataFrame) -> Geography | None:
+    """None if the table has no such columns."""
+    names = [next((n for n in known if n in table), None) for known in (LONGITUDE, LATITUDE)]
+    if None in names:
+        return None
+    cells = table[names]
+    degrees = cells.map(parse_angle, na_action="ignore").to_numpy(float, copy=True)
+    located = (np.abs(degrees) <= [360, 90]).all(axis=1)
+    unreadable = list(table.index[~located & cells.notna().any(axis="columns")])
+    degrees[~located] = np.nan
+    degrees[:, 0] = (degrees[:, 0] + 180) % 360 - 180
+    latitudes = degrees[located, 1] if located.any() else np.zeros(1)
+    scale = np.array([np.cos(np.radians(min(abs(latitudes.min() + latitudes.max()) / 2, 75))), 1])
+    points = degrees * scale
+    view = _view(points[located] if located.any() else np.zeros((1, 2)))
+    return Geography(points, _nudges(points), view, _land(view, scale), unreadable)
+
+
+def parse_angle(text: str) -> float:
+    """Degrees from 52.37, -4,9, 4.9 W or 52°22′12″N; NaN from anything else."""
+    match = ANGLE.fullmatch(text.strip().lower().replace(",", ".").replace("−", "-"))
+    if not match:
+        return np.nan
+    before, degrees, minutes, seconds, after = match.groups("0")
+    size = float(degrees) + float(minutes) / 60 + float(seconds) / 3600
+    return -size if {before, after} & {"-", "s", "w"} else size
+
+
+def _view(points: np.ndarray) -> np.ndarray:
+    width, height = 1.25 * np.ptp(points, axis=0)
+    half = max(height, width / SHAPE, LEAST_DEGREES) / 2 * np.array([SHAPE, 1])
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    return np.array([middle - half, middle + half])
+
+
+def _nudges(points: np.ndarray) -> np.ndarray:
+    """The seeds of a sunflower: the nth speaker from a place stands at the nth seed."""
+    turn = pd.DataFrame(points).groupby([0, 1], dropna=False).cumcount().to_numpy()
+    angle = turn * GOLDEN_ANGLE
+    return 0.6 * np.sqrt(turn)[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+
+
+def _land(view: np.ndarray, scale: np.ndarray) -> list[np.ndarray]:
+    lines = (line for line in OUTLINES.read_text().splitlines() if not line.startswith("#"))
+    steps = (np.array(line.split(), int).reshape(-1, 2) for line in lines)
+    rings = (ring.cumsum(axis=0) / STEPS_PER_DEGREE * scale for ring in steps)
+    return [r for r in rings if (r.max(axis=0) > view[0]).all() and (r.min(axis=0) < view[1]).all()]

@@ -1,0 +1,90 @@
+"""What methods, numbers and files are called in the report."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from accentkaldi.results import Results
+
+# The distances that come from audio alone, in the order in which they are shown.
+METHODS = {
+    "wav2vec2": "Neural features",
+    "mfcc": "MFCC features",
+    "cross_entropy": "Cross entropy",
+    "structure_d1": "Structure D1",
+    "structure_d2": "Structure D2",
+}
+PREDICTORS = {"best": "Regression on speakers", "svr": "SVR on structures"}
+ABSOLUTE_PATH = re.compile(r"(?<![\w.:/])(?:/[^\s/]+)+/(?=\w)")  # but not the /r/ of a phoneme
+
+
+def number(value: float | None, decimals: int | None = None) -> str:
+    """Three significant digits unless told otherwise, with a true minus sign."""
+    if value is None or pd.isna(value):
+        return "n/a"
+    if decimals is None:
+        decimals = max(2 - int(f"{value:.2e}".partition("e")[2]), 0)
+    return f"{value:z,.{min(decimals, 4)}f}".replace("-", "−")
+
+
+def interval(bounds: list[float] | None, decimals: int = 2) -> str:
+    if not bounds or pd.isna(bounds).any():
+        return ""
+    return " to ".join(number(bound, decimals) for bound in bounds)
+
+
+def percent(share: float | None) -> str:
+    if share is None or pd.isna(share):
+        return "n/a"
+    return f"{number(100 * share, 1 if 0 < abs(share) < 0.0095 else 0)}%"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def without_paths(text: str, results: Results) -> str:
+    """The page is for sharing, so it says nothing of where its owner keeps things."""
+    paths = [value for value in vars(results.settings).values() if isinstance(value, Path)]
+    folders = {f"{folder}/" for path in paths for folder in (path, *path.parents[:-1])}
+    for folder in sorted(folders, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w.:/]){re.escape(folder)}", "", text)
+    return ABSOLUTE_PATH.sub("", text)
+
+
+def file_stem(kind: str, position: int, *names: str) -> str:
+    """Groups' names may hold anything; the position keeps two files apart."""
+    plain = (re.sub(r"\W+", "_", name.lower()).strip("_")[:20] for name in names)
+    return "-".join(filter(None, [kind, str(position), *plain]))
+
+
+def accent_pairs(results: Results) -> list[dict[str, Any]]:
+    """The rows of the accent table, furthest pair first, each with its `stem` for file names."""
+    if results.accent_distances.empty:
+        return []
+    rows = results.accent_distances.sort_values("adjusted", ascending=False, kind="stable")
+    return [
+        row | {"stem": file_stem("pair", position, row["group_a"], row["group_b"])}
+        for position, row in enumerate(rows.to_dict("records"), 1)
+    ]
+
+
+def accent_trees(results: Results) -> dict[str, dict[str, Any]]:
+    """Every tree of accents or phones, by the stem of its files."""
+    trees = results.document("accents/trees")
+    if not trees:
+        return {}
+    named = {"accents": trees["accents"]}
+    for position, tree in enumerate(trees["phonetic"], 1):
+        named[file_stem("phones", position, tree["group"])] = tree
+    cross = {(tree["group_a"], tree["group_b"]): tree for tree in trees["cross_accent"]}
+    for pair in accent_pairs(results):
+        if tree := cross.get((pair["group_a"], pair["group_b"])):
+            named[f"{pair['stem']}-vowels"] = tree
+    return named

@@ -1,0 +1,148 @@
+"""What the page's scripts are given. It grows with the speakers, never with their pairs."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from accentkaldi.pipeline.aligned import Aligned
+from accentkaldi.report import style
+from accentkaldi.report.colours import Categories, as_numbers, main_categories, plane_colours
+from accentkaldi.report.geography import Geography
+from accentkaldi.report.naming import percent
+from accentkaldi.report.packing import pack
+from accentkaldi.report.phones import Phones
+from accentkaldi.report.playback import playback
+from accentkaldi.report.trees import LEAST_SUPPORT, node_heights, node_places, tree_arrays
+from accentkaldi.results import Results
+
+DEVIATION_STEP = 0.02
+GROUND_STEPS = 4000  # across the geographic map
+
+
+def page_data(
+    results: Results, aligned: Aligned, phones: Phones, geography: Geography | None
+) -> dict[str, Any]:
+    columns = _columns(results)
+    return {
+        "speakers": _speakers(results, phones),
+        "columns": columns,
+        "firstColumn": [c["name"] for c in columns].index(main_categories(results).name),
+        "hasReference": bool(results.map["reference"]),
+        "parts": _parts(results, phones),
+        "playback": playback(results, aligned),
+        "tree": None if results.base else _tree(results),
+        "geography": _geography(geography) if geography and geography.located else None,
+        "style": {
+            "colours": style.COLOURS,
+            "markers": style.MARKERS,
+            "missing": style.MISSING,
+            "ramp": [to_hex(colour) for colour in colormaps[style.RAMP](np.linspace(0, 0.95, 32))],
+        },
+    }
+
+
+def _speakers(results: Results, phones: Phones) -> list[dict[str, Any]]:
+    speakers = results.speakers
+    nearest: dict[str, list[Any]] = {name: [] for name in speakers.index}
+    for row in results.neighbours.itertuples():
+        nearest[row.speaker].append([speakers.index.get_loc(row.neighbour), _short(row.distance)])
+    colours = plane_colours(speakers[["x", "y"]].to_numpy(float))
+    cells = results.speaker_table.fillna("").to_numpy().tolist()
+    return [
+        {
+            "name": row.Index,
+            "at": [_short(row.x), _short(row.y)],
+            "colour": colour,
+            "cells": own,
+            "cluster": row.cluster,
+            "strength": _short(row.strength),
+            "placed": row.placed,
+            "nearest": nearest[row.Index],
+            "group": _likeliest_group(row),
+            "phones": [phones.label(phone) for phone in _words(row.phones)],
+        }
+        for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=True)
+    ]
+
+
+def _likeliest_group(row: Any) -> dict[str, str] | None:
+    if pd.isna(getattr(row, "predicted_group", None)):
+        return None
+    return {"name": row.predicted_group, "probability": percent(row.group_probability)}
+
+
+def _columns(results: Results) -> list[dict[str, Any]]:
+    """Everything to colour by: first the user's columns, in the order of a speaker's `cells`."""
+    speakers = results.speakers
+    columns = [_column(column) for _, column in results.speaker_table.items()]
+    columns.append(_categories(speakers["cluster"]))
+    columns.append({"name": "strength", "numbers": [_short(v) for v in speakers["strength"]]})
+    if "predicted_group" in speakers:
+        columns.append(_categories(speakers["predicted_group"]))
+    return [*columns, {"name": "place on the map"}]
+
+
+def _column(column: pd.Series) -> dict[str, Any]:
+    numbers = as_numbers(column)
+    if numbers is None:
+        return _categories(column)
+    return {"name": column.name, "numbers": [_short(value) for value in numbers]}
+
+
+def _categories(column: pd.Series) -> dict[str, Any]:
+    categories = Categories.of(column)
+    return vars(categories) | {"codes": categories.codes.tolist()}
+
+
+def _parts(results: Results, phones: Phones) -> dict[str, Any]:
+    parts, arrays = results.map["parts"], results.parts
+    steps = np.nan_to_num(np.clip(np.round(arrays["deviation"] / DEVIATION_STEP), 1, 255))
+    words = parts["kind"] == "word"
+    return {
+        "kind": parts["kind"],
+        "labels": parts["labels"] if words else [f"/{phones.ipa(p)}/" for p in parts["labels"]],
+        "deviation": pack(steps.astype(int)),  # 0 for a part not spoken
+        "deviationStep": DEVIATION_STEP,
+        "sketch": pack(arrays["sketch"]),
+        "sketchWidth": arrays["sketch"].shape[-1],
+        "sketchStep": [_short(step) for step in arrays["step"]],
+    }
+
+
+def _tree(results: Results) -> dict[str, Any]:
+    linkage, support = tree_arrays(results.map["tree"])
+    return {
+        "children": linkage[:, :2].astype(int).tolist(),
+        "heights": [_short(height) for height in node_heights(linkage)],
+        "places": node_places(linkage).round(2).tolist(),
+        "support": [round(100 * share) if share >= LEAST_SUPPORT else None for share in support],
+    }
+
+
+def _geography(geography: Geography) -> dict[str, Any]:
+    """In whole steps from the lower left corner, which drops detail that no one would see."""
+    corner, size = geography.view[0], np.ptp(geography.view, axis=0)
+    scale = GROUND_STEPS / size[0]
+
+    def outline(ring: np.ndarray) -> str:
+        steps = np.diff(np.round((ring - corner) * scale).astype(int), axis=0, prepend=0)
+        (x, y), rest = steps[0], steps[1:][steps[1:].any(axis=1)]
+        return f"M{x} {y}l{' '.join(map(str, rest.ravel()))}z" if len(rest) > 2 else ""
+
+    places = np.c_[(geography.points - corner) * scale, geography.nudges].round(2)
+    return {
+        "size": (size * scale).tolist(),
+        "land": "".join(map(outline, geography.land)),
+        "places": [place.tolist() if np.isfinite(place).all() else None for place in places],
+    }
+
+
+def _short(value: float) -> float | None:
+    return float(f"{value:.5g}") if np.isfinite(value) else None
+
+
+def _words(cell: Any) -> list[str]:
+    return cell.split() if isinstance(cell, str) else []

@@ -1,0 +1,45 @@
+// Building elements. Text only ever enters the page as text nodes, never as markup.
+
+const $ = (selector, within = document) => within.querySelector(selector);
+const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+const FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif";
+
+function set(element, attributes, ...children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter((child) => child));
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) =>
+  set(document.createElement(tag), attributes, ...children);
+
+const svg = (tag, attributes = {}, ...children) =>
+  set(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, ...children);
+
+function fill(element, ...children) {
+  element.replaceChildren();
+  return set(element, {}, ...children);
+}
+
+const short = (value) => (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3));
+
+function extent(values) {
+  const known = values.filter((value) => value !== null);
+  return [Math.min(...known), Math.max(...known)];
+}
+
+function saveSvg(drawing, name) {
+  const text = new XMLSerializer().serializeToString(drawing);
+  const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+  html("a", { href, download: `${name}.svg` }).click();
+}
+
+let messageTimer;
+function tell(text) {
+  fill($("#message"), text).hidden = false;
+  clearTimeout(messageTimer);
+  messageTimer = setTimeout(() => ($("#message").hidden = true), 6000);
+}

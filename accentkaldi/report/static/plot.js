@@ -1,0 +1,119 @@
+// A scatter plot of speakers that can be zoomed, dragged and clicked. Both maps are one.
+
+const MOST_ZOOM = 200;
+const REACH = 14; // how near a click must be, in units of the drawing
+const MOST_LABELS = 60;
+
+class Plot {
+  // `places` holds [x, y, nudge x, nudge y] for each speaker, or null, with y upwards.
+  // `bounds` is [left, bottom, right, top], and `ground` is drawn beneath, in the same units.
+  constructor(element, { size, places, bounds, radius, margin = 0, ground = null }) {
+    Object.assign(this, { element, size, places, bounds, radius, margin, ground });
+    this.shown = [...places.keys()].filter((index) => places[index]);
+    this.marks = places.map(() => svg("path"));
+    this.overlay = svg("g", { "font-family": FONT, "font-size": 12 });
+    const outline = { stroke: ground ? "#333" : "white", "stroke-width": 0.12 };
+    const marks = svg("g", outline, this.shown.map((index) => this.marks[index]));
+    set(element, { viewBox: `0 0 ${size[0]} ${size[1]}` }, ground, marks, this.overlay);
+    this.reset();
+  }
+
+  reset() {
+    const [left, bottom, right, top] = this.bounds;
+    const [width, height] = this.size.map((side) => side - 2 * this.margin);
+    this.fit = 1 / (Math.max((right - left) / width, (top - bottom) / height) || 1);
+    this.scale = this.fit;
+    this.centre = [(left + right) / 2, (bottom + top) / 2];
+    this.draw();
+  }
+
+  toScreen([x, y, nudgeX = 0, nudgeY = 0]) {
+    return [
+      this.size[0] / 2 + (x - this.centre[0]) * this.scale + 2 * this.radius * nudgeX,
+      this.size[1] / 2 - (y - this.centre[1]) * this.scale - 2 * this.radius * nudgeY,
+    ];
+  }
+
+  isInView([x, y]) {
+    return x >= 0 && y >= 0 && x <= this.size[0] && y <= this.size[1];
+  }
+
+  move(right, down) {
+    const [left, bottom, ...far] = this.bounds;
+    const wanted = [this.centre[0] - right / this.scale, this.centre[1] + down / this.scale];
+    this.centre = [left, bottom].map((near, axis) => Math.min(Math.max(wanted[axis], near), far[axis]));
+    this.draw();
+  }
+
+  // The point under [x, y] stays there.
+  zoom(factor, [x, y] = this.size.map((side) => side / 2)) {
+    const scale = Math.min(Math.max(this.scale * factor, this.fit), this.fit * MOST_ZOOM);
+    if (scale === this.fit) return this.reset();
+    const growth = scale / this.scale - 1;
+    this.scale = scale;
+    this.move((this.size[0] / 2 - x) * growth, (this.size[1] / 2 - y) * growth);
+  }
+
+  reveal(index) {
+    if (this.places[index] && !this.isInView(this.screen[index])) this.centre = this.places[index];
+    this.draw();
+  }
+
+  paint(looks, isBright = () => true) {
+    for (const index of this.shown) {
+      set(this.marks[index], { ...looks(index), "fill-opacity": isBright(index) ? 1 : 0.12 });
+    }
+    this.bright = this.shown.filter(isBright);
+    this.draw();
+  }
+
+  draw() {
+    this.screen = this.places.map((place) => place && this.toScreen(place));
+    const radius = this.radius * Math.min((this.scale / this.fit) ** 0.25, this.ground ? 1 : 1.6);
+    for (const index of this.shown) {
+      const [x, y] = this.screen[index].map((value) => value.toFixed(1));
+      this.marks[index].setAttribute("transform", `translate(${x} ${y}) scale(${radius.toFixed(2)})`);
+    }
+    const [x, y] = this.toScreen([0, 0]);
+    this.ground?.setAttribute("transform", `translate(${x} ${y}) scale(${this.scale} ${-this.scale})`);
+    if (this.interactive) this.annotate(radius);
+  }
+
+  // Rings for the chosen and the new speakers, and as many names as there is room for.
+  annotate(radius) {
+    const visible = (index) => this.screen[index] && this.isInView(this.screen[index]);
+    const chosen = [state.speaker, state.other].filter(visible);
+    const ringed = [...chosen, ...this.shown.filter((index) => speakers[index].placed && visible(index))];
+    const rings = ringed.map((index) => {
+      const [cx, cy] = this.screen[index];
+      const weight = chosen.includes(index) ? 2.5 : 1.2;
+      return svg("circle", { cx, cy, r: radius + 4, fill: "none", stroke: "black", "stroke-width": weight });
+    });
+    const zoomedOutGround = this.ground && this.scale === this.fit;
+    const others = zoomedOutGround ? [] : (this.bright ?? []).filter(visible);
+    const named = new Set([...ringed, ...(others.length <= MOST_LABELS ? others : [])]);
+    fill(this.overlay, rings, this.labels([...named].slice(0, MOST_LABELS), ringed, radius));
+  }
+
+  labels(wanted, bold, radius) {
+    const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 12;
+    const dots = wanted.map((i) => ({ x: this.screen[i][0] - radius, y: this.screen[i][1], width: 2 * radius }));
+    const taken = [];
+    return wanted.map((index) => {
+      const { name } = speakers[index];
+      const [x, y] = this.screen[index];
+      const always = bold.includes(index);
+      const [gap, width] = [radius + (always ? 8 : 3), 6.6 * name.length];
+      const obstacles = always ? taken : [...taken, ...dots];
+      const box = [{ x: x + gap, y, width }, { x: x - gap - width, y, width }].find(
+        (side) => side.x > 0 && side.x + width < this.size[0] && !obstacles.some((other) => overlap(side, other)),
+      );
+      if (!box) return null;
+      taken.push(box);
+      const place = box.x > x ? { x: x + gap } : { x: x - gap, "text-anchor": "end" };
+      const halo = { stroke: "white", "stroke-width": 3, "paint-order": "stroke", "stroke-linejoin": "round" };
+      const look = always ? { "font-weight": "bold" } : { fill: "#4a5259" };
+      return svg("text", { ...place, y: y + 4, ...halo, ...look }, name);
+    });
+  }
+}
