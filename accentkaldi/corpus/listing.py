@@ -1,8 +1,8 @@
-"""What every corpus reader is given, and what it returns."""
+"""What every corpus reader returns."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
     *(".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64"),
@@ -30,6 +30,7 @@ class Clip:
     start: float = 0.0
     end: float | None = None
     segment: str = ""  # tells apart the clips of one recording
+    tier: str = ""  # of the TextGrid that it comes from
 
     @property
     def label(self) -> str:
@@ -41,15 +42,12 @@ class Listing:
     clips: list[Clip] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # file, reason
     notes: list[str] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)  # each of these stops a run
 
 
-@dataclass(frozen=True)
-class Request:
-    corpus: Path
-    has_passage: bool = False  # whether the user gave one text for all
-
-
-Reader = Callable[[Request], Listing]
+def command_paths(command: str) -> list[str]:
+    """The words of a shell command, any of which may name a file."""
+    return ["".join(parts) for parts in re.findall(r"""'([^']*)'|"([^"]*)"|([^\s|<>]+)""", command)]
 
 
 def some(names: Iterable[object], most: int = 8) -> str:

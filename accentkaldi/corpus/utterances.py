@@ -1,5 +1,6 @@
 """The prepared corpus, as every later stage sees it."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -34,3 +35,9 @@ def write_utterances(out: Path, utterances: list[Utterance]) -> None:
 def read_utterances(out: Path) -> list[Utterance]:
     rows = read_json(out / UTTERANCES)
     return [Utterance(**{**row, "words": tuple(row["words"])}) for row in rows]
+
+
+def common_passage(utterances: list[Utterance]) -> tuple[str, ...] | None:
+    """The text of most utterances, if most have the same."""
+    words, count = Counter(u.words for u in utterances).most_common(1)[0]
+    return words if count > len(utterances) / 2 else None

@@ -1,0 +1,155 @@
+"""Decode any audio, known by its content: through sox, or first through ffmpeg."""
+
+import struct
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import soundfile
+
+from accentkaldi.corpus.listing import Source
+from accentkaldi.errors import UserError
+
+# MP3 is not here: sox keeps the encoder's delay, which would shift every time.
+SOX_TYPES = {"WAV": "wav", "WAVEX": "wav", "FLAC": "flac", "AIFF": "aiff", "NIST": "sph"}
+SOX_CODINGS = {"PCM_U8", "PCM_S8", "PCM_16", "PCM_24", "PCM_32", "ULAW"}
+SOX = ("sox", "-R", "-D", "-V1", "--no-glob")
+FLOATS = ("-t", "f32", "-L")
+HEADROOM = ("gain", "-6")  # so that resampling cannot clip
+STREAMED = 0x7FFF0000  # programs that write to a pipe put a length from here up in the header
+MISSING_SECONDS = 0.5
+
+
+class Unusable(Exception):
+    """Why a recording, or a stretch of it, is skipped."""
+
+
+@dataclass(frozen=True)
+class Audio:
+    path: Path
+    kind: str | None  # sox's name for the format; None if it has to go through ffmpeg
+    rate: int
+    channels: int
+    seconds: float
+
+    def read(self, start: float, end: float, rate: int) -> np.ndarray:
+        """Floats (samples, channels)."""
+        whole = start == 0 and end == self.seconds
+        trim = () if whole else ("trim", f"{start:.6f}", f"={end:.6f}")
+        source = ("-t", str(self.kind), str(self.path))
+        done = _run([*SOX, *source, *FLOATS, "-", *trim, *HEADROOM, *_rate_effect(rate)])
+        samples = np.frombuffer(done.stdout, "<f4").reshape(-1, self.channels)
+        if len(samples) / rate < max(end - start - MISSING_SECONDS, (end - start) / 2):
+            raise Unusable(_truncated(start + len(samples) / rate, self.seconds))
+        return samples
+
+
+def read_header(path: Path) -> Audio | None:
+    try:
+        info = soundfile.info(path)
+    except (soundfile.SoundFileError, TypeError):
+        return None
+    known = info.subtype in SOX_CODINGS and 0 < info.frames < 2**40
+    kind = SOX_TYPES.get(info.format) if known else None
+    return Audio(path, kind, info.samplerate, info.channels, info.duration)
+
+
+@contextmanager
+def open_audio(source: Source, longest: float) -> Iterator[Audio]:
+    """The recording in a form that sox reads. Little more than `longest` seconds are decoded."""
+    with TemporaryDirectory(prefix="accentkaldi-") as scratch:
+        path = Path(source.file)
+        if source.directory:
+            path = _run_command(source, Path(scratch, "piped"))
+        if not path.is_file():
+            raise Unusable("there is no such file; check the path")
+        if not path.stat().st_size:
+            raise Unusable("the file is empty")
+        wrong_length = _has_wrong_length(path)
+        audio = read_header(path)
+        if wrong_length or not audio or not audio.kind:
+            audio = _transcode(path, Path(scratch, "audio.wav"), wrong_length, longest)
+        yield audio
+
+
+def resample(samples: np.ndarray, rate: int, to: int) -> np.ndarray:
+    source = (*FLOATS, "-c", "1", "-r", str(rate), "-")
+    done = _run([*SOX, *source, *FLOATS, "-", *_rate_effect(to)], samples.astype("<f4").tobytes())
+    return np.frombuffer(done.stdout, "<f4")
+
+
+def _rate_effect(rate: int) -> tuple[str, ...]:
+    """The band is flat up to the highest mel filter, so a resampled file is like any other."""
+    return ("rate", "-h", "-b", "98", str(rate))
+
+
+def _run(command: list[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    try:
+        done = subprocess.run(command, input=given, capture_output=True, check=False)
+    except FileNotFoundError:
+        raise UserError(f"{command[0]} is not installed, or not on PATH.") from None
+    if done.returncode < 0 or b"No space left" in done.stderr:  # no fault of the recording's
+        raise UserError(f"{command[0]} was stopped. {_last_line(done.stderr)}")
+    return done
+
+
+def _run_command(source: Source, path: Path) -> Path:
+    with path.open("wb") as stream:
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", source.file.removesuffix("|")],
+            cwd=source.directory,
+            stdin=subprocess.DEVNULL,
+            stdout=stream,
+            stderr=subprocess.PIPE,
+            check=False,
+        )
+    if done.returncode:
+        raise Unusable(f"its command in wav.scp failed: {_last_line(done.stderr)}")
+    return path
+
+
+def _transcode(path: Path, copy: Path, ignore_length: bool, longest: float) -> Audio:
+    source = ["-protocol_whitelist", "file", *["-ignore_length", "1"] * ignore_length]
+    target = ["-map", "0:a:0", "-t", str(longest + 1), "-c:a", "pcm_s24le", str(copy)]
+    done = _run(["ffmpeg", "-nostdin", "-v", "error", *source, "-i", f"file:{path}", *target])
+    audio = read_header(copy)
+    if done.returncode or not audio or not audio.seconds:
+        raise Unusable("it is not audio, or is damaged; export or copy it again")
+    return replace(audio, kind="wav")
+
+
+def _has_wrong_length(path: Path) -> bool:
+    """Whether a WAV header misstates its length. A file that was cut short is `Unusable`."""
+    size, bytes_a_second = path.stat().st_size, 0
+    with path.open("rb") as stream:
+        head = stream.read(12)
+        if head[:4] + head[8:] != b"RIFFWAVE":
+            return False
+        while len(chunk := stream.read(8)) == 8:
+            (name, length), start = struct.unpack("<4sI", chunk), stream.tell()
+            if name == b"fmt ":
+                bytes_a_second = int.from_bytes(stream.read(12)[8:], "little")
+            stream.seek(start + length + length % 2)
+            if name == b"data":
+                break
+        else:
+            return False
+        following = stream.read(4)
+    missing = (start + length - size) / (bytes_a_second or 1)
+    promised = int.from_bytes(head[4:8], "little") + 8
+    if missing > MISSING_SECONDS and start + length <= promised < STREAMED and bytes_a_second:
+        raise Unusable(_truncated((size - start) / bytes_a_second, length / bytes_a_second))
+    is_chunk = following.rstrip(b" _").isalnum() or following[:3] in (b"ID3", b"TAG", b"_PM")
+    return missing > 0 or (len(following) == 4 and not is_chunk)
+
+
+def _truncated(found: float, promised: float) -> str:
+    return f"it is truncated: {found:.1f} s of {promised:.1f} s are there; copy it again"
+
+
+def _last_line(message: bytes) -> str:
+    return message.decode(errors="replace").strip().rpartition("\n")[2]

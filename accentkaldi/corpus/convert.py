@@ -1,0 +1,155 @@
+"""Clips to mono 16-bit WAV at one speech level. Only what has changed is converted."""
+
+import hashlib
+import os
+import threading
+import wave
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from accentkaldi import __version__
+from accentkaldi.corpus import signal
+from accentkaldi.corpus.audio import Audio, Unusable, open_audio, resample
+from accentkaldi.corpus.listing import Clip, Source, command_paths
+from accentkaldi.files import atomic, read_json, write_json
+
+NARROW, WIDE = 8000, 16000
+MAX_SECONDS = 600
+MAX_RECORDING_SECONDS = 4 * 3600
+MIN_SECONDS = 0.1
+OVERSHOOT_SECONDS = 0.5  # Kaldi's extract-segments allows the same
+SILENCE = 1e-5  # RMS after the 6 dB of headroom: 16-bit dither is below it
+WRITING = threading.Lock()  # a process has one scratch name in each folder
+TOO_LONG = (
+    f"it is longer than the limit of {MAX_SECONDS // 60} minutes for one utterance. Mark its "
+    "utterances in a TextGrid of the same name or in a Kaldi `segments` file, or cut it up"
+)
+RECORDING_TOO_LONG = (
+    f"it lies past the limit of {MAX_RECORDING_SECONDS // 3600} hours for one recording. Cut it up"
+)
+
+
+@dataclass(frozen=True)
+class Converted:
+    problem: str = ""  # why the clip cannot be used
+    widest: int = 0  # the highest rate, NARROW or WIDE, whose band the recording fills
+    rate: int = 0
+    duration: float = 0.0
+    digest: str = ""
+
+    @property
+    def too_long(self) -> bool:
+        return self.problem in (TOO_LONG, RECORDING_TOO_LONG)
+
+
+@dataclass
+class Converter:
+    """Writes `out`/data/wav/ID.wav. With no `out` it only measures."""
+
+    out: Path | None
+    jobs: int
+    _known: dict[str, tuple[str, Converted]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.out and (cache := self.out / "exp/audio.json").exists():
+            self._known = {k: (state, Converted(**v)) for k, (state, v) in read_json(cache).items()}
+
+    def convert(self, clips: dict[str, Clip], rate: int | None) -> Iterator[tuple[str, Converted]]:
+        """Each clip by its id, at `rate`; None accepts any. The longest files come first."""
+        waiting: dict[Source, dict[str, Clip]] = defaultdict(dict)
+        for key, clip in clips.items():
+            state, known = self._known.get(key, ("", Converted()))
+            if state == self._state(key, clip) and (rate in (None, known.rate) or not self.out):
+                yield key, known
+            else:
+                waiting[clip.source][key] = clip
+        order = sorted(waiting, key=lambda source: -sum(f[1] for f in _files_of(source)))
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
+            for results in tqdm(done, "  audio", len(order), leave=False, disable=None, delay=1):
+                yield from results.items()
+        finally:
+            pool.shutdown(cancel_futures=True)
+            if self.out and waiting:
+                cache = {key: (s, asdict(c)) for key, (s, c) in sorted(self._known.items())}
+                write_json(self.out / "exp/audio.json", cache)
+
+    def keep_only(self, keys: set[str]) -> None:
+        """Delete the audio of recordings that have left the corpus."""
+        for path in (self.out / "data/wav").glob("*") if self.out else ():
+            if path.stem not in keys:
+                path.unlink()
+
+    def _recording(
+        self, source: Source, clips: dict[str, Clip], rate: int | None
+    ) -> dict[str, Converted]:
+        needed = max(clip.end or clip.start + MAX_SECONDS for clip in clips.values())
+        try:
+            with open_audio(source, min(needed, MAX_RECORDING_SECONDS)) as audio:
+                return {key: self._clip(key, clip, audio, rate) for key, clip in clips.items()}
+        except Unusable as error:
+            return dict.fromkeys(clips, Converted(str(error)))
+        except PermissionError as error:
+            if error.filename != source.file:
+                raise
+            return dict.fromkeys(clips, Converted("it cannot be read; check its permissions"))
+
+    def _clip(self, key: str, clip: Clip, audio: Audio, rate: int | None) -> Converted:
+        try:
+            samples, own_rate, widest = _decode(clip, audio)
+        except Unusable as error:
+            return Converted(str(error))
+        if (rate := min(rate or widest, widest)) != own_rate:
+            samples = resample(samples, own_rate, rate)
+        pcm = signal.normalise(samples, rate).tobytes()
+        if self.out:
+            _write_wav(self.out / f"data/wav/{key}.wav", pcm, rate)
+        result = Converted("", widest, rate, len(samples) / rate, hashlib.sha1(pcm).hexdigest())
+        self._known[key] = (self._state(key, clip), result)
+        return result
+
+    def _state(self, key: str, clip: Clip) -> str:
+        written = _files_of(Source(f"{self.out}/data/wav/{key}.wav"))
+        inputs = (__version__, clip.source, clip.start, clip.end, _files_of(clip.source))
+        return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
+
+
+def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int, int]:
+    """Mono samples, their rate, and the highest rate whose band they fill."""
+    end = min(clip.end or audio.seconds, audio.seconds)
+    if end - clip.start > MAX_SECONDS:
+        raise Unusable(TOO_LONG)
+    if end > MAX_RECORDING_SECONDS:
+        raise Unusable(RECORDING_TOO_LONG)
+    if (clip.end or clip.start) > audio.seconds + OVERSHOOT_SECONDS:
+        raise Unusable(f"the recording ends before it does, at {audio.seconds:.2f} s")
+    if end - clip.start < MIN_SECONDS:
+        raise Unusable(f"it is shorter than {MIN_SECONDS} s")
+    if audio.rate < NARROW:
+        raise Unusable(f"its sample rate is {audio.rate} Hz, and at least {NARROW} Hz is needed")
+    rate = WIDE if audio.rate >= WIDE else NARROW
+    samples = signal.to_mono(audio.read(clip.start, end, rate))
+    if signal.speech_level(samples, rate) < SILENCE:
+        raise Unusable("it is silent")
+    narrow = rate == NARROW or signal.cliff_depth(samples, rate) > signal.CLIFF_DB
+    return samples, rate, NARROW if narrow else WIDE
+
+
+def _files_of(source: Source) -> list[tuple[str, int, int, int]]:
+    """The path, size and times of each file that the audio comes from."""
+    names = command_paths(source.file) if source.directory else [source.file]
+    paths = filter(os.path.isfile, (os.path.join(source.directory or "", name) for name in names))
+    return [(path, (s := os.stat(path)).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in paths]
+
+
+def _write_wav(path: Path, pcm: bytes, rate: int) -> None:
+    with WRITING, atomic(path) as partial, wave.open(str(partial), "wb") as stream:
+        stream.setparams((1, 2, rate, len(pcm) // 2, "NONE", ""))
+        stream.writeframes(pcm)

@@ -1,0 +1,61 @@
+"""The Kaldi data directory that we write: safe ids, shards, and its files."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+
+from accentkaldi.corpus.listing import Clip
+from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.files import write_text
+
+FILES = ("wav.scp", "text", "utt2spk", "spk2utt", "utt2dur")
+SHARD_SECONDS = 300
+MIN_SHARDS = 4
+
+
+def speaker_id(speaker: str) -> str:
+    """Depends on this name alone, so it stays the same when other speakers come or go."""
+    letters = unicodedata.normalize("NFKD", speaker).encode("ascii", "ignore").decode().lower()
+    slug = "_".join(re.findall("[a-z0-9]+", letters))[:24]
+    return f"{slug or 'speaker'}_{_hash(speaker)}"
+
+
+def utterance_id(clip: Clip) -> str:
+    """The dash sorts before all else in an id, so utterances sort as their speakers do."""
+    start = f"-{round(clip.start * 100):07d}-{_hash(clip.segment)}" if clip.segment else ""
+    return f"{speaker_id(clip.speaker)}-{_hash(clip.name)}{start}"
+
+
+def assign_shards(seconds: dict[str, float]) -> dict[str, int]:
+    """Number runs of speakers, in the order of their ids, so that each has about as much audio."""
+    total = sum(seconds.values())
+    count = min(max(MIN_SHARDS, round(total / SHARD_SECONDS)), len(seconds))
+    shards, shard, before = {}, 0, 0.0
+    for index, speaker in enumerate(sorted(seconds)):
+        is_full = before + seconds[speaker] / 2 >= total * shard / count
+        if shard < count and (is_full or len(seconds) - index <= count - shard):
+            shard += 1
+        shards[speaker] = shard
+        before += seconds[speaker]
+    return shards
+
+
+def write_directory(folder: Path, utterances: list[Utterance]) -> None:
+    spoken = defaultdict(list)
+    for utterance in utterances:
+        spoken[utterance.speaker_id].append(utterance.id)
+    write_map(folder / "wav.scp", {u.id: u.wav for u in utterances})
+    write_map(folder / "text", {u.id: " ".join(u.words) for u in utterances})
+    write_map(folder / "utt2spk", {u.id: u.speaker_id for u in utterances})
+    write_map(folder / "spk2utt", {key: " ".join(sorted(ids)) for key, ids in spoken.items()})
+    write_map(folder / "utt2dur", {u.id: u.duration for u in utterances})
+
+
+def write_map(path: Path, values: dict[str, object]) -> None:
+    write_text(path, "".join(f"{key} {values[key]}\n" for key in sorted(values)))
+
+
+def _hash(name: str) -> str:
+    return hashlib.sha1(name.encode()).hexdigest()[:10]

@@ -1,0 +1,100 @@
+"""A folder of recordings, or of a folder for each speaker, with any texts beside them."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from accentkaldi.corpus.audio import read_header
+from accentkaldi.corpus.layouts import textgrid
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Listing, Source, some
+from accentkaldi.corpus.text import read_text
+from accentkaldi.errors import UserError
+
+TEXT_SUFFIXES = (".lab", ".txt")
+CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
+
+
+def read(corpus: Path, has_passage: bool) -> Listing:
+    listing = Listing()
+    namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
+    for path in _files(corpus, set(), listing):
+        if (first := namesakes[path.with_suffix("")].setdefault(path.suffix.lower(), path)) != path:
+            listing.skipped.append((str(path), f"{first.name} has the same name; rename one"))
+    recordings = {}
+    for stem, files in namesakes.items():
+        if audio := _audio_among(files):
+            recordings[stem] = audio[0]
+            reason = f"{audio[0].name} has the same name; rename one if they differ"
+            listing.skipped += [(str(path), reason) for path in audio[1:]]
+
+    root = _root(corpus, list(recordings), has_passage)
+    speakers = _folder_speakers({stem.parent for stem in recordings} - {root}, root)
+    for stem, path in recordings.items():
+        speaker = speakers.get(stem.parent, stem.name)
+        whole = Clip(Source(str(path)), str(stem.relative_to(root)), speaker, None)
+        try:
+            listing.clips += _clips(whole, namesakes[stem], has_passage)
+        except UserError as error:
+            listing.skipped.append((str(path), str(error)))
+    if speakers:
+        listing.notes.append(f"Each folder is one speaker: {some(sorted(speakers.values()), 4)}.")
+    listing.notes += textgrid.notes(listing.clips)
+    return listing
+
+
+def _files(folder: Path, visited: set[Path], listing: Listing) -> Iterator[Path]:
+    """Follow links, and pass over hidden files and the output of runs."""
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__MACOSX":
+            continue
+        if (readable := os.fsencode(path).decode(errors="replace")) != str(path):
+            listing.skipped.append((readable, "its name is not valid UTF-8; rename it"))
+        elif not path.is_dir():
+            yield path
+        elif not os.access(path, os.R_OK | os.X_OK):
+            listing.skipped.append((str(path), "the folder cannot be read; check its permissions"))
+        elif not _is_run(path):
+            yield from _files(path, visited, listing)
+
+
+def _is_run(folder: Path) -> bool:
+    return (folder / ".accentkaldi.lock").exists() or (folder / "exp/stamps").is_dir()
+
+
+def _audio_among(files: dict[str, Path]) -> list[Path]:
+    named = [files[suffix] for suffix in AUDIO_SUFFIXES if suffix in files]
+    return named or [path for path in files.values() if path.is_file() and read_header(path)]
+
+
+def _root(corpus: Path, stems: list[Path], has_passage: bool) -> Path:
+    """The folder that holds all recordings, unless it is the folder of the only speaker."""
+    root = Path(os.path.commonpath([stem.parent for stem in stems] or [corpus]))
+    flat = all(stem.parent == root for stem in stems)
+    everyone = root.name.lower() in CONTAINERS or (has_passage and len(stems) > 1)
+    return root.parent if root != corpus and flat and not everyone else root
+
+
+def _folder_speakers(folders: set[Path], root: Path) -> dict[Path, str]:
+    """A folder's own name, or its whole path where that name is not unique."""
+    owners = {
+        f: f.parent if f.name.lower() in CONTAINERS and f.parent != root else f for f in folders
+    }
+    counts = Counter(owner.name for owner in set(owners.values()))
+    return {
+        folder: owner.name if counts[owner.name] == 1 else str(owner.relative_to(root))
+        for folder, owner in owners.items()
+    }
+
+
+def _clips(whole: Clip, files: dict[str, Path], has_passage: bool) -> list[Clip]:
+    beside = next((files[suffix] for suffix in TEXT_SUFFIXES if suffix in files), None)
+    if ".textgrid" in files:
+        if clips := textgrid.clips(files[".textgrid"], whole, has_passage or bool(beside)):
+            return clips
+    if beside and not has_passage:
+        return [Clip(whole.source, whole.name, whole.speaker, read_text(beside))]
+    return [whole]

@@ -1,0 +1,154 @@
+"""What users say about their speakers: the speaker table, ratings, and reference speakers."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from accentkaldi.corpus.listing import some
+from accentkaldi.corpus.tables import (
+    NAME_HEADERS,
+    column_name,
+    match_names,
+    name_column,
+    read_rows,
+    read_user_table,
+)
+from accentkaldi.corpus.text import fold
+from accentkaldi.errors import UserError
+
+SEXES = {
+    **dict.fromkeys(("f", "female", "famale", "fem", "woman", "women", "w", "girl"), "female"),
+    **dict.fromkeys(("m", "male", "man", "men", "boy"), "male"),
+}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "?", "."}
+NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
+RATING_HEADERS = ("rating", "mean_rating", "score", "mean")
+
+
+@dataclass
+class SpeakerFiles:
+    """Reads tables about these speakers, and collects what the user should know of them."""
+
+    speakers: Collection[str]
+    notes: list[str] = field(default_factory=list)
+
+    def table(self, path: Path | None, facts: pd.DataFrame) -> pd.DataFrame:
+        """A row for each speaker. `facts` from the corpus fill what the user's table leaves."""
+        table = facts.rename(columns=column_name).reindex(sorted(self.speakers)).fillna("")
+        if path:
+            given = self._rows(path, read_user_table(path))
+            given = given.reset_index().drop_duplicates().set_index("speaker")
+            if twice := sorted(set(given.index[given.index.duplicated()])):
+                raise UserError(f"{path} has rows that differ for {some(twice)}. Keep one each.")
+            if absent := sorted(set(self.speakers) - set(given.index)):
+                self.notes.append(f"{path.name} has no row for {some(absent, 20)}.")
+            columns = list(dict.fromkeys([*given.columns, *table.columns]))
+            given = given.reindex(index=table.index, columns=columns).fillna("").astype(str)
+            table = given.mask(given == "", table.reindex(columns=columns)).fillna("")
+        tidy = {name: _tidy(table[name].astype(str)) for name in table}
+        if "sex" in tidy:
+            tidy["sex"] = self._sexes(tidy["sex"])
+        return pd.DataFrame(tidy, index=table.index).rename_axis("speaker").reset_index()
+
+    def ratings(self, path: Path) -> pd.DataFrame:
+        """Columns speaker and rating. Several rows for one speaker are averaged."""
+        table = read_user_table(path)
+        if table.shape[1] == 2 and re.fullmatch(NUMBER, table.columns[1]):  # no header
+            rows = [list(table.columns), *table.to_numpy().tolist()]
+            table = pd.DataFrame(rows, columns=["speaker", "rating"])
+        table = self._rows(path, table)
+        numeric = [name for name in table if table[name].str.fullmatch(NUMBER).any()]
+        columns = [name for name in RATING_HEADERS if name in numeric][:1] or numeric
+        if len(columns) != 1:
+            found = f"several columns of numbers ({some(columns)})" if columns else "no numbers"
+            raise UserError(f"{path} has {found}. Put the ratings in a column headed `rating`.")
+        cells = table[columns[0]].str.replace("−", "-")
+        cells = cells[~cells.str.lower().isin(MISSING)]
+        if len(bad := cells[~cells.str.fullmatch(NUMBER)]):
+            wrong = some(f"{speaker} has {cell!r}" for speaker, cell in bad.items())
+            raise UserError(f"{path}: ratings must be plain numbers such as 4.5, but {wrong}.")
+        means = cells.str.replace(",", ".").astype(float).groupby("speaker").mean()
+        return means.rename("rating").reset_index()
+
+    def reference(self, path: Path) -> pd.DataFrame:
+        """A list of names, or a table with a column of them."""
+        rows = read_rows(path)
+        if (
+            len(rows) > 1
+            and len(rows[-1]) > 1
+            and any(column_name(c) in NAME_HEADERS for c in rows[0])
+        ):
+            table = read_user_table(path)
+            names = list(table.iloc[:, name_column(table, self.speakers)])
+        else:
+            names = [name for row in rows for name in self._names_in(row)]
+        found = match_names(names, self.speakers)
+        self._require_some(path, names, found)
+        absent = [n for n in names if n not in found and column_name(n) not in NAME_HEADERS]
+        if absent:
+            self.notes.append(f"{path.name} names speakers with no recording: {some(absent)}.")
+        return pd.DataFrame({"speaker": sorted(set(found.values()))})
+
+    def _names_in(self, row: list[str]) -> list[str]:
+        """A name may hold commas or spaces, and a list may be separated by them."""
+        for names in ([", ".join(row)], [",".join(row)], row, " ".join(row).split()):
+            if any(name in self.speakers for name in names):
+                return [name for name in names if name]
+        return [name for name in row if name]
+
+    def _rows(self, path: Path, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of our speakers, indexed by speaker, under our names for the other columns."""
+        position = name_column(table, self.speakers)
+        header, names = table.columns[position], table.iloc[:, position]
+        if header in self.speakers and header not in set(names):
+            raise UserError(f"{path} has no header. Add a first row that names the columns.")
+        found = match_names(names, self.speakers)
+        self._require_some(path, list(names), found)
+        others = [p for p, h in enumerate(table.columns) if h and p != position]
+        columns: list[str] = []
+        for name in (column_name(table.columns[p]) for p in others):
+            while name in ("speaker", *columns):
+                name += "_2"
+            columns.append(name)
+        rows = table.iloc[:, others].set_axis(columns, axis="columns")
+        return rows.set_axis(pd.Index(names.map(found), name="speaker"))[
+            names.isin(found).to_numpy()
+        ]
+
+    def _require_some(self, path: Path, names: list[str], found: dict[str, str]) -> None:
+        if not found:
+            raise UserError(
+                f"{path} names none of the speakers. It has {some(names, 3) or 'no rows'}; the "
+                f"corpus has {some(sorted(self.speakers), 3)}. A speaker is named by their file "
+                "without its extension, their folder, their tier, or utt2spk."
+            )
+
+    def _sexes(self, cells: pd.Series) -> pd.Series:
+        folded = cells.map(fold)
+        if other := sorted(set(cells[~folded.isin([*SEXES, *MISSING])])):
+            self.notes.append(f"Sex is read as female or male, and left empty for {some(other)}.")
+        return folded.map(SEXES).fillna("")
+
+
+def check_groups(table: pd.DataFrame, group_by: str) -> None:
+    columns = [name for name in table if name != "speaker"]
+    if column_name(group_by) not in columns:
+        remedy = f"It has {some(columns, 20)}." if columns else "Give one with --speakers FILE."
+        raise UserError(f"--group-by {group_by}: no such column in the speaker table. {remedy}")
+    if not any(table[column_name(group_by)]):
+        raise UserError(f"--group-by {group_by}: the column is empty for all speakers. Fill it in.")
+
+
+def _tidy(cells: pd.Series) -> pd.Series:
+    """Decimal points in a column of numbers; elsewhere one spelling for `British` and `british`."""
+    cells = cells.str.replace(r"\s+", " ", regex=True)
+    is_number, is_missing = cells.str.fullmatch(NUMBER), cells.str.lower().isin(MISSING)
+    if is_number.any() and (is_number | is_missing).all():
+        return cells.str.replace(",", ".").mask(is_missing, "")
+    commonest: dict[str, str] = {}
+    for spelling in cells.value_counts().index:
+        commonest.setdefault(fold(spelling), spelling)
+    return cells.map(lambda cell: commonest[fold(cell)])
