@@ -28,8 +28,8 @@ def read_phone_table(path: Path) -> PhoneTable:
     while rows and not any(row[0] for row in rows):
         rows = [row[1:] for row in rows]
     if rows and len(rows[-1]) > 2 and rows[-1][1] and np.isnan(_number(rows[-1][1])):
-        body = rows[np.isnan(_number("".join(rows[0][2:3]))) :]
-        cells = [(row[0], row[1], "".join(row[2:3])) for row in body]
+        cells = [(row[0], row[1], "".join(row[2:3])) for row in rows]
+        cells = cells[1:] if np.isnan(_number(cells[0][2])) else cells  # a header
     else:
         cells = [
             (row[0], b, cell)
