@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from accentkaldi.report.naming import accent_pairs, count, interval, listed, number, percent
 from accentkaldi.report.phones import Phones
 from accentkaldi.results import Results
@@ -135,7 +133,7 @@ def _clusters(results: Results) -> Iterator[Statement]:
 
 
 def _strength(results: Results) -> Iterator[Statement]:
-    entry = results.evaluation.get("strength_vs_ratings")
+    entry = results.evaluation.get("strength_vs_ratings", {})
     if not _measured(entry):
         return
     low, high = entry.get("ci") or (None, None)
@@ -146,7 +144,7 @@ def _strength(results: Results) -> Iterator[Statement]:
 
 
 def _prediction(results: Results) -> Iterator[Statement]:
-    best, svr = (results.evaluation.get(f"{name}_speaker_open") for name in ("best", "svr"))
+    best, svr = (results.evaluation.get(f"{name}_speaker_open", {}) for name in ("best", "svr"))
     if _measured(best):
         claim = f"For unseen speakers, audio predicts transcript distance at {_score(best)}."
         evidence = "This is the speaker-open score: no test speaker was in the training set."
@@ -155,8 +153,8 @@ def _prediction(results: Results) -> Iterator[Statement]:
         yield Statement(claim, evidence, "evaluation")
 
 
-def _measured(entry: Any) -> bool:
-    return bool(entry) and pd.notna(entry["value"])
+def _measured(entry: dict[str, Any]) -> bool:
+    return entry.get("value") is not None
 
 
 def _score(entry: dict[str, Any]) -> str:

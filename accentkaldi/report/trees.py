@@ -102,7 +102,7 @@ def plot_dendrogram(
         return axes.transData + shift
 
     visible = np.flatnonzero(shown[:leaves])
-    for leaf in visible:
+    for leaf in visible.tolist():
         name = shorten(names[leaf])
         axes.text(0, places[leaf], name, transform=beside(5), va="center_baseline", size=7.5)
     if colours is not None:

@@ -100,7 +100,8 @@ def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -
         if not crowded and np.isfinite(point).all():
             labelled.append(point)
             symbol = phones.ipa(table["phone"].iloc[row])
-            axes.annotate(symbol, point, (-2, 2), textcoords="offset points", ha="right", c=INK)
+            at = intra[row], inter[row]
+            axes.annotate(symbol, at, (-2, 2), textcoords="offset points", ha="right", c=INK)
     axes.set(xlim=(0, reach[0]), ylim=(0, reach[1]))
     axes.set(xlabel="within the groups (bits)", ylabel="between the groups (bits)")
     axes.locator_params(nbins=5)

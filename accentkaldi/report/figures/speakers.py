@@ -16,7 +16,7 @@ MOST_NAMES = 40  # on the map or beside the heat map
 MOST_LEAVES = 1000  # the page draws, and saves, a tree of any size
 COLUMN_LEAVES = 105
 COLUMN_INCHES = 2.4
-MOST_CELLS = 1000  # along a side of the heat map
+MOST_CELLS = 600  # along a side of the heat map
 
 
 def draw_map(results: Results) -> None:
@@ -30,7 +30,8 @@ def draw_map(results: Results) -> None:
         plot_speakers(axes, xy, categories, area)
         add_legend(canvas, categories)
         placed = speakers["placed"].to_numpy(bool)
-        axes.scatter(*xy[placed].T, 4 * area, facecolors="none", edgecolors=INK, linewidths=1)
+        x, y = xy[placed].T
+        axes.scatter(x, y, 4 * area, facecolors="none", edgecolors=INK, linewidths=1)
         named = placed if results.base else np.full(len(xy), len(xy) <= MOST_NAMES / 3)
         for name, point in zip(speakers.index[named][:MOST_NAMES], xy[named], strict=False):
             axes.annotate(shorten(name), point, (6, 3), textcoords="offset points", size=7)
@@ -77,7 +78,8 @@ def draw_heat_map(results: Results) -> None:
         if size <= MOST_NAMES:
             for row, name in enumerate(results.speakers.index[order]):
                 heat.text(1.01 * size - 0.5, row, shorten(name), va="center_baseline", size=7)
-        canvas.colorbar(image, ax=heat, location="top", label="distance", shrink=0.6, aspect=30)
+        label = "distance" + f" ({len(shown)} speakers, evenly spaced)" * (len(shown) < size)
+        canvas.colorbar(image, ax=heat, location="top", label=label, shrink=0.6, aspect=30)
         add_legend(canvas, categories, below=True)
 
 

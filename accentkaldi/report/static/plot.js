@@ -55,7 +55,8 @@ class Plot {
   }
 
   reveal(index) {
-    if (this.places[index] && !this.isInView(this.screen[index])) this.centre = this.places[index];
+    if (!this.places[index] || this.isInView(this.screen[index])) return this.annotate();
+    this.centre = this.places[index];
     this.draw();
   }
 
@@ -67,20 +68,25 @@ class Plot {
     this.draw();
   }
 
+  drawnRadius() {
+    return this.ground ? this.radius : this.radius * Math.min((this.scale / this.fit) ** 0.25, 1.6);
+  }
+
   draw() {
     this.screen = this.places.map((place) => place && this.toScreen(place));
-    const radius = this.radius * Math.min((this.scale / this.fit) ** 0.25, this.ground ? 1 : 1.6);
+    const radius = this.drawnRadius();
     for (const index of this.shown) {
       const [x, y] = this.screen[index].map((value) => value.toFixed(1));
       this.marks[index].setAttribute("transform", `translate(${x} ${y}) scale(${radius.toFixed(2)})`);
     }
     const [x, y] = this.toScreen([0, 0]);
     this.ground?.setAttribute("transform", `translate(${x} ${y}) scale(${this.scale} ${-this.scale})`);
-    if (this.interactive) this.annotate(radius);
+    if (this.interactive) this.annotate();
   }
 
   // Rings for the chosen and the new speakers, and as many names as there is room for.
-  annotate(radius) {
+  annotate() {
+    const radius = this.drawnRadius();
     const visible = (index) => this.screen[index] && this.isInView(this.screen[index]);
     const chosen = [state.speaker, state.other].filter(visible);
     const ringed = [...chosen, ...this.shown.filter((index) => speakers[index].placed && visible(index))];
