@@ -1,14 +1,14 @@
 """Clips to mono 16-bit WAV at one speech level. Only what has changed is converted."""
 
 import hashlib
-import os
-import threading
 import wave
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from secrets import token_hex
 
 import numpy as np
 from tqdm import tqdm
@@ -25,7 +25,6 @@ MAX_RECORDING_SECONDS = 4 * 3600
 MIN_SECONDS = 0.1
 OVERSHOOT_SECONDS = 0.5  # Kaldi's extract-segments allows the same
 SILENCE = 1e-5  # RMS after the 6 dB of headroom: 16-bit dither is below it
-WRITING = threading.Lock()  # a process has one scratch name in each folder
 TOO_LONG = (
     f"it is longer than the limit of {MAX_SECONDS // 60} minutes for one utterance. Mark its "
     "utterances in a TextGrid of the same name or in a Kaldi `segments` file, or cut it up"
@@ -55,6 +54,7 @@ class Converter:
     out: Path | None
     jobs: int
     _known: dict[str, tuple[str, Converted]] = field(default_factory=dict)
+    _session: str = field(default_factory=token_hex)
 
     def __post_init__(self) -> None:
         if self.out and (cache := self.out / "exp/audio.json").exists():
@@ -117,7 +117,8 @@ class Converter:
 
     def _state(self, key: str, clip: Clip) -> str:
         written = _files_of(Source(f"{self.out}/data/wav/{key}.wav"))
-        inputs = (__version__, clip.source, clip.start, clip.end, _files_of(clip.source))
+        files = _files_of(clip.source) or self._session  # a command that names no file is rerun
+        inputs = (__version__, clip.source, clip.start, clip.end, files)
         return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
 
 
@@ -145,11 +146,15 @@ def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int, int]:
 def _files_of(source: Source) -> list[tuple[str, int, int, int]]:
     """The path, size and times of each file that the audio comes from."""
     names = command_paths(source.file) if source.directory else [source.file]
-    paths = filter(os.path.isfile, (os.path.join(source.directory or "", name) for name in names))
-    return [(path, (s := os.stat(path)).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in paths]
+    found = []
+    for name in names:
+        with suppress(OSError, ValueError):
+            status = Path(source.directory or "", name).stat()
+            found.append((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return found
 
 
 def _write_wav(path: Path, pcm: bytes, rate: int) -> None:
-    with WRITING, atomic(path) as partial, wave.open(str(partial), "wb") as stream:
+    with atomic(path) as partial, wave.open(str(partial), "wb") as stream:
         stream.setparams((1, 2, rate, len(pcm) // 2, "NONE", ""))
         stream.writeframes(pcm)

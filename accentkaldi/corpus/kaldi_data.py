@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 from accentkaldi.corpus.listing import Clip
@@ -53,7 +54,7 @@ def write_directory(folder: Path, utterances: list[Utterance]) -> None:
     write_map(folder / "utt2dur", {u.id: u.duration for u in utterances})
 
 
-def write_map(path: Path, values: dict[str, object]) -> None:
+def write_map(path: Path, values: Mapping[str, object]) -> None:
     write_text(path, "".join(f"{key} {values[key]}\n" for key in sorted(values)))
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
 
@@ -29,15 +29,6 @@ def read_lexicon(path: Path | None) -> Lexicon:
     if not lexicon:
         raise UserError(f"{path} is empty. A lexicon has a word and its phones on each line.")
     return lexicon
-
-
-def read_vocabulary(lexicons: dict[str | None, Path]) -> set[str] | None:
-    """The words of the user's lexicons, or None where CMUdict is in use."""
-    return words_of(lexicons.values()) if None in lexicons else None
-
-
-def words_of(paths: Iterable[Path | None]) -> set[str]:
-    return {word for path in paths for word in read_lexicon(path)}
 
 
 def _cmudict_entries() -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -1,9 +1,14 @@
-"""What every corpus reader returns."""
+"""What every corpus reader returns, and what it has to tell the user."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from accentkaldi.errors import UserError
+
+EXCLUDED = "left out by --exclude"
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
     *(".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64"),
     *(".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp"),
@@ -38,11 +43,44 @@ class Clip:
 
 
 @dataclass
-class Listing:
-    clips: list[Clip] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # file, reason
+class Findings:
+    """All that the user should hear about their files."""
+
     notes: list[str] = field(default_factory=list)
+    skipped: set[tuple[str, str]] = field(default_factory=set)  # file, reason
     mistakes: list[str] = field(default_factory=list)  # each of these stops a run
+
+    @property
+    def lost(self) -> int:
+        """How many were skipped against the user's wish."""
+        return sum(reason != EXCLUDED for _, reason in self.skipped)
+
+    def skip(self, file: object, reason: object) -> None:
+        self.skipped.add((str(file), str(reason)))
+
+    def skipped_lines(self, most: int | None = None) -> list[str]:
+        """Each reason, with at most so many of its files."""
+        files = defaultdict(list)
+        for file, reason in sorted(self.skipped):
+            files[reason].append(file)
+        lines = []
+        for reason, names in files.items():
+            lines += [f"Skipped {name}: {reason}." for name in names[:most]]
+            if most and len(names) > most:
+                lines.append(f"Skipped {len(names) - most} more for that reason.")
+        return lines
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Note a mistake and carry on, so that the user hears of all at once."""
+        try:
+            yield
+        except (UserError, OSError) as error:
+            self.mistakes.append(str(error))
+
+    def stop_at_mistakes(self) -> None:
+        if self.mistakes:
+            raise UserError("\n".join(self.mistakes))
 
 
 def command_paths(command: str) -> list[str]:

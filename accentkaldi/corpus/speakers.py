@@ -86,7 +86,7 @@ class SpeakerFiles:
         else:
             names = [name for row in rows for name in self._names_in(row)]
         found = match_names(names, self.speakers)
-        self._require_some(path, names, found)
+        self.require_some(path, names, found)
         absent = [n for n in names if n not in found and column_name(n) not in NAME_HEADERS]
         if absent:
             self.notes.append(f"{path.name} names speakers with no recording: {some(absent)}.")
@@ -106,7 +106,7 @@ class SpeakerFiles:
         if header in self.speakers and header not in set(names):
             raise UserError(f"{path} has no header. Add a first row that names the columns.")
         found = match_names(names, self.speakers)
-        self._require_some(path, list(names), found)
+        self.require_some(path, list(names), found)
         others = [p for p, h in enumerate(table.columns) if h and p != position]
         columns: list[str] = []
         for name in (column_name(table.columns[p]) for p in others):
@@ -118,7 +118,7 @@ class SpeakerFiles:
             names.isin(found).to_numpy()
         ]
 
-    def _require_some(self, path: Path, names: list[str], found: dict[str, str]) -> None:
+    def require_some(self, path: Path, names: list[str], found: dict[str, str]) -> None:
         if not found:
             raise UserError(
                 f"{path} names none of the speakers. It has {some(names, 3) or 'no rows'}; the "
@@ -131,15 +131,6 @@ class SpeakerFiles:
         if other := sorted(set(cells[~folded.isin([*SEXES, *MISSING])])):
             self.notes.append(f"Sex is read as female or male, and left empty for {some(other)}.")
         return folded.map(SEXES).fillna("")
-
-
-def check_groups(table: pd.DataFrame, group_by: str) -> None:
-    columns = [name for name in table if name != "speaker"]
-    if column_name(group_by) not in columns:
-        remedy = f"It has {some(columns, 20)}." if columns else "Give one with --speakers FILE."
-        raise UserError(f"--group-by {group_by}: no such column in the speaker table. {remedy}")
-    if not any(table[column_name(group_by)]):
-        raise UserError(f"--group-by {group_by}: the column is empty for all speakers. Fill it in.")
 
 
 def _tidy(cells: pd.Series) -> pd.Series:

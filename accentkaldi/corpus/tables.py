@@ -106,9 +106,8 @@ def _sheet_rows(path: Path) -> list[list[str]]:
 def _text_rows(path: Path) -> list[list[str]]:
     text = re.sub(r"\Asep=.\n", "", read_text(path))
 
-    def split(separator: str, strict: bool = False) -> list[list[str]]:
-        lines = io.StringIO(text)
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+    def split(separator: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
 
     def regularity(separator: str) -> int:
         widths = Counter(len(row) for row in split(separator) if len(row) > 1)

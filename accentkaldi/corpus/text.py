@@ -17,6 +17,8 @@ TOKEN = regex.compile(rf"{EVENT}|'?{LETTERS}(?:(?:['-]|(?<=\d)[.,](?=\d)){LETTER
 NUMBER = regex.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d+|st|nd|rd|th)?", regex.ASCII)
 SYMBOLS = {"&": ["and"], "%": ["percent"]}
 
+Words = tuple[str, ...]
+
 
 def read_text(path: Path) -> str:
     """The contents of a file that a user typed or saved."""
@@ -31,12 +33,18 @@ def read_text(path: Path) -> str:
     return text
 
 
+def read_passage(path: Path, vocabulary: Container[str] | None) -> Words:
+    if not (words := split_words(read_text(path), vocabulary)):
+        raise UserError(f"{path} holds no words. --text is the passage that everyone reads.")
+    return words
+
+
 def fold(text: str) -> str:
     """One spelling for what differs only in case, Unicode form or the shape of apostrophes."""
     return unicodedata.normalize("NFKC", INVISIBLE.sub("", text).translate(APOSTROPHES)).lower()
 
 
-def split_words(text: str, vocabulary: Container[str] | None = None) -> tuple[str, ...]:
+def split_words(text: str, vocabulary: Container[str] | None = None) -> Words:
     """Lower-case words without punctuation.
 
     `vocabulary` holds the words of the user's own lexicon; None stands for CMUdict's English.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from accentkaldi.corpus.audio import read_header
 from accentkaldi.corpus.layouts import textgrid
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Listing, Source, some
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Source, some
 from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
@@ -15,35 +15,36 @@ TEXT_SUFFIXES = (".lab", ".txt")
 CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
 
 
-def read(corpus: Path, has_passage: bool) -> Listing:
-    listing = Listing()
+def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
     namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
-    for path in _files(corpus, set(), listing):
+    for path in _files(corpus, set(), findings):
         if (first := namesakes[path.with_suffix("")].setdefault(path.suffix.lower(), path)) != path:
-            listing.skipped.append((str(path), f"{first.name} has the same name; rename one"))
+            findings.skip(path, f"{first.name} has the same name; rename one")
     recordings = {}
     for stem, files in namesakes.items():
         if audio := _audio_among(files):
             recordings[stem] = audio[0]
             reason = f"{audio[0].name} has the same name; rename one if they differ"
-            listing.skipped += [(str(path), reason) for path in audio[1:]]
+            for path in audio[1:]:
+                findings.skip(path, reason)
 
     root = _root(corpus, list(recordings), has_passage)
     speakers = _folder_speakers({stem.parent for stem in recordings} - {root}, root)
+    clips = []
     for stem, path in recordings.items():
         speaker = speakers.get(stem.parent, stem.name)
         whole = Clip(Source(str(path)), str(stem.relative_to(root)), speaker, None)
         try:
-            listing.clips += _clips(whole, namesakes[stem], has_passage)
+            clips += _clips(whole, namesakes[stem], has_passage)
         except UserError as error:
-            listing.skipped.append((str(path), str(error)))
+            findings.skip(path, error)
     if speakers:
-        listing.notes.append(f"Each folder is one speaker: {some(sorted(speakers.values()), 4)}.")
-    listing.notes += textgrid.notes(listing.clips)
-    return listing
+        findings.notes.append(f"Each folder is one speaker: {some(sorted(speakers.values()), 4)}.")
+    findings.notes += textgrid.notes(clips)
+    return clips
 
 
-def _files(folder: Path, visited: set[Path], listing: Listing) -> Iterator[Path]:
+def _files(folder: Path, visited: set[Path], findings: Findings) -> Iterator[Path]:
     """Follow links, and pass over hidden files and the output of runs."""
     if folder.resolve() in visited:
         return
@@ -52,13 +53,13 @@ def _files(folder: Path, visited: set[Path], listing: Listing) -> Iterator[Path]
         if path.name.startswith(".") or path.name == "__MACOSX":
             continue
         if (readable := os.fsencode(path).decode(errors="replace")) != str(path):
-            listing.skipped.append((readable, "its name is not valid UTF-8; rename it"))
+            findings.skip(readable, "its name is not valid UTF-8; rename it")
         elif not path.is_dir():
             yield path
         elif not os.access(path, os.R_OK | os.X_OK):
-            listing.skipped.append((str(path), "the folder cannot be read; check its permissions"))
+            findings.skip(path, "the folder cannot be read; check its permissions")
         elif not _is_run(path):
-            yield from _files(path, visited, listing)
+            yield from _files(path, visited, findings)
 
 
 def _is_run(folder: Path) -> bool:
@@ -92,9 +93,9 @@ def _folder_speakers(folders: set[Path], root: Path) -> dict[Path, str]:
 
 def _clips(whole: Clip, files: dict[str, Path], has_passage: bool) -> list[Clip]:
     beside = next((files[suffix] for suffix in TEXT_SUFFIXES if suffix in files), None)
-    if ".textgrid" in files:
-        if clips := textgrid.clips(files[".textgrid"], whole, has_passage or bool(beside)):
-            return clips
+    grid = files.get(".textgrid")
+    if grid and (clips := textgrid.clips(grid, whole, has_passage or bool(beside))):
+        return clips
     if beside and not has_passage:
         return [Clip(whole.source, whole.name, whole.speaker, read_text(beside))]
     return [whole]

@@ -1,23 +1,23 @@
 """A Kaldi data directory. It is read, and never changed."""
 
 import math
-import os
+from os.path import isfile
 from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.listing import Clip, Listing, Source, command_paths
+from accentkaldi.corpus.listing import Clip, Findings, Source, command_paths
 from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
 
-def read(corpus: Path, has_passage: bool) -> Listing:
+def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
     """The directory's own `text` comes before a passage."""
     recordings, texts = _read_map(corpus / "wav.scp"), _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
     folders = [Path.cwd(), *corpus.resolve().parents, corpus.resolve()]
     sources = {name: _source(entry, folders) for name, entry in recordings.items()}
-    listing, heard = Listing(), set()
+    clips, heard = [], set()
     for utterance in sorted((segments or recordings).keys() | texts.keys() | speakers.keys()):
         try:
             if utterance not in (segments or recordings):
@@ -31,15 +31,13 @@ def read(corpus: Path, has_passage: bool) -> Listing:
             if texts and utterance not in texts and not has_passage:
                 raise UserError("it has no line in text")
         except UserError as error:
-            listing.skipped.append((f"{corpus} [{utterance}]", str(error)))
+            findings.skip(f"{corpus} [{utterance}]", error)
             continue
         speaker, segment = speakers.get(utterance, name), utterance if segments else ""
-        listing.clips.append(
-            Clip(sources[name], name, speaker, texts.get(utterance), start, end, segment)
-        )
-    unheard = sorted(sources.keys() - heard)
-    listing.skipped += [(sources[name].file, "it has no line in segments") for name in unheard]
-    return listing
+        clips.append(Clip(sources[name], name, speaker, texts.get(utterance), start, end, segment))
+    for name in sources.keys() - heard:
+        findings.skip(sources[name].file, "it has no line in segments")
+    return clips
 
 
 def speaker_facts(corpus: Path) -> pd.DataFrame:
@@ -76,7 +74,7 @@ def _source(entry: str, folders: list[Path]) -> Source:
     """Relative paths mean the first of the folders in which they lead to a file."""
     is_command = entry.endswith("|")
     paths = command_paths(entry) if is_command else [entry.strip("\"'")]
-    folder = max(folders, key=lambda f: sum(os.path.isfile(f / path) for path in paths))
+    folder = max(folders, key=lambda f: sum(map(isfile, (f / path for path in paths))))
     return Source(entry, str(folder)) if is_command else Source(str(folder / paths[0]))
 
 

@@ -30,7 +30,7 @@ Intervals = list[tuple[float, float, str]]
 
 def clips(path: Path, whole: Clip, has_text: bool) -> list[Clip]:
     """The utterances in the TextGrid. An alignment has none, but can supply a missing text."""
-    tiers = _read_tiers(path)
+    tiers = read_tiers(path)
     words = [tiers[name] for name in tiers if WORD_TIER.fullmatch(name)]
     speakers = {
         name: intervals
@@ -65,7 +65,7 @@ def notes(found: list[Clip]) -> list[str]:
     return [f"Tiers of one name are one speaker in all recordings: {some(shared)}."] * bool(shared)
 
 
-def _read_tiers(path: Path) -> dict[str, Intervals]:
+def read_tiers(path: Path) -> dict[str, Intervals]:
     try:
         grid = textgrid.openTextgrid(
             str(path), False, reportingMode="silence", duplicateNamesMode="rename"

@@ -7,8 +7,10 @@ import pandas as pd
 from accentkaldi.corpus import kaldi_data
 from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
-from accentkaldi.corpus.lexicon import read_vocabulary
-from accentkaldi.corpus.prepare import Prepared, Words, prepare, read_passage, with_new_names
+from accentkaldi.corpus.lexicon import read_lexicon
+from accentkaldi.corpus.listing import Findings
+from accentkaldi.corpus.prepare import Script, prepare, with_new_names
+from accentkaldi.corpus.text import read_passage
 from accentkaldi.corpus.utterances import (
     UTTERANCES,
     common_passage,
@@ -18,66 +20,55 @@ from accentkaldi.corpus.utterances import (
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, write_json, write_table
 from accentkaldi.pipeline.run import Run, Stage
+from accentkaldi.pipeline.stages.lang import OWN_LEXICON
 
 log = logging.getLogger(__name__)
 
 AUDIO = "data/audio.json"
 SKIPPED = "data/skipped.csv"
-TEXT = "data/text.json"  # how text was read, so that `place` needs none of the user's old files
-SHOWN = 10
 
 
-def run_stage(run: Run) -> None:
-    settings, out = run.settings, run.out
-    passage, vocabulary = _text_settings(run)
-    listing = list_corpus(settings.corpus, bool(settings.text), settings.exclude)
-    rate = None
+def prepare_data(run: Run) -> None:
+    settings, out, findings = run.settings, run.out, Findings()
+    script, rate = _script(run), None
+    clips = list_corpus(settings.corpus, bool(settings.text), settings.exclude, findings)
     if run.base:
-        listing = with_new_names(listing, (u.speaker for u in read_utterances(run.base)))
-        listing.mistakes.clear()  # the run's --exclude need not name any of the new speakers
+        clips = with_new_names(clips, {u.speaker for u in read_utterances(run.base)}, findings)
+        findings.mistakes.clear()  # the run's --exclude need not name any of the new speakers
         rate = read_json(run.base / AUDIO)["sample_rate"]
+    findings.stop_at_mistakes()
     converter = Converter(out, settings.nj)
-    corpus = prepare(listing, passage, vocabulary, converter, rate)
-    if corpus.mistakes:
-        raise UserError("\n".join(corpus.mistakes))
-    write_table(out / SKIPPED, pd.DataFrame(corpus.skipped, columns=["file", "reason"]))
+    corpus = prepare(clips, script, converter, findings, rate)
+    write_table(out / SKIPPED, pd.DataFrame(sorted(findings.skipped), columns=["file", "reason"]))
+    skipped = findings.skipped_lines(most=5)
     if not corpus.utterances:
-        raise UserError("\n  ".join(["No recording can be used.", *_skipped_lines(corpus)]))
+        raise UserError("\n  ".join(["No recording can be used.", *skipped]))
 
     converter.keep_only({u.id for u in corpus.utterances})
     write_utterances(out, corpus.utterances)
     kaldi_data.write_directory(out / "data/all", corpus.utterances)
     band = {"sample_rate": corpus.rate, "bandwidth": corpus.rate // 2}
-    write_json(out / AUDIO, {**band, "notes": corpus.notes})
-    write_json(out / TEXT, {"vocabulary": vocabulary and sorted(vocabulary)})
-    for line in [corpus.summary, *corpus.notes, *_skipped_lines(corpus)]:
+    write_json(out / AUDIO, {**band, "notes": findings.notes})
+    for line in [corpus.summary, *findings.notes, *skipped]:
         log.info("  %s", line)
 
 
-def _text_settings(run: Run) -> tuple[Words | None, set[str] | None]:
-    """The passage, and the words of the user's own lexicon."""
-    passage = None
+def _script(run: Run) -> Script:
+    """For `place`, the passage and the lexicon are the copies that the finished run keeps."""
+    lexicon, passage = run.settings.lexicons.get(None), None
     if run.base:
-        words = read_json(run.base / TEXT)["vocabulary"]
-        vocabulary = set(words) if words else None
+        lexicon = run.base / OWN_LEXICON if lexicon else None
         passage = common_passage(read_utterances(run.base))
-    else:
-        vocabulary = read_vocabulary(run.settings.lexicons)
+    vocabulary = read_lexicon(lexicon) if lexicon else None
     if run.settings.text:
         passage = read_passage(run.settings.text, vocabulary)
-    return passage, vocabulary
-
-
-def _skipped_lines(corpus: Prepared) -> list[str]:
-    lines = [f"Skipped {file}: {reason}" for file, reason in corpus.skipped[:SHOWN]]
-    more = len(corpus.skipped) - SHOWN
-    return lines + [f"Skipped {more} more, which {SKIPPED} lists."] * (more > 0)
+    return Script(passage, vocabulary)
 
 
 STAGE = Stage(
-    "prepare the recordings and their text",
-    run_stage,
+    "recordings and their text",
+    prepare_data,
     reads=(),
-    writes=(UTTERANCES, AUDIO, SKIPPED, TEXT, *(f"data/all/{name}" for name in kaldi_data.FILES)),
+    writes=(UTTERANCES, AUDIO, SKIPPED, *(f"data/all/{name}" for name in kaldi_data.FILES)),
     always=True,
 )

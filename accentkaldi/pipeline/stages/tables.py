@@ -1,13 +1,22 @@
 """The user's tables, matched to the speakers of the corpus."""
 
 import logging
+from pathlib import Path
 
+import pandas as pd
+
+from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.corpus.kaldi_data import write_map
-from accentkaldi.corpus.speaker_tables import read_tables
-from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
+from accentkaldi.corpus.layouts.kaldi_directory import speaker_facts
+from accentkaldi.corpus.listing import Findings, some
+from accentkaldi.corpus.speakers import SpeakerFiles
+from accentkaldi.corpus.tables import column_name, match_names
+from accentkaldi.corpus.text import Words
+from accentkaldi.corpus.utterances import UTTERANCES, common_passage, read_utterances
 from accentkaldi.errors import UserError
 from accentkaldi.files import write_json, write_table
 from accentkaldi.pipeline.run import Run, Stage
+from accentkaldi.pipeline.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -16,24 +25,73 @@ NOTES = "data/tables.json"
 GENDERS = "data/all/spk2gender"
 
 
-def run_stage(run: Run) -> None:
-    utterances = read_utterances(run.out)
-    found = read_tables(run.settings, utterances, placing=bool(run.base))
-    if found.mistakes:
-        raise UserError("\n".join(found.mistakes))
-    for name, table in found.tables.items():
+def match_tables(run: Run) -> None:
+    utterances, findings = read_utterances(run.out), Findings()
+    speakers = {u.speaker for u in utterances}
+    tables = read_tables(run, speakers, common_passage(utterances), findings)
+    findings.stop_at_mistakes()
+    for name, table in tables.items():
         write_table(run.out / f"data/{name}.csv", table, float_format="%.10g")
-    sexes = found.tables["speakers"].set_index("speaker").get("sex")
+    sexes = tables["speakers"].set_index("speaker").get("sex")
     if sexes is not None and all(sexes):  # Kaldi wants a line for everyone, or no file
         write_map(run.out / GENDERS, {u.speaker_id: sexes[u.speaker][0] for u in utterances})
-    write_json(run.out / NOTES, {"notes": found.notes})
-    for note in found.notes:
+    write_json(run.out / NOTES, {"notes": findings.notes})
+    for note in findings.notes:
         log.info("  %s", note)
 
 
+def read_tables(
+    run: Run, speakers: set[str], passage: Words | None, findings: Findings
+) -> dict[str, pd.DataFrame]:
+    """Each table that can be read, by its name in `TABLES`."""
+    settings, files, tables = run.settings, SpeakerFiles(speakers, findings.notes), {}
+    with findings.catching():
+        tables["speakers"] = files.table(settings.speakers, speaker_facts(settings.corpus))
+        if not run.base:
+            _check_groups(tables["speakers"], settings)
+    with findings.catching():
+        if settings.ratings:
+            tables["ratings"] = files.ratings(settings.ratings)
+    with findings.catching():
+        if settings.reference_speakers:
+            tables["reference_speakers"] = files.reference(settings.reference_speakers)
+    with findings.catching():
+        if settings.ipa:
+            tables["ipa"] = _transcripts(settings.ipa, passage, files)
+    return tables
+
+
+def _check_groups(table: pd.DataFrame, settings: Settings) -> None:
+    groups = set()
+    if settings.group_by:
+        if (column := column_name(settings.group_by)) not in table:
+            others = some(table.columns[1:], 20)
+            raise UserError(
+                f"--group-by {settings.group_by}: the speaker table has no such column. "
+                + (f"It has {others}." if others else "Give a table with --speakers FILE.")
+            )
+        groups = set(table[column]) - {""}
+    if unknown := sorted(group for group in settings.lexicons if group and group not in groups):
+        raise UserError(
+            f"--lexicon names a group that no speaker is in: {some(unknown)}. "
+            + (f"The groups are {some(sorted(groups), 20)}." if groups else "Give --group-by too.")
+        )
+
+
+def _transcripts(path: Path, passage: Words | None, files: SpeakerFiles) -> pd.DataFrame:
+    """Speakers who have no recording stay, under the table's own names."""
+    table = read_ipa(path, passage)
+    found = match_names(table["speaker"], files.speakers)
+    files.require_some(path, list(table["speaker"]), found)
+    table["speaker"] = [found.get(name, name) for name in table["speaker"]]
+    if twice := sorted(set(table["speaker"][table["speaker"].duplicated()])):
+        raise UserError(f"{path} has two transcripts of {some(twice)}. Keep one.")
+    return table
+
+
 STAGE = Stage(
-    "read the tables of speakers",
-    run_stage,
+    "tables of speakers",
+    match_tables,
     reads=(UTTERANCES,),
     writes=(*(f"data/{name}.csv" for name in TABLES), NOTES, GENDERS),
     always=True,

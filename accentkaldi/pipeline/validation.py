@@ -1,0 +1,73 @@
+"""The checks of a run's first stages, carried on past each mistake."""
+
+from collections import Counter, defaultdict
+
+from accentkaldi.corpus.convert import Converter
+from accentkaldi.corpus.layouts import list_corpus
+from accentkaldi.corpus.lexicon import Lexicon, read_lexicon
+from accentkaldi.corpus.listing import Clip, Findings, some
+from accentkaldi.corpus.prepare import Script, prepare
+from accentkaldi.corpus.text import read_passage
+from accentkaldi.corpus.utterances import Utterance, common_passage
+from accentkaldi.pipeline.run import Run
+from accentkaldi.pipeline.settings import Settings
+from accentkaldi.pipeline.stages.lang import MOST_UNKNOWN
+from accentkaldi.pipeline.stages.tables import read_tables
+
+UNREADABLE = ("<unreadable>",)  # stands in for the passage, so that the audio is still checked
+
+
+def validate(settings: Settings) -> Findings:
+    findings = Findings()
+    lexicons, passage = {}, None
+    clips: list[Clip] = []
+    for group, path in {None: None, **settings.lexicons}.items():
+        with findings.catching():
+            lexicons[group] = read_lexicon(path)
+    vocabulary = lexicons.get(None) if None in settings.lexicons else None
+    with findings.catching():
+        passage = read_passage(settings.text, vocabulary) if settings.text else None
+    with findings.catching():
+        clips = list_corpus(settings.corpus, bool(settings.text), settings.exclude, findings)
+
+    script = Script(passage or (UNREADABLE if settings.text else None), vocabulary)
+    corpus = prepare(clips, script, Converter(None, settings.nj), findings)
+    if corpus.utterances:
+        findings.notes.insert(0, corpus.summary)
+        if script.passage != UNREADABLE:
+            passage = common_passage(corpus.utterances)
+            if None in lexicons:
+                _check_words(corpus.utterances, lexicons[None], settings, findings)
+    elif findings.skipped:
+        findings.mistakes.append("No recording can be used.")
+    if clips:
+        read_tables(Run(settings), {clip.speaker for clip in clips}, passage, findings)
+    for option in ("align_model", "phone_distances", "mfcc_config"):
+        if (path := getattr(settings, option)) and not path.exists():
+            findings.mistakes.append(f"{path} does not exist. Check the path.")
+    return findings
+
+
+def _check_words(
+    utterances: list[Utterance], lexicon: Lexicon, settings: Settings, findings: Findings
+) -> None:
+    counts = Counter(word for u in utterances for word in u.words)
+    unknown = [word for word, _ in counts.most_common() if word not in lexicon]
+    if sum(counts[word] for word in unknown) > MOST_UNKNOWN * counts.total():
+        findings.mistakes.append(
+            f"Most of the text is not in the lexicon: {some(unknown)}. "
+            "Give --lexicon a pronouncing dictionary of this language."
+        )
+    elif unknown:
+        names = defaultdict(set)
+        for utterance in utterances:
+            for word in utterance.words:
+                names[word].add(utterance.name)
+        findings.notes.append(
+            "These words are not in the lexicon, and would not be measured. "
+            "Mend their spelling, or give a --lexicon that has them."
+        )
+        findings.notes += [
+            f"  {word} ({counts[word]}) in {settings.text or some(sorted(names[word]), 3)}"
+            for word in unknown
+        ]
