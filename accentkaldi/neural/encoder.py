@@ -8,11 +8,12 @@ import soxr
 import torch
 import transformers
 
+from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
 from accentkaldi.neural import fast
 from accentkaldi.neural.checkpoint import REMEDY, Checkpoint
-from accentkaldi.neural.frames import Frames, windows, without_silence
+from accentkaldi.neural.frames import Frames, windows
 
 
 class Encoder:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
 from accentkaldi.neural import fast
 from accentkaldi.neural.checkpoint import KINDS, find_checkpoint
@@ -13,7 +14,6 @@ from accentkaldi.neural.frames import (
     WINDOW_FRAMES,
     Frames,
     windows,
-    without_silence,
 )
 
 RATE = 16000

@@ -1,0 +1,25 @@
+"""Find long silences in audio, for models that should not hear them."""
+
+import numpy as np
+
+STEP_SECONDS = 0.01
+MARGIN_STEPS = 20  # of silence are kept on each side of any sound
+
+
+def without_silence(samples: np.ndarray, rate: int) -> np.ndarray:
+    """A mask of the samples to keep: all but the middle of long pauses and silent ends.
+
+    The threshold hangs on the level of the speech and of the noise, not on how much there is of
+    either. It is cautious, since to keep a pause costs only time.
+    """
+    step = round(rate * STEP_SECONDS)
+    emphasised = np.diff(samples, prepend=samples[:1])  # hum counts less, and fricatives more
+    power = np.square(emphasised[: len(samples) // step * step]).reshape(-1, step).mean(1)
+    if len(power) <= 2 * MARGIN_STEPS:
+        return np.ones(len(samples), bool)
+    level = 10 * np.log10(np.maximum(np.convolve(power, np.ones(3) / 3, "same"), 1e-14))
+    loud = np.sort(level)[-2 * MARGIN_STEPS]  # above all but a click or a cough
+    noise = np.percentile(level[level > loud - 50], 5)
+    sound = level > min(noise + 6, loud - 20)
+    keep = np.convolve(sound, np.ones(2 * MARGIN_STEPS + 1), "same") > 0
+    return np.pad(keep.repeat(step), (0, len(samples) % step), "edge")

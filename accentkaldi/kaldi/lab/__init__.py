@@ -1,0 +1,1 @@
+"""GMM systems that a lab trained with Kaldi's own recipes."""

@@ -1,0 +1,56 @@
+"""The cross entropy between two monophone systems that already exist."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from accentkaldi.corpus.listing import some
+from accentkaldi.errors import UserError
+from accentkaldi.kaldi.lab.monophones import Monophones, read_monophones
+from accentkaldi.metrics.cross_entropy import cross_entropy
+
+log = logging.getLogger(__name__)
+
+
+def compare_systems(first: Path, second: Path) -> pd.DataFrame:
+    """A row for each shared phone, the largest contribution first. Their sum is equation 4."""
+    a, b = read_monophones(first), read_monophones(second)
+    shared = sorted(
+        phone
+        for phone in a.phones.keys() & b.phones.keys()
+        if len(a.phones[phone].weights) == len(b.phones[phone].weights)
+    )
+    if not shared:
+        raise UserError(
+            f"{first} and {second} share no phone of one name and number of states. "
+            f"The first has {some(a.phones)}; the second has {some(b.phones)}."
+        )
+    _check_features(a, b, shared[0])
+    if others := sorted({*a.phones, *b.phones} - set(shared)):
+        log.warning("Left out, as the systems do not share them: %s", " ".join(others))
+
+    table = pd.DataFrame({"phone": shared, "probability": 1 / len(shared)})
+    if a.frames and b.frames:
+        frames = pd.DataFrame([a.frames, b.frames])[shared]
+        table["probability"] = frames.div(frames.sum(axis=1), axis=0).mean().to_numpy()
+    else:
+        log.warning("Without final.occs beside both models, all phones weigh the same.")
+    table["bits"] = [cross_entropy(a.phones[phone], b.phones[phone]).sum() for phone in shared]
+    table["contribution"] = table["probability"] * table["bits"]
+    return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
+
+
+def _check_features(a: Monophones, b: Monophones, phone: str) -> None:
+    """Models of different features are far apart, whatever the accents."""
+    advice = "Train both on the same features."
+    sizes = [system.phones[phone].means.shape[-1] for system in (a, b)]
+    if sizes[0] != sizes[1]:
+        raise UserError(f"The systems have {sizes[0]} and {sizes[1]} features. {advice}")
+    if a.features is None or b.features is None:
+        log.warning("No mfcc.conf and cmvn_opts for both: their features are taken to be the same.")
+    elif a.features != b.features:
+        first, second = (
+            " ".join(sorted(x)) for x in (a.features - b.features, b.features - a.features)
+        )
+        raise UserError(f"The first system has {first}, and the second {second}. {advice}")
