@@ -1,10 +1,11 @@
 """Decode any audio, known by its content: through sox, or first through ffmpeg."""
 
+import re
 import struct
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,8 +16,9 @@ from accentkaldi.corpus.listing import Source
 from accentkaldi.errors import UserError
 
 # MP3 is not here: sox keeps the encoder's delay, which would shift every time.
-SOX_TYPES = {"WAV": "wav", "WAVEX": "wav", "FLAC": "flac", "AIFF": "aiff", "NIST": "sph"}
+SOX_KINDS = {b"RIFF": "wav", b"fLaC": "flac", b"NIST": "sph"}
 SOX_CODINGS = {"PCM_U8", "PCM_S8", "PCM_16", "PCM_24", "PCM_32", "ULAW"}
+AUDIO_START = re.compile(rb"RIFF....WAVE|fLaC|NIST_1A|OggS|ID3[\2-\4]|....ftypM4A", re.DOTALL)
 SOX = ("sox", "-R", "-D", "-V1", "--no-glob")
 FLOATS = ("-t", "f32", "-L")
 HEADROOM = ("gain", "-6")  # so that resampling cannot clip
@@ -31,7 +33,7 @@ class Unusable(Exception):
 @dataclass(frozen=True)
 class Audio:
     path: Path
-    kind: str | None  # sox's name for the format; None if it has to go through ffmpeg
+    kind: str  # sox's name for the format
     rate: int
     channels: int
     seconds: float
@@ -40,7 +42,7 @@ class Audio:
         """Floats (samples, channels)."""
         whole = start == 0 and end == self.seconds
         trim = () if whole else ("trim", f"{start:.6f}", f"={end:.6f}")
-        source = ("-t", str(self.kind), str(self.path))
+        source = ("-t", self.kind, str(self.path))
         done = _run([*SOX, *source, *FLOATS, "-", *trim, *HEADROOM, *_rate_effect(rate)])
         samples = np.frombuffer(done.stdout, "<f4").reshape(-1, self.channels)
         if len(samples) / rate < max(end - start - MISSING_SECONDS, (end - start) / 2):
@@ -49,13 +51,19 @@ class Audio:
 
 
 def read_header(path: Path) -> Audio | None:
-    try:
-        info = soundfile.info(path)
-    except (soundfile.SoundFileError, TypeError):
-        return None
-    known = info.subtype in SOX_CODINGS and 0 < info.frames < 2**40
-    kind = SOX_TYPES.get(info.format) if known else None
-    return Audio(path, kind, info.samplerate, info.channels, info.duration)
+    """None unless it is audio that sox reads as it is."""
+    with suppress(soundfile.SoundFileError, TypeError):
+        if kind := _kind(path):
+            info = soundfile.info(path)
+            if info.subtype in SOX_CODINGS and 0 < info.frames < 2**40:
+                return Audio(path, kind, info.samplerate, info.channels, info.duration)
+    return None
+
+
+def looks_like_audio(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as stream:
+        return bool(AUDIO_START.match(stream.read(12)))
+    return False
 
 
 @contextmanager
@@ -71,7 +79,7 @@ def open_audio(source: Source, longest: float) -> Iterator[Audio]:
             raise Unusable("the file is empty")
         wrong_length = _has_wrong_length(path)
         audio = read_header(path)
-        if wrong_length or not audio or not audio.kind:
+        if wrong_length or not audio:
             audio = _transcode(path, Path(scratch, "audio.wav"), wrong_length, longest)
         yield audio
 
@@ -80,6 +88,11 @@ def resample(samples: np.ndarray, rate: int, to: int) -> np.ndarray:
     source = (*FLOATS, "-c", "1", "-r", str(rate), "-")
     done = _run([*SOX, *source, *FLOATS, "-", *_rate_effect(to)], samples.astype("<f4").tobytes())
     return np.frombuffer(done.stdout, "<f4")
+
+
+def _kind(path: Path) -> str | None:
+    with path.open("rb") as stream:
+        return SOX_KINDS.get(stream.read(4))
 
 
 def _rate_effect(rate: int) -> tuple[str, ...]:
@@ -114,12 +127,26 @@ def _run_command(source: Source, path: Path) -> Path:
 
 def _transcode(path: Path, copy: Path, ignore_length: bool, longest: float) -> Audio:
     source = ["-protocol_whitelist", "file", *["-ignore_length", "1"] * ignore_length]
-    target = ["-map", "0:a:0", "-t", str(longest + 1), "-c:a", "pcm_s24le", str(copy)]
-    done = _run(["ffmpeg", "-nostdin", "-v", "error", *source, "-i", f"file:{path}", *target])
-    audio = read_header(copy)
-    if done.returncode or not audio or not audio.seconds:
+    target = ["-map", "0:a:0", "-t", str(longest + 1), "-c:a", "pcm_s24le"]
+    target += ["-af", f"volume={1 / peak:.9g}"] if (peak := _float_peak(path)) > 1 else []
+    done = _run(["ffmpeg", "-nostdin", *source, "-i", f"file:{path}", *target, str(copy)])
+    if done.returncode or not (audio := read_header(copy)):
         raise Unusable("it is not audio, or is damaged; export or copy it again")
-    return replace(audio, kind="wav")
+    stated = re.search(rb"^  Duration: (\d+):(\d+):([\d.]+)", done.stderr, re.MULTILINE)
+    if stated and not ignore_length and b"Estimating duration" not in done.stderr:
+        seconds = 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3])
+        if audio.seconds < 0.9 * min(seconds, longest) - MISSING_SECONDS:
+            raise Unusable(_truncated(audio.seconds, seconds))
+    return audio
+
+
+def _float_peak(path: Path) -> float:
+    """Floating-point samples can lie beyond 1, where they would be clipped."""
+    with suppress(soundfile.SoundFileError):
+        if _kind(path) and soundfile.info(path).subtype in ("FLOAT", "DOUBLE"):
+            blocks = soundfile.blocks(path, 2**20)
+            return max((abs(b[np.isfinite(b)]).max(initial=0) for b in blocks), default=0.0)
+    return 0.0
 
 
 def _has_wrong_length(path: Path) -> bool:

@@ -16,7 +16,8 @@ Lexicon = dict[str, list[tuple[str, ...]]]
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 PROBABILITY = re.compile(r"\d*\.\d+(?:e-?\d+)?|\d+e-\d+|[01]")
-ARPABET_STRESS = re.compile(r"\b(A[AEHOWXY]|AXR|E[AHRY]|I[AHXY]|O[HWY]|U[AHWX])[012]\b")
+TONE = re.compile(r"[ \t][AEIOU][A-Z]+[34]\b")  # as in pinyin, whose AO1 and ER2 are not ARPAbet
+ARPABET_STRESS = re.compile(r"(?<=[ \t])(A[AEHOWXY]|AXR|E[AHRY]|I[AHXY]|O[HWY]|U[AHWX])[012]\b")
 
 
 def read_lexicon(path: Path | None) -> Lexicon:
@@ -38,7 +39,9 @@ def _cmudict_entries() -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _entries(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
-    text = ARPABET_STRESS.sub(r"\1", unicodedata.normalize("NFC", read_text(path)))
+    text = unicodedata.normalize("NFC", read_text(path))
+    if not TONE.search(text):
+        text = ARPABET_STRESS.sub(r"\1", text)
     for number, line in enumerate(text.splitlines(), 1):
         if fields := COMMENT.sub("", line).split():
             phones = tuple(dropwhile(PROBABILITY.fullmatch, fields[1:]))

@@ -139,6 +139,7 @@ def _tidy(cells: pd.Series) -> pd.Series:
     is_number, is_missing = cells.str.fullmatch(NUMBER), cells.str.lower().isin(MISSING)
     if is_number.any() and (is_number | is_missing).all():
         return cells.str.replace(",", ".").mask(is_missing, "")
+    cells = cells.mask(is_missing & (cells.str.lower() != "na"), "")  # NA may be North America
     commonest: dict[str, str] = {}
     for spelling in cells.value_counts().index:
         commonest.setdefault(fold(spelling), spelling)

@@ -56,10 +56,11 @@ def match_names(names: Iterable[str], speakers: Iterable[str]) -> dict[str, str]
 
     A name may differ in case, in an audio extension, or in zeros that a spreadsheet dropped.
     """
-    unmatched, free = set(names), set(speakers)
+    everyone = set(speakers)
+    unmatched, free = set(names), set(everyone)
     matches: dict[str, str] = {}
     for key in (str, _without_case, _without_extension, _without_zeros):
-        counts = Counter(map(key, free))
+        counts = Counter(map(key, everyone))
         meant = {key(speaker): speaker for speaker in free if counts[key(speaker)] == 1}
         matches |= {name: meant[key(name)] for name in unmatched if key(name) in meant}
         unmatched -= matches.keys()
@@ -104,7 +105,7 @@ def _sheet_rows(path: Path) -> list[list[str]]:
 
 
 def _text_rows(path: Path) -> list[list[str]]:
-    text = re.sub(r"\Asep=.\n", "", read_text(path))
+    text = re.sub(r"\Asep=.\n", "", read_text(path)) + "\n\n"
 
     def split(separator: str) -> list[list[str]]:
         return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
@@ -117,6 +118,8 @@ def _text_rows(path: Path) -> list[list[str]]:
         rows = split(max(SEPARATORS, key=regularity))
     except csv.Error as error:
         raise UserError(f"{path} is not a table ({error}). Save it as .xlsx or .csv.") from None
+    if rows[-1]:  # the empty last line went into a cell
+        raise UserError(f"{path}: the quote before {rows[-1][-1][:20]!r} is never closed.")
     return rows
 
 

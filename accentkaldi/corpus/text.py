@@ -13,7 +13,8 @@ APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys
 INVISIBLE = regex.compile("[\u00ad\u2060\ufeff\u200e\u200f]")
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
 EVENT = r"<[^\s<>]+>|\[[^\s\[\]]+\]"  # <unk>, [laugh]
-TOKEN = regex.compile(rf"{EVENT}|'?{LETTERS}(?:(?:['-]|(?<=\d)[.,](?=\d)){LETTERS})*'?|[&%]")
+JOINT = r"['-]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3})"
+TOKEN = regex.compile(rf"{EVENT}|'?{LETTERS}(?:(?:{JOINT}){LETTERS})*'?|[&%]")
 NUMBER = regex.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d+|st|nd|rd|th)?", regex.ASCII)
 SYMBOLS = {"&": ["and"], "%": ["percent"]}
 
@@ -60,11 +61,14 @@ def _words(token: str, vocabulary: Container[str] | None) -> list[str]:
         return [word for part in parts for word in _spelled_out(part)]
     if token in vocabulary and not ("-" in token and all(part in vocabulary for part in parts)):
         return [token]
-    words = []
-    for part in parts:
-        english = _spelled_out(part)
-        words += english if all(word in vocabulary for word in english) else [part]
-    return words
+    return [word for part in parts for word in _known_reading(part, vocabulary)]
+
+
+def _known_reading(token: str, vocabulary: Container[str]) -> list[str]:
+    """The token, a number in words, or a word and its clitic (l'eau): what the lexicon has."""
+    before, mark, after = token.partition("'")
+    readings = ([token], _spelled_out(token), [before + mark, after], [before, mark + after])
+    return next((words for words in readings if all(w in vocabulary for w in words)), [token])
 
 
 def _spelled_out(token: str) -> list[str]:

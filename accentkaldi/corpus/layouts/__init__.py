@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from accentkaldi.corpus.layouts import folder, kaldi_directory
-from accentkaldi.corpus.listing import EXCLUDED, Clip, Findings, some
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, some
 from accentkaldi.corpus.text import fold
 from accentkaldi.errors import UserError
 
@@ -18,7 +18,7 @@ def list_corpus(
     corpus: Path, has_passage: bool, exclude: Sequence[str], findings: Findings
 ) -> list[Clip]:
     """Who says what in which recording."""
-    if not corpus.is_dir():
+    if not corpus.is_dir() and not (corpus.is_file() and corpus.suffix.lower() in AUDIO_SUFFIXES):
         raise UserError(
             f"{corpus} is not a folder. Give a folder of recordings or a Kaldi data directory."
         )
@@ -28,7 +28,7 @@ def list_corpus(
         raise UserError(
             f"{corpus} holds no recordings. Give a folder of audio files, or one with a wav.scp."
         )
-    for name in exclude:
+    for name in dict.fromkeys(exclude):
         clips = _without(name, clips, findings)
     if (speakers := len({clip.speaker for clip in clips})) > MAX_SPEAKERS:
         raise UserError(

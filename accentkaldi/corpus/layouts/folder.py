@@ -1,11 +1,11 @@
-"""A folder of recordings, or of a folder for each speaker, with any texts beside them."""
+"""One recording, a folder of them, or a folder for each speaker, with any texts beside them."""
 
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from accentkaldi.corpus.audio import read_header
+from accentkaldi.corpus.audio import looks_like_audio
 from accentkaldi.corpus.layouts import textgrid
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Source, some
 from accentkaldi.corpus.text import read_text
@@ -17,7 +17,12 @@ CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav",
 
 def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
     namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
-    for path in _files(corpus, set(), findings):
+    if corpus.is_dir():
+        paths = list(_files(corpus, set(), findings))
+    else:
+        paths = [corpus, *(p for p in corpus.parent.iterdir() if _is_text_of(corpus, p))]
+        corpus = corpus.parent
+    for path in paths:
         if (first := namesakes[path.with_suffix("")].setdefault(path.suffix.lower(), path)) != path:
             findings.skip(path, f"{first.name} has the same name; rename one")
     recordings = {}
@@ -62,13 +67,17 @@ def _files(folder: Path, visited: set[Path], findings: Findings) -> Iterator[Pat
             yield from _files(path, visited, findings)
 
 
+def _is_text_of(recording: Path, path: Path) -> bool:
+    return path.stem == recording.stem and path.suffix.lower() in (*TEXT_SUFFIXES, ".textgrid")
+
+
 def _is_run(folder: Path) -> bool:
     return (folder / ".accentkaldi.lock").exists() or (folder / "exp/stamps").is_dir()
 
 
 def _audio_among(files: dict[str, Path]) -> list[Path]:
     named = [files[suffix] for suffix in AUDIO_SUFFIXES if suffix in files]
-    return named or [path for path in files.values() if path.is_file() and read_header(path)]
+    return named or [path for path in files.values() if path.is_file() and looks_like_audio(path)]
 
 
 def _root(corpus: Path, stems: list[Path], has_passage: bool) -> Path:
