@@ -36,11 +36,11 @@ def write_text(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8")
 
 
-def write_json(path: Path, value: Any) -> None:
+def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
     """Numpy values become plain ones, and NaN becomes null."""
     loose = json.dumps(value, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
     strict = json.loads(loose, parse_constant=lambda _: None)
-    write_text(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n")
+    write_text(path, json.dumps(strict, indent=indent, ensure_ascii=False) + "\n")
 
 
 def read_json(path: Path) -> Any:

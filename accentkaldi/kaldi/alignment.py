@@ -1,18 +1,22 @@
 """Forced alignment: the best path through a graph, cut into words, phones and states."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from _kalpy import decoder, fstext
 
+from accentkaldi.corpus.intervals import SpokenWord
 from accentkaldi.kaldi.archives import to_kaldi
+from accentkaldi.kaldi.features import FRAME_SECONDS
 from accentkaldi.kaldi.graphs import Graph
 from accentkaldi.kaldi.lang import STATES, Pronunciation
 from accentkaldi.kaldi.model import Model
 
 ACOUSTIC_SCALE = 0.1
-BEAMS = (20.0, 60.0, 400.0)  # tried in turn
+LEAST_SPOKEN = 0.5  # share of its text; with less, a recording is taken to be of another text
+QUICK_BEAM, WIDE_BEAM, LAST_BEAM = 14.0, 40.0, 400.0
 
 
 class Word(NamedTuple):
@@ -20,11 +24,19 @@ class Word(NamedTuple):
     phones: Pronunciation
     bounds: np.ndarray  # (phones, 4): the frames that bound each phone's three states
 
+    def spoken(self, text: Sequence[str]) -> SpokenWord:
+        spans = (self.bounds[:, [0, -1]] * FRAME_SECONDS).tolist()
+        phones = tuple((phone, *span) for phone, span in zip(self.phones, spans, strict=True))
+        return SpokenWord(text[self.position], spans[0][0], spans[-1][1], phones)
+
 
 @dataclass(frozen=True)
 class Alignment:
     transition_ids: np.ndarray
-    words: list[Word]  # in time order, repeats included
+    words: list[Word]  # those that were spoken
+
+    def covers(self, text: Sequence[str]) -> bool:
+        return len(self.words) >= LEAST_SPOKEN * len(text)
 
 
 def best_path(
@@ -43,10 +55,17 @@ def best_path(
 
 
 def align(model: Model, graph: Graph, log_likelihoods: np.ndarray) -> Alignment | None:
-    paths = (best_path(model, graph.fst, log_likelihoods, beam) for beam in BEAMS)
-    if (path := next(filter(None, paths), None)) is None:
-        return None
-    transition_ids, labels = path
+    """A quick search will do if it finds every word; a skip may be a search error."""
+    text_length = 1 + max(item.position for item in graph.items)
+    for beam in (QUICK_BEAM, WIDE_BEAM, LAST_BEAM):
+        if path := best_path(model, graph.fst, log_likelihoods, beam):
+            alignment = _cut(model, graph, *path)
+            if beam > QUICK_BEAM or len(alignment.words) == text_length:
+                return alignment
+    return None
+
+
+def _cut(model: Model, graph: Graph, transition_ids: np.ndarray, labels: list[int]) -> Alignment:
     # Kaldi puts a state's self-loops after the arc that leaves it, so that arc marks its start.
     edges = np.append(np.flatnonzero(~model.is_loop[transition_ids]), len(transition_ids))
     bounds = np.lib.stride_tricks.sliding_window_view(edges, STATES + 1)[::STATES]

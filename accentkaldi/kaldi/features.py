@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import soxr
 from _kalpy import feat
 
 from accentkaldi.errors import UserError
@@ -13,6 +14,7 @@ from accentkaldi.files import read_json
 from accentkaldi.kaldi.archives import read_matrices, to_kaldi, to_numpy
 
 FRAME_SECONDS = 0.01
+CONFIG = "exp/mfcc/mfcc.conf"  # the options that a run used
 DITHER = 4.0  # of 32768: about 50 dB under the speech, so digital silence looks like a quiet room
 FIXED = {"sample-frequency", "frame-shift", "dither"}  # the recipe sets these
 RENAMED = {
@@ -34,7 +36,7 @@ def mfcc_options(config: Path, sample_rate: int, bandwidth: float) -> feat.MfccO
         name, _, value = line.removeprefix("--").replace("_", "-").partition("=")
         if name.strip() not in FIXED:
             try:
-                _set_option(options, name.strip(), value.strip())
+                set_option(options, name.strip(), value.strip())
             except (KeyError, ValueError):
                 raise UserError(f"{config}: `{line}` is not a valid MFCC option.") from None
     options.frame_opts.samp_freq = sample_rate
@@ -64,7 +66,12 @@ def read_samples(wav: Path) -> tuple[np.ndarray, int]:
     return samples + DITHER * random.standard_normal(len(samples), np.float32), rate
 
 
-def compute_mfcc(samples: np.ndarray, options: feat.MfccOptions) -> np.ndarray:
+def compute_mfcc(
+    samples: np.ndarray, options: feat.MfccOptions, rate: int | None = None
+) -> np.ndarray:
+    """`rate` is that of the samples, if it is not the one in `options`."""
+    if rate and rate != options.frame_opts.samp_freq:
+        samples = soxr.resample(samples, rate, options.frame_opts.samp_freq)
     return to_numpy(feat.Mfcc(options).compute(samples))
 
 
@@ -111,7 +118,7 @@ def read_features(
     }
 
 
-def _set_option(options: feat.MfccOptions, name: str, text: str) -> None:
+def set_option(options: feat.MfccOptions, name: str, text: str) -> None:
     owner, field = _fields(options)[name]
     kind = type(getattr(owner, field))
     truth = {"": True, "true": True, "false": False}

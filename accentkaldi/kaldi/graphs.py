@@ -15,8 +15,7 @@ SELF_LOOP_SCALE = 0.1
 # Costs in nats, against log likelihoods scaled by 0.1.
 PAUSE = 0.7
 FILLER = 4.0
-SKIP, SKIP_EACH = 6.0, 2.0
-REPEAT, REPEAT_EACH = 7.0, 1.0
+SKIP, SKIP_EACH = 6.0, 1.0
 
 
 class Item(NamedTuple):
@@ -37,7 +36,8 @@ def text_graph(
 ) -> Graph:
     """The words in order, each by one of its `choices`, with pauses between them.
 
-    Unless `faithful`, the reader may also add fillers, skip words, and go back to repeat some.
+    Unless `faithful`, the reader may also skip words and add others. A filler takes in whatever
+    was added, so of a repeated word the reading that fits best is kept.
     """
     text, items = fst.VectorFst(), []
     gaps = [text.add_state() for _ in range(len(choices) + 1)]
@@ -55,8 +55,7 @@ def text_graph(
         if not faithful:
             allow(Item(-1, (NOISE,)), gap, gap, FILLER)
     if not faithful:
-        _add_jumps(text, gaps, SKIP, SKIP_EACH)
-        _add_jumps(text, gaps[::-1], REPEAT, REPEAT_EACH)
+        _add_skips(text, gaps)
     return Graph(expand_phones(model, text), items)
 
 
@@ -71,11 +70,11 @@ def expand_phones(model: Model, phones: fst.VectorFst) -> fstext.VectorFst:
     return graph
 
 
-def _add_jumps(text: fst.VectorFst, gaps: list[int], to_leave: float, each_word: float) -> None:
-    """A silent lane beside the words, so that jumps of any length take few arcs."""
+def _add_skips(text: fst.VectorFst, gaps: list[int]) -> None:
+    """A silent lane beside the words, so that skips of any length take few arcs."""
     lane = [text.add_state() for _ in gaps[1:]]
     for index, state in enumerate(lane):
-        text.add_arc(gaps[index], fst.Arc(0, 0, to_leave + each_word, state))
+        text.add_arc(gaps[index], fst.Arc(0, 0, SKIP + SKIP_EACH, state))
         text.add_arc(state, fst.Arc(0, 0, 0, gaps[index + 1]))
         if index:
-            text.add_arc(lane[index - 1], fst.Arc(0, 0, each_word, state))
+            text.add_arc(lane[index - 1], fst.Arc(0, 0, SKIP_EACH, state))

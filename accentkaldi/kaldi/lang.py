@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
@@ -38,28 +39,40 @@ class Lang:
         lexicon: dict[str, list[Pronunciation]] = {}
         for word, *phones in _rows(directory / "lexicon.txt"):
             lexicon.setdefault(word, []).append(tuple(phones))
-        del lexicon[UNKNOWN]
-        return cls(tuple(symbols[1 : symbols.index("#0")]), lexicon)
+        return cls(tuple(takewhile(lambda symbol: symbol != "#0", symbols[1:])), lexicon)
 
     @cached_property
     def phone_id(self) -> dict[str, int]:
         return {phone: number for number, phone in enumerate(self.phones, 1)}
 
+    def extended(self, more: Lexicon) -> Self:
+        """With those new words that these phones can spell."""
+        spelt = {
+            w: [f for f in forms if self.phone_id.keys() >= set(f)] for w, forms in more.items()
+        }
+        return type(self)(self.phones, {**{w: f for w, f in spelt.items() if f}, **self.lexicon})
+
     def choices(self, words: Iterable[str]) -> tuple[tuple[Pronunciation, ...], ...]:
         """The ways to say each word."""
         return tuple(tuple(self.lexicon.get(word, [(NOISE,)])) for word in words)
 
+    def write_for_model(self, directory: Path) -> None:
+        """Just what `read` and `Model.flat` need, to keep beside a model."""
+        _write_symbols(directory / "phones.txt", list(self.phones))
+        entries = [(word, *form) for word, forms in self.lexicon.items() for form in forms]
+        _write_rows(directory / "lexicon.txt", entries)
+        write_text(directory / "topo", _topology(len(self.phones)))
+
     def write(self, directory: Path) -> None:
         """Write what Kaldi's prepare_lang.sh writes for position-independent phones."""
+        self.write_for_model(directory)
         words = sorted([UNKNOWN, *self.lexicon])
         entries = [(w, form) for w in words for form in self.choices([w])[0]]
         marked, marks = _disambiguate(entries)
         phone_ids = _write_symbols(directory / "phones.txt", [*self.phones, *marks])
         word_ids = _write_symbols(directory / "words.txt", [*words, "#0", "<s>", "</s>"])
-        _write_rows(directory / "lexicon.txt", [(word, *form) for word, form in entries])
         write_text(directory / "oov.txt", f"{UNKNOWN}\n")
         write_text(directory / "oov.int", f"{word_ids[UNKNOWN]}\n")
-        write_text(directory / "topo", _topology(len(self.phones)))
         self._write_phone_sets(directory / "phones", marks, phone_ids, word_ids)
 
         plain = _lexicon_fst(entries, [SILENCE], phone_ids, word_ids)

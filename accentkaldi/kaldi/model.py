@@ -11,6 +11,9 @@ from _kalpy import gmm, hmm, tree
 
 from accentkaldi.kaldi.archives import read_objects, to_kaldi, to_numpy, write_objects
 
+DYNAMIC_RANGE = 80.0  # nats: as far as exp goes in single precision
+FRAMES_AT_ONCE = 256
+
 
 @dataclass
 class Model:
@@ -59,6 +62,13 @@ class Model:
         return self._by_transition("IsSelfLoop").astype(bool)
 
     @cached_property
+    def transition_id(self) -> np.ndarray:
+        """transition_id[phone id, state, 1 for the self-loop or 0 for the way out]."""
+        table = np.zeros((self.phone_of.max() + 1, self.state_of.max() + 1, 2), int)
+        table[self.phone_of, self.state_of, self.is_loop.astype(int)] = range(len(self.is_loop))
+        return table
+
+    @cached_property
     def pdfs(self) -> np.ndarray:
         """pdfs[phone id - 1, state]."""
         table = np.zeros((self.phone_of.max(), self.state_of.max() + 1), int)
@@ -73,26 +83,33 @@ class Model:
         return to_numpy(density.weights()), means, variances
 
     def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
-        """(frames, pdfs), by matrix products: many times faster than Kaldi's frame by frame."""
+        """(frames, pdfs), by matrix products: many times faster than Kaldi's frame by frame.
+
+        No component counts as worse than the frame's best by more than DYNAMIC_RANGE.
+        """
+        coefficients, first_components = self._coefficients
         terms = np.hstack([features, features**2, np.ones((len(features), 1))], dtype=np.float32)
-        result = np.empty((len(self._coefficients), len(features)), np.float32)
-        for row, coefficients in zip(result, self._coefficients, strict=True):
-            components = coefficients @ terms.T
-            best = components.max(0)
+        result = np.empty((len(features), len(first_components)), np.float32)
+        for start in range(0, len(features), FRAMES_AT_ONCE):
+            rows = slice(start, start + FRAMES_AT_ONCE)
+            components = terms[rows] @ coefficients
+            best = components.max(1, keepdims=True)
             components -= best
-            np.maximum(components, -30, out=components)  # exp is slow where it underflows
-            row[:] = best + np.log(np.exp(components, out=components).sum(0))
-        return result.T
+            np.exp(components.clip(-DYNAMIC_RANGE, 0, out=components), out=components)
+            result[rows] = best + np.log(np.add.reduceat(components, first_components, axis=1))
+        return result
 
     @cached_property
-    def _coefficients(self) -> list[np.ndarray]:
+    def _coefficients(self) -> tuple[np.ndarray, np.ndarray]:
+        """A column for each component, and the column at which each pdf starts."""
         densities = map(self.densities.GetPdf, range(self.densities.NumPdfs()))
-        return [
+        blocks = [
             np.column_stack(
                 [to_numpy(d.means_invvars()), -0.5 * to_numpy(d.inv_vars()), to_numpy(d.gconsts())]
             )
             for d in densities
         ]
+        return np.vstack(blocks).T.copy(), np.cumsum([0, *map(len, blocks[:-1])])
 
     def _by_transition(self, method: str) -> np.ndarray:
         ids = range(1, self.transitions.NumTransitionIds() + 1)

@@ -12,6 +12,7 @@ from typing import Any
 from accentkaldi import __version__
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, write_json
+from accentkaldi.pipeline import tickets
 from accentkaldi.pipeline.run import Run
 
 FORMAT = 1
@@ -43,6 +44,7 @@ def claim(run: Run) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UserError(f"Another run is using {out}. Wait, or choose another --out.") from None
+        tickets.stop_old_jobs(out)
         if _is_ours(out) and bool(read_record(out)["base"]) != bool(run.base):
             other = "run" if run.base else "place"
             raise UserError(f"{out} holds the results of `{other}`. Choose another --out.")

@@ -51,7 +51,7 @@ def stored_settings(run_directory: Path, **changes: Any) -> Settings:
         if isinstance(value, list):
             values[name] = tuple(value)
         elif value and (
-            name == "corpus" or name in OPTIONS and OPTIONS[name].metadata["type"] is Path
+            name == "corpus" or (name in OPTIONS and OPTIONS[name].metadata["type"] is Path)
         ):
             values[name] = Path(value)
     fresh = {name: OPTIONS[name].default for name in ("nj", "cmd", "stage", "stop_stage")}

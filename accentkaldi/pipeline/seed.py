@@ -1,27 +1,16 @@
-"""Where training starts: word times for some utterances, from the best source there is."""
+"""Seeds, the word times from which training starts: their files, and the jobs that make them."""
 
-import logging
-from collections.abc import Sequence
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from accentkaldi.corpus.intervals import SpokenWord
-from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_json, write_json
 from accentkaldi.kaldi import archives, features
-from accentkaldi.kaldi.english_seed import seed_words
+from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.pipeline.shards import HERE, Shard, utterances_of
-
-log = logging.getLogger(__name__)
-
-
-def spread_over(utterances: Sequence[Utterance], minutes: float) -> list[Utterance]:
-    """About so many minutes, as a random sample that stays much the same if the corpus changes."""
-    shuffled = sorted(utterances, key=lambda utterance: (utterance.digest, utterance.id))
-    before = np.cumsum([0, *(utterance.duration for utterance in shuffled[:-1])])
-    return sorted(shuffled[: np.searchsorted(before, 60 * minutes)], key=lambda u: u.id)
 
 
 def write_seed(out: Path, shard: int, words: dict[str, list[SpokenWord]]) -> None:
@@ -38,6 +27,8 @@ def read_seed(out: Path, shard: int) -> dict[str, list[SpokenWord]]:
 
 
 def from_english_model(shard: Shard, english: dict[str, str]) -> None:
+    from accentkaldi.kaldi.english_seed import seed_words
+
     lang, mfccs = Lang.read(HERE / "data/lang"), _mfccs(shard)
     found = {}
     for utterance in utterances_of(shard):
@@ -60,6 +51,29 @@ def from_flat_start(shard: Shard) -> None:
         edges = phones * (len(times) - 1) // phones[-1]
         ends = times[edges[1:] - 1] + features.FRAME_SECONDS
         found[utterance.id] = list(map(SpokenWord, utterance.words, times[edges], ends))
+    write_seed(HERE, shard[0], found)
+
+
+def from_earlier_run(shard: Shard, directory: str) -> None:
+    """Align with that run's monophones, on features made as it made them."""
+    earlier, lang = Path(directory), Lang.read(HERE / "data/lang")
+    mono, audio = Aligner.read(earlier / "exp/mono"), read_json(earlier / "data/audio.json")
+    aligner = Aligner(mono.model, mono.lang.extended(lang.lexicon))
+    options = features.mfcc_options(
+        earlier / features.CONFIG, audio["sample_rate"], audio["bandwidth"]
+    )
+    by_speaker = defaultdict(list)
+    for utterance in utterances_of(shard):
+        samples, rate = features.read_samples(utterance.wav)
+        mfcc = features.compute_mfcc(samples, options, rate)
+        by_speaker[utterance.speaker].append((utterance, mfcc))
+    found = {}
+    for own in by_speaker.values():
+        cmvn = features.cmvn_statistics([mfcc for _, mfcc in own])
+        for utterance, mfcc in own:
+            scores = mono.model.log_likelihoods(features.normalise(mfcc, cmvn))
+            if alignment := aligner.align(utterance.words, scores):
+                found[utterance.id] = [w.spoken(utterance.words) for w in alignment.words]
     write_seed(HERE, shard[0], found)
 
 

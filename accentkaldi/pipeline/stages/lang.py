@@ -49,12 +49,9 @@ def _create(run: Run, words: Counter[str]) -> Lang:
 def _extend(base: Path, words: Counter[str]) -> Lang:
     """The finished run's lang, with any new words that its phones can spell."""
     lang, own = Lang.read(base / "data/lang"), base / OWN_LEXICON
-    lexicon = dict(lang.lexicon)
-    if words.keys() - lexicon.keys():
-        for word, forms in _look_up(own if own.exists() else None, words).items():
-            if usable := [form for form in forms if set(form) <= set(lang.phones)]:
-                lexicon.setdefault(word, usable)
-    return Lang(lang.phones, lexicon)
+    if words.keys() <= lang.lexicon.keys():
+        return lang
+    return lang.extended(_look_up(own if own.exists() else None, words))
 
 
 def _look_up(path: Path | None, words: Counter[str]) -> dict[str, list[tuple[str, ...]]]:

@@ -6,10 +6,9 @@ from pathlib import Path
 from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
 from accentkaldi.files import read_json, write_json, write_text
 from accentkaldi.kaldi import archives, features
+from accentkaldi.kaldi.features import CONFIG
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.shards import HERE, Shard, into_shards, utterances_of
-
-CONFIG = "exp/mfcc/mfcc.conf"
 
 
 def make_mfcc(run: Run) -> None:
