@@ -170,6 +170,6 @@ def test_groups_of_twelve_can_differ_significantly_among_36_pairs():
 
 def test_a_consonant_among_the_vowels_is_named():
     names = np.array(["AA", "iː", "L", "UW", "S", "T", "y"])
-    position = np.array([0, 1, 0.4, 1.2, 10, 11, 12])
+    position = np.array([0, 1, 1.1, 1.5, 10, 11, 12])
     linkage = average_linkage(abs(position - position[:, None]))
     assert names[misplaced(linkage, np.array([is_vowel(n) for n in names]))].tolist() == ["L"]

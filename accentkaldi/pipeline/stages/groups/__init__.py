@@ -11,6 +11,10 @@ from accentkaldi.metrics.cross_entropy import speaker_cross_entropy
 from accentkaldi.metrics.gaussians import Statistics
 from accentkaldi.pipeline.aligned import ALIGNED, Aligned, read_aligned
 from accentkaldi.pipeline.run import Run, Stage
+from accentkaldi.pipeline.stages.groups.accents import ACCENTS, measure_accents
+from accentkaldi.pipeline.stages.groups.members import Members
+from accentkaldi.pipeline.stages.groups.speech import Speech
+from accentkaldi.pipeline.stages.structure import BACK_OFF, read_statistics
 
 log = logging.getLogger(__name__)
 
@@ -27,28 +31,19 @@ def measure(run: Run) -> None:
 
 def _between_speakers(run: Run, aligned: Aligned) -> pd.DataFrame:
     """Section 2.1, with one MAP-adapted Gaussian for each state of each phone."""
-    from accentkaldi.pipeline.stages.structure import read_statistics
-
     by_unit = read_statistics(run.out)
     frequencies = aligned.tokens["phone"].value_counts(normalize=True).sort_index()
-    phones = [
-        by_unit[:, np.flatnonzero(aligned.units["phone"] == phone)].pooled(1)
-        for phone in frequencies.index
-    ]
-    by_phone = Statistics(
-        *(np.stack(part, 1) for part in zip(*(vars(p).values() for p in phones), strict=True))
-    )
+    of_phone = np.equal.outer(frequencies.index.to_numpy(), aligned.units["phone"].to_numpy())
+    parts = vars(by_unit).values()
+    by_phone = Statistics(*(np.stack([p[:, units].sum(1) for units in of_phone], 1) for p in parts))
     everyone = by_phone.pooled()
-    prior = everyone.adapt(everyone.pooled((0, 1)).estimate(), 1)  # a phone may be said just once
+    prior = everyone.adapt(everyone.pooled((0, 1)).estimate(), BACK_OFF)
     models = by_phone.adapt(prior, run.settings.map_weight)
     distances = speaker_cross_entropy(models, by_phone.count.any(-1), frequencies.to_numpy())
     return pd.DataFrame(distances, aligned.speakers.index, aligned.speakers.index)
 
 
 def _between_groups(run: Run, aligned: Aligned) -> list[str]:
-    from accentkaldi.pipeline.stages.groups.accents import ACCENTS, measure_accents
-    from accentkaldi.pipeline.stages.groups.members import Members
-    from accentkaldi.pipeline.stages.groups.speech import Speech
 
     random = np.random.default_rng(run.settings.seed)
     members = Members.read(run, aligned.speakers.index)

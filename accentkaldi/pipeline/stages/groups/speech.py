@@ -33,7 +33,7 @@ class Speech:
         shard = tokens["utterance"].map({u.id: u.shard for u in read_utterances(out)})
         ordered, parts = [], []
         for number, in_shard in tokens.groupby(shard):
-            features = read_features(out, number)
+            features = read_features(out, number, set(in_shard["utterance"]))
             for utterance, rows in in_shard.groupby("utterance"):
                 spans = zip(rows["start"], rows["end"], strict=True)
                 parts.append(np.concatenate([features[utterance][a:b] for a, b in spans]))
