@@ -19,6 +19,7 @@ import transformers
 from accentkaldi import demo
 from accentkaldi.neural.checkpoint import find_checkpoint
 from accentkaldi.neural.encoder import Encoder
+from accentkaldi.neural.frames import Frames
 from accentkaldi.pipeline.settings import Settings
 
 
@@ -28,6 +29,16 @@ def timed(work: Callable[..., Any], recordings: list[tuple[np.ndarray, int]]) ->
     began = time.process_time()
     results = [work(*recording) for recording in recordings]
     return time.process_time() - began, results
+
+
+def change(changed: list[Frames], exact: list[Frames]) -> float:
+    """Relative to the spread of the exact means."""
+    starts = [own.times[:-4:4] - 0.01 for own in exact]
+    a, b = (
+        np.concatenate([own.pool(t, t + 0.08) for own, t in zip(frames, starts, strict=True)])
+        for frames in (changed, exact)
+    )
+    return float(np.linalg.norm(a - b) / np.linalg.norm(b - b.mean(0)))
 
 
 def main() -> None:
@@ -51,17 +62,23 @@ def main() -> None:
     audio = sum(len(samples) / rate for samples, rate in recordings)
     baseline, _ = timed(plain, recordings)
     print(f"{audio:.0f} s of audio; plain transformers: {audio / baseline:.1f} times real time")
-    frames = []
-    for name, eight_bits in ("float32", False), ("8 bits", True):
-        seconds, results = timed(Encoder(replace(checkpoint, eight_bits=eight_bits)), recordings)
-        frames.append(np.concatenate([result.vectors for result in results], dtype=float))
+    encoders = {
+        name: Encoder(replace(checkpoint, eight_bits=eight_bits))
+        for name, eight_bits in (("float32", False), ("8 bits", True))
+    }
+    frames = {}
+    for name, encoder in encoders.items():
+        seconds, frames[name] = timed(encoder, recordings)
         print(
             f"layer {checkpoint.layer}, {name}: {audio / seconds:.1f} times real time, "
             f"{baseline / seconds:.2f} times the baseline"
         )
-    exact, quick = frames
-    error = np.linalg.norm(quick - exact) / np.linalg.norm(exact - exact.mean(0))
-    print(f"error of 8 bits: {error:.1%} of the frames' spread")
+
+    exact = frames["float32"]
+    late = [encoders["float32"](samples[rate // 200 :], rate) for samples, rate in recordings]
+    late = [replace(own, times=own.times + 1 / 200) for own in late]
+    print(f"change in phone-length means from 8 bits: {change(frames['8 bits'], exact):.1%}")
+    print(f"and from starting the recording 5 ms later: {change(late, exact):.1%}")
 
 
 if __name__ == "__main__":

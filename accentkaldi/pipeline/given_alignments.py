@@ -33,6 +33,11 @@ def given_alignments(
     directory = run.settings.align_model
     if directory is None or not directory.is_dir():
         raise UserError(f"--align-model {directory} is not a folder. Check the path.")
+    if directory.resolve().is_relative_to(run.out.resolve()):
+        raise UserError(
+            f"{directory} is inside --out, where this run would overwrite it. "
+            "Move it elsewhere, or choose another --out."
+        )
     if not (directory / "final.mdl").exists() and find_textgrids(directory):
         phones = {phone for forms in lexicon.values() for form in forms for phone in form}
         return read_alignments(directory, utterances, phones)
@@ -42,7 +47,7 @@ def given_alignments(
     shards = into_shards(utterances)
     run.spread(f"{FOLDER}/log/align", _align_shard, shards, directory=str(directory))
     return {
-        key: [SpokenWord(*word, tuple(map(tuple, phones))) for *word, phones in words]
+        key: [SpokenWord(w, a, b, tuple(map(tuple, phones))) for w, a, b, phones in words]
         for number, _ in shards
         for key, words in read_json(run.out / FOLDER / f"words.{number}.json").items()
         if words
@@ -70,7 +75,8 @@ def _check(run: Run, aligner: Aligner, utterances: Sequence[Utterance], lexicon:
 
 
 def _align_shard(shard: Shard, directory: str) -> None:
-    by_speaker, found = defaultdict(list), {}
+    by_speaker = defaultdict(list)
+    found: dict[str, list] = {}
     for utterance in utterances_of(shard):
         by_speaker[utterance.speaker_id].append(utterance)
     for own in by_speaker.values():
