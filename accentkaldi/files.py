@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -96,4 +97,11 @@ def read_matrix(path: Path) -> pd.DataFrame:
 
 def _replace_in_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
     labels = table.columns.astype(str).str.replace(pattern, replacement, regex=True)
-    return table.replace(pattern, replacement, regex=True).set_axis(labels, axis="columns")
+    table, mend = table.copy(deep=False), re.compile(pattern)
+    for position, (_, column) in enumerate(table.items()):
+        cells = column.unique() if column.dtype.kind == "O" else ()
+        if changes := {
+            c: mend.sub(replacement, c) for c in cells if isinstance(c, str) and mend.match(c)
+        }:
+            table.isetitem(position, column.astype(object).replace(changes))
+    return table.set_axis(labels, axis="columns")

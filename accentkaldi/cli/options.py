@@ -1,9 +1,12 @@
 """Turn the fields of Settings into command-line options, and back."""
 
 import argparse
+import shlex
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
+from accentkaldi.errors import UserError
 from accentkaldi.pipeline.settings import OPTIONS
 
 
@@ -12,13 +15,45 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS)
         details = dict(OPTIONS[name].metadata)
         if isinstance(OPTIONS[name].default, int | float | str):
             details["help"] += f" (default: {OPTIONS[name].default})"
-        parser.add_argument(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **details)
+        parser.add_argument(_flag(name), default=argparse.SUPPRESS, **details)
+    if names is OPTIONS:
+        parser.add_argument(
+            "--config", type=Path, metavar="FILE", help="options as name=value, one to a line"
+        )
 
 
 def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The options that the user typed, as keywords for Settings."""
+    """The options that the user gave, as keywords for Settings. The command line wins."""
+    config = getattr(arguments, "config", None)
+    given = {**(_read_config(config) if config else {}), **vars(arguments)}
     return {
         name: tuple(value) if isinstance(value, list) else value
-        for name, value in vars(arguments).items()
+        for name, value in given.items()
         if name in OPTIONS
     }
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    """Both of Kaldi's forms: `--group-by=accent` as in conf/, and `group_by=accent` as in shell."""
+    from accentkaldi.corpus.text import read_text
+
+    parser = argparse.ArgumentParser(exit_on_error=False, allow_abbrev=False, add_help=False)
+    add_options(parser, list(OPTIONS))
+    found = argparse.Namespace()
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        try:
+            name, *rest = " ".join(shlex.split(line, comments=True)).split("=", 1)
+            if name and not rest:
+                name, *rest = name.split(" ", 1)
+            if (
+                name
+                and parser.parse_known_args([f"{_flag(name)}={''.join(rest).strip()}"], found)[1]
+            ):
+                raise ValueError(f"there is no option {name.strip()} that a file can set")
+        except (ValueError, argparse.ArgumentError) as error:
+            raise UserError(f"{path}, line {number}: {error}.") from None
+    return vars(found)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.strip().lstrip("-").replace("_", "-").lower()

@@ -33,11 +33,9 @@ LIBRARIES = {
 def claim(run: Run) -> Iterator[None]:
     """Hold the run directory, unless it is someone else's."""
     out = run.out
-    if out.exists() and not (out / LOCK).exists() and not _is_ours(out):
-        if not out.is_dir() or any(out.iterdir()):
-            raise UserError(
-                f"{out} holds files that are not ours. Give --out a new or empty folder."
-            )
+    occupied = out.is_file() or (out.is_dir() and any(out.iterdir()))
+    if occupied and not (out / LOCK).exists() and not _is_ours(out):
+        raise UserError(f"{out} holds files that are not ours. Give --out a new or empty folder.")
     out.mkdir(parents=True, exist_ok=True)
     with (out / LOCK).open("w") as lock:
         try:

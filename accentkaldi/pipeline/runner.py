@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from accentkaldi.errors import UserError
-from accentkaldi.pipeline import directory
+from accentkaldi.pipeline import directory, launchers
 from accentkaldi.pipeline.run import Run, Stage
-from accentkaldi.pipeline.settings import OPTIONS, Settings
+from accentkaldi.pipeline.settings import LEAST, OPTIONS, Settings
 from accentkaldi.pipeline.stamps import Stamps
 
 log = logging.getLogger(__name__)
@@ -34,14 +35,31 @@ STAGES = (
 
 def run(settings: Settings, stages: Sequence[str] = STAGES, base: Path | None = None) -> None:
     this = Run(_absolute(settings), base)
+    _check(this.settings, stages)
+    chosen = [name for name in STAGES[: _last(settings) + 1] if name in stages]
     with directory.claim(this):
         directory.write_record(this, finished=False)
         stamps = Stamps(this)
-        for number, name in enumerate(STAGES[: _last(settings) + 1]):
-            if name in stages:
-                _run_stage(number, name, this, stamps)
-        finished = _last(settings) == len(STAGES) - 1 and set(stages) == set(STAGES)
-        directory.write_record(this, finished)
+        for name in chosen:
+            _run_stage(name, this, stamps)
+            if name == "tables" and "neural" in chosen and settings.features == "wav2vec2":
+                _module("neural").check_model(this.settings, base)  # before the slow stages
+        directory.write_record(this, finished=len(chosen) == len(STAGES))
+        if "report" in chosen:
+            _module("report").log_summary(this)
+
+
+def place(base: Path, corpus: Path, out: Path, **options: Any) -> None:
+    """The same stages, with the models of `base` and with none of its tables."""
+    base = base.resolve()
+    if directory.read_record(base)["base"]:
+        raise UserError(f"{base} was made by `place`. Give the run that it was placed on.")
+    if out.resolve().is_relative_to(base):
+        raise UserError(f"--out must be outside {base}, which `place` never changes.")
+    old_files = ("text", "speakers", "ipa", "ratings", "reference_speakers", "align_model")
+    fresh = {**dict.fromkeys(old_files), "lexicon": (), "exclude": (), **options}
+    fresh |= {"phone_distances": None, "mfcc_config": base / "exp/mfcc/mfcc.conf"}
+    run(stored_settings(base, corpus=corpus, out=out, **fresh), base=base)
 
 
 def stored_settings(run_directory: Path, **changes: Any) -> Settings:
@@ -58,9 +76,9 @@ def stored_settings(run_directory: Path, **changes: Any) -> Settings:
     return Settings(**{**values, **fresh, "out": run_directory.resolve(), **changes})
 
 
-def _run_stage(number: int, name: str, this: Run, stamps: Stamps) -> None:
-    stage: Stage = import_module(f"accentkaldi.pipeline.stages.{name}").STAGE
-    first = this.settings.stage
+def _run_stage(name: str, this: Run, stamps: Stamps) -> None:
+    stage: Stage = _module(name).STAGE
+    number, first = STAGES.index(name), this.settings.stage
     if not stage.wanted(this):
         stamps.clear(name, stage)
     elif first is not None and number < first:
@@ -77,6 +95,32 @@ def _run_stage(number: int, name: str, this: Run, stamps: Stamps) -> None:
         log.info("  done in %.0f s", time.monotonic() - began)
 
 
+def _module(stage: str) -> ModuleType:
+    return import_module(f"accentkaldi.pipeline.stages.{stage}")
+
+
+def _check(settings: Settings, stages: Sequence[str]) -> None:
+    """Mistakes in the options, before anything is written."""
+    if unknown := set(stages) - set(STAGES):
+        raise UserError(f"There is no stage {unknown.pop()}. The stages are {', '.join(STAGES)}.")
+    if not 0 <= (settings.stage or 0) <= _last(settings):
+        raise UserError(
+            f"Stages go from 0 to {len(STAGES) - 1}, and --stage comes before --stop-stage."
+        )
+    for name, least in LEAST.items():
+        if (value := getattr(settings, name)) is not None and not value >= least:
+            raise UserError(f"--{name.replace('_', '-')} must be at least {least}.")
+    for name, path in [
+        *vars(settings).items(),
+        *(("lexicon", p) for p in settings.lexicons.values()),
+    ]:
+        if isinstance(path, Path) and name != "out" and not path.exists():
+            raise UserError(
+                f"{path} does not exist. Check the path given for --{name.replace('_', '-')}."
+            )
+    launchers.parse(settings.cmd)
+
+
 def _last(settings: Settings) -> int:
     last = len(STAGES) - 1
     return last if settings.stop_stage is None else min(settings.stop_stage, last)
@@ -87,6 +131,8 @@ def _absolute(settings: Settings) -> Settings:
     paths: dict[str, Any] = {
         name: value.resolve() for name, value in vars(settings).items() if isinstance(value, Path)
     }
+    if Path(settings.neural_model).is_dir():
+        paths["neural_model"] = Path(settings.neural_model).resolve()
     lexicon = tuple(
         f"{group}={path.resolve()}" if group else str(path.resolve())
         for group, path in settings.lexicons.items()

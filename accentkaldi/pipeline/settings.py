@@ -40,8 +40,8 @@ class Settings:
     features: str = option(
         "wav2vec2", str, "wav2vec2|mfcc", "what the map is made from", choices=("wav2vec2", "mfcc")
     )
-    neural_model: str = option(
-        "facebook/wav2vec2-base-960h", str, "NAME|DIR", "the pretrained speech model"
+    neural_model: str | Path = option(
+        "facebook/wav2vec2-base-960h", str, "NAME[@REVISION]|DIR", "the pretrained speech model"
     )
     neural_layer: int | None = option(None, int, "N", "its layer (default: by the model's depth)")
     map_weight: float = option(10.0, float, "FRAMES", "weight of the prior in MAP adaptation")
@@ -77,4 +77,5 @@ class Settings:
         return found
 
 
+LEAST = {"map_weight": 0.1, "clusters": 1, "svr_pairs": 0, "svr_band": 0, "seed": 0, "nj": 1}
 OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}

@@ -54,7 +54,7 @@ class Stamps:
         def contents(value: Any) -> Any:
             if isinstance(value, dict):
                 return {str(key): contents(item) for key, item in value.items()}
-            return self._contents(value, [value]) if isinstance(value, Path) else repr(value)
+            return self._contents(value, _parts(value)) if isinstance(value, Path) else repr(value)
 
         return contents(getattr(self.run.settings, name))
 
@@ -78,6 +78,12 @@ class Stamps:
             with file.open("rb") as stream:
                 self.digests[str(file)] = [*state, hashlib.file_digest(stream, "sha1").hexdigest()]
         return str(self.digests[str(file)][-1])
+
+
+def _parts(path: Path) -> list[Path]:
+    """An earlier run counts by its model alone, not by its gigabytes of other files."""
+    model = path / "exp/stamps/train.json"
+    return [model if model.exists() else path]
 
 
 def _matches(root: Path, patterns: Iterable[str]) -> Iterator[Path]:

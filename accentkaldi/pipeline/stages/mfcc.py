@@ -13,8 +13,9 @@ from accentkaldi.pipeline.shards import HERE, Shard, into_shards, utterances_of
 
 def make_mfcc(run: Run) -> None:
     audio = read_json(run.out / "data/audio.json")
-    config = run.base / CONFIG if run.base else run.settings.mfcc_config
-    options = features.mfcc_options(config, audio["sample_rate"], audio["bandwidth"])
+    options = features.mfcc_options(
+        run.settings.mfcc_config, audio["sample_rate"], audio["bandwidth"]
+    )
     write_text(run.out / CONFIG, features.describe(options))
     shards = into_shards(read_utterances(run.out))
     run.spread("exp/mfcc/log/mfcc", _compute, shards)

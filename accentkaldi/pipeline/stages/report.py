@@ -25,7 +25,6 @@ def write_report(run: Run) -> None:
 
     write_json(run.out / EVALUATION, merged_evaluation(run))
     build_report(Results.of_run(run))
-    log_summary(run)
 
 
 def refresh(run: Run) -> None:
