@@ -23,8 +23,8 @@ SEXES = {
     **dict.fromkeys(("f", "female", "famale", "fem", "woman", "women", "w", "girl"), "female"),
     **dict.fromkeys(("m", "male", "man", "men", "boy"), "male"),
 }
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "?", "."}
-NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "?"}
+NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?"
 RATING_HEADERS = ("rating", "mean_rating", "score", "mean")
 
 
@@ -56,21 +56,21 @@ class SpeakerFiles:
     def ratings(self, path: Path) -> pd.DataFrame:
         """Columns speaker and rating. Several rows for one speaker are averaged."""
         table = read_user_table(path)
-        if table.shape[1] == 2 and re.fullmatch(NUMBER, table.columns[1]):  # no header
+        if table.shape[1] == 2 and re.fullmatch(NUMBER, _plain(table.columns[1])):  # no header
             rows = [list(table.columns), *table.to_numpy().tolist()]
             table = pd.DataFrame(rows, columns=["speaker", "rating"])
         table = self._rows(path, table)
-        numeric = [name for name in table if table[name].str.fullmatch(NUMBER).any()]
+        numeric = [name for name in table if table[name].map(_plain).str.fullmatch(NUMBER).any()]
         columns = [name for name in RATING_HEADERS if name in numeric][:1] or numeric
         if len(columns) != 1:
             found = f"several columns of numbers ({some(columns)})" if columns else "no numbers"
             raise UserError(f"{path} has {found}. Put the ratings in a column headed `rating`.")
-        cells = table[columns[0]].str.replace("−", "-")
-        cells = cells[~cells.str.lower().isin(MISSING)]
+        cells = table[columns[0]].map(_plain)
+        cells = cells[~cells.isin(MISSING)]
         if len(bad := cells[~cells.str.fullmatch(NUMBER)]):
             wrong = some(f"{speaker} has {cell!r}" for speaker, cell in bad.items())
             raise UserError(f"{path}: ratings must be plain numbers such as 4.5, but {wrong}.")
-        means = cells.str.replace(",", ".").astype(float).groupby("speaker").mean()
+        means = cells.astype(float).groupby("speaker").mean()
         return means.rename("rating").reset_index()
 
     def reference(self, path: Path) -> pd.DataFrame:
@@ -120,27 +120,32 @@ class SpeakerFiles:
 
     def require_some(self, path: Path, names: list[str], found: dict[str, str]) -> None:
         if not found:
+            given = some(filter(None, names), 3) or "no rows of names"
             raise UserError(
-                f"{path} names none of the speakers. It has {some(names, 3) or 'no rows'}; the "
+                f"{path} names none of the speakers. It has {given}; the "
                 f"corpus has {some(sorted(self.speakers), 3)}. A speaker is named by their file "
                 "without its extension, their folder, their tier, or utt2spk."
             )
 
     def _sexes(self, cells: pd.Series) -> pd.Series:
-        folded = cells.map(fold)
+        folded = cells.map(_plain)
         if other := sorted(set(cells[~folded.isin([*SEXES, *MISSING])])):
             self.notes.append(f"Sex is read as female or male, and left empty for {some(other)}.")
         return folded.map(SEXES).fillna("")
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
-    """Decimal points in a column of numbers; elsewhere one spelling for `British` and `british`."""
-    cells = cells.str.replace(r"\s+", " ", regex=True)
-    is_number, is_missing = cells.str.fullmatch(NUMBER), cells.str.lower().isin(MISSING)
+    """Plain numbers in a column of numbers; elsewhere one spelling for `British` and `british`."""
+    plain = cells.map(_plain)
+    is_number, is_missing = plain.str.fullmatch(NUMBER), plain.isin(MISSING)
     if is_number.any() and (is_number | is_missing).all():
-        return cells.str.replace(",", ".").mask(is_missing, "")
-    cells = cells.mask(is_missing & (cells.str.lower() != "na"), "")  # NA may be North America
+        return plain.mask(is_missing, "")
     commonest: dict[str, str] = {}
     for spelling in cells.value_counts().index:
-        commonest.setdefault(fold(spelling), spelling)
-    return cells.map(lambda cell: commonest[fold(cell)])
+        commonest.setdefault(_plain(spelling), " ".join(spelling.split()))
+    return plain.map(commonest).mask(is_missing & (plain != "na"), "")  # NA may be North America
+
+
+def _plain(cell: str) -> str:
+    """Without what varies in typing: case, spaces, a final stop, the signs in a number."""
+    return " ".join(fold(cell).split()).replace("−", "-").replace(",", ".").removesuffix(".")

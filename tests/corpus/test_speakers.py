@@ -39,6 +39,7 @@ def saved(tmp_path):
         CLEAN.replace("female", "F").replace("male", "M"),
         CLEAN + "Zoë,York,female,41\nabsent,Hull,male,9\nabsent,Bath,male,8\n",
         CLEAN.replace("speaker,", ","),
+        CLEAN.replace("NA,Leeds,female", "NA,Leeds.,Female.").replace("41", "４１"),
     ],
 )
 def test_tables_as_people_save_them(files, saved, text):
