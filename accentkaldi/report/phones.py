@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-# CMUdict's symbols. Without their stress marks, AH and ER each stand for two vowels.
-PAIRS = """
-    AA ɑ  AE æ  AH ʌ~ə  AO ɔ  AW aʊ  AY aɪ  EH ɛ  ER ɝ~ɚ  EY eɪ  IH ɪ  IY i  OW oʊ  OY ɔɪ  UH ʊ
-    UW u  B b  CH tʃ  D d  DH ð  F f  G ɡ  HH h  JH dʒ  K k  L l  M m  N n  NG ŋ  P p  R ɹ  S s
-    SH ʃ  T t  TH θ  V v  W w  Y j  Z z  ZH ʒ  AX ə  AXR ɚ  IX ɨ  DX ɾ  OH ɒ  IA ɪə  EA ɛə  UA ʊə
-"""
-ARPABET = dict(zip(PAIRS.split()[::2], PAIRS.split()[1::2], strict=True))
-EXAMPLE_LETTERS = 4  # shorter words are mostly function words, which are reduced
+from accentkaldi.corpus import arpabet
+
+# Without their stress marks, AH and ER each stand for two vowels. The rest are not in CMUdict.
+ARPABET = arpabet.IPA | {"AH": "ʌ~ə", "ER": "ɝ~ɚ", "AX": "ə", "AXR": "ɚ", "IX": "ɨ", "DX": "ɾ"}
+ARPABET |= {"OH": "ɒ", "IA": "ɪə", "EA": "ɛə", "UA": "ʊə"}
+SYLLABLE = r"(?!e$)[aeiouy]+"  # roughly, in English spelling
 
 
 @dataclass(frozen=True)
@@ -22,13 +20,10 @@ class Phones:
     @classmethod
     def of(cls, tokens: pd.DataFrame) -> "Phones":
         """Other phone sets stay as they are: SAMPA's S and T are not ARPAbet's."""
-        words = tokens.value_counts(["phone", "word"]).sort_index().reset_index(name="times")
-        words["oddness"] = (words["word"].str.len() - EXAMPLE_LETTERS).abs()
-        best = words.sort_values(["oddness", "times"], ascending=[True, False], kind="stable")
-        examples = best.drop_duplicates("phone").set_index("phone")["word"].to_dict()
-        arpabet = sum(phone.upper() in ARPABET for phone in examples) >= 0.9 * len(examples)
-        arpabet &= any(len(phone) > 1 and phone.upper() in ARPABET for phone in examples)
-        return cls({p: ARPABET.get(p.upper(), p) for p in examples} if arpabet else {}, examples)
+        examples = _examples(tokens)
+        known = sum(phone.upper() in ARPABET for phone in examples) >= 0.9 * len(examples)
+        known &= any(len(phone) > 1 and phone.upper() in ARPABET for phone in examples)
+        return cls({p: ARPABET.get(p.upper(), p) for p in examples} if known else {}, examples)
 
     def ipa(self, phone: str) -> str:
         return self.symbols.get(phone, phone)
@@ -41,3 +36,15 @@ class Phones:
         """Such as: /æ/ as in “black”"""
         example = f" as in “{self.examples[phone]}”" if phone in self.examples else ""
         return f"/{self.ipa(phone)}/{example}"
+
+
+def _examples(tokens: pd.DataFrame) -> dict[str, str]:
+    """A good example has one syllable, about four letters and the phone first, and is common."""
+    first = tokens["word"] != tokens["word"].shift()
+    uses = first.groupby([tokens["phone"], tokens["word"]]).agg(["size", "mean"]).reset_index()
+    spelling = uses["word"].str
+    uses["faults"] = (
+        2 * (spelling.count(SYLLABLE) > 1) + (spelling.len() - 4).abs() / 2 - (uses["mean"] > 0.9)
+    )
+    best = uses.sort_values(["faults", "size"], ascending=[True, False], kind="stable")
+    return best.drop_duplicates("phone").set_index("phone")["word"].to_dict()

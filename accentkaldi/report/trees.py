@@ -13,6 +13,12 @@ from accentkaldi.report.style import INK, figure, shorten
 
 LEAF_INCHES = 0.125
 LEAST_SUPPORT = 0.5  # weaker branches carry no number
+SUPPORT_TEXT: dict[str, Any] = {
+    "ha": "right",
+    "size": 5.5,
+    "in_layout": False,
+    "bbox": {"color": "white", "alpha": 0.8, "pad": 0, "linewidth": 0},
+}
 
 
 def quoted(name: str) -> str:
@@ -113,9 +119,8 @@ def plot_dendrogram(
             axes.scatter(0 * some, places[some], 16, dots, marker=shape, zorder=3, clip_on=False)
     for node, share in enumerate([] if support is None else support[:-1], start=leaves):
         if share >= LEAST_SUPPORT and shown[node]:
-            label = f"{100 * share:.0f}"
             at = heights[node], places[node]
-            axes.text(*at, label, transform=beside(-1, 1.5), ha="right", size=5.5, in_layout=False)
+            axes.text(*at, f"{100 * share:.0f}", transform=beside(-1, 2), **SUPPORT_TEXT)
 
 
 def draw_dendrogram(

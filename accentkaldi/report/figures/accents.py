@@ -71,7 +71,8 @@ def _draw_tree(
     linkage, support = tree_arrays(tree)
     colours, markers = zip(*looks, strict=True) if looks else (None, None)
     with saved(results, stem, tree_height(len(labels)), 3.3 if "group" in tree else 4.2) as canvas:
-        axes = canvas.add_subplot(title=shorten(title, 40), xlabel="cross entropy (bits)")
+        axis = "cross entropy (bits)" if title else "adjusted cross entropy (bits)"
+        axes = canvas.add_subplot(title=shorten(title, 40), xlabel=axis)
         plot_dendrogram(axes, linkage, labels, colours, support, markers)
 
 
@@ -90,18 +91,22 @@ def _draw_pair(results: Results, pair: dict[str, Any], table: pd.DataFrame, phon
 def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -> None:
     """The paper's figure 5. A phone above the diagonal differs more between groups than within."""
     intra, inter = (table["intra_a"] + table["intra_b"]).to_numpy() / 2, table["inter"].to_numpy()
-    axes.axline((0, 0), slope=1, color=MISSING, linewidth=0.8)
+    points = np.c_[intra, inter]
     axes.scatter(intra, inter, 10, COLOURS[0], linewidths=0, zorder=3)
-    reach = np.nanmax([intra, inter], axis=1) * 1.1 + 1e-9
-    labelled: list[np.ndarray] = []
-    for row in np.argsort(intra - inter, kind="stable"):
-        point = np.array([intra[row], inter[row]])
-        crowded = any((abs(point - other) / reach < (0.1, 0.05)).all() for other in labelled)
-        if not crowded and np.isfinite(point).all():
-            labelled.append(point)
-            symbol = phones.ipa(table["phone"].iloc[row])
-            at = intra[row], inter[row]
-            axes.annotate(symbol, at, (-2, 2), textcoords="offset points", ha="right", c=INK)
-    axes.set(xlim=(0, reach[0]), ylim=(0, reach[1]))
+    axes.axline((intra.min(), intra.min()), slope=1, color=MISSING, linewidth=0.8)
+    axes.margins(0.09)
     axes.set(xlabel="within the groups (bits)", ylabel="between the groups (bits)")
     axes.locator_params(nbins=5)
+    # A phone is named on whichever side has room, those that differ most first.
+    reach = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())])
+    taken = list(points / reach)
+    for row in np.argsort(intra - inter, kind="stable"):
+        symbol = phones.ipa(table["phone"].iloc[row])
+        half = np.array([0.013 * len(symbol) + 0.013, 0.034])  # of the label, as shares of the axes
+        for side in ((-1, 0), (0, 1), (1, 0), (0, -1)):
+            middle = points[row] / reach + 1.01 * half * side
+            if not (abs(np.array(taken) - middle) < half).all(axis=1).any():
+                taken += [middle + half * (shift, 0) for shift in (-0.6, 0.6)]
+                x, y = middle * reach
+                axes.text(x, y, symbol, ha="center", va="center", color=INK)
+                break
