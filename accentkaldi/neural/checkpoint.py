@@ -10,7 +10,7 @@ from accentkaldi.files import read_json
 
 KINDS = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", "unispeech", "unispeech-sat")
 FILES = ("config.json", "preprocessor_config.json", "model*.safetensors*")
-ACCENT_DEPTH = 2 / 3  # earlier layers hold more of the voice, later ones more of the spelling
+ACCENT_DEPTH = 0.6  # earlier layers hold more of the voice, later ones more of the spelling
 # The deepest layer up to which 8-bit arithmetic is known to leave a model's distances alone.
 CHECKED_IN_8_BITS = {"facebook/wav2vec2-base-960h": 10}
 REMEDY = "Name another with --neural-model, or use --features mfcc, which needs no model."
