@@ -1,19 +1,23 @@
 """The checks of a run's first stages, carried on past each mistake."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
-from accentkaldi.corpus.lexicon import Lexicon, read_lexicon
+from accentkaldi.corpus.lexicon import Lexicon, read_lexicon, unknown_words
 from accentkaldi.corpus.listing import Clip, Findings, some
 from accentkaldi.corpus.prepare import Script, prepare
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.corpus.utterances import Utterance, common_passage
 from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.settings import Settings
-from accentkaldi.pipeline.stages.lang import MOST_UNKNOWN
 from accentkaldi.pipeline.stages.tables import read_tables
 
+UNKNOWN = (
+    "These words are not in the lexicon, and would not be measured. "
+    "Mend their spelling, or give a --lexicon that has them."
+)
 UNREADABLE = ("<unreadable>",)  # stands in for the passage, so that the audio is still checked
 
 
@@ -36,8 +40,9 @@ def validate(settings: Settings) -> Findings:
         findings.notes.insert(0, corpus.summary)
         if script.passage != UNREADABLE:
             passage = common_passage(corpus.utterances)
-            if None in lexicons:
-                _check_words(corpus.utterances, lexicons[None], settings, findings)
+            with findings.catching():
+                if lexicon := lexicons.get(None):
+                    findings.notes += _list_unknown(corpus.utterances, lexicon, settings.text)
     elif findings.skipped:
         findings.mistakes.append("No recording can be used.")
     if clips:
@@ -48,26 +53,11 @@ def validate(settings: Settings) -> Findings:
     return findings
 
 
-def _check_words(
-    utterances: list[Utterance], lexicon: Lexicon, settings: Settings, findings: Findings
-) -> None:
-    counts = Counter(word for u in utterances for word in u.words)
-    unknown = [word for word, _ in counts.most_common() if word not in lexicon]
-    if sum(counts[word] for word in unknown) > MOST_UNKNOWN * counts.total():
-        findings.mistakes.append(
-            f"Most of the text is not in the lexicon: {some(unknown)}. "
-            "Give --lexicon a pronouncing dictionary of this language."
-        )
-    elif unknown:
-        names = defaultdict(set)
-        for utterance in utterances:
-            for word in utterance.words:
-                names[word].add(utterance.name)
-        findings.notes.append(
-            "These words are not in the lexicon, and would not be measured. "
-            "Mend their spelling, or give a --lexicon that has them."
-        )
-        findings.notes += [
-            f"  {word} ({counts[word]}) in {settings.text or some(sorted(names[word]), 3)}"
-            for word in unknown
-        ]
+def _list_unknown(utterances: list[Utterance], lexicon: Lexicon, text: Path | None) -> list[str]:
+    unknown = unknown_words(Counter(word for u in utterances for word in u.words), lexicon)
+    names = defaultdict(set)
+    for utterance in utterances:
+        for word in unknown.keys() & utterance.words:
+            names[word].add(utterance.name)
+    lines = [f"  {w} ({n}) in {text or some(sorted(names[w]), 3)}" for w, n in unknown.items()]
+    return [UNKNOWN, *lines] if lines else []

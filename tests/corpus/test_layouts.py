@@ -8,7 +8,8 @@ from praatio import textgrid
 from accentkaldi.corpus import layouts
 from accentkaldi.corpus.kaldi_data import FILES, assign_shards
 from accentkaldi.errors import UserError
-from accentkaldi.files import read_table
+from accentkaldi.files import read_table, write_text
+from accentkaldi.pipeline.stages.lang import OWN_LEXICON
 
 NAMES = ["1", "13", "a", "a-b", "A", "007", "NA", "JOB", "two words", 'it\'s "so"', "$(touch x)"]
 NAMES += ["李明", "王芳", "Zoë", "=1+1", "<script>", "-v", "a*", "[a]", "dr. no"]
@@ -192,9 +193,18 @@ def test_placed_speakers_read_the_runs_passage_under_names_of_their_own(corpus, 
     corpus.passage.unlink()
     for name in ("ann", "ann_new", "bob"):
         other.add(f"{name}.wav")
-    utterances = other.prepare(base=corpus.out, text=None, group_by="accent", exclude=("Kim",))
+    utterances = other.prepare(base=corpus.out, text=None, group_by="accent")
     assert speakers(other) == ["ann_new", "ann_new_new", "bob"]
     assert utterances["ann"].words == ("good", "morning")
+
+
+def test_placed_text_follows_the_lexicon_that_the_run_keeps(corpus, other):
+    corpus.add("ann.wav")
+    corpus.prepare()
+    write_text(corpus.out / OWN_LEXICON, "3 t r w a\n")
+    other.add("bob.wav")
+    other.write("bob.txt", "3")
+    assert other.prepare(base=corpus.out, text=None)["bob"].words == ("3",)
 
 
 def test_too_many_speakers_are_refused_before_any_audio_is_read(corpus):

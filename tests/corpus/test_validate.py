@@ -84,3 +84,16 @@ def test_the_archive_recipe_takes_the_download_as_it_is(corpus, checkout):
         ["english2", "female", ""],
         ["thai1", "female", ""],
     ]
+
+
+def test_another_language_needs_its_own_lexicon(corpus, capsys):
+    corpus.add("ann.wav")
+    corpus.passage.write_text("Günaydın, 3 öğrenci.")
+    assert validate(corpus, "--text", corpus.passage) == 1
+    assert "Most of the text is not in the lexicon" in capsys.readouterr().out
+
+    lexicon = corpus.write(
+        "lexicon.dict", "günaydın g y n a j d ɯ n\nöğrenci œː ɾ e n dʒ i\n3 y tʃ"
+    )
+    assert validate(corpus, "--text", corpus.passage, "--lexicon", lexicon) == 0
+    assert corpus.prepare(lexicon=(str(lexicon),))["ann"].words == ("günaydın", "3", "öğrenci")

@@ -34,7 +34,6 @@ def prepare_data(run: Run) -> None:
     clips = list_corpus(settings.corpus, bool(settings.text), settings.exclude, findings)
     if run.base:
         clips = with_new_names(clips, {u.speaker for u in read_utterances(run.base)}, findings)
-        findings.mistakes.clear()  # the run's --exclude need not name any of the new speakers
         rate = read_json(run.base / AUDIO)["sample_rate"]
     findings.stop_at_mistakes()
     converter = Converter(out, settings.nj)
@@ -57,7 +56,7 @@ def _script(run: Run) -> Script:
     """For `place`, the passage and the lexicon are the copies that the finished run keeps."""
     lexicon, passage = run.settings.lexicons.get(None), None
     if run.base:
-        lexicon = run.base / OWN_LEXICON if lexicon else None
+        lexicon = run.base / OWN_LEXICON if (run.base / OWN_LEXICON).exists() else None
         passage = common_passage(read_utterances(run.base))
     vocabulary = read_lexicon(lexicon) if lexicon else None
     if run.settings.text:
