@@ -9,7 +9,8 @@ from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
 
 KINDS = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", "unispeech", "unispeech-sat")
-FILES = ("config.json", "preprocessor_config.json", "model*.safetensors*")
+CONFIGS = ("config.json", "preprocessor_config.json")
+FILES = (*CONFIGS, "model*.safetensors*")
 ACCENT_DEPTH = 0.6  # earlier layers hold more of the voice, later ones more of the spelling
 # The deepest layer up to which 8-bit arithmetic is known to leave a model's distances alone.
 CHECKED_IN_8_BITS = {"facebook/wav2vec2-base-960h": 10}
@@ -54,10 +55,10 @@ def _download(name: str, revision: str | None) -> Path:
     import huggingface_hub as hub
 
     try:
-        weights = hub.try_to_load_from_cache(name, "model.safetensors", revision=revision)
-        config = hub.try_to_load_from_cache(name, "config.json", revision=revision)
-        if isinstance(weights, str) and isinstance(config, str):
-            return Path(weights).parent
+        whole = (*CONFIGS, "model.safetensors")
+        cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in whole]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
         return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(FILES)))
     except Exception as error:  # the Hub's client and its HTTP library share no base class
         reason = str(error).strip().partition("\n")[0]

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from accentkaldi.corpus.listing import some
@@ -11,6 +12,8 @@ from accentkaldi.kaldi.lab.monophones import Monophones, read_monophones
 from accentkaldi.metrics.cross_entropy import cross_entropy
 
 log = logging.getLogger(__name__)
+
+MOST_VARIANCE_RATIO = 4  # accents and microphones differ by far less; scaling features, by far more
 
 
 def compare_systems(first: Path, second: Path) -> pd.DataFrame:
@@ -26,7 +29,7 @@ def compare_systems(first: Path, second: Path) -> pd.DataFrame:
             f"{first} and {second} share no phone of one name and number of states. "
             f"The first has {some(a.phones)}; the second has {some(b.phones)}."
         )
-    _check_features(a, b, shared[0])
+    _check_features(a, b, shared)
     if others := sorted({*a.phones, *b.phones} - set(shared)):
         log.warning("Left out, as the systems do not share them: %s", " ".join(others))
 
@@ -41,12 +44,16 @@ def compare_systems(first: Path, second: Path) -> pd.DataFrame:
     return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
 
 
-def _check_features(a: Monophones, b: Monophones, phone: str) -> None:
+def _check_features(a: Monophones, b: Monophones, phones: list[str]) -> None:
     """Models of different features are far apart, whatever the accents."""
     advice = "Train both on the same features."
-    sizes = [system.phones[phone].means.shape[-1] for system in (a, b)]
-    if sizes[0] != sizes[1]:
-        raise UserError(f"The systems have {sizes[0]} and {sizes[1]} features. {advice}")
+    one, other = _typical_variances(a, phones), _typical_variances(b, phones)
+    if len(one) != len(other):
+        raise UserError(f"The systems have {len(one)} and {len(other)} features. {advice}")
+    if np.median(np.maximum(one / other, other / one)) > MOST_VARIANCE_RATIO:
+        raise UserError(
+            f"The systems' features differ in scale, as --norm-vars makes them. {advice}"
+        )
     if a.features is None or b.features is None:
         log.warning("No mfcc.conf and cmvn_opts for both: their features are taken to be the same.")
     elif a.features != b.features:
@@ -54,3 +61,8 @@ def _check_features(a: Monophones, b: Monophones, phone: str) -> None:
             " ".join(sorted(x)) for x in (a.features - b.features, b.features - a.features)
         )
         raise UserError(f"The first system has {first}, and the second {second}. {advice}")
+
+
+def _typical_variances(system: Monophones, phones: list[str]) -> np.ndarray:
+    rows = [system.phones[phone].variances[system.phones[phone].weights > 0] for phone in phones]
+    return np.median(np.concatenate(rows), axis=0)

@@ -20,7 +20,7 @@ def flat_system(directory, recipe, mean, shared):
     sets = f"--shared-phones={recipe}/sets.int" if shared else ""
     topology = recipe / "data/lang/topo"
     kaldi(directory, f"gmm-init-mono {sets} --train-feats=ark:frames {topology} 2 final.mdl tree")
-    (directory / "final.occs").unlink()
+    (directory / "final.occs").unlink(missing_ok=True)
     return directory
 
 
@@ -60,6 +60,12 @@ def test_systems_that_cannot_be_compared_are_refused(recipe, copy_system):
         compare_systems(mono, recipe / "exp/tri")
     (other / "cmvn_opts").write_text("--norm-vars=true\n")
     with pytest.raises(UserError, match="--norm-vars=false, and the second --norm-vars=true"):
+        compare_systems(mono, other)
+    (other / "cmvn_opts").unlink()
+    scaled = f"apply-cmvn --norm-vars=true ark:{recipe}/cmvn.ark ark:{recipe}/mfcc.ark ark:-"
+    start = f"gmm-init-mono --train-feats=ark:- {recipe}/data/lang/topo 30 final.mdl tree"
+    kaldi(other, f"rm final.occs; {scaled} | add-deltas ark:- ark:- | {start}")
+    with pytest.raises(UserError, match="differ in scale"):
         compare_systems(mono, other)
     with pytest.raises(UserError, match="30 and 2 features"):
         compare_systems(mono, flat_system(other, recipe, 0, True))
