@@ -8,21 +8,36 @@ from typing import Self
 import numpy as np
 
 from accentkaldi.kaldi.alignment import Alignment, align
+from accentkaldi.kaldi.features import widen
 from accentkaldi.kaldi.graphs import text_graph
-from accentkaldi.kaldi.lang import NOISE_ID, Lang, Pronunciation
+from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang, Pronunciation
 from accentkaldi.kaldi.model import Model
 
-LEAST_FIT = -100.0
+# Each hundredth of the text left out must be made up for by 0.07 nats a frame of fit. Readers of
+# the right text fit by 1.5 to 9, and leave out little; of a wrong text, by under 2.5, and much.
+FIT_TO_SKIP_ALL = 7.0
+QUIET = -0.5  # C0, in standard deviations of the speaker's speech
+PAUSE_MARGIN, PAUSE_BONUS = 18, 2.0  # frames from anything louder; nats
 
 
 class Aligner:
-    def __init__(self, model: Model, lang: Lang) -> None:
+    def __init__(self, model: Model, lang: Lang, faithful: bool = False) -> None:
         self.model, self.lang = model, lang
-        self._graph = lru_cache(64)(lambda text: text_graph(model, lang, lang.choices(text)))
+        self._graph = lru_cache(64)(
+            lambda text: text_graph(model, lang, lang.choices(text), faithful)
+        )
 
     @classmethod
     def read(cls, directory: Path) -> Self:
         return cls(Model.read(directory / "final.mdl"), Lang.read(directory))
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """Log likelihoods, with silence the best deep in a pause, which a stop's closure is not."""
+        scores = self.model.log_likelihoods(features)
+        pause = np.flatnonzero(~widen(features[:, 0] > QUIET, PAUSE_MARGIN))
+        best = scores[pause].max(1, keepdims=True)
+        scores[np.ix_(pause, self.model.pdfs[SILENCE_ID - 1])] = best + PAUSE_BONUS
+        return scores
 
     def align(self, text: Sequence[str], log_likelihoods: np.ndarray) -> Alignment | None:
         return align(self.model, self._graph(tuple(text)), log_likelihoods)
@@ -30,7 +45,9 @@ class Aligner:
     def is_convincing(
         self, alignment: Alignment, text: Sequence[str], log_likelihoods: np.ndarray
     ) -> bool:
-        return alignment.covers(text) and self.fit(alignment, log_likelihoods) > LEAST_FIT
+        skipped = 1 - len(alignment.words) / len(text)
+        fit = self.fit(alignment, log_likelihoods)
+        return alignment.covers(text) and fit > FIT_TO_SKIP_ALL * skipped
 
     def fit(self, alignment: Alignment, log_likelihoods: np.ndarray) -> float:
         """Nats a frame by which the text explains the speech better than the noise phone does."""

@@ -1,7 +1,9 @@
 """First word and phone times, from the English model that ships inside PocketSphinx."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from pocketsphinx import Decoder
@@ -12,6 +14,7 @@ from accentkaldi.kaldi.lang import Pronunciation
 
 RATE = 16000
 UNKNOWN = "+SPN+"
+SCORE_SCALE = 1024  # PocketSphinx shifts acoustic scores down by ten bits
 LONGEST_FOR_PHONES = 90  # seconds; the pass that finds phones needs memory as the square of this
 
 
@@ -22,10 +25,12 @@ def seed_words(
     text: Sequence[str],
     choices: Sequence[Sequence[Pronunciation]],
     english: Mapping[str, str],
+    least_score: float,
 ) -> list[SpokenWord]:
     """Empty if the text cannot be fitted to the `kept` frames, which leave out long pauses.
 
-    `english` gives each phone's nearest English one.
+    `english` gives each phone's nearest English one. The score is the words' mean log
+    likelihood for a frame, relative to the state that fits that frame best.
     """
     decoder = Decoder(
         lm=None,
@@ -54,7 +59,11 @@ def seed_words(
     try:
         decoder.set_align_text(" ".join(f"w{position}" for position in range(len(text))))
         decode()
-        found = [(s.word, s.start_frame, s.end_frame + 1, []) for s in decoder.seg() or ()]
+        segments = [segment for segment in decoder.seg() or () if segment.word in spelt]
+        found: list[Any] = [(s.word, s.start_frame, s.end_frame + 1, []) for s in segments]
+        score = SCORE_SCALE * sum(math.log(max(s.ascore, 1e-300)) for s in segments)
+        if score <= least_score * sum(end - start for _, start, end, _ in found):
+            return []
         if len(audio) < LONGEST_FOR_PHONES * RATE:
             decoder.set_alignment()
             decode()

@@ -87,8 +87,11 @@ def near_speech(mfcc: np.ndarray, reach: int = 20) -> np.ndarray:
     """Voice activity: the frames within `reach` of one that is loud, judged by C0."""
     level = mfcc[:, 0]
     loud = np.sort(level)[-min(20, len(level))]  # a click is shorter than this
-    is_loud = level > loud - 25  # about 23 dB
-    return np.convolve(is_loud, np.ones(2 * reach + 1))[reach:-reach] > 0
+    return widen(level > loud - 25, reach)  # 25 is about 23 dB
+
+
+def widen(mask: np.ndarray, reach: int) -> np.ndarray:
+    return np.convolve(mask, np.ones(2 * reach + 1))[reach:-reach] > 0
 
 
 def cmvn_statistics(utterances: list[np.ndarray]) -> np.ndarray:

@@ -29,7 +29,7 @@ def align_shard(shard: Shard, trained: str, given: bool) -> None:
     transition_ids, results = {}, {}
     for utterance in utterances_of(shard):
         key = utterance.id
-        scores = best.model.log_likelihoods(features[key])
+        scores = best.scores(features[key])
         found = (
             _follow(mono, utterance, seed.get(key), scores)
             if given

@@ -26,7 +26,7 @@ def read_seed(out: Path, shard: int) -> dict[str, list[SpokenWord]]:
     return {key: [SpokenWord(*word) for word in words] for key, words in rows.items()}
 
 
-def from_english_model(shard: Shard, english: dict[str, str]) -> None:
+def from_english_model(shard: Shard, english: dict[str, str], least_score: float) -> None:
     from accentkaldi.kaldi.english_seed import seed_words
 
     lang, mfccs = Lang.read(HERE / "data/lang"), _mfccs(shard)
@@ -35,7 +35,9 @@ def from_english_model(shard: Shard, english: dict[str, str]) -> None:
         samples, rate = features.read_samples(utterance.wav)
         kept = features.near_speech(mfccs[utterance.id])
         choices = lang.choices(utterance.words)
-        found[utterance.id] = seed_words(samples, rate, kept, utterance.words, choices, english)
+        found[utterance.id] = seed_words(
+            samples, rate, kept, utterance.words, choices, english, least_score
+        )
     write_seed(HERE, shard[0], found)
 
 
@@ -71,7 +73,7 @@ def from_earlier_run(shard: Shard, directory: str) -> None:
     for own in by_speaker.values():
         cmvn = features.cmvn_statistics([mfcc for _, mfcc in own])
         for utterance, mfcc in own:
-            scores = mono.model.log_likelihoods(features.normalise(mfcc, cmvn))
+            scores = aligner.scores(features.normalise(mfcc, cmvn))
             if alignment := aligner.align(utterance.words, scores):
                 found[utterance.id] = [w.spoken(utterance.words) for w in alignment.words]
     write_seed(HERE, shard[0], found)

@@ -24,6 +24,10 @@ log = logging.getLogger(__name__)
 SEED_MINUTES = 6
 FLAT_START_MINUTES, FLAT_START_UTTERANCES = 10, 20
 LEAST_KNOWN_PHONES = 0.8
+# In English, the right text scores -2 to -4 and a wrong one about -5. Other languages fit less well.
+LEAST_SCORE = {True: -4.5, False: -5.5}
+LEAST_SEEDED = 1 / 3
+REMEDY = "give --align-model a Kaldi system, an earlier run or TextGrids."
 
 Kind = Literal["given", "english", "flat"]
 
@@ -32,22 +36,25 @@ def make_seed(run: Run, utterances: list[Utterance], lang: Lang) -> tuple[list[U
     """Write exp/seed, and return the utterances that it covers."""
     kind: Kind
     if source := run.settings.align_model:
-        kind = "given"
+        kind, tried = "given", utterances[:1]
         _from_user(run, source, utterances, lang)
     elif english := nearest_english(lang.phones[2:]):
         kind = "english"
-        shards = into_shards(spread_over(utterances, SEED_MINUTES))
-        run.spread("exp/seed/log/seed", seed.from_english_model, shards, english=english)
+        tried = spread_over(utterances, SEED_MINUTES)
+        is_english = all(phone.upper() == nearest for phone, nearest in english.items())
+        options = {"english": english, "least_score": LEAST_SCORE[is_english]}
+        run.spread("exp/seed/log/seed", seed.from_english_model, into_shards(tried), **options)
     else:
         kind = "flat"
         _check_flat_start(utterances)
-        shards = into_shards(spread_over(utterances, 2 * FLAT_START_MINUTES))
-        run.spread("exp/seed/log/seed", seed.from_flat_start, shards)
+        tried = spread_over(utterances, 2 * FLAT_START_MINUTES)
+        run.spread("exp/seed/log/seed", seed.from_flat_start, into_shards(tried))
     covered = {key for n, _ in into_shards(utterances) for key in seed.read_seed(run.out, n)}
-    if not covered:
+    if len(covered) < LEAST_SEEDED * len(tried):
         raise UserError(
-            "No recording could be aligned with its text. Check that the text is what was read"
-            + (f", and that {source} is for these recordings." if source else ".")
+            "No trustworthy alignment can be had: most recordings do not match their text. "
+            "Check that the text is what was read, and that the lexicon is of its language. "
+            + (f"Check that {source} suits these recordings." if source else f"If so, {REMEDY}")
         )
     return [utterance for utterance in utterances if utterance.id in covered], kind
 
@@ -117,7 +124,6 @@ def _check_flat_start(utterances: list[Utterance]) -> None:
             "No trustworthy alignment can be had. The lexicon's phones are neither IPA nor ARPAbet, "
             f"so training must start from nothing, which takes {FLAT_START_MINUTES} minutes in "
             f"{FLAT_START_UTTERANCES} utterances; there are {minutes:.1f} in {len(utterances)}. "
-            "Write the lexicon in IPA, add recordings, or give --align-model a Kaldi system, "
-            "an earlier run or TextGrids."
+            f"Write the lexicon in IPA, add recordings, or {REMEDY}"
         )
     log.info("  The phones are neither IPA nor ARPAbet, so training starts from nothing.")

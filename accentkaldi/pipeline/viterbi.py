@@ -28,8 +28,10 @@ from accentkaldi.pipeline.shards import HERE, Shard, into_shards, utterances_of
 MONO, PASSAGE_HMM = "exp/mono", "exp/passage"
 PASSAGE = "exp/mono/passage.json"  # its texts and pronunciations; null where texts differ
 
-# Where a pass gets its alignments: the seed, the model so far, the monophones, or the last pass.
-Source = Literal["seed", "model", "mono", "kept"]
+# Where a pass gets its alignments: the seed; a model too rough to judge whether the reader kept
+# to the text; the model so far; the monophones; or the last pass.
+Source = Literal["seed", "rough", "model", "mono", "kept"]
+TRUSTING = ("seed", "rough")
 
 
 @dataclass
@@ -88,14 +90,16 @@ def _align(
 ) -> dict[Utterance, Alignment]:
     seed = read_seed(HERE, shard[0]) if source == "seed" else {}
     using = _monophones_for(aligner) if source == "mono" else aligner
+    if source == "rough":
+        using = Aligner(aligner.model, aligner.lang, faithful=True)
     found = {}
     for utterance in utterances_of(shard):
-        text, scores = utterance.words, using.model.log_likelihoods(features[utterance.id])
+        text, scores = utterance.words, using.scores(features[utterance.id])
         if source == "seed":
             alignment = follow(using.model, using.lang, text, seed[utterance.id], scores)
         else:
             alignment = using.align(text, scores)
-        if alignment and (source == "seed" or alignment.covers(text)):
+        if alignment and (source in TRUSTING or using.is_convincing(alignment, text, scores)):
             if source == "mono":
                 alignment = using.convert(alignment, aligner, text, passage_phones.of_word)
             found[utterance] = alignment

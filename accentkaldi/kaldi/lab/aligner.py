@@ -13,7 +13,6 @@ from _kalpy import decoder, fstext, gmm, hmm, transform, util
 from accentkaldi.corpus.intervals import SpokenWord
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.corpus.phone_labels import POSITION, lexicon_phones
-from accentkaldi.kaldi.adaptation import apply_fmllr
 from accentkaldi.kaldi.alignment import ACOUSTIC_SCALE
 from accentkaldi.kaldi.archives import to_kaldi, to_numpy
 from accentkaldi.kaldi.graphs import FILLER, PAUSE, SELF_LOOP_SCALE, SKIP, SKIP_EACH, Graph, Item
@@ -63,7 +62,7 @@ class Aligner:
         results = []
         for text, frames, samples in zip(texts, features, kept, strict=True):
             graph = self._graph(text)
-            path = _best_path(self.model, graph, apply_fmllr(frames, matrix))
+            path = _best_path(self.model, graph, frames @ matrix[:, :-1].T + matrix[:, -1])
             results.append(self._words(text, graph, path, samples, rate) if path else [])
         return results
 

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import read_lexicon
+from accentkaldi.corpus.lexicon import read_lexicon, unknown_words
 from accentkaldi.corpus.listing import some
 from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
-from accentkaldi.errors import UserError
 from accentkaldi.files import atomic, write_table
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.pipeline.run import Run, Stage
@@ -18,18 +17,12 @@ from accentkaldi.pipeline.run import Run, Stage
 log = logging.getLogger(__name__)
 
 OWN_LEXICON = "data/local/lexicon.txt"  # the user's, kept whole for speakers placed later
-MOST_UNKNOWN = 0.5
 
 
 def prepare_lang(run: Run) -> None:
     counts = Counter(word for utterance in read_utterances(run.out) for word in utterance.words)
     lang = _extend(run.base, counts) if run.base else _create(run, counts)
-    unknown = {word: count for word, count in counts.most_common() if word not in lang.lexicon}
-    if sum(unknown.values()) > MOST_UNKNOWN * counts.total():
-        raise UserError(
-            f"Most of the text is not in the lexicon: {some(list(unknown))}. "
-            "Give --lexicon a pronouncing dictionary of this language."
-        )
+    unknown = unknown_words(counts, lang.lexicon)
     if unknown:
         log.warning("  Not in the lexicon, so not measured: %s", some(list(unknown)))
     table = pd.DataFrame(unknown.items(), columns=["word", "count"])

@@ -31,7 +31,7 @@ def train(run: Run) -> None:
     else:
         mono.train("seed", seeded, [0] if kind == "flat" else [250, 500, 0])
         for size in FLAT_START_SIZES if kind == "flat" else ():
-            mono.train("model", early, [size])
+            mono.train("rough", early, [size])
         mono.train("model", early, [800, 0])
 
     passage = find_passage(utterances)
