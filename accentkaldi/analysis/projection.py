@@ -7,12 +7,16 @@ from scipy.spatial.distance import cdist
 NEIGHBOURS = 10
 
 
+def gram(distances: np.ndarray) -> np.ndarray:
+    """The inner products, about their centre, of points that lie at these distances."""
+    squares = np.asarray(distances, float) ** 2
+    return (squares.mean(0) + squares.mean(1)[:, None] - squares.mean() - squares) / 2
+
+
 def project(distances: np.ndarray) -> np.ndarray:
     """Classical multidimensional scaling: (n, n) distances to (n, 2) positions."""
     size = len(distances)
-    squares = np.asarray(distances, float) ** 2
-    gram = (squares.mean(0) + squares.mean(1)[:, None] - squares.mean() - squares) / 2
-    values, vectors = eigh(gram, subset_by_index=(max(size - 2, 0), size - 1))
+    values, vectors = eigh(gram(distances), subset_by_index=(max(size - 2, 0), size - 1))
     axes = (vectors * np.sqrt(np.where(values > 1e-9 * values.max(), values, 0)))[:, ::-1]
     # An eigenvector's sign is arbitrary: let each axis point to its long tail.
     axes *= np.where((axes**3).sum(0) < 0, -1, 1)

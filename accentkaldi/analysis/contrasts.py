@@ -1,0 +1,83 @@
+"""Which words and phones set a speaker, a pair of speakers or a cluster apart."""
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from accentkaldi.metrics.profiles import TINY, Profiles
+
+SKETCH_AXES = 7
+FEWEST_FOR_SPREAD = 3
+
+
+def reference_centres(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """For each speaker, the mean vector of the reference speakers other than themselves."""
+    total = vectors[reference].sum(0, dtype=np.float32)
+    others = np.maximum(reference.sum() - reference, 1).astype(np.float32)
+    centres = (total - vectors * reference[:, None]) / others[:, None]
+    return centres if reference.sum() > 1 else np.broadcast_to(total, vectors.shape)
+
+
+def deviations(profiles: Profiles, reference: np.ndarray, old: int) -> np.ndarray:
+    """(speakers, parts): distance from the reference, where a reference speaker's is about 1.
+
+    Where too few of the reference said a part, the first `old` speakers set that scale.
+    """
+    result = np.full(profiles.spoken.shape, np.nan, np.float32)
+    for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
+        models = reference & said
+        away = np.linalg.norm(vectors - reference_centres(vectors, models), axis=1)
+        usual = away[models] if models.sum() >= FEWEST_FOR_SPREAD else away[:old][said[:old]]
+        result[said, part] = away[said] / (usual.mean() if usual.any() else 1)
+    return result
+
+
+def strength(distances: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Each speaker's mean distance to the reference speakers other than themselves."""
+    return distances[:, reference].sum(1) / np.maximum(reference.sum() - reference, 1)
+
+
+def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
+    """(clusters, parts): the share of a part's variance that lies between a cluster and the rest.
+
+    The share that chance gives is taken off (omega squared).
+    """
+    members = (clusters == np.unique(clusters)[:, None]).astype(np.float32)
+    effects = np.zeros((len(members), len(profiles.vectors)))
+    for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
+        if said.sum() > 2:
+            centred, inside = vectors[said] - vectors[said].mean(0), members[:, said].sum(1)
+            pairs = np.maximum(inside * (said.sum() - inside), 1)
+            between = ((members[:, said] @ centred) ** 2).sum(1) * said.sum() / pairs
+            total = (centred**2).sum() + TINY
+            noise = (total - between) / (said.sum() - 2)
+            effects[:, part] = np.maximum(between - noise, 0) / (total + noise)
+    return effects
+
+
+def sketch(profiles: Profiles, old: int) -> tuple[np.ndarray, np.ndarray]:
+    """Eight bytes for each speaker and part, from which any pair's distance can be estimated.
+
+    They hold the principal axes of the first `old` speakers, then the length of what is left.
+    Returns int8 (speakers, parts, 8) and each part's step, in units of a typical pair's distance.
+    """
+    codes = np.zeros((*profiles.spoken.shape, SKETCH_AXES + 1), np.int8)
+    steps = np.zeros(len(profiles.vectors))
+    for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
+        if not vectors[:old].any():
+            continue
+        centred = (vectors - vectors[:old][said[:old]].mean(0)) * said[:, None]
+        known = centred[:old][said[:old]]
+        axes = randomized_svd(known, SKETCH_AXES, n_iter=2, random_state=0)[2]
+        values = np.zeros(codes[:, part].shape)
+        values[:, : len(axes)] = centred @ axes.T
+        values[:, -1] = np.sqrt(np.maximum((centred**2).sum(1) - (values**2).sum(1), 0))
+        step = max(np.abs(values).max() / 127, TINY)
+        codes[:, part] = np.round(values / step)
+        steps[part] = step / (np.sqrt(2 * (known**2).sum() / max(len(known) - 1, 1)) or 1)
+    return codes, steps
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the largest positive values, largest first."""
+    order = np.argsort(-values, kind="stable")[:count]
+    return order[values[order] > 0]

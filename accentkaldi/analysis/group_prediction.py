@@ -1,0 +1,79 @@
+"""Predict a speaker's group from their profile, with a calibrated probability."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+
+from accentkaldi.analysis.kernel_ridge import KernelRidge
+from accentkaldi.metrics.profiles import Profiles, directions
+
+FOLDS = 10
+PENALTY = 0.1
+
+
+@dataclass(frozen=True)
+class GroupClassifier:
+    """Kernel ridge regression onto the groups, with scores turned into probabilities."""
+
+    coefficients: np.ndarray  # (labelled speakers, groups)
+    offsets: np.ndarray  # (groups,)
+
+    @classmethod
+    def fit(cls, kernel: np.ndarray, labels: np.ndarray, groups: int) -> Self:
+        members = np.eye(groups)[labels]
+        sizes = members.sum(0)
+        ridge = KernelRidge.fit(kernel, PENALTY, np.ones(len(labels), bool))
+        scale = 1 / np.sqrt(np.maximum(sizes, 1))
+        scores = ridge.weights(kernel, without=np.arange(len(labels))) @ members * scale
+        sharpness = _sharpness(scores, labels)
+        solution = ridge.inverse[:, :-1] @ members * scale * sharpness
+        return cls(solution[:-1], solution[-1])
+
+    def probabilities(self, kernel: np.ndarray) -> np.ndarray:
+        return softmax(kernel @ self.coefficients + self.offsets, axis=1)
+
+
+def similarity(speakers: Profiles, labelled: Profiles) -> np.ndarray:
+    """The kernel: the mean cosine between the ways in which two speakers depart from average."""
+    pairs = zip(speakers.vectors, labelled.vectors, strict=True)
+    total = sum(directions(a) @ directions(b).T for a, b in pairs)
+    said, known = (np.maximum(p.spoken.sum(1), 1) for p in (speakers, labelled))
+    return total / np.sqrt(np.outer(said, known))
+
+
+def out_of_fold(kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int) -> np.ndarray:
+    """Probabilities for labelled speakers, from classifiers fitted and calibrated without them."""
+    order = np.random.default_rng(seed).permutation(len(labels))
+    folds = np.argsort(order[np.argsort(labels[order], kind="stable")]) % FOLDS
+    probabilities = np.zeros((len(labels), groups))
+    for fold in np.unique(folds):
+        test, train = folds == fold, folds != fold
+        classifier = GroupClassifier.fit(kernel[np.ix_(train, train)], labels[train], groups)
+        probabilities[test] = classifier.probabilities(kernel[np.ix_(test, train)])
+    return probabilities
+
+
+def confusion(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Counts, as (true group, predicted group)."""
+    one_hot = np.eye(probabilities.shape[1], dtype=int)
+    return one_hot[labels].T @ one_hot[probabilities.argmax(1)]
+
+
+def calibration_error(probabilities: np.ndarray, labels: np.ndarray, bins: int = 5) -> float:
+    """The mean gap between stated probability and accuracy, in equally full bins."""
+    gaps = probabilities.max(1) - (probabilities.argmax(1) == labels)
+    in_order = gaps[np.argsort(probabilities.max(1), kind="stable")]
+    return float(sum(abs(part.sum()) for part in np.array_split(in_order, bins)) / len(labels))
+
+
+def _sharpness(scores: np.ndarray, labels: np.ndarray) -> float:
+    size, groups = scores.shape
+    targets = (np.eye(groups)[labels] * size + 1 / groups) / (size + 1)
+
+    def loss(log_sharpness: float) -> float:
+        return -(targets * log_softmax(np.exp(log_sharpness) * scores, axis=1)).sum()
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-5, 8)).x))

@@ -1,0 +1,107 @@
+"""Learn from transcribed speakers how anyone's words would be transcribed.
+
+For each word, kernel ridge regression gives a speaker a weight for each transcribed form. Two
+speakers with weights p and q are predicted to lie p' T q apart, where T holds the distances
+between the forms. It learns from speakers rather than pairs, so it takes seconds.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import eigh
+
+from accentkaldi.analysis.kernel_ridge import KernelRidge
+from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
+from accentkaldi.metrics.transcript_distance import WordDistances
+
+PENALTY = 0.15
+FORM_AXES = 16
+
+
+@dataclass(frozen=True)
+class WordRegression:
+    teachers: Profiles  # the transcribed speakers
+    words: WordDistances  # their transcripts, with a slot for each part of the profiles
+    ridges: list[KernelRidge]
+
+    @classmethod
+    def fit(cls, teachers: Profiles, words: WordDistances) -> Self:
+        used = (teachers.spoken & (words.forms >= 0)).T
+        kernels = _kernels(teachers, teachers)
+        ridges = [KernelRidge.fit(k, PENALTY, u) for k, u in zip(kernels, used, strict=True)]
+        return cls(teachers, words, ridges)
+
+    def transcribe(self, speakers: Profiles, strangers: bool = False) -> "Transcriptions":
+        """Each speaker is transcribed without the help of the teacher who sounds most like them.
+
+        For a teacher, or a copy of one, that is their own transcript. So teachers and everyone
+        else are treated alike. `strangers` promises that there are none, and uses all teachers.
+        """
+        without = None if strangers else speakers.distances(self.teachers).argmin(1)
+        weights = []
+        for part, kernel in enumerate(_kernels(speakers, self.teachers)):
+            wrote = self.words.forms[:, part, None] == np.arange(len(self.words.tables[part]))
+            weights.append(self.ridges[part].weights(kernel, without) @ wrote.astype(np.float32))
+        taught = np.array([ridge.inverse.any() for ridge in self.ridges])
+        return Transcriptions(weights, speakers.spoken & taught, self.words.tables)
+
+
+@dataclass(frozen=True)
+class Transcriptions:
+    weights: list[np.ndarray]  # for each word, (speakers, forms)
+    known: np.ndarray  # (speakers, words)
+    tables: list[np.ndarray]  # for each word, (forms, forms)
+
+    def distances(self, rows: slice = slice(None)) -> np.ndarray:
+        """The expected transcript distance, as (rows, speakers); NaN with no word in common."""
+        known = self.known.astype(np.float32)
+        total, shared = np.zeros((len(known[rows]), len(known)), np.float32), known[rows] @ known.T
+        for weights, table, mask in zip(self.weights, self.tables, known.T, strict=True):
+            said = weights * mask[:, None]
+            total += said[rows] @ table @ said.T
+        return np.maximum(total, 0) / np.where(shared > 0, shared, np.nan)
+
+    def improve(self, acoustic: Profiles) -> Profiles:
+        """Profiles whose distances follow the transcripts, and yet are zero between copies.
+
+        The expected distance p' T q is the squared distance between two points, plus a spread
+        p' T p / 2 for each speaker. The spread would keep a speaker apart from their own copy.
+        Here it becomes the length of a vector that points the way the speaker's audio does.
+        """
+        vectors = []
+        for part, (weights, table) in enumerate(zip(self.weights, self.tables, strict=True)):
+            spread = np.maximum(((weights @ table) * weights).sum(1, keepdims=True) / 2, 0)
+            sound = acoustic.vectors[part]
+            length = np.sqrt(spread + 0.05 * (sound**2).sum(1, keepdims=True))
+            both = np.hstack([weights @ _form_positions(table), length * directions(sound)])
+            vectors.append((both * acoustic.spoken[:, [part]]).astype(np.float32))
+        return Profiles(vectors, acoustic.spoken)
+
+
+def out_of_fold(teachers: Profiles, words: WordDistances, folds: np.ndarray) -> np.ndarray:
+    """Predictions within each fold from the other folds' transcripts; NaN across folds."""
+    predicted = np.full((len(folds), len(folds)), np.nan)
+    for fold in np.unique(folds):
+        test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        seen = words.select([words.speakers[row] for row in train])
+        model = WordRegression.fit(teachers[train], seen)
+        predicted[np.ix_(test, test)] = model.transcribe(teachers[test], strangers=True).distances()
+    return predicted
+
+
+def _kernels(speakers: Profiles, teachers: Profiles) -> Iterator[np.ndarray]:
+    """For each word: how alike it sounds, plus how alike the speakers sound throughout."""
+    typical = np.maximum(2 * (teachers.lengths() ** 2).mean(0), TINY)
+    throughout = np.exp(-(speakers.distances(teachers) ** 2) / typical.mean() / 2)
+    for a, b, scale in zip(speakers.vectors, teachers.vectors, typical, strict=True):
+        yield np.exp(-squared_distances(a, b) / scale / 2) + throughout
+
+
+def _form_positions(table: np.ndarray) -> np.ndarray:
+    """Points whose squared distances are close to the table's entries."""
+    if not len(table):
+        return np.zeros((0, 0))
+    values, vectors = eigh((table.mean(0) + table.mean(1)[:, None] - table.mean() - table) / 2)
+    return (vectors * np.sqrt(np.maximum(values, 0)))[:, -FORM_AXES:]

@@ -1,0 +1,75 @@
+"""Speakers as one vector for each part of what they said, and the distance between them."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """A part is a word of the passage or a phone type. The origin is the average speaker."""
+
+    vectors: list[np.ndarray]  # for each part, (speakers, its dimensions); zero if not spoken
+    spoken: np.ndarray  # (speakers, parts)
+
+    @classmethod
+    def of_units(cls, coordinates: np.ndarray, spoken: np.ndarray, parts: np.ndarray) -> Self:
+        """Join (speakers, units, dimensions) into parts; `parts` numbers each unit's, from 0."""
+        members = [np.flatnonzero(parts == part) for part in range(parts.max() + 1)]
+        vectors = [
+            coordinates[:, units].reshape(len(spoken), -1) / np.float32(np.sqrt(len(units)))
+            for units in members
+        ]
+        said = np.stack([spoken[:, units].any(1) for units in members], axis=1)
+        return cls([part.astype(np.float32, copy=False) for part in vectors], said)
+
+    def __len__(self) -> int:
+        return len(self.spoken)
+
+    def __getitem__(self, speakers: Any) -> Self:
+        return type(self)([part[speakers] for part in self.vectors], self.spoken[speakers])
+
+    def lengths(self) -> np.ndarray:
+        """(speakers, parts): how far each is from the average speaker."""
+        return np.stack([np.linalg.norm(part, axis=1) for part in self.vectors], axis=1)
+
+    def mean_lengths(self) -> np.ndarray:
+        return self.lengths().sum(1) / np.maximum(self.spoken.sum(1), 1)
+
+    def part_distances(self, other: Self, part: int) -> np.ndarray:
+        """(speakers, others): Euclidean, and zero where either did not say the part."""
+        distances = np.sqrt(squared_distances(self.vectors[part], other.vectors[part]))
+        distances[~self.spoken[:, part]] = 0
+        distances[:, ~other.spoken[:, part]] = 0
+        return distances
+
+    def shared(self, other: Self) -> np.ndarray:
+        """(speakers, others): the number of parts that both said."""
+        return self.spoken.astype(np.float32) @ other.spoken.T.astype(np.float32)
+
+    def distances(self, other: Self) -> np.ndarray:
+        """(speakers, others): the mean over the parts that both said.
+
+        Two speakers who share none are taken to differ from the average in unrelated ways.
+        """
+        total, shared = np.zeros((len(self), len(other)), np.float32), self.shared(other)
+        for part in range(len(self.vectors)):
+            total += self.part_distances(other, part)
+        unrelated = np.hypot(self.mean_lengths()[:, None], other.mean_lengths())
+        return np.where(shared > 0, total / np.maximum(shared, 1), unrelated)
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    squares = a @ b.T
+    squares *= -2
+    squares += (a**2).sum(1)[:, None]
+    squares += (b**2).sum(1)
+    return np.maximum(squares, 0, out=squares)
+
+
+def directions(vectors: np.ndarray) -> np.ndarray:
+    """Scaled to length 1 along the last axis; zero stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), TINY)
