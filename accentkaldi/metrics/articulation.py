@@ -4,6 +4,7 @@ Costs run from 0 to 1. Nothing in them is learnt, so they are the same in every 
 """
 
 from collections.abc import Sequence
+from functools import cache
 from math import hypot
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ def articulatory_costs(phones: Sequence[str]) -> np.ndarray:
     return np.minimum(between_letters[np.ix_(letter_of, letter_of)] + MARK * differing_marks, 1)
 
 
+@cache
 def letter_cost(a: str, b: str) -> float:
     if a == b:
         return 0

@@ -21,6 +21,7 @@ from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.settings import Settings
 from accentkaldi.pipeline.stages.transcripts.reference import (
     against_ratings,
+    in_words,
     measure_words,
     strengths,
 )
@@ -57,7 +58,7 @@ def run_transcripts(settings: Settings) -> None:
         notes.append("Speakers who share no word are drawn as far apart as any others.")
     with _claim(settings):
         _write(settings.out, distances, speakers, figures | {"notes": notes})
-    for line in [*notes, *(f"{f['label']}: r = {f['value']:.3f}" for f in figures.values())]:
+    for line in [*notes, *map(in_words, figures.values())]:
         log.info("  %s", line)
     log.info("Compared %d speakers. The results are in %s", len(table), settings.out)
 

@@ -1,6 +1,5 @@
 """From the table of transcripts to word distances, and their agreement with listeners."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,8 +16,6 @@ from accentkaldi.metrics.phone_table import PhoneTable
 from accentkaldi.metrics.phones import split_phones
 from accentkaldi.metrics.transcript_distance import Word, WordDistances, word_distances
 from accentkaldi.pipeline.settings import Settings
-
-log = logging.getLogger(__name__)
 
 WORDS = "exp/transcripts/words.npz"
 
@@ -97,3 +94,10 @@ def against_ratings(
         "ci": pearson_interval(ours, theirs, seed),
         "protocol": f"{len(ours)} rated speakers, none a reference; nothing is fitted to ratings",
     }
+
+
+def in_words(figure: dict[str, Any]) -> str:
+    """A correlation for the log, never without its baseline."""
+    baseline = figure.get("baseline")
+    beside = f" ({baseline['name']}, {baseline['value']:.3f})" if baseline else ""
+    return f"{figure['label']}: r = {figure['value']:.3f}{beside}"

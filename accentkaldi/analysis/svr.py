@@ -1,0 +1,106 @@
+"""Epsilon-SVR with an RBF kernel on pairs of speakers. BLAS computes the kernel, libsvm fits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.svm import SVR
+
+from accentkaldi.metrics.pair_features import Features
+
+# For standardised targets, and features scaled to a mean squared distance of 1.
+GAMMA, COST, EPSILON = 0.25, 5.0, 0.25
+SCALING_PAIRS = 2000
+KERNEL_CELLS = 40_000_000  # held at once in prediction
+MOST_ROWS = 16_000
+
+Split = tuple[np.ndarray, np.ndarray]  # the positions of training pairs, and of test pairs
+
+
+def standardised(features: Features, pairs: np.ndarray, weight: float) -> Features:
+    """Each feature centred, and scaled to add `weight` to the mean squared distance.
+
+    An unknown value becomes the mean, and so says nothing about its pair.
+    """
+    sample = features(pairs[:SCALING_PAIRS])
+    known = np.maximum(np.isfinite(sample).sum(0), 1).astype(np.float32)
+    mean = np.nansum(sample, 0) / known
+    spread = np.sqrt(np.nansum((sample - mean) ** 2, 0) / known)
+    scale = (weight / 2) ** 0.5 / np.where(spread > 1e-4 * mean, spread, np.inf)
+
+    def scaled(some: np.ndarray) -> np.ndarray:
+        values = features(some)
+        values -= mean
+        values *= scale
+        values[np.isnan(values)] = 0
+        return values
+
+    return scaled
+
+
+def squared_distances(
+    blocks: Iterable[Features], rows: np.ndarray, columns: np.ndarray | None = None
+) -> np.ndarray:
+    """Between the features of two lists of pairs; within one list, it takes half the work."""
+    total = np.zeros((len(rows), len(rows if columns is None else columns)), np.float32)
+    row_norms, column_norms = (np.zeros(size, np.float32) for size in total.shape)
+    for features in blocks:
+        a = features(rows)
+        b = a if columns is None else features(columns)
+        total += a @ b.T
+        row_norms += np.einsum("ij,ij->i", a, a)
+        column_norms += np.einsum("ij,ij->i", b, b)
+    total *= -2
+    total += row_norms[:, None]
+    total += column_norms
+    return total
+
+
+def rbf(squares: np.ndarray) -> np.ndarray:
+    """The kernel, in place of the squared distances."""
+    squares *= -GAMMA
+    return np.exp(squares, out=squares)
+
+
+@dataclass(frozen=True)
+class Svr:
+    support: np.ndarray  # positions in the kernel that it was fitted on
+    weights: np.ndarray
+    intercept: float
+
+    @classmethod
+    def fit(cls, kernel: np.ndarray, targets: np.ndarray, train: np.ndarray) -> Self:
+        """Learn from the pairs at the positions `train`; no other target is read."""
+        own = np.empty((len(train), len(train)))  # libsvm reads double precision
+        for row, position in zip(own, train, strict=True):
+            row[:] = kernel[position, train]
+        mean, spread = targets[train].mean(), targets[train].std() or 1
+        solver = SVR(kernel="precomputed", C=COST, epsilon=EPSILON)
+        solver.fit(own, (targets[train] - mean) / spread)
+        weights = (spread * solver.dual_coef_[0]).astype(np.float32)
+        return cls(train[solver.support_], weights, mean + spread * solver.intercept_[0])
+
+    def predict(self, to_support: np.ndarray) -> np.ndarray:
+        """Distances, from the kernel (pairs, support)."""
+        return np.maximum(to_support @ self.weights + self.intercept, 0)
+
+    def predict_pairs(
+        self, blocks: Sequence[Features], trained_on: np.ndarray, pairs: np.ndarray
+    ) -> np.ndarray:
+        """`trained_on` holds the pairs of the kernel that it was fitted on."""
+        predicted = np.full(len(pairs), self.intercept)
+        if len(support := trained_on[self.support]):
+            step = min(KERNEL_CELLS // len(support), MOST_ROWS)
+            for rows in (slice(start, start + step) for start in range(0, len(pairs), step)):
+                predicted[rows] = self.predict(rbf(squared_distances(blocks, pairs[rows], support)))
+        return predicted
+
+
+def cross_validate(kernel: np.ndarray, targets: np.ndarray, splits: Iterable[Split]) -> np.ndarray:
+    """Out-of-fold predictions for the kernel's own pairs; NaN for one that is never tested."""
+    predicted = np.full(len(targets), np.nan)
+    for train, test in splits:
+        model = Svr.fit(kernel, targets, train)
+        predicted[test] = model.predict(kernel[np.ix_(test, model.support)])
+    return predicted
