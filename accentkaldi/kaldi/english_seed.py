@@ -32,16 +32,8 @@ def seed_words(
     `english` gives each phone's nearest English one. The score is the words' mean log
     likelihood for a frame, relative to the state that fits that frame best.
     """
-    decoder = Decoder(
-        lm=None,
-        dict=os.devnull,
-        bestpath=False,
-        loglevel="FATAL",
-        beam=1e-100,
-        wbeam=1e-80,
-        pbeam=1e-100,
-        topn=2,
-    )
+    beams = dict.fromkeys(("beam", "wbeam", "pbeam"), 1e-250)  # wide, for fast and hesitant readers
+    decoder = Decoder(lm=None, dict=os.devnull, bestpath=False, loglevel="FATAL", topn=2, **beams)
     spelt = {}
     for position, forms in enumerate(choices):
         for variant, form in enumerate(forms, 1):

@@ -49,5 +49,6 @@ class Stage:
     reads: tuple[str, ...]
     writes: tuple[str, ...]
     options: tuple[str, ...] = ()  # fields of Settings; a file or folder counts by its contents
+    outside: Callable[[Run], Sequence[Path]] = lambda _: ()  # more files, which options lead to
     wanted: Callable[[Run], bool] = lambda _: True
     always: bool = False  # for a stage that reads outside files, and keeps a cache of its own

@@ -21,11 +21,11 @@ from accentkaldi.pipeline.shards import into_shards
 
 log = logging.getLogger(__name__)
 
-SEED_MINUTES = 6
+SEED_MINUTES = 5
 FLAT_START_MINUTES, FLAT_START_UTTERANCES = 10, 20
 LEAST_KNOWN_PHONES = 0.8
-# In English, the right text scores -2 to -4 and a wrong one about -5. Other languages fit less well.
-LEAST_SCORE = {True: -4.5, False: -5.5}
+# In English, the right text scores -2 to -5 and a wrong one about -6. Other languages fit worse.
+LEAST_SCORE = {True: -5.5, False: -6.5}
 LEAST_SEEDED = 1 / 3
 REMEDY = "give --align-model a Kaldi system, an earlier run or TextGrids."
 
@@ -113,7 +113,7 @@ def _check_earlier_run(run: Run, earlier: Path, lang: Lang) -> None:
     known = Lang.read(earlier / "exp/mono").extended(lang.lexicon).lexicon
     if len(known.keys() & lang.lexicon.keys()) < LEAST_KNOWN_PHONES * len(lang.lexicon):
         raise UserError(
-            f"The run in {earlier} lacks the phones of this lexicon. Give --lexicon the one it used."
+            f"The run in {earlier} lacks this lexicon's phones. Give --lexicon the one it used."
         )
 
 
@@ -121,7 +121,7 @@ def _check_flat_start(utterances: list[Utterance]) -> None:
     minutes = sum(utterance.duration for utterance in utterances) / 60
     if minutes < FLAT_START_MINUTES or len(utterances) < FLAT_START_UTTERANCES:
         raise UserError(
-            "No trustworthy alignment can be had. The lexicon's phones are neither IPA nor ARPAbet, "
+            "No trustworthy alignment can be had. The phones are neither IPA nor ARPAbet, "
             f"so training must start from nothing, which takes {FLAT_START_MINUTES} minutes in "
             f"{FLAT_START_UTTERANCES} utterances; there are {minutes:.1f} in {len(utterances)}. "
             f"Write the lexicon in IPA, add recordings, or {REMEDY}"

@@ -47,6 +47,7 @@ class Stamps:
             "version": __version__,
             "options": {name: self._option(name) for name in stage.options},
             "files": self._in_run(stage.reads),
+            "outside": [self._digest(file) for file in stage.outside(self.run)],
             "base": base and self._contents(base, [base / "exp/stamps"]),
         }
 

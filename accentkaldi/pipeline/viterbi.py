@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.files import read_json, write_json
+from accentkaldi.files import read_json, write_json, write_text
 from accentkaldi.kaldi import passage_phones
 from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.alignment import Alignment
@@ -44,6 +44,7 @@ class Trainer:
         """Write a flat model."""
         folder = self.run.out / self.directory
         lang.write_for_model(folder)
+        write_text(folder / "cmvn_opts", "--norm-vars=true\n")
         frames = np.vstack(list(read_features(self.run.out, sample[0].shard).values()))
         Model.flat(folder, frames).write(folder / "final.mdl")
 

@@ -62,7 +62,7 @@ def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
     shards, given = into_shards(utterances), bool(run.settings.align_model and not run.base)
     run.spread("exp/ali/log/align", align_shard, shards, trained=str(run.trained), given=given)
     write_text(folder / "num_jobs", f"{len(shards)}\n")
-    for name in ("final.mdl", "tree", "phones.txt"):
+    for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
         shutil.copyfile(run.trained / MONO / name, folder / name)
     results = {k: v for n, _ in shards for k, v in read_json(folder / f"words.{n}.json").items()}
     return {u: results[u.id] for u in sorted(utterances, key=lambda u: (u.speaker, u.id))}

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from accentkaldi.corpus.units import find_passage
 from accentkaldi.corpus.utterances import UTTERANCES, Utterance, read_utterances
 from accentkaldi.files import write_json
 from accentkaldi.kaldi import passage_phones
+from accentkaldi.kaldi.lab.directory import find_mfcc_config, find_phones
 from accentkaldi.kaldi.lang import Lang, Pronunciation
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.seeding import make_seed, spread_over
@@ -68,11 +70,18 @@ def _words(utterances: Sequence[Utterance]) -> int:
     return sum(len(utterance.words) for utterance in utterances)
 
 
+def _lab_files(run: Run) -> list[Path]:
+    """What a lab's recipe keeps outside its model directory."""
+    model = run.settings.align_model
+    return list(filter(None, [find_mfcc_config(model), find_phones(model)])) if model else []
+
+
 STAGE = Stage(
     "train GMM-HMMs",
     train,
     reads=(UTTERANCES, "data/lang", "exp/mfcc"),
     writes=("exp/seed", "exp/given", MONO, PASSAGE_HMM),
     options=("align_model", "seed"),
+    outside=_lab_files,
     wanted=lambda run: run.base is None,
 )

@@ -1,0 +1,143 @@
+"""Kaldi's own programs, and kaldi-io, read a finished run and agree with it."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from accentkaldi.corpus.utterances import read_utterances
+from accentkaldi.errors import UserError
+from accentkaldi.kaldi import archives, features
+from accentkaldi.kaldi.model import DYNAMIC_RANGE, Model
+from accentkaldi.kaldi.training import Accumulator, update
+from accentkaldi.pipeline.aligned import read_aligned
+
+FEATURES = (
+    "ark:apply-cmvn --norm-vars=true --utt2spk=ark:data/all/utt2spk scp:data/all/cmvn.scp "
+    "ark:exp/mfcc/raw_mfcc.1.ark ark:- | add-deltas ark:- ark:- |"
+)
+
+
+@pytest.fixture
+def kaldi(demo_run):
+    def run(*command):
+        done = subprocess.run(command, cwd=demo_run, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_mfccs(demo_run, kaldi, tmp_path):
+    wav = read_utterances(demo_run)[0].wav
+    (tmp_path / "wav.scp").write_text(f"u {wav}\n")
+    kaldi(
+        "compute-mfcc-feats",
+        f"--config={features.CONFIG}",
+        f"scp:{tmp_path}/wav.scp",
+        f"ark:{tmp_path}/m",
+    )
+    samples = soundfile.read(demo_run / wav, dtype="int16")[0].astype(np.float32)
+    ours = features.compute_mfcc(
+        samples, features.mfcc_options(demo_run / features.CONFIG, 16000, 8000)
+    )
+    np.testing.assert_allclose(ours, archives.read_matrices(tmp_path / "m")["u"], atol=1e-3)
+
+
+def test_cmvn_and_deltas(demo_run, kaldi, tmp_path):
+    kaldi("copy-feats", FEATURES, f"ark:{tmp_path}/f")
+    theirs = archives.read_matrices(tmp_path / "f")
+    for key, ours in features.read_features(demo_run, 1).items():
+        assert ours.shape[1] == 39
+        np.testing.assert_allclose(ours, theirs[key], atol=1e-3)
+
+
+def test_likelihoods(demo_run, kaldi, tmp_path):
+    frames = next(iter(features.read_features(demo_run, 1).values()))[:400]
+    archives.write_matrices(tmp_path / "f", {"u": frames})
+    kaldi("gmm-compute-likes", "exp/mono/final.mdl", f"ark:{tmp_path}/f", f"ark:{tmp_path}/l")
+    theirs = archives.read_matrices(tmp_path / "l")["u"]
+    ours = Model.read(demo_run / "exp/mono/final.mdl").log_likelihoods(frames)
+    in_range = theirs > theirs.max(1, keepdims=True) - DYNAMIC_RANGE + 10
+    np.testing.assert_allclose(ours[in_range], theirs[in_range], atol=0.05)
+
+
+def test_one_training_step(demo_run, kaldi, tmp_path):
+    kaldi(
+        "gmm-acc-stats-ali",
+        "exp/ali/final.mdl",
+        FEATURES,
+        "ark:exp/ali/ali.1.ark",
+        tmp_path / "acc",
+    )
+    kaldi(
+        "gmm-est", "--min-variance=0.002", "exp/ali/final.mdl", tmp_path / "acc", tmp_path / "1.mdl"
+    )
+    (tmp_path / "tree").symlink_to(demo_run / "exp/ali/tree")
+    model, frames = Model.read(demo_run / "exp/ali/final.mdl"), features.read_features(demo_run, 1)
+    statistics = Accumulator.empty(model)
+    for key, transition_ids in archives.read_alignments(demo_run / "exp/ali/ali.1.ark").items():
+        statistics.add(model, frames[key], transition_ids)
+    ours, theirs = update(model, statistics, 0, 0), Model.read(tmp_path / "1.mdl")
+    for pdf in range(0, ours.densities.NumPdfs(), 7):
+        np.testing.assert_allclose(ours.mixture(pdf)[1], theirs.mixture(pdf)[1], atol=0.01)
+
+
+def test_ali_to_phones_gives_our_tokens(demo_run, kaldi):
+    names = (demo_run / "exp/ali/phones.txt").read_text().split()[::2]
+    ctm = kaldi("ali-to-phones", "--ctm-output", "exp/ali/final.mdl", "ark:exp/ali/ali.1.ark", "-")
+    rows = [line.split() for line in ctm.splitlines()]
+    theirs = {(key, round(100 * float(t)), names[int(p)]) for key, _, t, _, p in rows if int(p) > 2}
+    tokens = read_aligned(demo_run).tokens
+    tokens = tokens[tokens["utterance"].isin({row[0] for row in rows})]
+    assert theirs == set(zip(tokens["utterance"], tokens["start"], tokens["phone"], strict=True))
+
+
+def test_kaldi_aligns_with_our_lang_and_model(demo_run, kaldi, tmp_path):
+    ids = dict(map(str.split, (demo_run / "data/lang/words.txt").read_text().splitlines()))
+    utterance = next(u for u in read_utterances(demo_run) if u.shard == 1)
+    (tmp_path / "text").write_text(" ".join([utterance.id, *map(ids.get, utterance.words)]) + "\n")
+    model = ("exp/mono/tree", "exp/mono/final.mdl", "data/lang/L.fst")
+    kaldi(
+        "gmm-align",
+        "--beam=40",
+        "--acoustic-scale=0.1",
+        "--self-loop-scale=0.1",
+        *model,
+        FEATURES,
+        f"ark:{tmp_path}/text",
+        f"ark:{tmp_path}/ali",
+    )
+    phone_of = Model.read(demo_run / model[1]).phone_of
+    theirs, ours = (
+        archives.read_alignments(p)[utterance.id]
+        for p in (tmp_path / "ali", demo_run / "exp/ali/ali.1.ark")
+    )
+    assert (phone_of[theirs] == phone_of[ours]).mean() > 0.85
+
+
+def test_kaldi_io_reads_features_and_alignments(demo_run):
+    import kaldi_io
+
+    frames = dict(kaldi_io.read_mat_scp(str(demo_run / "data/all/feats.scp")))
+    assert list(frames) == [utterance.id for utterance in read_utterances(demo_run)]
+    for key, alignment in kaldi_io.read_vec_int_ark(str(demo_run / "exp/ali/ali.1.ark")):
+        assert frames[key].shape == (len(alignment), 13)
+
+
+@pytest.mark.skipif("KALDI_CHECKOUT" not in os.environ, reason="KALDI_CHECKOUT names no checkout")
+def test_kaldis_validation_scripts(demo_run, tmp_path):
+    (tmp_path / "utils").symlink_to(Path(os.environ["KALDI_CHECKOUT"], "egs/wsj/s5/utils"))
+    (tmp_path / "path.sh").write_text("export LC_ALL=C\n")
+    for script, folder in (("validate_data_dir.sh", "all"), ("validate_lang.pl", "lang")):
+        subprocess.run([f"utils/{script}", demo_run / "data" / folder], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("line", ["--num-cepstra=13", "--use-energy=maybe", "--num-ceps=a"])
+def test_a_bad_mfcc_option_is_named(tmp_path, line):
+    (tmp_path / "mfcc.conf").write_text(f"--low-freq=20 # fine\n{line}\n")
+    with pytest.raises(UserError, match=line):
+        features.mfcc_options(tmp_path / "mfcc.conf", 8000, 4000)

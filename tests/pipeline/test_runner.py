@@ -1,0 +1,145 @@
+"""What is redone, what is refused, and that nothing depends on how a run got there."""
+
+import logging
+import re
+import shutil
+
+import pytest
+
+from accentkaldi import demo
+from accentkaldi.cli.main import build_parser, main
+from accentkaldi.cli.options import given_options
+from accentkaldi.errors import UserError
+from accentkaldi.files import read_json, read_matrix, write_json
+from accentkaldi.pipeline import directory, runner
+from accentkaldi.pipeline.run import Run
+from accentkaldi.pipeline.settings import Settings
+
+NAMES = {
+    "american_f2": "007",
+    "english_m3": "=1+1",
+    "scottish_f3": "NA",
+    "english_f2": "a $(b) JOB",
+}
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    root = tmp_path_factory.mktemp("it's $(a) JOB")
+    (root / "corpus").mkdir()
+    for source, name in NAMES.items():
+        shutil.copy(demo.AUDIO / f"{source}.ogg", root / f"corpus/{name}.ogg")
+    assert run(root, "--nj", 9) == 0
+    return root
+
+
+def run(root, *options, out="out"):
+    arguments = ["run", root / "corpus", "--out", root / out, "--text", demo.OPTIONS["text"]]
+    return main([*map(str, [*arguments, "--features", "mfcc", *options])])
+
+
+@pytest.fixture
+def redone(first, caplog):
+    """Run again, and return the stages after the first two that did any work."""
+
+    def again(*options):
+        caplog.clear()
+        with caplog.at_level(logging.INFO, "accentkaldi"):
+            assert run(first, *options) == 0
+        numbers = re.findall(r"Stage (\d+): (?!.*up to date)", caplog.text)
+        return [runner.STAGES[int(number)] for number in numbers][2:]
+
+    return again
+
+
+def test_names_come_back_unchanged(first):
+    distances = first / "out/results/speaker_distances.csv"
+    assert sorted(read_matrix(distances).index) == sorted(NAMES.values())
+    assert ",=" not in distances.read_text()
+
+
+def test_an_unchanged_run_does_nothing(redone):
+    assert redone("--nj", 1) == []
+
+
+def test_an_option_redoes_only_what_depends_on_it(redone):
+    assert redone("--clusters", 3) == ["speaker_map", "report"]
+    assert redone() == ["speaker_map", "report"]
+
+
+def test_a_damaged_or_unfinished_stage_is_redone_alone(first, redone):
+    (first / "out/exp/ali/tokens.csv").write_text("utterance,spea")
+    (first / "out/exp/stamps/mfcc.json").unlink()
+    assert redone() == ["mfcc", "align"]
+
+
+def test_the_same_input_gives_the_same_bytes_whatever_the_jobs(first):
+    assert run(first, "--nj", 1, out="again") == 0
+    files = [*(first / "again/results").rglob("*.csv"), first / "again/exp/mono/final.mdl"]
+    for file in files:
+        assert file.read_bytes() == (first / "out" / file.relative_to(first / "again")).read_bytes()
+
+
+def test_a_changed_recording_is_noticed(first, tmp_path):
+    shutil.copytree(first / "corpus", tmp_path / "corpus")
+    archives = []
+    for source in ("american_f2", "american_m1"):
+        shutil.copy(demo.AUDIO / f"{source}.ogg", tmp_path / "corpus/007.ogg")
+        assert run(tmp_path, "--stop-stage", 3) == 0
+        archives.append({p.read_bytes() for p in tmp_path.glob("out/exp/mfcc/raw_mfcc.*.ark")})
+    assert len(archives[0] - archives[1]) == 1
+    assert run(tmp_path, "--stage", 6) == 1  # training has not been done
+
+
+def test_a_folder_of_other_files_is_refused(first, capsys):
+    assert run(first, out="corpus") == 1
+    assert "not ours" in capsys.readouterr().err
+    assert len(list((first / "corpus").iterdir())) == len(NAMES)
+
+
+def test_a_folder_in_use_is_refused(first, capsys):
+    with directory.claim(Run(Settings(first / "corpus", first / "out"))):
+        assert run(first) == 1
+    assert "Another run" in capsys.readouterr().err
+
+
+def test_a_run_records_what_made_it(first):
+    record = read_json(first / "out/run.json")
+    assert (record["format"], record["settings"]["seed"]) == (directory.FORMAT, 0)
+    assert record["versions"]["kalpy-kaldi"].startswith("0.9")
+
+
+def test_a_run_from_a_later_release_is_refused(first, tmp_path):
+    write_json(tmp_path / "run.json", read_json(first / "out/run.json") | {"format": 99})
+    with pytest.raises(UserError, match="Upgrade"):
+        directory.read_finished(tmp_path)
+
+
+@pytest.mark.parametrize("option", [("--nj", 0), ("--stage", 40), ("--ipa", "missing.tsv")])
+def test_a_bad_option_is_named_before_anything_is_written(first, option, capsys):
+    assert run(first, *option, out="never") == 1
+    assert option[0] in capsys.readouterr().err
+    assert not (first / "never").exists()
+
+
+def test_a_config_file_in_either_of_kaldis_forms(tmp_path):
+    def options(text):
+        (tmp_path / "c").write_text(text)
+        words = ["run", "x", "--out", "y", "--config", str(tmp_path / "c"), "--seed", "5"]
+        return given_options(build_parser().parse_args(words))
+
+    found = options(
+        '\ufeff# mine\r\n--nj=3\r\ncmd="slurm --mem=4G" # big\n\n--group-by accent\nseed = 1'
+    )
+    assert found == {"nj": 3, "cmd": "slurm --mem=4G", "group_by": "accent", "seed": 5}
+    with pytest.raises(UserError, match=r"line 2.*colour"):
+        options("nj=2\ncolour=red")
+
+
+def test_different_sentences_in_a_kaldi_data_directory_run_to_a_report(shared, tmp_path):
+    corpus = shared / "data/speechocean762/test"
+    assert main(["run", str(corpus), "--out", str(tmp_path), "--features", "mfcc"]) == 0
+    assert (
+        read_matrix(tmp_path / "results/speaker_distances.csv").notna().to_numpy().sum() == 12 * 12
+    )
+    assert (tmp_path / "results/report.html").exists()
