@@ -30,6 +30,7 @@ def build_report(results: Results) -> None:
         geography=geography,
         findings=[] if results.base else findings(results, phones),
         cautions=cautions(results),
+        scores=tables.scores(results),
         pairs=tables.pair_tables(results),
         trees=accent_trees(results),
         clusters=tables.cluster_table(results),

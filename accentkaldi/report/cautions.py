@@ -8,6 +8,7 @@ from accentkaldi.results import Results
 
 FEW_SPEAKERS = 20
 LARGE_SHARE = 0.05  # of the variation, beyond chance
+LARGE_LEAD = 0.1  # of nearest speakers who share a property, over chance
 FAITHFUL = 0.9
 ROUGH = 0.7
 
@@ -73,6 +74,13 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         for check in sorted(checked, key=lambda check: -check["explained"])
     )
     evidence = f"Share of the variation explained: {shares}."
+    for check in checked:
+        if check.get("same_neighbour", 0) - check.get("same_neighbour_chance", 0) >= LARGE_LEAD:
+            evidence += (
+                f" The nearest speaker has the same {check['column']} "
+                f"{percent(check['same_neighbour'])} of the time "
+                f"(chance {percent(check['same_neighbour_chance'])})."
+            )
     if "sex" not in results.speaker_table:
         evidence += " Sex was not checked: that needs a “sex” column in the speaker table."
     if any(check in large for check in clear_columns(results)):
@@ -81,7 +89,7 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         claim = "It is not clear whether voice or recording shapes the map."
         yield Statement(claim, evidence, "self-check")
     elif checked:
-        claim = "The other influences that were checked explain little of the map."
+        claim = "The other influences that were checked explain little of the map as a whole."
         yield Statement(claim, evidence, "self-check")
 
 

@@ -9,7 +9,7 @@ from accentkaldi.results import Results
 
 SIGNIFICANT = 0.05
 CLEARLY_SIGNIFICANT = 0.01  # for the self-check, which tests many columns at once
-STABLE = 0.7  # Hillis and Bull's rule of thumb for bootstrap support
+STABLE = 0.7  # the customary threshold for bootstrap support
 
 
 class Statement(NamedTuple):
@@ -112,24 +112,21 @@ def _best_column(results: Results) -> Iterator[Statement]:
 
 
 def _clusters(results: Results) -> Iterator[Statement]:
-    clusters = [cluster for cluster in results.map["clusters"] if cluster["size"] > 1]
-    if len(results.map["clusters"]) < 2 or not clusters:
+    clusters = results.map["clusters"]
+    if len(clusters) < 2:
         return
-    stable = sum((cluster["support"] or 0) >= STABLE for cluster in clusters)
-    alone = len(results.map["clusters"]) - len(clusters)
-    claim = f"The tree is cut into {count(len(clusters), 'cluster')}"
-    claim += f" and {count(alone, 'lone speaker')}" if alone else ""
-    if stable == len(clusters):
-        claim += "; the cluster is stable." if stable == 1 else "; every cluster is stable."
-    else:
-        claim += f"; {stable or 'no'} {'cluster is' if stable < 2 else 'clusters are'} stable."
+    sizes = listed([f"{cluster['size']:,}" for cluster in clusters])
+    claim = f"The tree is cut into {len(clusters)} clusters, of {sizes} speakers."
+    support = [c["support"] for c in clusters if c["size"] > 1 and c["support"] is not None]
+    stable = sum(share >= STABLE for share in support)
+    many = "All" if stable == len(clusters) else stable or "None"
     evidence = (
-        f"Stable means support of {percent(STABLE)} or more when the "
+        f"{many} {'has' if stable < 2 else 'have'} support of {percent(STABLE)} or more when the "
         f"{results.map['parts']['kind']}s are resampled."
+        if support
+        else "Their support was not measured."
     )
-    if stable < len(clusters):
-        evidence += " Read an unstable cluster as a region of a continuum."
-    yield Statement(claim, evidence, "clusters")
+    yield Statement(claim, f"{evidence} A cut is made even through a continuum.", "clusters")
 
 
 def _strength(results: Results) -> Iterator[Statement]:

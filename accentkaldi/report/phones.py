@@ -42,9 +42,8 @@ def _examples(tokens: pd.DataFrame) -> dict[str, str]:
     """A good example has one syllable, about four letters and the phone first, and is common."""
     first = tokens["word"] != tokens["word"].shift()
     uses = first.groupby([tokens["phone"], tokens["word"]]).agg(["size", "mean"]).reset_index()
-    spelling = uses["word"].str
-    uses["faults"] = (
-        2 * (spelling.count(SYLLABLE) > 1) + (spelling.len() - 4).abs() / 2 - (uses["mean"] > 0.9)
-    )
+    long, extra = uses["word"].str.count(SYLLABLE) > 1, uses["word"].str.len() - 4
+    weak = extra < 0  # such as "the" and "and", whose sounds are reduced
+    uses["faults"] = 2 * long + 0.7 * weak + extra.abs() / 2 - (uses["mean"] > 0.9)
     best = uses.sort_values(["faults", "size"], ascending=[True, False], kind="stable")
     return best.drop_duplicates("phone").set_index("phone")["word"].to_dict()

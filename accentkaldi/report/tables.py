@@ -13,6 +13,12 @@ RANKED = 10
 MOST_RANKED_PAIRS = 200
 
 
+def scores(results: Results) -> list[tuple[str, dict[str, Any]]]:
+    """The evaluation's figures, with the speaker-open ones as the headline."""
+    entries = [(name, entry) for name, entry in results.evaluation.items() if name != "notes"]
+    return sorted(entries, key=lambda item: not item[0].endswith("speaker_open"))
+
+
 def pair_tables(results: Results) -> list[dict[str, Any]]:
     """Each pair of groups, with the phones and feature dimensions that contribute most."""
     pairs = [pair | {"apart": is_apart(pair)} for pair in accent_pairs(results)]

@@ -51,7 +51,7 @@ def draw_tree(results: Results) -> None:
             part = range(column * rows, (column + 1) * rows)
             looks = categories.colours, support, categories.markers
             plot_dendrogram(axes, linkage, names, *looks, rows=part)
-            axes.set(xlabel="distance", title=f"{column + 1} of {columns}" * (columns > 1))
+            axes.set(xlabel="Ward distance", title=f"{column + 1} of {columns}" * (columns > 1))
         add_legend(canvas, categories, below=True)
 
 

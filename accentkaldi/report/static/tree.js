@@ -31,7 +31,7 @@ function treeAxis(low, high, x) {
     );
   }
   const line = svg("path", { d: `M${TREE.left} 26H${TREE.right}`, stroke: "#5d666e" });
-  return svg("g", { "font-size": 11, fill: "#5d666e" }, line, ticks, svg("text", { x: TREE.right + 22, y: 18 }, "distance"));
+  return svg("g", { "font-size": 11, fill: "#5d666e" }, line, ticks, svg("text", { x: TREE.right + 22, y: 18 }, "Ward distance"));
 }
 
 function drawTree() {
