@@ -47,6 +47,10 @@ class Comparison:
             by_phone.append(tables.mean(0).sum(0))
             for state in phones[phone]:
                 products = products + probability * state.similarities(design.set_size)
+        # The second-order expansion follows the integrals closely, but about a tenth too low.
+        expanded = _between_means(products, sets / design.set_size)
+        exact, approximate = (adjusted(table).var(0).sum() for table in (by_draw, expanded))
+        products = products * np.sqrt(exact / approximate) if approximate else products
         return cls(design, by_draw, by_dimension, np.array(by_phone), products)
 
     def table(self, random: np.random.Generator) -> pd.DataFrame:
@@ -98,7 +102,18 @@ def _between_sets(state: StateStatistics, sets: np.ndarray) -> np.ndarray:
     draws, groups = sets.shape[:2]
     mixtures = state.estimate(sets.reshape(draws, 2 * groups, -1))
     marginals = np.array([mixtures[draw].log_marginals(state.grid) for draw in range(draws)])
-    tables = cross_entropy_table(marginals.swapaxes(1, 2))
+    return _by_group(cross_entropy_table(marginals.swapaxes(1, 2)))
+
+
+def _between_means(products: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The same to second order, summed over dimensions: (draws, groups, groups)."""
+    weights = weights.reshape(len(weights), -1, len(products))
+    inner = weights @ products @ weights.swapaxes(1, 2)
+    return _by_group(-2 * adjusted(inner))  # squared distances
+
+
+def _by_group(tables: np.ndarray) -> np.ndarray:
+    """Average tables (..., sets, sets) over each group's two sets."""
     rows = tables[..., ::2, :] + tables[..., 1::2, :]
     # Two groups have four pairs of sets. One group has two, as a set is at 0 from itself.
-    return (rows[..., ::2] + rows[..., 1::2]) / (4 - 2 * np.eye(groups, dtype=np.float32))
+    return (rows[..., ::2] + rows[..., 1::2]) / (4 - 2 * np.eye(rows.shape[-2], dtype=np.float32))
