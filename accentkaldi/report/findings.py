@@ -58,26 +58,30 @@ def _accents(results: Results, phones: Phones) -> Iterator[Statement]:
         share = "All" if len(apart) == len(pairs) else f"{len(apart)} of the"
         verb = "differs" if len(apart) == 1 else "differ"
         claim = f"{share} {len(pairs)} pairs of groups {verb} by more than chance."
-        evidence = f"{_extreme(pairs, 'furthest apart')} {_extreme(pairs[::-1], 'closest')}"
-        yield Statement(claim, evidence, "accents")
+        yield Statement(claim, _extremes(pairs), "accents")
     pair, table = apart[0], results.table("accents/phones")
     ours = table[(table["group_a"] == pair["group_a"]) & (table["group_b"] == pair["group_b"])]
     top = ours[ours["contribution"] > 0].head(3)
     sounds = listed([phones.in_prose(phone) for phone in top["phone"]])
     share = percent(top["contribution"].sum() / ours["contribution"].clip(lower=0).sum())
     evidence = f"They carry {share} of the difference, counting how often each sound occurs."
-    yield Statement(f"Between {_names(pair)}, the most comes from {sounds}.", evidence, "pairs")
+    yield Statement(f"Between {_names(pair)}, {sounds} weigh most.", evidence, "pairs")
 
 
-def _extreme(pairs: list[dict[str, Any]], title: str) -> str:
-    """The first pair, which leads only in name if another's interval overlaps its own."""
-    first = pairs[0]
-    rivals = any(
-        other["ci_low"] <= first["ci_high"] and first["ci_low"] <= other["ci_high"]
-        for other in pairs[1:]
-    )
-    doubt = ", though that interval overlaps another pair's" if rivals else ""
-    return f"The {title} are {_names(first)}, at {_bits(first)}{doubt}."
+def _extremes(pairs: list[dict[str, Any]]) -> str:
+    """A pair leads only in name if another's interval overlaps its own."""
+
+    def rivalled(pair: dict[str, Any]) -> bool:
+        others = (other for other in pairs if other is not pair)
+        return any(
+            o["ci_low"] <= pair["ci_high"] and pair["ci_low"] <= o["ci_high"] for o in others
+        )
+
+    ends = {"furthest": pairs[0], "closest": pairs[-1]}
+    sentences = [f"The {end} are {_names(pair)}, at {_bits(pair)}." for end, pair in ends.items()]
+    if unsure := [end for end, pair in ends.items() if rivalled(pair)]:
+        sentences.append(f"Intervals overlap, so another pair may be the {' or '.join(unsure)}.")
+    return " ".join(sentences)
 
 
 def _names(pair: dict[str, Any]) -> str:

@@ -16,7 +16,7 @@ METHODS = {
     "structure_d1": "Structure D1",
     "structure_d2": "Structure D2",
 }
-PREDICTORS = {"best": "Word-by-word regression", "svr": "SVR on structures"}
+PREDICTORS = {"best": "Word-by-word regression", "svr": "SVR of Minematsu et al."}
 ABSOLUTE_PATH = re.compile(r"(?<![\w.:/])(?:/[^\s/]+)+/(?=\w)")  # but not the /r/ of a phoneme
 
 

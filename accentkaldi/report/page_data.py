@@ -15,7 +15,13 @@ from accentkaldi.report.naming import percent
 from accentkaldi.report.packing import pack
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.playback import playback
-from accentkaldi.report.trees import LEAST_SUPPORT, node_heights, node_places, tree_arrays
+from accentkaldi.report.trees import (
+    LEAST_SUPPORT,
+    node_heights,
+    node_places,
+    stretched,
+    tree_arrays,
+)
 from accentkaldi.results import Results
 
 DEVIATION_STEP = 0.02
@@ -62,7 +68,7 @@ def _speakers(results: Results, phones: Phones) -> list[dict[str, Any]]:
             "placed": row.placed,
             "nearest": nearest[row.Index],
             "group": _likeliest_group(row),
-            "phones": [phones.label(phone) for phone in _words(row.phones)],
+            "phones": [[phones.ipa(p), phones.examples.get(p)] for p in _words(row.phones)],
         }
         for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=True)
     ]
@@ -105,6 +111,7 @@ def _parts(results: Results, phones: Phones) -> dict[str, Any]:
         "kind": parts["kind"],
         "labels": parts["labels"] if words else [f"/{phones.ipa(p)}/" for p in parts["labels"]],
         "deviation": pack(steps.astype(int)),  # 0 for a part not spoken
+        "darkest": max(round(2 * np.percentile(steps, 99.5) * DEVIATION_STEP) / 2, 1.5),
         "deviationStep": DEVIATION_STEP,
         "sketch": pack(arrays["sketch"]),
         "sketchWidth": arrays["sketch"].shape[-1],
@@ -114,7 +121,9 @@ def _parts(results: Results, phones: Phones) -> dict[str, Any]:
 
 def _tree(results: Results) -> dict[str, Any]:
     linkage, support = tree_arrays(results.map["tree"])
+    linkage, ticks = stretched(linkage)
     return {
+        "ticks": list(ticks.items()),
         "children": linkage[:, :2].astype(int).tolist(),
         "heights": [_short(height) for height in node_heights(linkage)],
         "places": node_places(linkage).round(2).tolist(),

@@ -12,8 +12,11 @@ from matplotlib.figure import Figure
 
 from accentkaldi.files import atomic
 
-# Okabe and Ito's colours without their faint yellow. Shapes tell more groups apart than these can.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222")
+# Okabe and Ito's colours without their faint yellow, then Tol's wine and sand. Shapes help them.
+COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222"),
+    *("#882255", "#ddcc77"),
+)
 MARKERS = ("o", "s", "^", "D", "v")
 MISSING = "#bbbbbb"
 INK = "#333333"
@@ -55,7 +58,7 @@ def figure(*paths: Path, size: tuple[float, float] = (PAGE_WIDTH, 4.2)) -> Itera
 
 
 def look(number: int) -> tuple[str, str]:
-    """The colour and marker of the group with this number; 35 groups get different pairs."""
+    """The colour and marker of the group with this number; 45 groups get different pairs."""
     return COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
 
 

@@ -43,7 +43,7 @@ FIGURES = {
     ),
     16: (
         "What absolute features add for unseen speakers",
-        "Speaker-open, over all folds. Absolute features compare the two speakers' phones directly.",
+        "Speaker-open, over all folds. Absolute features compare two speakers' phones directly.",
         SPEAKER_OPEN,
         ("both", "structural", "absolute", "recogniser"),
     ),

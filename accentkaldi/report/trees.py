@@ -12,6 +12,7 @@ from matplotlib.transforms import ScaledTranslation, Transform
 from accentkaldi.report.style import INK, figure, shorten
 
 LEAF_INCHES = 0.125
+FEW_JOINS = 40
 LEAST_SUPPORT = 0.5  # weaker branches carry no number
 SUPPORT_TEXT: dict[str, Any] = {
     "ha": "right",
@@ -71,6 +72,22 @@ def node_places(linkage: np.ndarray) -> np.ndarray:
     for row, pair in enumerate(children):
         places[leaves + row] = places[pair].mean()
     return places
+
+
+def stretched(linkage: np.ndarray) -> tuple[np.ndarray, dict[float, str]]:
+    """The linkage with heights from 0 to 1, and the true heights at some ticks of that axis.
+
+    Most joins of a large tree lie close together, so the axis gives more room where they do.
+    """
+    heights = node_heights(linkage)[len(linkage) + 1 :]
+    known = np.unique([0, *heights])
+    crowding = 0.7 if len(linkage) > FEW_JOINS else 0
+    ranks = np.linspace(0, 1, len(known))
+    levels = (1 - crowding) * known / (known[-1] or 1) + crowding * ranks
+    ticks = {float(f"{value:.2g}") for value in np.interp([0.2, 0.45, 0.7, 0.95], levels, known)}
+    redrawn = linkage.copy()
+    redrawn[:, 2] = np.interp(heights, known, levels)
+    return redrawn, {float(np.interp(tick, known, levels)): f"{tick:g}" for tick in sorted(ticks)}
 
 
 def forks(linkage: np.ndarray) -> np.ndarray:

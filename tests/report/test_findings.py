@@ -41,15 +41,16 @@ def check(column, explained, p_value):
 def test_a_difference_needs_both_its_test_and_its_interval(say, low, p):
     text = say([("a", "b", 1, low, 2, p)])
     assert "No two groups differ" in text
-    assert "comes from" not in text
+    assert "weigh most" not in text
 
 
 def test_the_order_of_pairs_is_hedged_where_intervals_overlap(say):
     text = say([("a", "b", 1, -1, 2, 0.3), ("a", "c", 9, 8, 10, 0.01), ("b", "c", 2, 1, 3, 0.01)])
     assert "2 of the 3 pairs of groups differ" in text
-    assert "furthest apart are a and c, at 9.00 bits (95% interval 8.00 to 10.00)." in text
-    assert "closest are a and b, at 1.00 bits (95% interval −1.00 to 2.00), though" in text
-    assert "Between a and c, the most comes from /ɹ/ as in “car” and /æ/ as in “bath”." in text
+    assert "furthest are a and c, at 9.00 bits (95% interval 8.00 to 10.00)." in text
+    assert "closest are a and b, at 1.00 bits (95% interval −1.00 to 2.00)." in text
+    assert "another pair may be the closest." in text
+    assert "Between a and c, /ɹ/ as in “car” and /æ/ as in “bath” weigh most." in text
 
 
 def test_a_column_is_named_only_if_it_beats_chance(say):

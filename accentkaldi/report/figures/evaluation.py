@@ -76,7 +76,9 @@ def _draw_panels(
             score = f"r = {number(pearson(reference, predicted), 2)}, {len(reference):,} pairs"
             axes.set(title=f"{title}\n{protocol}: {score}", xlabel="transcript distance")
             _plot_cloud(axes, reference, predicted)
-        row[0].set_ylabel("predicted distance")
+        ends = [*row[0].get_xlim(), *row[0].get_ylim()]
+        limits = min(ends), max(ends)
+        row[0].set(ylabel="predicted distance", xlim=limits, ylim=limits)
 
 
 def _plot_cloud(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:

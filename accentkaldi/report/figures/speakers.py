@@ -1,21 +1,30 @@
 """Figures of speakers: the map, the tree, the heat map and the geographic map."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.patches import Rectangle
 
 from accentkaldi.report.colours import Categories, main_categories, plane_colours
 from accentkaldi.report.figures.common import add_legend, dot_area, frame, plot_speakers, saved
 from accentkaldi.report.geography import Geography
 from accentkaldi.report.naming import number
 from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
-from accentkaldi.report.trees import forks, node_places, plot_dendrogram, tree_arrays, tree_height
+from accentkaldi.report.trees import (
+    forks,
+    node_places,
+    plot_dendrogram,
+    stretched,
+    tree_arrays,
+    tree_height,
+)
 from accentkaldi.results import Results
 
 MOST_NAMES = 40  # on the map or beside the heat map
 MOST_LEAVES = 1000  # the page draws, and saves, a tree of any size
 COLUMN_LEAVES = 105
-COLUMN_INCHES = 2.4
+COLUMN_INCHES = 2.8
 MOST_CELLS = 600  # along a side of the heat map
 
 
@@ -43,6 +52,7 @@ def draw_tree(results: Results) -> None:
     if len(names) > MOST_LEAVES:
         return
     linkage, support = tree_arrays(results.map["tree"])
+    linkage, ticks = stretched(linkage)
     columns = -(-len(names) // COLUMN_LEAVES)
     rows = -(-len(names) // columns)
     width = max(PAGE_WIDTH, columns * COLUMN_INCHES)
@@ -51,6 +61,7 @@ def draw_tree(results: Results) -> None:
             part = range(column * rows, (column + 1) * rows)
             looks = categories.colours, support, categories.markers
             plot_dendrogram(axes, linkage, names, *looks, rows=part)
+            axes.set_xticks(list(ticks), labels=list(ticks.values()))
             axes.set(xlabel="Ward distance", title=f"{column + 1} of {columns}" * (columns > 1))
         add_legend(canvas, categories, below=True)
 
@@ -73,6 +84,7 @@ def draw_heat_map(results: Results) -> None:
         strip.imshow(colours, aspect="auto", interpolation="none", extent=edges)
         limits = {"vmin": low if low < high else 0, "vmax": high}
         image = heat.imshow(cells, aspect="auto", interpolation="none", extent=edges, **limits)
+        _outline_clusters(heat, results.speakers["cluster"].to_numpy()[order])
         for axes in (tree, strip, heat):
             axes.set_axis_off()
         if size <= MOST_NAMES:
@@ -81,6 +93,14 @@ def draw_heat_map(results: Results) -> None:
         label = "distance" + f" ({len(shown)} speakers, evenly spaced)" * (len(shown) < size)
         canvas.colorbar(image, ax=heat, location="top", label=label, shrink=0.6, aspect=30)
         add_legend(canvas, categories, below=True)
+
+
+def _outline_clusters(axes: Axes, in_order: np.ndarray) -> None:
+    for cluster, first, size in zip(*np.unique(in_order, True, return_counts=True), strict=True):
+        corner = (first - 0.5, first - 0.5)
+        axes.add_patch(Rectangle(corner, size, size, fill=False, color="white", linewidth=1))
+        if size > len(in_order) / 40:
+            axes.text(corner[0] + size / 2, -0.5, f"{cluster}", ha="center", va="bottom")
 
 
 def draw_geography(results: Results, geography: Geography) -> None:
@@ -120,4 +140,4 @@ def draw_strength(results: Results, categories: Categories) -> None:
             axes.vlines(np.median(values), row - 0.4, row + 0.4, color="black", linewidth=1.2)
         labels = [shorten(categories.levels[code]) for code in codes]
         axes.set_yticks(range(len(codes)), labels=labels)
-        axes.set_ylabel(shorten(categories.name, 16))
+        axes.set_title(f"By {shorten(categories.name)}")

@@ -3,6 +3,7 @@
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 const FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif";
+const HALO = { stroke: "white", "stroke-width": 3, "paint-order": "stroke", "stroke-linejoin": "round" };
 
 function set(element, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -3,6 +3,11 @@
 const nameButton = (index) =>
   html("button", { class: "name", click: (event) => choose(index, event.shiftKey) }, speakers[index].name);
 
+const phoneWithExample = ([symbol, word]) => [
+  ", ",
+  html("span", { class: "phone" }, html("span", { class: "ipa" }, `/${symbol}/`), word && " ", html("i", {}, word)),
+];
+
 function strengthLine({ strength }) {
   if (strength === null) return null;
   const weaker = speakers.filter((other) => other.strength !== null && other.strength < strength).length;
@@ -21,7 +26,7 @@ function describe(speaker) {
     html("p", {}, html("small", {}, [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · "))),
     strengthLine(speaker),
     speaker.group && html("p", {}, "Likeliest group ", html("b", {}, speaker.group.name), ` (${speaker.group.probability}).`),
-    speaker.phones.length && html("p", {}, "Furthest phones: ", html("span", { class: "ipa" }, speaker.phones.join(", "))),
+    speaker.phones.length && html("p", {}, "Furthest phones: ", speaker.phones.flatMap(phoneWithExample).slice(1)),
     nearest.length && html("h4", {}, "Nearest speakers"),
     html("ol", { class: "nearest" }, nearest),
   ];

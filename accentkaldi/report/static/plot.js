@@ -117,9 +117,8 @@ class Plot {
       if (!box) return null;
       taken.push(box);
       const place = box.x > x ? { x: x + gap } : { x: x - gap, "text-anchor": "end" };
-      const halo = { stroke: "white", "stroke-width": 3, "paint-order": "stroke", "stroke-linejoin": "round" };
       const look = always ? { "font-weight": "bold" } : { fill: "#4a5259" };
-      return svg("text", { ...place, y: y + 4, ...halo, ...look }, name);
+      return svg("text", { ...place, y: y + 4, ...HALO, ...look }, name);
     });
   }
 }

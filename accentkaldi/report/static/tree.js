@@ -19,36 +19,32 @@ function pruned(isWanted) {
   return { leaves, joins, rows };
 }
 
-function treeAxis(low, high, x) {
-  const step = 10 ** Math.floor(Math.log10((high - low) / 2));
-  const spacing = step * [1, 2, 5, 10].find((times) => (high - low) / (step * times) <= 6);
-  const ticks = [];
-  for (let tick = Math.ceil(low / spacing); tick * spacing <= high; tick++) {
-    const value = Number((tick * spacing).toPrecision(6));
-    ticks.push(
-      svg("path", { d: `M${x(value)} 26v-4`, stroke: "#5d666e" }),
-      svg("text", { x: x(value), y: 18, "text-anchor": "middle" }, String(value)),
-    );
-  }
-  const line = svg("path", { d: `M${TREE.left} 26H${TREE.right}`, stroke: "#5d666e" });
-  return svg("g", { "font-size": 11, fill: "#5d666e" }, line, ticks, svg("text", { x: TREE.right + 22, y: 18 }, "Ward distance"));
+const treeX = (height) => TREE.right - height * (TREE.right - TREE.left);
+
+function treeAxis() {
+  const { ticks } = data.tree;
+  const marks = ticks.map(([height]) => `M${treeX(height)} 26v-4`).join("");
+  return svg(
+    "g",
+    { "font-size": 11, fill: "#5d666e" },
+    svg("path", { d: `M${TREE.left} 26H${TREE.right}${marks}`, stroke: "#5d666e" }),
+    ticks.map(([height, label]) => svg("text", { x: treeX(height), y: 18, "text-anchor": "middle" }, label)),
+    svg("text", { x: TREE.right + 10, y: 18 }, "Ward distance"),
+  );
 }
 
 function drawTree() {
   const cluster = $("#tree-part").value;
   const { leaves, joins, rows } = pruned((index) => !cluster || speakers[index].cluster === Number(cluster));
   const { heights } = data.tree;
-  // The axis starts just below the lowest join, so that the branching gets the room.
-  const [lowest, highest] = joins.length ? extent(joins.map(({ node }) => heights[node])) : [0, 1];
-  const [low, high] = [0.9 * lowest, highest || 1];
-  const x = (height) => TREE.right - (Math.max(height - low, 0) / (high - low)) * (TREE.right - TREE.left);
+  const x = (node) => treeX(heights[node]);
   const y = (node) => TREE.top + ROW * rows.get(node);
   const forks = joins.map(
-    ({ node, pair: [a, b] }) => `M${x(heights[a])} ${y(a)}H${x(heights[node])}V${y(b)}H${x(heights[b])}`,
+    ({ node, pair: [a, b] }) => `M${x(a)} ${y(a)}H${x(node)}V${y(b)}H${x(b)}`,
   );
   const supports = joins
     .filter(({ node, support }) => support && node < heights.length - 1)
-    .map(({ node, support }) => svg("text", { x: x(heights[node]) - 2, y: y(node) - 3 }, String(support)));
+    .map(({ node, support }) => svg("text", { x: x(node) - 2, y: y(node) - 3 }, String(support)));
   const looks = looksBy(state.column);
   const names = leaves.flatMap((leaf) => [
     svg("path", { ...looks(leaf), transform: `translate(${TREE.right} ${y(leaf)}) scale(4.5)` }),
@@ -57,9 +53,9 @@ function drawTree() {
   set(
     fill($("#tree-plot")),
     { viewBox: `0 0 ${TREE.width} ${TREE.top + ROW * leaves.length}`, "font-family": FONT, "font-size": 12.5 },
-    treeAxis(low, high, x),
+    treeAxis(),
     svg("path", { d: forks.join(""), fill: "none", stroke: "#333" }),
-    svg("g", { "font-size": 9.5, fill: "#5d666e", "text-anchor": "end" }, supports),
+    svg("g", { "font-size": 9.5, fill: "#5d666e", "text-anchor": "end", ...HALO }, supports),
     svg("g", {}, names),
   );
 }
