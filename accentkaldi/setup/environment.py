@@ -46,7 +46,7 @@ def programs() -> Path:
         except (OSError, subprocess.CalledProcessError) as error:
             cause = error if isinstance(error, OSError) else "the reason is above"
             raise UserError(
-                f"Set-up stopped ({cause}). It needs the network and 6 GB in {home()}; "
+                f"Set-up stopped ({cause}). It needs the network, and room in {home()}; "
                 "ACCENTKALDI_HOME names another folder. The same command carries on."
             ) from None
     return prefix / "bin"
