@@ -10,8 +10,9 @@ from accentkaldi.metrics.transcript_distance import Word
 HEARD_AS = """
     AA ɑ a ɒ, AE æ, AH ʌ ə ɐ, AO ɔ, AW aʊ au ɑʊ æʊ, AY aɪ ai ɑɪ ɑi ʌɪ əɪ æɪ ae, EH ɛ, ER ɜ,
     EY e eɪ ei ɛɪ ɛi, IH ɪ ɨ, IY i, OW o oʊ ou əʊ ɔʊ ɔu, OY ɔɪ ɔi oɪ oi, UH ʊ, UW u,
-    B b, CH tʃ, D d, DH ð, F f, G ɡ, HH h x χ, JH dʒ, K k, L l, M m, N n, NG ŋ, P p,
-    R ɹ r ɾ ɽ ɺ ʁ ʀ, S s, SH ʃ, T t ʔ, TH θ, V v, W w, Y j, Z z, ZH ʒ
+    B b, CH tʃ, D d ɖ, DH ð, F f, G ɡ ɣ, HH h x χ ħ ɦ, JH dʒ, K k c q, L l ɭ ʎ, M m,
+    N n ɳ ɲ, NG ŋ, P p, R ɹ r ɾ ɽ ɺ ɻ ʁ ʀ, S s, SH ʃ ʂ ɕ ç, T t ʈ ʔ, TH θ, V v, W w, Y j,
+    Z z, ZH ʒ ʐ ʑ
 """
 PHONEME_OF = {
     letters: phoneme

@@ -91,9 +91,14 @@ def test_the_recogniser_knows_only_the_other_folds_pronunciations(run):
     slots = read_table(run.out / "data/ipa.csv").shape[1] - 1
     mine, theirs = ([()] * slots for _ in range(2))
     mine[0], theirs[0] = ("L", "AE", "S", "T"), ("L", "AA", "S", "T")
-    said = {"american_f1": mine, "english_f1": theirs}
-    heard = recognise(run, said, {"american_f1": 0, "english_f1": 1})
-    assert [words[0] for words in heard] == [theirs[0], mine[0]]
+    folds = {
+        f"{accent}_{voice}": int(accent == "english")
+        for accent in ("american", "english")
+        for voice in ("f1", "f2", "m1", "m3")
+    }
+    heard = recognise(run, {name: (mine, theirs)[fold] for name, fold in folds.items()}, folds)
+    assert {words[0] for words in heard[:4]} - {()} == {theirs[0]}
+    assert {words[0] for words in heard[4:]} - {()} == {mine[0]}
 
 
 @pytest.mark.parametrize(
