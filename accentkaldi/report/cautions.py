@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from accentkaldi import demo
 from accentkaldi.report.findings import Statement, clear_columns
 from accentkaldi.report.naming import count, number, percent
 from accentkaldi.results import Results
@@ -11,6 +12,7 @@ LARGE_SHARE = 0.05  # of the variation, beyond chance
 LARGE_LEAD = 0.1  # of nearest speakers who share a property, over chance
 FAITHFUL = 0.9
 ROUGH = 0.7
+PARTLY = 0.4
 
 D1 = Statement(
     "Structure D1 is not the map to trust.",
@@ -28,7 +30,7 @@ ONE_LEXICON = Statement(
 def cautions(results: Results) -> list[Statement]:
     one_lexicon = set(results.settings.lexicons) <= {None}
     return [
-        *_size(results),
+        *_corpus(results),
         *_evidence(results),
         *_nuisances(results),
         *_projection(results),
@@ -37,7 +39,10 @@ def cautions(results: Results) -> list[Statement]:
     ]
 
 
-def _size(results: Results) -> Iterator[Statement]:
+def _corpus(results: Results) -> Iterator[Statement]:
+    if results.settings.corpus == demo.AUDIO:
+        evidence = "They show how the report works, and say nothing about real accents."
+        yield Statement("The demo's speakers are synthetic.", evidence)
     if len(results.speakers) < FEW_SPEAKERS:
         claim = f"With {count(len(results.speakers), 'speaker')}, treat the results as a sketch."
         yield Statement(claim, "One more recording could change the map and the clusters.")
@@ -48,10 +53,13 @@ def _evidence(results: Results) -> Iterator[Statement]:
     # Once the map has learnt from the transcripts, only its acoustic part is a fair test.
     entry = results.evaluation.get(f"{'acoustic' if learned else 'map'}_vs_transcripts")
     if entry and entry["value"] is not None:
-        subject = "Before learning from them, the map's" if learned else "The map's"
-        score = number(entry["value"], 2)
-        evidence = f"{subject} distances correlate with theirs at r = {score}."
-        yield Statement("The map was checked against IPA transcripts.", evidence, "evaluation")
+        r = entry["value"]
+        degree = "well" if r >= ROUGH else "partly" if r >= PARTLY else "poorly"
+        claim = f"From audio alone, the distances agree {degree} with the IPA transcripts."
+        evidence = f"They correlate at r = {number(r, 2)}."
+        if learned:
+            evidence += " The map also learns from the transcripts, which that figure leaves out."
+        yield Statement(claim, evidence, "evaluation")
     elif not results.evaluation.keys() & {"strength_vs_ratings", "best_speaker_open"}:
         claim = "Nothing here was checked against transcripts or listeners."
         yield Statement(claim, "Transcripts of some speakers would do.", remedy="--ipa FILE")
@@ -97,7 +105,7 @@ def _projection(results: Results) -> Iterator[Statement]:
     projection = results.map["projection"]
     r = projection["faithfulness"]
     if r is not None and len(results.speakers) > 3:
-        quality = "close" if r >= FAITHFUL else "rough" if r >= ROUGH else "poor"
+        quality = "close" if r >= FAITHFUL else "rough" if r >= ROUGH else "loose"
         evidence = (
             f"Distances on it correlate with the true ones at r = {number(r, 2)}. The lists of "
             "nearest speakers use the true ones."

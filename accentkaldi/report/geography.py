@@ -1,11 +1,15 @@
 """Speakers on the ground, from the latitude and longitude in the speaker table."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isqrt
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 LATITUDE = ("latitude", "lat")
 LONGITUDE = ("longitude", "lon", "long", "lng")
@@ -13,7 +17,6 @@ OUTLINES = Path(__file__).with_name("outlines.txt")
 STEPS_PER_DEGREE = 50
 SHAPE = 1.7  # of the map: width over height
 LEAST_DEGREES = 3.0  # the outlines are too coarse for a closer view
-GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 ANGLE = re.compile(
     r"([-+nsew]?)\s*(\d+(?:\.\d*)?)[°º]?"
     r"(?:\s*(\d+(?:\.\d+)?)['′’])?(?:\s*(\d+(?:\.\d+)?)(?:[\"″”]|''))?\s*([nsew]?)"
@@ -25,7 +28,8 @@ class Geography:
     """An equirectangular map, true to shape at the middle latitude, in degrees of latitude."""
 
     points: np.ndarray  # (speakers, 2); NaN for a speaker with no place
-    nudges: np.ndarray  # (speakers, 2), in marker widths: they fan out people from one place
+    nudges: np.ndarray  # (speakers, 2), in marks: they part speakers who would hide each other
+    marks: float  # how many marks fit across the view
     view: np.ndarray  # the lower left and upper right corners
     land: list[np.ndarray]
     unreadable: list[str]  # speakers whose cells are not coordinates
@@ -50,7 +54,9 @@ def locate(table: pd.DataFrame) -> Geography | None:
     scale = np.array([np.cos(np.radians(min(abs(latitudes.min() + latitudes.max()) / 2, 75))), 1])
     points = degrees * scale
     view = _view(points[located] if located.any() else np.zeros((1, 2)))
-    return Geography(points, _nudges(points), view, _land(view, scale), unreadable)
+    marks = float(np.clip(6.5 * np.sqrt(located.sum()), 80, 200))
+    nudges = _nudges(points * marks / np.ptp(view[:, 0]))
+    return Geography(points, nudges, marks, view, _land(view, scale), unreadable)
 
 
 def parse_angle(text: str) -> float:
@@ -71,10 +77,20 @@ def _view(points: np.ndarray) -> np.ndarray:
 
 
 def _nudges(points: np.ndarray) -> np.ndarray:
-    """The seeds of a sunflower: the nth speaker from a place stands at the nth seed."""
-    turn = pd.DataFrame(points).groupby([0, 1], dropna=False).cumcount().to_numpy()
-    angle = turn * GOLDEN_ANGLE
-    return 0.6 * np.sqrt(turn)[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    """Each crowded point takes the nearest free cell of a grid. A cell is one mark wide."""
+    nudges, located = np.zeros_like(points), np.flatnonzero(np.isfinite(points[:, 0]))
+    crowded = KDTree(points[located]).query_ball_point(points[located], 1, return_length=True) > 1
+    reach = range(-isqrt(len(located)), isqrt(len(located)) + 1)
+    steps = sorted((complex(x, y) for x in reach for y in reach), key=abs)
+    taken: set[complex] = set()
+    untried: dict[complex, Iterator[complex]] = defaultdict(lambda: iter(steps))
+    for row in np.r_[located[~crowded], located[crowded]]:
+        home = complex(*points[row].round())
+        cell = next(home + step for step in untried[home] if home + step not in taken)
+        taken.add(cell)
+        nudges[row] = [cell.real, cell.imag] - points[row]
+    nudges[located[~crowded]] = 0
+    return nudges
 
 
 def _land(view: np.ndarray, scale: np.ndarray) -> list[np.ndarray]:

@@ -144,6 +144,7 @@ def _geography(geography: Geography) -> dict[str, Any]:
     places = np.c_[(geography.points - corner) * scale, geography.nudges].round(2)
     return {
         "size": (size * scale).tolist(),
+        "marks": geography.marks,
         "land": "".join(map(outline, geography.land)),
         "places": [place.tolist() if np.isfinite(place).all() else None for place in places],
     }

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
 from accentkaldi.report.style import INK, figure, shorten
@@ -85,6 +86,8 @@ def stretched(linkage: np.ndarray) -> tuple[np.ndarray, dict[float, str]]:
     ranks = np.linspace(0, 1, len(known))
     levels = (1 - crowding) * known / (known[-1] or 1) + crowding * ranks
     ticks = {float(f"{value:.2g}") for value in np.interp([0.2, 0.45, 0.7, 0.95], levels, known)}
+    if not crowding:
+        ticks = {tick for tick in MaxNLocator(5).tick_values(0, known[-1]) if 0 < tick <= known[-1]}
     redrawn = linkage.copy()
     redrawn[:, 2] = np.interp(heights, known, levels)
     return redrawn, {float(np.interp(tick, known, levels)): f"{tick:g}" for tick in sorted(ticks)}

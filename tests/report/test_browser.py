@@ -12,6 +12,8 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from accentkaldi import open_run
+from accentkaldi.cli.main import main
+from accentkaldi.demo import AUDIO
 from accentkaldi.results import Results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -51,6 +53,10 @@ class Page:
 
     def wait(self, condition):
         return WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
+
+    def marks(self, attribute):
+        read = "return arguments[0].map(mark => mark.getAttribute(arguments[1]))"
+        return self.script(read, self.all(MARKS), attribute)
 
     def positions(self):
         boxes = f"return [...document.querySelectorAll('{MARKS}')].map(m => m.getCTM())"
@@ -154,12 +160,12 @@ def test_zoom_drag_and_reset(page, demo):
 
 def test_colouring_legend_and_search(page, demo):
     def bright():
-        return [mark.get_attribute("fill-opacity") == "1" for mark in page.all(MARKS)]
+        return [opacity == "1" for opacity in page.marks("fill-opacity")]
 
     choice = Select(page.one("#colour-by"))
     for index in range(len(choice.options)):
         choice.select_by_index(index)
-        assert len({mark.get_attribute("fill") for mark in page.all(MARKS)}) > 1
+        assert len(set(page.marks("fill"))) > 1
     choice.select_by_visible_text("sex")
     assert page.texts("#map .legend button") == ["female (16)", "male (16)"]
     page.click("#map .legend button")
@@ -186,6 +192,25 @@ def test_choosing_a_pair_of_accents(page, demo):
     choice.select_by_index(5)
     shown = [pane.is_displayed() for pane in page.all("#accents > div[id^=pair]")]
     assert shown == [False] * 5 + [True]
+
+
+def test_the_page_of_place_centres_on_the_new_speaker(page, demo_run, tmp_path):
+    (tmp_path / "new").mkdir()
+    shutil.copy(AUDIO / "scottish_m3.ogg", tmp_path / "new/visitor.ogg")
+    out = demo_run.with_name("placed-beside")
+    assert main(["place", str(demo_run), str(tmp_path / "new"), "--out", str(out)]) == 0
+    page.open(open_run(out).report)
+    assert page.texts("#placed .name")[:2] == ["visitor", "scottish_m3"]
+    assert (page.one("#panel h3").text, len(page.all(MARKS))) == ("visitor", 33)
+    page.one("#compare").send_keys("english_f1", Keys.ENTER)
+    page.script(
+        "const audio = document.querySelector('audio'); window.heard = [];"
+        "audio.onplaying = () => heard.push(audio.getAttribute('src'));"
+    )
+    page.click("#passage .word")
+    new, old = page.wait(lambda: page.script("return heard.length == 2 && heard"))
+    assert new.startswith("../data/wav/")
+    assert old.startswith(f"../../{demo_run.name}/data/wav/")
 
 
 def test_names_stay_text_on_the_page_and_in_saved_views(page, awkward_run, tmp_path):

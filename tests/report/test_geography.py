@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.path import Path
+from scipy.spatial.distance import pdist
 
 from accentkaldi.report.geography import locate, parse_angle
 
@@ -24,6 +25,10 @@ def test_what_is_not_a_place_is_named():
     assert geography.unreadable == ["words", "past the pole", "half"]
 
 
+def test_columns_with_no_place_in_them():
+    assert locate(pd.DataFrame({"lat": ["north"], "lon": ["west"]})).located == 0
+
+
 def test_no_columns_give_no_map():
     assert locate(pd.DataFrame({"latitude": ["52"]})) is None
 
@@ -36,7 +41,8 @@ def test_cities_lie_on_land_and_the_north_sea_does_not():
 
 
 def test_speakers_from_one_place_do_not_hide_each_other():
-    geography = locate(pd.DataFrame({"lat": ["52"] * 20 + ["40"], "lon": "4"}))
-    apart = np.linalg.norm(geography.nudges[:20, None] - geography.nudges[:20], axis=2)
-    assert apart[np.triu_indices(20, 1)].min() > 0.5
+    geography = locate(pd.DataFrame({"lat": ["52", "52.1"] * 10 + ["40"], "lon": "4"}))
+    drawn = geography.points * geography.marks / np.ptp(geography.view[:, 0]) + geography.nudges
+    assert pdist(drawn).min() > 0.99
+    assert abs(geography.nudges).max() < 4
     assert not geography.nudges[20].any()

@@ -105,17 +105,16 @@ def _outline_clusters(axes: Axes, in_order: np.ndarray) -> None:
 
 def draw_geography(results: Results, geography: Geography) -> None:
     xy = results.speakers[["x", "y"]].to_numpy(float)
-    colours, area = plane_colours(xy), dot_area(2 * len(xy))
+    colours, area = plane_colours(xy), (0.72 * PAGE_WIDTH * 72 / geography.marks) ** 2
     (left, bottom), (right, top) = geography.view
-    degrees_a_point = (right - left) / (0.75 * PAGE_WIDTH * 72)
-    points = geography.points + geography.nudges * np.sqrt(area) * degrees_a_point
+    points = geography.points + geography.nudges * (right - left) / geography.marks
     with saved(results, "geography", 3.2) as canvas:
         ground, key = canvas.subplots(1, 2, width_ratios=(3.2, 1))
         land = PolyCollection(geography.land, fc="#eeece6", ec="#b5b2a8", linewidths=0.3)
         ground.add_collection(land)
         ground.scatter(*points.T, area, colours, linewidths=0.3, edgecolors=INK)
         ground.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
-        key.scatter(*xy.T, area / 2, colours, linewidths=0.2, edgecolors=INK)
+        key.scatter(*xy.T, dot_area(len(xy)) / 3, colours, linewidths=0.2, edgecolors=INK)
         key.set(title="Key: the speaker map", box_aspect=1)
         key.set_aspect("equal", adjustable="datalim")
         frame(ground)

@@ -22,6 +22,7 @@ function play([speaker, ...later], part, button) {
     return play(later, part, button);
   }
   const { files, frameSeconds } = data.playback;
+  const start = Math.max(clipStarts[at] * frameSeconds - PADDING, 0);
   const end = (clipStarts[at] + clipFrames[at]) * frameSeconds + PADDING;
   const stopAtEnd = () => {
     if (player.currentTime < end && !player.ended) return (playerTimer = setTimeout(stopAtEnd, 5));
@@ -29,8 +30,7 @@ function play([speaker, ...later], part, button) {
     if (later.length) playerTimer = setTimeout(() => play(later, part, button), PAUSE);
   };
   button.classList.add("playing");
-  player.src = files[clipFiles[at]].split("/").map(encodeURIComponent).join("/");
-  player.currentTime = Math.max(clipStarts[at] * frameSeconds - PADDING, 0);
+  player.src = `${files[clipFiles[at]].split("/").map(encodeURIComponent).join("/")}#t=${start.toFixed(3)}`;
   player.play().then(stopAtEnd, (error) => {
     if (error.name === "AbortError") return; // another word was clicked first
     stopPlaying();

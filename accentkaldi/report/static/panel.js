@@ -17,7 +17,7 @@ function strengthLine({ strength }) {
 }
 
 function describe(speaker) {
-  const cells = speaker.cells.map((text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}: ${text}`);
+  const cells = speaker.cells.map((text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`);
   const nearest = speaker.nearest.map(([other, distance]) =>
     html("li", {}, nameButton(other), html("small", {}, short(distance))),
   );

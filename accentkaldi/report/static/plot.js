@@ -110,10 +110,11 @@ class Plot {
       const [x, y] = this.screen[index];
       const always = bold.includes(index);
       const [gap, width] = [radius + (always ? 8 : 3), 6.6 * name.length];
-      const obstacles = always ? taken : [...taken, ...dots];
-      const box = [{ x: x + gap, y, width }, { x: x - gap - width, y, width }].find(
-        (side) => side.x > 0 && side.x + width < this.size[0] && !obstacles.some((other) => overlap(side, other)),
-      );
+      const sides = [x + gap, x - gap - width]
+        .map((left) => ({ x: left, y, width }))
+        .filter((side) => side.x > 0 && side.x + width < this.size[0]);
+      const clearOf = (obstacles) => sides.find((side) => !obstacles.some((other) => overlap(side, other)));
+      const box = clearOf([...taken, ...dots]) ?? (always && clearOf(taken));
       if (!box) return null;
       taken.push(box);
       const place = box.x > x ? { x: x + gap } : { x: x - gap, "text-anchor": "end" };

@@ -1,0 +1,106 @@
+import html
+import logging
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+from accentkaldi import open_run
+from accentkaldi.files import read_json, write_json
+from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation, refresh
+from accentkaldi.pipeline.stamps import Stamps
+from accentkaldi.results import Results
+
+
+def prose(results):
+    page = re.sub(r"(?s)<(script|style)\b.*?</\1>", "", results.report.read_text("utf-8"))
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def test_the_page_holds_no_path(awkward_run, demo_run, checkout):
+    results = Results.of_run(awkward_run)
+    assert "day 1/<i>.wav day 1/<i>.wav holds no /r/, or any speech" in prose(results)
+    assert "<u>See</u> y.txt" in prose(results)
+    for report in (results.report, open_run(demo_run).report):
+        page = report.read_text("utf-8")
+        assert f"{report.parents[2]}/" not in page
+        assert f"{checkout}/" not in page
+
+
+def test_a_missing_section_names_its_option(made_up, tmp_path):
+    run = made_up(tmp_path / "run", ["only"])
+    (run.out / "data/speakers.csv").write_text("speaker\nonly\n")
+    summary = run.out / "results/map/map.json"
+    write_json(summary, read_json(summary) | {"reference": []})
+    run = replace(run, settings=replace(run.settings, group_by=None))
+    STAGE.run(run)
+    text = prose(Results.of_run(run))
+    assert "1 speaker: too few" in text
+    for option in ("--speakers", "--group-by", "--ipa", "--ratings", "--reference-speakers"):
+        assert re.search(f"{option} [A-Z]+[^.]* adds", text)
+    assert "latitude and longitude" in text
+
+
+def test_every_figure_is_svg_and_pdf_with_names_as_text(awkward_run):
+    folder = awkward_run.out / "results/figures"
+    stems = {"speaker_map", "speaker_tree", "heat_map", "geography", "strength", "methods"}
+    assert {path.name for path in folder.iterdir()} == {
+        f"{stem}.{kind}" for stem in stems for kind in ("svg", "pdf")
+    }
+    labels = set(ElementTree.parse(folder / "speaker_tree.svg").getroot().itertext())
+    assert labels >= set(Results.of_run(awkward_run).speakers.index)
+
+
+def test_every_link_leads_somewhere(demo_run):
+    results = open_run(demo_run)
+    page = results.report.read_text("utf-8")
+    links = set(re.findall(r'<a href="([^"]+)"', page))
+    assert len(links) > 50
+    for link in links:
+        assert f'id="{link[1:]}"' in page if link[0] == "#" else (results.folder / link).exists()
+
+
+def test_a_pair_open_score_stands_beside_its_baseline(demo_run):
+    results = open_run(demo_run)
+    rows = re.findall(r"(?s)<tr>.*?</tr>", results.report.read_text("utf-8"))
+    scores = [row for row in rows if "speaker-open" in row or "pair-open" in row]
+    assert "speaker-open" in scores[0]
+    assert ["no audio" in row for row in scores if "pair-open" in row] == [True]
+    figure = (results.folder / "figures/speaker_pair_open.svg").read_text("utf-8")
+    assert "Baseline with no audio" in figure
+
+
+def test_refresh_shows_new_results_and_repeats_its_bytes(made_up, tmp_path):
+    run = made_up(tmp_path / "run", ["a", "b"])
+    refresh(run)
+    figures = {path: path.read_bytes() for path in run.out.glob("results/figures/*")}
+    entry = {"label": "A late figure", "value": 0.25}
+    write_json(run.out / "results/accents/mismatch.json", {"late": entry})
+    assert not Stamps(run).is_current("report", STAGE)
+    refresh(run)
+    assert Stamps(run).is_current("report", STAGE)
+    assert "A late figure 0.25" in prose(Results.of_run(run))
+    assert figures and all(path.read_bytes() == before for path, before in figures.items())
+
+
+def test_evaluations_are_merged(made_up, tmp_path):
+    run = made_up(tmp_path / "run", ["a"])
+    write_json(run.out / "data/audio.json", {"sample_rate": 8000, "notes": ["narrow"]})
+    write_json(run.out / "exp/one/evaluation.json", {"x": {"value": 1}, "notes": ["first"]})
+    write_json(run.out / "exp/two/evaluation.json", {"y": {"value": 2}, "notes": ["first"]})
+    merged = {"x": {"value": 1}, "y": {"value": 2}, "notes": ["narrow", "first"]}
+    assert merged_evaluation(run) == merged
+
+
+def test_the_closing_summary(awkward_run, caplog):
+    with caplog.at_level(logging.INFO, "accentkaldi"):
+        log_summary(awkward_run)
+    assert "15 speakers; 1 recording skipped" in caplog.text
+    assert "holds no /r/" in caplog.text
+    assert str(awkward_run.out / "results/report.html") in caplog.text
+
+
+def test_the_docs_name_every_result_file(demo_run, checkout):
+    manual = (checkout / "docs/results.md").read_text("utf-8")
+    for path in (demo_run / "results").rglob("*.*"):
+        numbered = path.parent.name == "textgrids" or re.search(r"-\d", path.name)
+        assert numbered or re.search(rf"[`/]{path.name.partition('.')[0]}[`.]", manual), path
