@@ -50,8 +50,8 @@ class Settings:
     phone_distances: Path | None = option(
         None, Path, "FILE|DIR", "a table of IPA phone distances, or recordings of isolated phones"
     )
-    svr_pairs: int = option(4000, int, "N", "speaker pairs that train the SVR; 0 for all")
-    svr_band: int = option(0, int, "K", "band width of the structures in the SVR; 0 for all")
+    svr_pairs: int = option(6000, int, "N", "speaker pairs sampled to train the SVR; 0 for all")
+    svr_band: int = option(20, int, "K", "band width of the structures in the SVR; 0 for all")
 
     seed: int = option(0, int, "N", "seed of everything random")
     nj: int = option(len(os.sched_getaffinity(0)), int, "N", "number of parallel jobs")
