@@ -1,6 +1,7 @@
 """How far to trust the findings, from the checks that the run made on itself."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from accentkaldi import demo
 from accentkaldi.report.findings import Statement, clear_columns
@@ -17,7 +18,7 @@ PARTLY = 0.4
 D1 = Statement(
     "Structure D1 is not the map to trust.",
     "On real recordings, the distance D1 of Minematsu et al. sorts speakers by voice more than by "
-    "accent. It is shown for comparison only.",
+    "accent. The map does not use it.",
     "methods",
 )
 ONE_LEXICON = Statement(
@@ -82,13 +83,13 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         for check in sorted(checked, key=lambda check: -check["explained"])
     )
     evidence = f"Share of the variation explained: {shares}."
-    for check in checked:
-        if check.get("same_neighbour", 0) - check.get("same_neighbour_chance", 0) >= LARGE_LEAD:
-            evidence += (
-                f" The nearest speaker has the same {check['column']} "
-                f"{percent(check['same_neighbour'])} of the time "
-                f"(chance {percent(check['same_neighbour_chance'])})."
-            )
+    swaying = [c for c in checked if _lead(c) >= LARGE_LEAD]
+    for check in swaying:
+        evidence += (
+            f" The nearest speaker has the same {check['column']} "
+            f"{percent(check['same_neighbour'])} of the time "
+            f"(chance {percent(check['same_neighbour_chance'])})."
+        )
     if "sex" not in results.speaker_table:
         evidence += " Sex was not checked: that needs a “sex” column in the speaker table."
     if any(check in large for check in clear_columns(results)):
@@ -96,9 +97,16 @@ def _nuisances(results: Results) -> Iterator[Statement]:
     elif large:
         claim = "It is not clear whether voice or recording shapes the map."
         yield Statement(claim, evidence, "self-check")
-    elif checked:
-        claim = "The other influences that were checked explain little of the map as a whole."
+    elif swaying:
+        claim = "Voice explains little of the map as a whole, but may sway who is nearest."
         yield Statement(claim, evidence, "self-check")
+    elif checked:
+        claim = "The other influences that were checked explain little of the map."
+        yield Statement(claim, evidence, "self-check")
+
+
+def _lead(check: dict[str, Any]) -> float:
+    return float(check.get("same_neighbour", 0) - check.get("same_neighbour_chance", 0))
 
 
 def _projection(results: Results) -> Iterator[Statement]:

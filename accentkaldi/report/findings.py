@@ -123,10 +123,10 @@ def _clusters(results: Results) -> Iterator[Statement]:
     claim = f"The tree is cut into {len(clusters)} clusters, of {sizes} speakers."
     support = [c["support"] for c in clusters if c["size"] > 1 and c["support"] is not None]
     stable = sum(share >= STABLE for share in support)
-    many = "All" if stable == len(clusters) else stable or "None"
+    many = "all" if stable == len(clusters) else stable or "none"
     evidence = (
-        f"{many} {'has' if stable < 2 else 'have'} support of {percent(STABLE)} or more when the "
-        f"{results.map['parts']['kind']}s are resampled."
+        f"Of these, {many} {'has' if stable < 2 else 'have'} support of {percent(STABLE)} or more "
+        f"when the {results.map['parts']['kind']}s are resampled."
         if support
         else "Their support was not measured."
     )

@@ -41,6 +41,11 @@ def percent(share: float | None) -> str:
     return f"{number(100 * share, 1 if 0 < abs(share) < 0.0095 else 0)}%"
 
 
+def probability(share: float) -> str:
+    """A prediction is never certain."""
+    return "over 99%" if share > 0.99 else percent(share)
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 

@@ -36,7 +36,13 @@ def write_page(results: Results, **content: Any) -> None:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for function in (naming.number, naming.interval, naming.percent, naming.count):
+    for function in (
+        naming.number,
+        naming.interval,
+        naming.percent,
+        naming.probability,
+        naming.count,
+    ):
         templates.filters[function.__name__] = function
     templates.filters["without_paths"] = lambda text: naming.without_paths(str(text), results)
     templates.globals.update(

@@ -11,7 +11,7 @@ from accentkaldi.pipeline.aligned import Aligned
 from accentkaldi.report import style
 from accentkaldi.report.colours import Categories, as_numbers, main_categories, plane_colours
 from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import percent
+from accentkaldi.report.naming import probability
 from accentkaldi.report.packing import pack
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.playback import playback
@@ -77,7 +77,7 @@ def _speakers(results: Results, phones: Phones) -> list[dict[str, Any]]:
 def _likeliest_group(row: Any) -> dict[str, str] | None:
     if pd.isna(getattr(row, "predicted_group", None)):
         return None
-    return {"name": row.predicted_group, "probability": percent(row.group_probability)}
+    return {"name": row.predicted_group, "probability": probability(row.group_probability)}
 
 
 def _columns(results: Results) -> list[dict[str, Any]]:

@@ -66,6 +66,11 @@ def test_other_influences_are_weighed(say, explained, p, verdict):
     assert verdict in say(self_check=[check("age", explained, p)])
 
 
+def test_neighbours_of_one_sex_are_not_passed_over(say):
+    sex = check("sex", 0.05, 0.005) | {"same_neighbour": 0.9, "same_neighbour_chance": 0.5}
+    assert "may sway who is nearest" in say(self_check=[sex])
+
+
 def test_a_correlation_whose_interval_covers_zero_is_not_claimed(say):
     entry = {"strength_vs_ratings": {"value": -0.4, "ci": [-0.8, 0.1]}}
     assert "no clear correlation" in say(evaluation=entry)

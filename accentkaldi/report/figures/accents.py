@@ -70,7 +70,7 @@ def _draw_tree(
 ) -> None:
     linkage, support = tree_arrays(tree)
     colours, markers = zip(*looks, strict=True) if looks else (None, None)
-    with saved(results, stem, tree_height(len(labels)), 3.3 if "group" in tree else 4.2) as canvas:
+    with saved(results, stem, tree_height(len(labels)), 2.7 if "group" in tree else 4.2) as canvas:
         axis = "cross entropy (bits)" if title else "adjusted cross entropy (bits)"
         axes = canvas.add_subplot(title=shorten(title, 40), xlabel=axis)
         plot_dendrogram(axes, linkage, labels, colours, support, markers)
@@ -102,7 +102,7 @@ def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -
     taken = list(points / reach)
     for row in np.argsort(intra - inter, kind="stable"):
         symbol = phones.ipa(table["phone"].iloc[row])
-        half = np.array([0.013 * len(symbol) + 0.013, 0.034])  # of the label, as shares of the axes
+        half = np.array([0.016 * len(symbol) + 0.02, 0.04])  # of the label, as shares of the axes
         for side in ((-1, 0), (0, 1), (1, 0), (0, -1)):
             middle = points[row] / reach + 1.01 * half * side
             if not (abs(np.array(taken) - middle) < half).all(axis=1).any():

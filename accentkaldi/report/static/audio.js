@@ -1,6 +1,8 @@
 // Playing a word from the run's own audio, which the page only links to.
 
-const [clipFiles, clipStarts, clipFrames] = ["file", "start", "frames"].map((key) => unpack(data.playback[key]));
+const [clipFiles, clipStarts, clipFrames] = ["file", "start", "frames"].map((key) =>
+  unpack(data.playback[key]),
+);
 const PADDING = 0.03; // seconds on each side, since an alignment may clip a burst
 const PAUSE = 350; // milliseconds between two speakers
 const player = document.body.appendChild(html("audio"));

@@ -40,7 +40,11 @@ function legendRows({ codes, levels, rest, numbers }) {
     const size = (code) => codes.filter((own) => own === code).length;
     return [...levels.keys(), -1]
       .filter(size)
-      .map((code) => ({ code, look: levelLook(code), label: `${levels[code] ?? rest} (${size(code)})` }));
+      .map((code) => ({
+        code,
+        look: levelLook(code),
+        label: `${levels[code] ?? rest} (${size(code)})`,
+      }));
   }
   if (!numbers?.some((value) => value !== null)) return [];
   const [low, high] = extent(numbers);
@@ -52,7 +56,11 @@ function legendRows({ codes, levels, rest, numbers }) {
 }
 
 function legendEntry({ code, look, label }) {
-  const mark = svg("svg", { viewBox: "-1.3 -1.3 2.6 2.6", width: 13, height: 13 }, svg("path", look));
+  const mark = svg(
+    "svg",
+    { viewBox: "-1.3 -1.3 2.6 2.6", width: 13, height: 13 },
+    svg("path", look),
+  );
   if (code === undefined) return html("span", {}, mark, label);
   const pressed = state.level === code;
   const click = () => change({ level: pressed ? null : code });
@@ -72,7 +80,11 @@ function withLegend(drawing) {
   );
   return svg(
     "svg",
-    { viewBox: `0 0 ${width + 220} ${Math.max(height, 40 + 18 * rows.length)}`, "font-family": FONT, "font-size": 12 },
+    {
+      viewBox: `0 0 ${width + 220} ${Math.max(height, 40 + 18 * rows.length)}`,
+      "font-family": FONT,
+      "font-size": 12,
+    },
     set(drawing.cloneNode(true), { width, height }),
     svg("text", { x: width + 14, y: 22, "font-weight": "bold" }, state.column.name),
     rows,

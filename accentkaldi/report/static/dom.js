@@ -3,7 +3,12 @@
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 const FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif";
-const HALO = { stroke: "white", "stroke-width": 3, "paint-order": "stroke", "stroke-linejoin": "round" };
+const HALO = {
+  stroke: "white",
+  "stroke-width": 3,
+  "paint-order": "stroke",
+  "stroke-linejoin": "round",
+};
 
 function set(element, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -25,7 +30,11 @@ function fill(element, ...children) {
   return set(element, {}, ...children);
 }
 
-const short = (value) => (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3));
+// Three significant digits, and no more than three decimals.
+function short(value) {
+  const whole = Math.floor(Math.log10(Math.abs(value))) + 1;
+  return value.toFixed(Math.min(Math.max(3 - whole, 0), 3));
+}
 
 function extent(values) {
   const known = values.filter((value) => value !== null);

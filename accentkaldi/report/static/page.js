@@ -7,7 +7,8 @@ document.addEventListener("click", (event) => {
 
 for (const select of $$("[data-switch]")) {
   select.onchange = () => {
-    for (const option of select.options) document.getElementById(option.value).hidden = !option.selected;
+    for (const option of select.options)
+      document.getElementById(option.value).hidden = !option.selected;
   };
 }
 
@@ -17,4 +18,9 @@ for (const image of $$("figure > img")) {
   set(link, { download: decodeURIComponent(link.pathname.split("/").pop()), href: image.src });
 }
 
-choose(Math.max(speakers.findIndex((speaker) => speaker.placed), 0));
+choose(
+  Math.max(
+    speakers.findIndex((speaker) => speaker.placed),
+    0,
+  ),
+);

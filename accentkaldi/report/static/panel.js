@@ -1,32 +1,64 @@
 // What is known of the chosen speaker.
 
 const nameButton = (index) =>
-  html("button", { class: "name", click: (event) => choose(index, event.shiftKey) }, speakers[index].name);
+  html(
+    "button",
+    { class: "name", click: (event) => choose(index, event.shiftKey) },
+    speakers[index].name,
+  );
 
 const phoneWithExample = ([symbol, word]) => [
   ", ",
-  html("span", { class: "phone" }, html("span", { class: "ipa" }, `/${symbol}/`), word && " ", html("i", {}, word)),
+  html(
+    "span",
+    { class: "phone" },
+    html("span", { class: "ipa" }, `/${symbol}/`),
+    word && " ",
+    html("i", {}, word),
+  ),
 ];
 
 function strengthLine({ strength }) {
   if (strength === null) return null;
-  const weaker = speakers.filter((other) => other.strength !== null && other.strength < strength).length;
+  const weaker = speakers.filter(
+    (other) => other.strength !== null && other.strength < strength,
+  ).length;
   const share = Math.round((100 * weaker) / Math.max(speakers.length - 1, 1));
   const title = data.hasReference ? "Strength" : "Mean distance to the others";
-  return html("p", {}, `${title} `, html("b", {}, short(strength)), `, above ${share}% of speakers.`);
+  return html(
+    "p",
+    {},
+    `${title} `,
+    html("b", {}, short(strength)),
+    `, above ${share}% of speakers.`,
+  );
 }
 
 function describe(speaker) {
-  const cells = speaker.cells.map((text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`);
+  const cells = speaker.cells.map(
+    (text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`,
+  );
   const nearest = speaker.nearest.map(([other, distance]) =>
     html("li", {}, nameButton(other), html("small", {}, short(distance))),
   );
   return [
     html("h3", {}, speaker.name),
-    html("p", {}, html("small", {}, [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · "))),
+    html(
+      "p",
+      {},
+      html("small", {}, [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · ")),
+    ),
     strengthLine(speaker),
-    speaker.group && html("p", {}, "Likeliest group ", html("b", {}, speaker.group.name), ` (${speaker.group.probability}).`),
-    speaker.phones.length && html("p", {}, "Furthest phones: ", speaker.phones.flatMap(phoneWithExample).slice(1)),
+    speaker.group &&
+      html(
+        "p",
+        {},
+        "Likeliest group ",
+        html("b", {}, speaker.group.name),
+        ` (${speaker.group.probability}).`,
+      ),
+    speaker.phones.length &&
+      html("p", {}, "Furthest phones: ", speaker.phones.flatMap(phoneWithExample).slice(1)),
     nearest.length && html("h4", {}, "Nearest speakers"),
     html("ol", { class: "nearest" }, nearest),
   ];
@@ -36,7 +68,8 @@ set($("#compare"), {
   change({ target }) {
     if (!target.value) return change({ other: null });
     const typed = target.value.trim().toLowerCase();
-    const found = byName.get(target.value) ?? speakers.findIndex(({ name }) => name.toLowerCase() === typed);
+    const found =
+      byName.get(target.value) ?? speakers.findIndex(({ name }) => name.toLowerCase() === typed);
     if (found < 0) return tell(`No speaker is called “${target.value}”.`);
     choose(found, true);
   },

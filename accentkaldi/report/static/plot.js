@@ -13,7 +13,11 @@ class Plot {
     this.marks = places.map(() => svg("path"));
     this.overlay = svg("g", { "font-family": FONT, "font-size": 12 });
     const outline = { stroke: ground ? "#333" : "white", "stroke-width": 0.12 };
-    const marks = svg("g", outline, this.shown.map((index) => this.marks[index]));
+    const marks = svg(
+      "g",
+      outline,
+      this.shown.map((index) => this.marks[index]),
+    );
     set(element, { viewBox: `0 0 ${size[0]} ${size[1]}` }, ground, marks, this.overlay);
     this.reset();
   }
@@ -41,7 +45,9 @@ class Plot {
   move(right, down) {
     const [left, bottom, ...far] = this.bounds;
     const wanted = [this.centre[0] - right / this.scale, this.centre[1] + down / this.scale];
-    this.centre = [left, bottom].map((near, axis) => Math.min(Math.max(wanted[axis], near), far[axis]));
+    this.centre = [left, bottom].map((near, axis) =>
+      Math.min(Math.max(wanted[axis], near), far[axis]),
+    );
     this.draw();
   }
 
@@ -77,10 +83,16 @@ class Plot {
     const radius = this.drawnRadius();
     for (const index of this.shown) {
       const [x, y] = this.screen[index].map((value) => value.toFixed(1));
-      this.marks[index].setAttribute("transform", `translate(${x} ${y}) scale(${radius.toFixed(2)})`);
+      this.marks[index].setAttribute(
+        "transform",
+        `translate(${x} ${y}) scale(${radius.toFixed(2)})`,
+      );
     }
     const [x, y] = this.toScreen([0, 0]);
-    this.ground?.setAttribute("transform", `translate(${x} ${y}) scale(${this.scale} ${-this.scale})`);
+    this.ground?.setAttribute(
+      "transform",
+      `translate(${x} ${y}) scale(${this.scale} ${-this.scale})`,
+    );
     if (this.interactive) this.annotate();
   }
 
@@ -89,11 +101,21 @@ class Plot {
     const radius = this.drawnRadius();
     const visible = (index) => this.screen[index] && this.isInView(this.screen[index]);
     const chosen = [state.speaker, state.other].filter(visible);
-    const ringed = [...chosen, ...this.shown.filter((index) => speakers[index].placed && visible(index))];
+    const ringed = [
+      ...chosen,
+      ...this.shown.filter((index) => speakers[index].placed && visible(index)),
+    ];
     const rings = ringed.map((index) => {
       const [cx, cy] = this.screen[index];
       const weight = chosen.includes(index) ? 2.5 : 1.2;
-      return svg("circle", { cx, cy, r: radius + 4, fill: "none", stroke: "black", "stroke-width": weight });
+      return svg("circle", {
+        cx,
+        cy,
+        r: radius + 4,
+        fill: "none",
+        stroke: "black",
+        "stroke-width": weight,
+      });
     });
     const zoomedOutGround = this.ground && this.scale === this.fit;
     const others = zoomedOutGround ? [] : (this.bright ?? []).filter(visible);
@@ -102,8 +124,13 @@ class Plot {
   }
 
   labels(wanted, bold, radius) {
-    const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 12;
-    const dots = wanted.map((i) => ({ x: this.screen[i][0] - radius, y: this.screen[i][1], width: 2 * radius }));
+    const overlap = (a, b) =>
+      a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 12;
+    const dots = wanted.map((i) => ({
+      x: this.screen[i][0] - radius,
+      y: this.screen[i][1],
+      width: 2 * radius,
+    }));
     const taken = [];
     return wanted.map((index) => {
       const { name } = speakers[index];
@@ -113,7 +140,8 @@ class Plot {
       const sides = [x + gap, x - gap - width]
         .map((left) => ({ x: left, y, width }))
         .filter((side) => side.x > 0 && side.x + width < this.size[0]);
-      const clearOf = (obstacles) => sides.find((side) => !obstacles.some((other) => overlap(side, other)));
+      const clearOf = (obstacles) =>
+        sides.find((side) => !obstacles.some((other) => overlap(side, other)));
       const box = clearOf([...taken, ...dots]) ?? (always && clearOf(taken));
       if (!box) return null;
       taken.push(box);

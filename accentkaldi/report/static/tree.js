@@ -28,14 +28,22 @@ function treeAxis() {
     "g",
     { "font-size": 11, fill: "#5d666e" },
     svg("path", { d: `M${TREE.left} 26H${TREE.right}${marks}`, stroke: "#5d666e" }),
-    ticks.map(([height, label]) => svg("text", { x: treeX(height), y: 18, "text-anchor": "middle" }, label)),
+    ticks.map(([height, label]) =>
+      svg("text", { x: treeX(height), y: 18, "text-anchor": "middle" }, label),
+    ),
     svg("text", { x: TREE.right + 10, y: 18 }, "Ward distance"),
   );
 }
 
+// A long name is narrowed to fit, since its end may be what tells it apart.
+const squeezed = (leaf) =>
+  speakers[leaf].name.length > 26 && { textLength: 176, lengthAdjust: "spacingAndGlyphs" };
+
 function drawTree() {
   const cluster = $("#tree-part").value;
-  const { leaves, joins, rows } = pruned((index) => !cluster || speakers[index].cluster === Number(cluster));
+  const { leaves, joins, rows } = pruned(
+    (index) => !cluster || speakers[index].cluster === Number(cluster),
+  );
   const { heights } = data.tree;
   const x = (node) => treeX(heights[node]);
   const y = (node) => TREE.top + ROW * rows.get(node);
@@ -48,11 +56,19 @@ function drawTree() {
   const looks = looksBy(state.column);
   const names = leaves.flatMap((leaf) => [
     svg("path", { ...looks(leaf), transform: `translate(${TREE.right} ${y(leaf)}) scale(4.5)` }),
-    svg("text", { x: TREE.right + 10, y: y(leaf) + 4, "data-speaker": leaf }, speakers[leaf].name),
+    svg(
+      "text",
+      { x: TREE.right + 10, y: y(leaf) + 4, "data-speaker": leaf, ...squeezed(leaf) },
+      speakers[leaf].name,
+    ),
   ]);
   set(
     fill($("#tree-plot")),
-    { viewBox: `0 0 ${TREE.width} ${TREE.top + ROW * leaves.length}`, "font-family": FONT, "font-size": 12.5 },
+    {
+      viewBox: `0 0 ${TREE.width} ${TREE.top + ROW * leaves.length}`,
+      "font-family": FONT,
+      "font-size": 12.5,
+    },
     treeAxis(),
     svg("path", { d: forks.join(""), fill: "none", stroke: "#333" }),
     svg("g", { "font-size": 9.5, fill: "#5d666e", "text-anchor": "end", ...HALO }, supports),
@@ -66,7 +82,8 @@ function showChosenLeaf() {
   const leaf = $(`[data-speaker="${state.speaker}"]`, box);
   if (!leaf) return;
   leaf.classList.add("chosen");
-  box.scrollTop += leaf.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
+  box.scrollTop +=
+    leaf.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
 }
 
 if ($("#tree-plot")) {
