@@ -8,10 +8,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from accentkaldi.analysis.kernel_ridge import KernelRidge
-from accentkaldi.metrics.profiles import Profiles, directions
 
 FOLDS = 10
-PENALTY = 0.1
+PENALTY = 0.2
+SIZE_POWER = 0.4  # ridge regression shrinks a small group's scores; this scales them back up
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,10 @@ class GroupClassifier:
 
     @classmethod
     def fit(cls, kernel: np.ndarray, labels: np.ndarray, groups: int) -> Self:
+        """`kernel` holds the similarities of the labelled speakers."""
         members = np.eye(groups)[labels]
-        sizes = members.sum(0)
         ridge = KernelRidge.fit(kernel, PENALTY, np.ones(len(labels), bool))
-        scale = 1 / np.sqrt(np.maximum(sizes, 1))
+        scale = np.maximum(members.sum(0), 1) ** -SIZE_POWER
         scores = ridge.weights(kernel, without=np.arange(len(labels))) @ members * scale
         sharpness = _sharpness(scores, labels)
         solution = ridge.inverse[:, :-1] @ members * scale * sharpness
@@ -34,14 +34,6 @@ class GroupClassifier:
 
     def probabilities(self, kernel: np.ndarray) -> np.ndarray:
         return softmax(kernel @ self.coefficients + self.offsets, axis=1)
-
-
-def similarity(speakers: Profiles, labelled: Profiles) -> np.ndarray:
-    """The kernel: the mean cosine between the ways in which two speakers depart from average."""
-    pairs = zip(speakers.vectors, labelled.vectors, strict=True)
-    total = sum(directions(a) @ directions(b).T for a, b in pairs)
-    said, known = (np.maximum(p.spoken.sum(1), 1) for p in (speakers, labelled))
-    return total / np.sqrt(np.outer(said, known))
 
 
 def out_of_fold(kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int) -> np.ndarray:
@@ -70,6 +62,7 @@ def calibration_error(probabilities: np.ndarray, labels: np.ndarray, bins: int =
 
 
 def _sharpness(scores: np.ndarray, labels: np.ndarray) -> float:
+    """The scale that fits left-out scores best. Soft targets keep small samples modest."""
     size, groups = scores.shape
     targets = (np.eye(groups)[labels] * size + 1 / groups) / (size + 1)
 

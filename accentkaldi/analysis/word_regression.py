@@ -13,11 +13,14 @@ import numpy as np
 from scipy.linalg import eigh
 
 from accentkaldi.analysis.kernel_ridge import KernelRidge
+from accentkaldi.analysis.projection import gram
 from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
 from accentkaldi.metrics.transcript_distance import WordDistances
 
-PENALTY = 0.15
+PENALTY = 0.1
+KERNEL_WIDTH = 4  # times a typical pair's squared distance
 FORM_AXES = 16
+FORM_WEIGHT, SOUND_WEIGHT = 2.0, 0.2  # in the improved profiles, beside 1 for the spread
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Transcriptions:
     known: np.ndarray  # (speakers, words)
     tables: list[np.ndarray]  # for each word, (forms, forms)
 
-    def distances(self, rows: slice = slice(None)) -> np.ndarray:
+    def distances(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """The expected transcript distance, as (rows, speakers); NaN with no word in common."""
         known = self.known.astype(np.float32)
         total, shared = np.zeros((len(known[rows]), len(known)), np.float32), known[rows] @ known.T
@@ -63,19 +66,24 @@ class Transcriptions:
             total += said[rows] @ table @ said.T
         return np.maximum(total, 0) / np.where(shared > 0, shared, np.nan)
 
-    def improve(self, acoustic: Profiles) -> Profiles:
+    def improve(self, acoustic: Profiles, teachers: np.ndarray) -> Profiles:
         """Profiles whose distances follow the transcripts, and yet are zero between copies.
 
         The expected distance p' T q is the squared distance between two points, plus a spread
         p' T p / 2 for each speaker. The spread would keep a speaker apart from their own copy.
-        Here it becomes the length of a vector that points the way the speaker's audio does.
+        Here it becomes the length of a vector that points the way the speaker's audio does,
+        stretched for speakers who are predicted to lie far from the `teachers` (their rows).
         """
+        far = np.ma.masked_invalid(self.distances(teachers)).mean(0).filled(0)
+        scale = far[teachers].mean() + TINY  # so the unit of the transcripts does not matter
+        usual_sound = (acoustic[teachers].lengths() ** 2).mean() + TINY
         vectors = []
         for part, (weights, table) in enumerate(zip(self.weights, self.tables, strict=True)):
-            spread = np.maximum(((weights @ table) * weights).sum(1, keepdims=True) / 2, 0)
-            sound = acoustic.vectors[part]
-            length = np.sqrt(spread + 0.05 * (sound**2).sum(1, keepdims=True))
-            both = np.hstack([weights @ _form_positions(table), length * directions(sound)])
+            sound, table = acoustic.vectors[part], 2 * table / scale
+            spread = np.maximum(((weights @ table) * weights).sum(1) / 2, 0)
+            square = (spread + SOUND_WEIGHT * (sound**2).sum(1) / usual_sound) * far / scale
+            point = FORM_WEIGHT**0.5 * weights @ _form_positions(table)
+            both = np.hstack([point, np.sqrt(square)[:, None] * directions(sound)])
             vectors.append((both * acoustic.spoken[:, [part]]).astype(np.float32))
         return Profiles(vectors, acoustic.spoken)
 
@@ -93,15 +101,15 @@ def out_of_fold(teachers: Profiles, words: WordDistances, folds: np.ndarray) -> 
 
 def _kernels(speakers: Profiles, teachers: Profiles) -> Iterator[np.ndarray]:
     """For each word: how alike it sounds, plus how alike the speakers sound throughout."""
-    typical = np.maximum(2 * (teachers.lengths() ** 2).mean(0), TINY)
-    throughout = np.exp(-(speakers.distances(teachers) ** 2) / typical.mean() / 2)
-    for a, b, scale in zip(speakers.vectors, teachers.vectors, typical, strict=True):
-        yield np.exp(-squared_distances(a, b) / scale / 2) + throughout
+    widths = KERNEL_WIDTH * 2 * (teachers.lengths() ** 2).mean(0) + TINY
+    throughout = np.exp(-(speakers.distances(teachers) ** 2) / widths.mean())
+    for a, b, width in zip(speakers.vectors, teachers.vectors, widths, strict=True):
+        yield np.exp(-squared_distances(a, b) / width) + throughout
 
 
 def _form_positions(table: np.ndarray) -> np.ndarray:
     """Points whose squared distances are close to the table's entries."""
     if not len(table):
         return np.zeros((0, 0))
-    values, vectors = eigh((table.mean(0) + table.mean(1)[:, None] - table.mean() - table) / 2)
+    values, vectors = eigh(gram(np.sqrt(table)))
     return (vectors * np.sqrt(np.maximum(values, 0)))[:, -FORM_AXES:]

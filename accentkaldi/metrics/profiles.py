@@ -26,6 +26,15 @@ class Profiles:
         said = np.stack([spoken[:, units].any(1) for units in members], axis=1)
         return cls([part.astype(np.float32, copy=False) for part in vectors], said)
 
+    @classmethod
+    def of_means(cls, coordinates: np.ndarray, spoken: np.ndarray, parts: np.ndarray) -> Self:
+        """Like `of_units`, but a part is the mean of those of its units that were spoken."""
+        members = np.arange(parts.max() + 1)[:, None] == parts
+        counts = spoken.astype(np.float32) @ members.T
+        sums = (coordinates[:, units].sum(1, dtype=np.float32) for units in members)
+        means = [s / np.maximum(n, 1)[:, None] for s, n in zip(sums, counts.T, strict=True)]
+        return cls(means, counts > 0)
+
     def __len__(self) -> int:
         return len(self.spoken)
 
@@ -60,6 +69,14 @@ class Profiles:
             total += self.part_distances(other, part)
         unrelated = np.hypot(self.mean_lengths()[:, None], other.mean_lengths())
         return np.where(shared > 0, total / np.maximum(shared, 1), unrelated)
+
+    def similarities(self, other: Self) -> np.ndarray:
+        """(speakers, others): the mean cosine between the ways they depart from the average."""
+        total = np.zeros((len(self), len(other)), np.float32)
+        for a, b in zip(self.vectors, other.vectors, strict=True):
+            total += directions(a) @ directions(b).T
+        said, heard = (np.maximum(p.spoken.sum(1, dtype=np.float32), 1) for p in (self, other))
+        return total / np.sqrt(np.outer(said, heard))
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -15,14 +15,15 @@ log = logging.getLogger(__name__)
 
 def make_map(run: Run) -> None:
     from accentkaldi.pipeline.stages.speaker_map import checks, describe, grouping, learning
+    from accentkaldi.pipeline.stages.speaker_map.acoustic import acoustic_profiles
     from accentkaldi.pipeline.stages.speaker_map.speakers import measure
 
     speakers = measure(run)
-    profiles = speakers.profiles
+    profiles = acoustic_profiles(speakers)
     acoustic = speakers.write_distances(
         f"distances/{run.settings.features}.csv", profiles[speakers.new].distances(profiles)
     )
-    improved = learning.learn(speakers)
+    improved = learning.learn(speakers, profiles)
     rows = improved[speakers.new].distances(improved) if improved else acoustic[speakers.new]
     distances = speakers.write_distances("speaker_distances.csv", rows)
 

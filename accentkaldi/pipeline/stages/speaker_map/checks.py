@@ -3,18 +3,26 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from accentkaldi.analysis import contrasts, evaluation
+from accentkaldi.analysis.accent_space import tempo
 from accentkaldi.analysis.self_check import check_column
-from accentkaldi.files import read_table
+from accentkaldi.files import read_arrays, read_table
 from accentkaldi.pipeline.stages.speaker_map.learning import transcribed
 from accentkaldi.pipeline.stages.speaker_map.speakers import Speakers
+from accentkaldi.pipeline.stages.speaker_map.tokens import PITCH
 from accentkaldi.pipeline.stages.transcripts import WORDS
 
 
 def self_check(speakers: Speakers, distances: np.ndarray) -> list[dict[str, Any]]:
-    quality = speakers.aligned.speakers["snr_db"].rename("recording quality")
-    columns = [*(column for _, column in speakers.table.items()), quality]
+    measured = {
+        "recording quality": speakers.aligned.speakers["snr_db"],
+        "voice pitch": np.log(read_arrays(speakers.run.out / PITCH)["pitch"]),
+        "speaking rate": tempo(speakers.coordinates, speakers.spoken),
+    }
+    table = pd.concat([speakers.table, pd.DataFrame(measured, speakers.names)], axis="columns")
+    columns = (column for _, column in table.items())
     checks = (check_column(distances, column, speakers.run.settings.seed) for column in columns)
     return [check for check in checks if check]
 

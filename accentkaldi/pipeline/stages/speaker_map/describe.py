@@ -22,7 +22,7 @@ def describe(
 ) -> dict[str, Any]:
     """Write the tables of speakers, neighbours, parts and tokens. Returns the map's summary."""
     run, names, old, new = speakers.run, speakers.names, speakers.old, speakers.new
-    by_phone = speakers.by("phone")
+    heard = speakers.profiles, speakers.phones
     if run.base:
         summary = read_json(run.base / SUMMARY)
         earlier = read_table(run.base / "results/speakers.csv")
@@ -35,12 +35,10 @@ def describe(
         clusters = speaker_tree.cut(linkage, distances, run.settings.clusters)
         summary = _summary(speakers, positions, distances)
         summary["tree"] = tree = _tree(speakers, linkage, profiles, distances)
-        summary["clusters"] = _clusters(speakers, clusters, tree, profiles, by_phone, distances)
+        summary["clusters"] = _clusters(speakers, clusters, tree, distances)
 
-    parts, phones = (
-        contrasts.deviations(p, speakers.reference, old.stop) for p in (profiles, by_phone)
-    )
-    codes, steps = contrasts.sketch(profiles, old.stop)
+    parts, phones = (contrasts.deviations(p, speakers.reference, old.stop) for p in heard)
+    codes, steps = contrasts.sketch(speakers.profiles, old.stop)
     arrays = {"deviation": parts, "phone_deviation": phones, "sketch": codes, "step": steps}
     write_arrays(run.out / "results/map/parts.npz", **arrays)
 
@@ -92,8 +90,6 @@ def _clusters(
     speakers: Speakers,
     clusters: np.ndarray,
     tree: dict[str, Any],
-    profiles: Profiles,
-    by_phone: Profiles,
     distances: np.ndarray,
 ) -> list[dict[str, Any]]:
     def defining(effects: np.ndarray, parts: pd.DataFrame) -> list[dict[str, Any]]:
@@ -101,7 +97,9 @@ def _clusters(
         return parts.assign(effect=effects).iloc[top].to_dict("records")
 
     phones = pd.DataFrame({"label": speakers.aligned.units["phone"].unique()})
-    of_parts, of_phones = (contrasts.cluster_effects(p, clusters) for p in (profiles, by_phone))
+    of_parts, of_phones = (
+        contrasts.cluster_effects(p, clusters) for p in (speakers.profiles, speakers.phones)
+    )
     described = []
     for index in range(clusters.max()):
         members = clusters == index + 1

@@ -33,7 +33,7 @@ def predict_groups(speakers: Speakers) -> dict[str, np.ndarray]:
         )
     rows = np.flatnonzero(column.isin(groups))
     labels = groups.get_indexer(column.iloc[rows])
-    kernel = group_prediction.similarity(speakers.profiles[speakers.new], speakers.profiles[rows])
+    kernel = speakers.steadied[speakers.new].similarities(speakers.steadied[rows])
 
     if not run.base:
         fitted = GroupClassifier.fit(kernel[rows], labels, len(groups))

@@ -18,7 +18,7 @@ FEWEST_TO_IMPROVE = 30
 MOST_TEACHERS = 1000  # the cost of a fit grows with the cube of their number
 
 
-def learn(speakers: Speakers) -> Profiles | None:
+def learn(speakers: Speakers, acoustic: Profiles) -> Profiles | None:
     """The improved profiles, if there are enough transcripts."""
     run = speakers.run
     if not (run.trained / WORDS).exists():
@@ -30,16 +30,16 @@ def learn(speakers: Speakers) -> Profiles | None:
             f"both a recording and a transcript, and there are {len(rows)}."
         )
         return None
-    teachers = speakers.profiles[rows]
+    teachers = speakers.steadied[rows]
     if run.base:
         inverses = read_arrays(run.base / REGRESSION)["inverses"]
         model = WordRegression(teachers, words, [KernelRidge(inverse) for inverse in inverses])
     else:
         model = WordRegression.fit(teachers, words)
         write_arrays(run.out / REGRESSION, inverses=[ridge.inverse for ridge in model.ridges])
-        _cross_validate(speakers, teachers, words)
+        _cross_validate(speakers, teachers, words, acoustic[rows])
 
-    heard = model.transcribe(speakers.profiles)
+    heard = model.transcribe(speakers.steadied)
     speakers.write_distances("distances/predicted_ipa.csv", heard.distances(speakers.new))
     if len(rows) < FEWEST_TO_IMPROVE:
         speakers.notes.append(
@@ -47,7 +47,7 @@ def learn(speakers: Speakers) -> Profiles | None:
             f"to improve it, which takes {FEWEST_TO_IMPROVE}."
         )
         return None
-    return heard.improve(speakers.profiles)
+    return heard.improve(acoustic, rows)
 
 
 def transcribed(speakers: Speakers) -> tuple[np.ndarray, WordDistances]:
@@ -79,7 +79,9 @@ def _teachers(speakers: Speakers) -> tuple[np.ndarray, WordDistances]:
     return rows, WordDistances(words.speakers, forms, [table] * len(slots))
 
 
-def _cross_validate(speakers: Speakers, teachers: Profiles, words: WordDistances) -> None:
+def _cross_validate(
+    speakers: Speakers, teachers: Profiles, words: WordDistances, acoustic: Profiles
+) -> None:
     run, names = speakers.run, words.speakers
     folds = evaluation.speaker_folds(len(names), run.settings.seed)
     predicted = out_of_fold(teachers, words, folds)
@@ -88,7 +90,7 @@ def _cross_validate(speakers: Speakers, teachers: Profiles, words: WordDistances
     write_matrix(run.out / "results/speaker_open/best.csv", pd.DataFrame(predicted, names, names))
 
     reference = transcribed(speakers)[1].select(names).mean()
-    acoustic = np.where(np.isnan(predicted), np.nan, teachers.distances(teachers))
+    untaught = np.where(np.isnan(predicted), np.nan, acoustic.distances(acoustic))
     speakers.add_figure(
         "best_speaker_open",
         evaluation.correlation(predicted, reference),
@@ -102,6 +104,6 @@ def _cross_validate(speakers: Speakers, teachers: Profiles, words: WordDistances
         "scored on the pairs within a fold",
         baseline={
             "name": "the acoustic distance, which uses no transcripts",
-            "value": evaluation.correlation(acoustic, reference),
+            "value": evaluation.correlation(untaught, reference),
         },
     )

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.accent_space import by_unit
 from accentkaldi.files import (
     read_arrays,
     read_matrix,
@@ -55,12 +54,21 @@ class Speakers:
 
     @cached_property
     def profiles(self) -> Profiles:
-        return self.by(self._part_column)
+        """Each part as it was heard."""
+        return Profiles.of_units(self.coordinates, self.spoken, self._numbers(self._part_column))
 
-    def by(self, column: str) -> Profiles:
-        """Profiles with a part for each value in a column of the units, in order of appearance."""
-        parts = pd.factorize(self.aligned.units[column])[0]
-        return Profiles.of_units(self.coordinates, self.spoken, parts)
+    @cached_property
+    def phones(self) -> Profiles:
+        """Each phone, as its mean over all the words in which it occurs."""
+        return Profiles.of_means(self.coordinates, self.spoken, self._numbers("phone"))
+
+    @cached_property
+    def steadied(self) -> Profiles:
+        """For the learners: each unit, plus how the speaker says its phone in all words."""
+        habits = np.stack(self.phones.vectors, axis=1)[:, self._numbers("phone")]
+        habits += self.coordinates
+        habits *= self.spoken[..., None]
+        return Profiles.of_units(habits, self.spoken, self._numbers(self._part_column))
 
     @cached_property
     def named_reference(self) -> np.ndarray:
@@ -103,6 +111,9 @@ class Speakers:
         if isfinite(value):
             self.figures[name] = {"value": value, **entry}
 
+    def _numbers(self, column: str) -> np.ndarray:
+        return pd.factorize(self.aligned.units[column])[0]
+
     @property
     def _part_column(self) -> str:
         return "slot" if self.aligned.one_passage else "phone"
@@ -111,7 +122,7 @@ class Speakers:
 def measure(run: Run) -> Speakers:
     aligned = read_aligned(run.out)
     points, tokens = locate_tokens(run, aligned)
-    coordinates, spoken = by_unit(points, tokens)
+    coordinates, spoken = tokens.by_unit(points).astype(np.float16), tokens.spoken()
     write_arrays(run.out / COORDINATES, coordinates=coordinates, spoken=spoken)
     names = aligned.speakers.index
     if run.base:
