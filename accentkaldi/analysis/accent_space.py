@@ -26,7 +26,7 @@ class AccentSpace:
     axes: np.ndarray  # (width, dimensions - 1); the last dimension is log duration
     contexts: np.ndarray  # (contexts,) of text, sorted
     context_effects: np.ndarray  # (contexts, dimensions)
-    voice: np.ndarray  # (units, dimensions): how the unit moves with pitch, of length up to 1
+    voice: np.ndarray  # (units, dimensions): how the unit moves with pitch; see `without_voice`
 
     @classmethod
     def fit(cls, tokens: Tokens, pitch: np.ndarray) -> Self:
@@ -59,8 +59,13 @@ class AccentSpace:
                 own -= self.context_effects[found] * (self.contexts[found] == keys)[:, None]
             # What colours all of a speaker's sounds alike is their voice and their microphone.
             own[:, :-1] -= own[:, :-1].mean(0)
-            points[rows] = own - (own * self.voice[units]).sum(1, keepdims=True) * self.voice[units]
+            points[rows] = own
         return points
+
+
+def without_voice(points: np.ndarray, voice: np.ndarray) -> np.ndarray:
+    """Take away what lies along the `voice` of the points' units; leading axes broadcast."""
+    return points - (points * voice).sum(-1, keepdims=True) * voice
 
 
 def tempo(coordinates: np.ndarray, spoken: np.ndarray) -> np.ndarray:

@@ -17,8 +17,9 @@ from accentkaldi.analysis.projection import gram
 from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
 from accentkaldi.metrics.transcript_distance import WordDistances
 
-PENALTY = 0.1
-KERNEL_WIDTH = 4  # times a typical pair's squared distance
+PENALTY = 0.06
+KERNEL_WIDTH = 8  # times a typical pair's squared distance
+OTHER_WORDS = 0.25  # the weight of all words together, beside 1 for the word itself
 FORM_AXES = 16
 FORM_WEIGHT, SOUND_WEIGHT = 2.0, 0.2  # in the improved profiles, beside 1 for the spread
 
@@ -102,7 +103,7 @@ def out_of_fold(teachers: Profiles, words: WordDistances, folds: np.ndarray) -> 
 def _kernels(speakers: Profiles, teachers: Profiles) -> Iterator[np.ndarray]:
     """For each word: how alike it sounds, plus how alike the speakers sound throughout."""
     widths = KERNEL_WIDTH * 2 * (teachers.lengths() ** 2).mean(0) + TINY
-    throughout = np.exp(-(speakers.distances(teachers) ** 2) / widths.mean())
+    throughout = OTHER_WORDS * np.exp(-(speakers.distances(teachers) ** 2) / widths.mean())
     for a, b, width in zip(speakers.vectors, teachers.vectors, widths, strict=True):
         yield np.exp(-squared_distances(a, b) / width) + throughout
 

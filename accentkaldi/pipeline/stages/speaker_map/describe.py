@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import contrasts, projection, speaker_tree
+from accentkaldi.analysis.accent_space import without_voice
 from accentkaldi.corpus.utterances import read_utterances
 from accentkaldi.files import read_json, read_table, write_arrays, write_table
 from accentkaldi.metrics.profiles import Profiles
@@ -139,8 +140,9 @@ def _tokens(speakers: Speakers) -> pd.DataFrame:
     own, distance = speakers.names.get_indexer(tokens["speaker"]), np.zeros(len(tokens))
     for unit, rows in tokens.groupby("unit").indices.items():
         models = speakers.reference & speakers.spoken[:, unit]
-        centres = contrasts.reference_centres(speakers.coordinates[:, unit], models)
-        distance[rows] = np.linalg.norm(speakers.points[rows] - centres[own[rows]], axis=1)
+        centres = contrasts.reference_centres(speakers.accents[:, unit], models)
+        points = without_voice(speakers.points[rows], speakers.voice[unit])
+        distance[rows] = np.linalg.norm(points - centres[own[rows]], axis=1)
     utterances = read_utterances(speakers.run.out)
     offset = tokens["utterance"].map({u.id: u.start for u in utterances})
     columns = {

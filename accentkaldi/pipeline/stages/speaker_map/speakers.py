@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from accentkaldi.analysis.accent_space import without_voice
 from accentkaldi.files import (
     read_arrays,
     read_matrix,
@@ -19,7 +20,7 @@ from accentkaldi.files import (
 from accentkaldi.metrics.profiles import Profiles
 from accentkaldi.pipeline.aligned import Aligned, read_aligned
 from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.stages.speaker_map.tokens import locate_tokens
+from accentkaldi.pipeline.stages.speaker_map.tokens import read_tokens, space_for
 
 COORDINATES = "exp/speaker_map/coordinates.npz"
 
@@ -34,6 +35,7 @@ class Speakers:
     names: pd.Index
     coordinates: np.ndarray  # (speakers, units, dimensions)
     spoken: np.ndarray  # (speakers, units)
+    voice: np.ndarray  # (units, dimensions)
     figures: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -53,22 +55,30 @@ class Speakers:
         return pd.DataFrame({"slot": parts["slot"], "label": parts[label]}).reset_index(drop=True)
 
     @cached_property
+    def accents(self) -> np.ndarray:
+        return without_voice(self.coordinates, self.voice)
+
+    @cached_property
     def profiles(self) -> Profiles:
-        """Each part as it was heard."""
-        return Profiles.of_units(self.coordinates, self.spoken, self._numbers(self._part_column))
+        return Profiles.of_units(self.accents, self.spoken, self._numbers(self._part_column))
 
     @cached_property
     def phones(self) -> Profiles:
         """Each phone, as its mean over all the words in which it occurs."""
-        return Profiles.of_means(self.coordinates, self.spoken, self._numbers("phone"))
+        return Profiles.of_means(self.accents, self.spoken, self._numbers("phone"))
 
     @cached_property
     def steadied(self) -> Profiles:
-        """For the learners: each unit, plus how the speaker says its phone in all words."""
-        habits = np.stack(self.phones.vectors, axis=1)[:, self._numbers("phone")]
-        habits += self.coordinates
-        habits *= self.spoken[..., None]
-        return Profiles.of_units(habits, self.spoken, self._numbers(self._part_column))
+        """For the learners: each unit, plus how the speaker says its phone in all words.
+
+        Voice stays in, since labels show better than pitch does what to ignore.
+        """
+        phones = self._numbers("phone")
+        habits = Profiles.of_means(self.coordinates, self.spoken, phones)
+        both = np.stack(habits.vectors, axis=1)[:, phones]
+        both += self.coordinates
+        both *= self.spoken[..., None]
+        return Profiles.of_units(both, self.spoken, self._numbers(self._part_column))
 
     @cached_property
     def named_reference(self) -> np.ndarray:
@@ -121,7 +131,9 @@ class Speakers:
 
 def measure(run: Run) -> Speakers:
     aligned = read_aligned(run.out)
-    points, tokens = locate_tokens(run, aligned)
+    tokens = read_tokens(run, aligned)
+    space = space_for(run, aligned, tokens)
+    points = space.locate(tokens)
     coordinates, spoken = tokens.by_unit(points).astype(np.float16), tokens.spoken()
     write_arrays(run.out / COORDINATES, coordinates=coordinates, spoken=spoken)
     names = aligned.speakers.index
@@ -130,4 +142,4 @@ def measure(run: Run) -> Speakers:
         names = pd.Index(read_table(run.base / "results/speakers.csv")["speaker"]).append(names)
         coordinates = np.concatenate([old["coordinates"], coordinates])
         spoken = np.concatenate([old["spoken"], spoken])
-    return Speakers(run, aligned, points, names, coordinates, spoken)
+    return Speakers(run, aligned, points, names, coordinates, spoken, space.voice)

@@ -1,4 +1,4 @@
-"""Each phone token as a point in the accent space."""
+"""The phone tokens of a run, and the accent space that is fitted to them."""
 
 from pathlib import Path
 
@@ -21,10 +21,10 @@ CEPSTRA_A_TOKEN = 9  # three states, each with its deltas and delta-deltas
 PITCH_UTTERANCES = 5  # of each speaker
 
 
-def locate_tokens(run: Run, aligned: Aligned) -> tuple[np.ndarray, Tokens]:
+def read_tokens(run: Run, aligned: Aligned) -> Tokens:
     neural, table = run.settings.features == "wav2vec2", aligned.tokens
     vectors = read_token_vectors(run.out) if neural else _state_means(run.out, aligned)
-    tokens = Tokens(
+    return Tokens(
         vectors,
         durations=np.maximum(table["end"] - table["start"], 1).to_numpy(),
         speakers=aligned.speakers.index.get_indexer(table["speaker"]),
@@ -33,11 +33,14 @@ def locate_tokens(run: Run, aligned: Aligned) -> tuple[np.ndarray, Tokens]:
         contexts=np.empty((0, len(table)), str) if aligned.one_passage else _contexts(table),
         cepstra=0 if neural else vectors.shape[1] // CEPSTRA_A_TOKEN,
     )
+
+
+def space_for(run: Run, aligned: Aligned, tokens: Tokens) -> AccentSpace:
     if not run.base:
         pitch = _pitch(run.out, aligned)
         write_arrays(run.out / PITCH, pitch=pitch)
         write_arrays(run.out / SPACE, **vars(AccentSpace.fit(tokens, pitch)))
-    return AccentSpace(**read_arrays(run.trained / SPACE)).locate(tokens), tokens
+    return AccentSpace(**read_arrays(run.trained / SPACE))
 
 
 def _contexts(tokens: pd.DataFrame) -> np.ndarray:
