@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-SMALLEST_SET = 3  # with fewer, no permutation test could reach 5%
+SMALLEST_GROUP = 6  # with fewer, there are too few permutations for a test
 MOST_GROUPS = 30
 MOST_SPEAKERS = 2000
 
@@ -91,18 +91,14 @@ def plan_sets(
 
 
 def _large_enough(counts: pd.DataFrame) -> pd.DataFrame:
-    """The groups that together can fill two sets each, with every one of these sexes in a set."""
-    kept = counts[(counts >= 2).all(axis=1) & ((counts // 2).sum(axis=1) >= SMALLEST_SET)]
-    kept = kept.loc[kept.sum(axis=1).sort_values(ascending=False, kind="stable").index]
-    kept = kept.head(MOST_GROUPS)
-    while len(kept) and (kept.min() // 2).sum() < SMALLEST_SET:
-        kept = kept.drop((kept // 2 == kept.min() // 2).any(axis=1).loc[::-1].idxmax())
-    return kept.sort_index()
+    """The groups that can give each of these sexes to two sets."""
+    sizes = counts[(counts >= 2).all(axis=1)].sum(axis=1)
+    return counts.loc[sizes[sizes >= SMALLEST_GROUP].nlargest(MOST_GROUPS).index].sort_index()
 
 
 def _reason(counts: pd.Series, kept: pd.DataFrame) -> str:
-    if counts.sum() < 2 * SMALLEST_SET:
-        return f"it has {counts.sum()} of the {2 * SMALLEST_SET} speakers that two sets need"
+    if counts.sum() < SMALLEST_GROUP:
+        return f"it has {counts.sum()} of the {SMALLEST_GROUP} speakers that are needed"
     if len(kept) == MOST_GROUPS and counts[kept.columns].sum() <= kept.sum(axis=1).min():
         return f"only the {MOST_GROUPS} largest groups are compared"
     sexes = ", ".join(f"{number} {sex}" for sex, number in counts.items())

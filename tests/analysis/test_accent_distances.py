@@ -64,7 +64,7 @@ def test_sets_are_disjoint_and_alike_in_size_and_sex():
         ({"a": (2, 20), "b": (2, 20), "c": (0, 20)}, "abc", {"m": 10}),
         ({"a": (9, 9, 1), "b": (9, 9, 3)}, "ab", {"f": 4, "m": 4}),
         ({"a": (0, 0, 12), "b": (0, 0, 7)}, "ab", {"u": 3}),
-        ({"a": (12, 12), "b": (4, 2), "c": (2, 5)}, "ac", {"f": 1, "m": 2}),
+        ({"a": (12, 12), "b": (4, 2), "c": (3, 3)}, "abc", {"f": 1, "m": 1}),
     ],
 )
 def test_a_group_that_cannot_be_matched_is_named(sizes, groups, quota):
