@@ -29,7 +29,7 @@ def build_report(results: Results) -> None:
         methods=methods,
         geography=geography,
         findings=[] if results.base else findings(results, phones),
-        cautions=cautions(results),
+        cautions=cautions(results, methods),
         scores=tables.scores(results),
         pairs=tables.pair_tables(results),
         trees=accent_trees(results),

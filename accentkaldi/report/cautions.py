@@ -5,7 +5,8 @@ from typing import Any
 
 from accentkaldi import demo
 from accentkaldi.report.findings import Statement, clear_columns
-from accentkaldi.report.naming import count, number, percent
+from accentkaldi.report.methods import Method
+from accentkaldi.report.naming import count, listed, number, percent
 from accentkaldi.results import Results
 
 FEW_SPEAKERS = 20
@@ -15,12 +16,6 @@ FAITHFUL = 0.9
 ROUGH = 0.7
 PARTLY = 0.4
 
-D1 = Statement(
-    "Structure D1 is not the map to trust.",
-    "On real recordings, the distance D1 of Minematsu et al. sorts speakers by voice more than by "
-    "accent. The map does not use it.",
-    "methods",
-)
 ONE_LEXICON = Statement(
     "Sounds are named as the lexicon spells them.",
     "With one lexicon for everyone, a dropped /r/ shows as a difference in R, not as a missing "
@@ -28,14 +23,14 @@ ONE_LEXICON = Statement(
 )
 
 
-def cautions(results: Results) -> list[Statement]:
+def cautions(results: Results, methods: list[Method]) -> list[Statement]:
     one_lexicon = set(results.settings.lexicons) <= {None}
     return [
         *_corpus(results),
         *_evidence(results),
         *_nuisances(results),
         *_projection(results),
-        D1._replace(section="") if results.base else D1,
+        _structure(methods),
         *([ONE_LEXICON] if one_lexicon else []),
     ]
 
@@ -107,6 +102,18 @@ def _nuisances(results: Results) -> Iterator[Statement]:
 
 def _lead(check: dict[str, Any]) -> float:
     return float(check.get("same_neighbour", 0) - check.get("same_neighbour_chance", 0))
+
+
+def _structure(methods: list[Method]) -> Statement:
+    evidence = (
+        "On real recordings, the distance D1 of Minematsu et al. tends to sort speakers by voice "
+        "more than by accent, so the map does not use it."
+    )
+    d1 = next((method for method in methods if method.name == "structure_d1"), None)
+    if d1 and d1.neighbours:
+        shares = [f"the same {name} {percent(share)}" for name, share in d1.neighbours.items()]
+        evidence += f" In this run, the nearest speaker by D1 has {listed(shares)} of the time."
+    return Statement("Structure D1 is not the map to trust.", evidence, "methods" if d1 else "")
 
 
 def _projection(results: Results) -> Iterator[Statement]:

@@ -65,6 +65,7 @@ def _accents(results: Results, phones: Phones) -> Iterator[Statement]:
     sounds = listed([phones.in_prose(phone) for phone in top["phone"]])
     share = percent(top["contribution"].sum() / ours["contribution"].clip(lower=0).sum())
     evidence = f"They carry {share} of the difference, counting how often each sound occurs."
+    evidence = " ".join([evidence, *top["note"].dropna().unique()])
     yield Statement(f"Between {_names(pair)}, {sounds} weigh most.", evidence, "pairs")
 
 

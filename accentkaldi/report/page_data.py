@@ -11,7 +11,7 @@ from accentkaldi.pipeline.aligned import Aligned
 from accentkaldi.report import style
 from accentkaldi.report.colours import Categories, as_numbers, main_categories, plane_colours
 from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import probability
+from accentkaldi.report.naming import ABSOLUTE_PATH, probability
 from accentkaldi.report.packing import pack
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.playback import playback
@@ -31,9 +31,10 @@ GROUND_STEPS = 4000  # across the geographic map
 def page_data(
     results: Results, aligned: Aligned, phones: Phones, geography: Geography | None
 ) -> dict[str, Any]:
-    columns = _columns(results)
+    table = results.speaker_table.replace(ABSOLUTE_PATH, "", regex=True)
+    columns = _columns(results, table)
     return {
-        "speakers": _speakers(results, phones),
+        "speakers": _speakers(results, table, phones),
         "columns": columns,
         "firstColumn": [c["name"] for c in columns].index(main_categories(results).name),
         "hasReference": bool(results.map["reference"]),
@@ -50,13 +51,13 @@ def page_data(
     }
 
 
-def _speakers(results: Results, phones: Phones) -> list[dict[str, Any]]:
+def _speakers(results: Results, table: pd.DataFrame, phones: Phones) -> list[dict[str, Any]]:
     speakers = results.speakers
     nearest: dict[str, list[Any]] = {name: [] for name in speakers.index}
     for row in results.neighbours.itertuples():
         nearest[row.speaker].append([speakers.index.get_loc(row.neighbour), _short(row.distance)])
     colours = plane_colours(speakers[["x", "y"]].to_numpy(float))
-    cells = results.speaker_table.fillna("").to_numpy().tolist()
+    cells = table.fillna("").to_numpy().tolist()
     return [
         {
             "name": row.Index,
@@ -80,10 +81,10 @@ def _likeliest_group(row: Any) -> dict[str, str] | None:
     return {"name": row.predicted_group, "probability": probability(row.group_probability)}
 
 
-def _columns(results: Results) -> list[dict[str, Any]]:
+def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
     """Everything to colour by: first the user's columns, in the order of a speaker's `cells`."""
     speakers = results.speakers
-    columns = [_column(column) for _, column in results.speaker_table.items()]
+    columns = [_column(column) for _, column in table.items()]
     columns.append(_categories(speakers["cluster"]))
     columns.append({"name": "strength", "numbers": [_short(v) for v in speakers["strength"]]})
     if "predicted_group" in speakers:

@@ -28,7 +28,7 @@ def make_run(out, names, words=4, groups=GROUPS, **options):
     distances = squareform(pdist(points))
     run = Run(Settings(out.parent / "my corpus", out, group_by="accent", **options))
     table = {"speaker": names, "accent": np.array(groups)[member], "age": 20 + np.arange(size) % 50}
-    table |= {"lat": 52 - 2 * member, "lon": 3 * member}
+    table |= {"lat": 52 - 2 * member, "lon": 3 * member, "source": str(out / "tape.wav")}
     files.write_table(out / "data/speakers.csv", pd.DataFrame(table))
     files.write_table(out / "results/skipped.csv", pd.DataFrame(columns=["file", "reason"]))
     for name in ("speaker_distances", "distances/mfcc"):

@@ -6,11 +6,13 @@ import pytest
 from accentkaldi.files import read_json, write_json, write_table
 from accentkaldi.report.cautions import cautions
 from accentkaldi.report.findings import findings
+from accentkaldi.report.methods import Method
 from accentkaldi.report.naming import number
 from accentkaldi.report.phones import Phones
 from accentkaldi.results import Results
 
 PHONES = Phones.of(pd.DataFrame({"phone": ["AE", "R"], "word": ["bath", "car"]}))
+D1 = Method("structure_d1", pd.DataFrame(), 0.5, {"sex": 0.82})
 PAIR = ["group_a", "group_b", "adjusted", "ci_low", "ci_high", "p_corrected"]
 
 
@@ -23,11 +25,12 @@ def say(made_up, tmp_path):
         write_json(folder / "evaluation.json", evaluation or {})
         table = pd.DataFrame(pairs, columns=PAIR)
         phones = pd.DataFrame({"phone": ["R", "AE", "S"], "contribution": [3, 1, -1]})
+        phones["note"] = ["Perhaps it is dropped.", "", ""]
         write_table(folder / "accent_distances.csv", table)
         write_table(folder / "accents/phones.csv", table.merge(phones, "cross"))
         results = Results.of_run(run)
         return " ".join(
-            f"{s.claim} {s.evidence}" for s in findings(results, PHONES) + cautions(results)
+            f"{s.claim} {s.evidence}" for s in findings(results, PHONES) + cautions(results, [D1])
         )
 
     return opening
@@ -51,6 +54,7 @@ def test_the_order_of_pairs_is_hedged_where_intervals_overlap(say):
     assert "closest are a and b, at 1.00 bits (95% interval −1.00 to 2.00)." in text
     assert "another pair may be the closest." in text
     assert "Between a and c, /ɹ/ as in “car” and /æ/ as in “bath” weigh most." in text
+    assert "Perhaps it is dropped." in text
 
 
 def test_a_column_is_named_only_if_it_beats_chance(say):
@@ -84,7 +88,8 @@ def test_a_map_is_not_scored_on_transcripts_it_learnt_from(say):
 
 
 def test_the_standing_cautions(say):
-    assert "sorts speakers by voice more than by accent" in say()
+    assert "sort speakers by voice more than by accent" in say()
+    assert "by D1 has the same sex 82% of the time" in say()
     assert "a dropped /r/ shows as a difference in R" in say()
     assert "dropped /r/" not in say(options={"lexicon": ("north=north.txt",)})
 

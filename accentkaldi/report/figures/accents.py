@@ -105,7 +105,8 @@ def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -
         half = np.array([0.016 * len(symbol) + 0.02, 0.04])  # of the label, as shares of the axes
         for side in ((-1, 0), (0, 1), (1, 0), (0, -1)):
             middle = points[row] / reach + 1.01 * half * side
-            if not (abs(np.array(taken) - middle) < half).all(axis=1).any():
+            inside = (middle[0] - half[0]) * reach[0] > axes.get_xlim()[0]
+            if inside and not (abs(np.array(taken) - middle) < half).all(axis=1).any():
                 taken += [middle + half * (shift, 0) for shift in (-0.6, 0.6)]
                 x, y = middle * reach
                 axes.text(x, y, symbol, ha="center", va="center", color=INK)

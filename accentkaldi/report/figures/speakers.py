@@ -12,6 +12,7 @@ from accentkaldi.report.geography import Geography
 from accentkaldi.report.naming import number
 from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.trees import (
+    FEW_JOINS,
     forks,
     node_places,
     plot_dendrogram,
@@ -53,6 +54,7 @@ def draw_tree(results: Results) -> None:
         return
     linkage, support = tree_arrays(results.map["tree"])
     linkage, ticks = stretched(linkage)
+    axis = "Ward distance" + " (uneven scale)" * (len(linkage) > FEW_JOINS)
     columns = -(-len(names) // COLUMN_LEAVES)
     rows = -(-len(names) // columns)
     width = max(PAGE_WIDTH, columns * COLUMN_INCHES)
@@ -62,7 +64,7 @@ def draw_tree(results: Results) -> None:
             looks = categories.colours, support, categories.markers
             plot_dendrogram(axes, linkage, names, *looks, rows=part)
             axes.set_xticks(list(ticks), labels=list(ticks.values()))
-            axes.set(xlabel="Ward distance", title=f"{column + 1} of {columns}" * (columns > 1))
+            axes.set(xlabel=axis, title=f"{column + 1} of {columns}" * (columns > 1))
         add_legend(canvas, categories, below=True)
 
 

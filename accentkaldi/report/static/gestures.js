@@ -61,9 +61,11 @@ function makeInteractive(plot, { pick, save }) {
       plot.zoom(Math.exp(-Math.max(-40, Math.min(event.deltaY, 40)) / 100), pointOf(plot, event));
     },
   });
+  // The buttons zoom on the chosen speaker if they are in view, and else on the middle.
+  const chosenPoint = () => [plot.screen[state.speaker]].find((at) => at && plot.isInView(at));
   const figure = element.closest("figure");
-  $("[data-zoom=in]", figure).onclick = () => plot.zoom(1.6);
-  $("[data-zoom=out]", figure).onclick = () => plot.zoom(1 / 1.6);
+  $("[data-zoom=in]", figure).onclick = () => plot.zoom(1.6, chosenPoint());
+  $("[data-zoom=out]", figure).onclick = () => plot.zoom(1 / 1.6, chosenPoint());
   $("[data-zoom=reset]", figure).onclick = () => plot.reset();
   $("[data-save]", figure).onclick = save;
   watch(["speaker", "other"], () => plot.reveal(state.speaker));

@@ -30,7 +30,7 @@ function strengthLine({ strength }) {
     {},
     `${title} `,
     html("b", {}, short(strength)),
-    `, above ${share}% of speakers.`,
+    `, above ${share}% of the others.`,
   );
 }
 
