@@ -18,11 +18,12 @@ from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline import directory
 from accentkaldi.pipeline.aligned import read_aligned
 from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.stages import groups, report
+from accentkaldi.pipeline.stages import groups
 from accentkaldi.pipeline.stages.groups.accents import ACCENTS
 from accentkaldi.pipeline.stages.groups.members import UNKNOWN_SEX, Members
 from accentkaldi.pipeline.stages.groups.models import train_job, write_examples
 from accentkaldi.pipeline.stages.groups.speech import Speech
+from accentkaldi.pipeline.stages.report import refresh
 from accentkaldi.pipeline.stamps import Stamps
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def run_mismatch(run: Run, fewest_speakers: int) -> None:
         write_json(run.out / ACCENTS / "mismatch.json", {**figures, "notes": notes})
         if current:
             stamps.record("groups", groups.STAGE, stamps.inputs(groups.STAGE))
-        report.refresh(run)
+        refresh(run)
     for line in [*notes, *(f"{f['label']}: {f['value']:.3g}" for f in figures.values())]:
         log.info("  %s", line)
     log.info("The tables are in %s, and in the report.", run.out / ACCENTS)
