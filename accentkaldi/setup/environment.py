@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from contextlib import suppress
 from pathlib import Path
 
@@ -85,7 +86,7 @@ def _install(prefix: Path, lock: int) -> None:
     downloads, from_pypi = home() / "downloads", requirements.listed("pip")
     installer = downloads / "installer"
     _say(f"Setting up, once, in {prefix}")
-    _say(f"  {sys.executable} lacks {', '.join(requirements.missing())}")
+    _say(f"  {sys.executable} lacks {textwrap.shorten(', '.join(requirements.missing()), 60)}")
     for unfinished in (prefix, installer):
         shutil.rmtree(unfinished, ignore_errors=True)
 
