@@ -63,12 +63,18 @@ class AccentSpace:
         return points
 
 
-def without_voice(points: np.ndarray, voice: np.ndarray) -> np.ndarray:
-    """Take away what lies along the `voice` of the points' units; leading axes broadcast."""
-    return points - (points * voice).sum(-1, keepdims=True) * voice
+def without_voice(points: np.ndarray, voice: np.ndarray, tempo: np.ndarray) -> np.ndarray:
+    """Take away the speakers' tempo, and what lies along the `voice` of the points' units.
+
+    Leading axes broadcast.
+    """
+    accents = points.astype(np.float32)
+    accents[..., -1] -= np.log(tempo)
+    accents -= np.einsum("...d,...d->...", accents, voice)[..., None] * voice
+    return accents
 
 
-def tempo(coordinates: np.ndarray, spoken: np.ndarray) -> np.ndarray:
+def speaker_tempo(coordinates: np.ndarray, spoken: np.ndarray) -> np.ndarray:
     """How long each speaker's sounds last, as a ratio to the average speaker's."""
     longer = coordinates[..., -1].sum(1, dtype=np.float32) / np.maximum(spoken.sum(1), 1)
     return np.exp(longer)

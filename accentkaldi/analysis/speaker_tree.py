@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
-from sklearn.metrics import silhouette_score
 
-from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.metrics.profiles import TINY, Profiles
 
 REPLICATES = 100
 MOST_CLUSTERS = 12
+CLEAR_GAP = 1.15  # a ratio of two successive heights
 
 
 def ward_linkage(distances: np.ndarray) -> np.ndarray:
@@ -55,17 +55,11 @@ def transfer_support(linkage: np.ndarray, replicates: Iterator[np.ndarray]) -> n
     return 1 - np.minimum(np.mean(moved, axis=0) / most, 1)
 
 
-def cut(linkage: np.ndarray, distances: np.ndarray, count: int | None) -> np.ndarray:
-    """Each speaker's cluster, from 1 in order of size. By default the best silhouette decides."""
-    size = len(distances)
-    if size < 2:
-        return np.ones(size, int)
-    counts = [count] if count else range(2, min(MOST_CLUSTERS, size // 2) + 1)
-    cuts = [hierarchy.fcluster(linkage, number, "maxclust") for number in counts]
-    if not count:
-        cuts = [labels for labels in cuts if labels.max() > 1]
-        cuts.sort(key=lambda labels: -silhouette_score(distances, labels, metric="precomputed"))
-    labels = cuts[0] - 1 if cuts else np.zeros(size, int)
+def cut(linkage: np.ndarray, count: int | None = None) -> np.ndarray:
+    """Each speaker's cluster, numbered from 1 in order of size."""
+    if not len(linkage):
+        return np.ones(1, int)
+    labels = hierarchy.fcluster(linkage, count or _natural_count(linkage), "maxclust") - 1
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels] + 1
 
 
@@ -81,6 +75,16 @@ def branch_of(linkage: np.ndarray, members: np.ndarray) -> int | None:
     inside = _sum_up(linkage, members.astype(int))[len(members) :]
     rows = np.flatnonzero((inside == members.sum()) & (linkage[:, 3] == members.sum()))
     return int(rows[0]) if len(rows) else None
+
+
+def _natural_count(linkage: np.ndarray) -> int:
+    """The finest cut that passes through a clear gap in the heights, or else the widest gap."""
+    heights = linkage[::-1, 2][: min(MOST_CLUSTERS, (len(linkage) + 1) // 2)]
+    gaps = heights[:-1] / (heights[1:] + TINY)
+    if not len(gaps):
+        return 1
+    clear = np.flatnonzero(gaps >= CLEAR_GAP)
+    return int(clear[-1] if len(clear) else gaps.argmax()) + 2
 
 
 def _sum_up(linkage: np.ndarray, leaves: np.ndarray) -> np.ndarray:

@@ -103,9 +103,11 @@ def out_of_fold(teachers: Profiles, words: WordDistances, folds: np.ndarray) -> 
 def _kernels(speakers: Profiles, teachers: Profiles) -> Iterator[np.ndarray]:
     """For each word: how alike it sounds, plus how alike the speakers sound throughout."""
     widths = KERNEL_WIDTH * 2 * (teachers.lengths() ** 2).mean(0) + TINY
-    throughout = OTHER_WORDS * np.exp(-(speakers.distances(teachers) ** 2) / widths.mean())
-    for a, b, width in zip(speakers.vectors, teachers.vectors, widths, strict=True):
-        yield np.exp(-squared_distances(a, b) / width) + throughout
+    words = list(zip(speakers.vectors, teachers.vectors, widths, strict=True))
+    # Not Profiles.distances: a mean over shared words is no kernel, and the fit would be unstable.
+    throughout = np.exp(-sum(squared_distances(a, b) for a, b, _ in words) / widths.sum())
+    for a, b, width in words:
+        yield np.exp(-squared_distances(a, b) / width) + OTHER_WORDS * throughout
 
 
 def _form_positions(table: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from accentkaldi.analysis.accent_factors import FEWEST_SPEAKERS, AccentFactors
-from accentkaldi.analysis.accent_space import tempo
 from accentkaldi.files import read_arrays, write_arrays
 from accentkaldi.metrics.profiles import Profiles
 from accentkaldi.pipeline.stages.speaker_map.speakers import Speakers
@@ -24,4 +23,4 @@ def acoustic_profiles(speakers: Speakers) -> Profiles:
     write_arrays(run.out / SCORES, scores=scores)
     if run.base:
         scores = np.concatenate([read_arrays(run.base / SCORES)["scores"], scores])
-    return factors.emphasise(profiles, scores, tempo(speakers.coordinates, speakers.spoken))
+    return factors.emphasise(profiles, scores, speakers.tempo)

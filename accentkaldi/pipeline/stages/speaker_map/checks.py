@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import contrasts, evaluation
-from accentkaldi.analysis.accent_space import tempo
 from accentkaldi.analysis.self_check import check_column
 from accentkaldi.files import read_arrays, read_table
 from accentkaldi.pipeline.stages.speaker_map.learning import transcribed
@@ -19,7 +18,7 @@ def self_check(speakers: Speakers, distances: np.ndarray) -> list[dict[str, Any]
     measured = {
         "recording quality": speakers.aligned.speakers["snr_db"],
         "voice pitch": np.log(read_arrays(speakers.run.out / PITCH)["pitch"]),
-        "speaking rate": tempo(speakers.coordinates, speakers.spoken),
+        "speaking rate": speakers.tempo,
     }
     table = pd.concat([speakers.table, pd.DataFrame(measured, speakers.names)], axis="columns")
     columns = (column for _, column in table.items())

@@ -33,7 +33,7 @@ def describe(
     else:
         positions = projection.project(distances)
         linkage = speaker_tree.ward_linkage(distances)
-        clusters = speaker_tree.cut(linkage, distances, run.settings.clusters)
+        clusters = speaker_tree.cut(linkage, run.settings.clusters)
         summary = _summary(speakers, positions, distances)
         summary["tree"] = tree = _tree(speakers, linkage, profiles, distances)
         summary["clusters"] = _clusters(speakers, clusters, tree, distances)
@@ -141,7 +141,9 @@ def _tokens(speakers: Speakers) -> pd.DataFrame:
     for unit, rows in tokens.groupby("unit").indices.items():
         models = speakers.reference & speakers.spoken[:, unit]
         centres = contrasts.reference_centres(speakers.accents[:, unit], models)
-        points = without_voice(speakers.points[rows], speakers.voice[unit])
+        points = without_voice(
+            speakers.points[rows], speakers.voice[unit], speakers.tempo[own[rows]]
+        )
         distance[rows] = np.linalg.norm(points - centres[own[rows]], axis=1)
     utterances = read_utterances(speakers.run.out)
     offset = tokens["utterance"].map({u.id: u.start for u in utterances})

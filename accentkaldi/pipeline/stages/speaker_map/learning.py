@@ -19,7 +19,7 @@ MOST_TEACHERS = 1000  # the cost of a fit grows with the cube of their number
 
 
 def learn(speakers: Speakers, acoustic: Profiles) -> Profiles | None:
-    """The improved profiles, if there are enough transcripts."""
+    """The improved profiles, if the transcripts are enough to help."""
     run = speakers.run
     if not (run.trained / WORDS).exists():
         return None
@@ -32,22 +32,26 @@ def learn(speakers: Speakers, acoustic: Profiles) -> Profiles | None:
         return None
     teachers = speakers.steadied[rows]
     if run.base:
-        inverses = read_arrays(run.base / REGRESSION)["inverses"]
-        model = WordRegression(teachers, words, [KernelRidge(inverse) for inverse in inverses])
+        stored = read_arrays(run.base / REGRESSION)
+        model = WordRegression(teachers, words, [KernelRidge(i) for i in stored["inverses"]])
+        helps = bool(stored["helps"])
     else:
         model = WordRegression.fit(teachers, words)
-        write_arrays(run.out / REGRESSION, inverses=[ridge.inverse for ridge in model.ridges])
-        _cross_validate(speakers, teachers, words, acoustic[rows])
+        helps = _cross_validate(speakers, teachers, words, acoustic[rows])
+        write_arrays(run.out / REGRESSION, inverses=[r.inverse for r in model.ridges], helps=helps)
 
     heard = model.transcribe(speakers.steadied)
     speakers.write_distances("distances/predicted_ipa.csv", heard.distances(speakers.new))
-    if len(rows) < FEWEST_TO_IMPROVE:
-        speakers.notes.append(
-            f"The map is made from the audio alone: {len(rows)} transcribed speakers are too few "
-            f"to improve it, which takes {FEWEST_TO_IMPROVE}."
-        )
-        return None
-    return heard.improve(acoustic, rows)
+    if len(rows) >= FEWEST_TO_IMPROVE and helps:
+        return heard.improve(acoustic, rows)
+    reason = (
+        f"{len(rows)} transcribed speakers are too few to improve it, which takes "
+        f"{FEWEST_TO_IMPROVE}"
+        if len(rows) < FEWEST_TO_IMPROVE
+        else "what was learnt from the transcripts did no better on unseen speakers"
+    )
+    speakers.notes.append(f"The map is made from the audio alone: {reason}.")
+    return None
 
 
 def transcribed(speakers: Speakers) -> tuple[np.ndarray, WordDistances]:
@@ -81,7 +85,8 @@ def _teachers(speakers: Speakers) -> tuple[np.ndarray, WordDistances]:
 
 def _cross_validate(
     speakers: Speakers, teachers: Profiles, words: WordDistances, acoustic: Profiles
-) -> None:
+) -> bool:
+    """Write and score the out-of-fold predictions. True if they beat the acoustic distance."""
     run, names = speakers.run, words.speakers
     folds = evaluation.speaker_folds(len(names), run.settings.seed)
     predicted = out_of_fold(teachers, words, folds)
@@ -91,9 +96,10 @@ def _cross_validate(
 
     reference = transcribed(speakers)[1].select(names).mean()
     untaught = np.where(np.isnan(predicted), np.nan, acoustic.distances(acoustic))
+    score, baseline = (evaluation.correlation(m, reference) for m in (predicted, untaught))
     speakers.add_figure(
         "best_speaker_open",
-        evaluation.correlation(predicted, reference),
+        score,
         label="Word-by-word regression, on speakers it has not seen",
         measure="r",
         ci=evaluation.correlation_interval(predicted, reference, run.settings.seed),
@@ -102,8 +108,6 @@ def _cross_validate(
         ),
         protocol=f"speaker-open: {folds.max() + 1} folds of {len(names)} speakers, "
         "scored on the pairs within a fold",
-        baseline={
-            "name": "the acoustic distance, which uses no transcripts",
-            "value": evaluation.correlation(untaught, reference),
-        },
+        baseline={"name": "the acoustic distance, which uses no transcripts", "value": baseline},
     )
+    return score > baseline

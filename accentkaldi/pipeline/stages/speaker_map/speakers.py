@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.accent_space import without_voice
+from accentkaldi.analysis.accent_space import speaker_tempo, without_voice
 from accentkaldi.files import (
     read_arrays,
     read_matrix,
@@ -55,8 +55,14 @@ class Speakers:
         return pd.DataFrame({"slot": parts["slot"], "label": parts[label]}).reset_index(drop=True)
 
     @cached_property
+    def tempo(self) -> np.ndarray:
+        return speaker_tempo(self.coordinates, self.spoken)
+
+    @cached_property
     def accents(self) -> np.ndarray:
-        return without_voice(self.coordinates, self.voice)
+        accents = without_voice(self.coordinates, self.voice, self.tempo[:, None])
+        accents[~self.spoken] = 0
+        return accents
 
     @cached_property
     def profiles(self) -> Profiles:
