@@ -1,0 +1,115 @@
+"""The stage on the demo: whole, on a few of its speakers, and with new speakers placed."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from accentkaldi import demo
+from accentkaldi.cli.main import main
+from accentkaldi.files import read_json, read_matrix, read_table, write_table
+from accentkaldi.pipeline.aligned import read_aligned
+from accentkaldi.pipeline.run import Run
+from accentkaldi.pipeline.runner import stored_settings
+from accentkaldi.pipeline.stages.speaker_map import STAGE
+
+ORIGINAL = "scottish_f2"
+
+
+def speaker_table(out):
+    return read_table(out / "results/speakers.csv").set_index("speaker")
+
+
+def accent(names):
+    return pd.Series(names).str.split("_").str[0].to_numpy()
+
+
+def redo(demo_run, out, speakers=None, one_passage=True):
+    shutil.copytree(demo_run, out, ignore=shutil.ignore_patterns("results", "speaker_map"))
+    aligned = read_aligned(out)
+    names = speakers or aligned.speakers.index
+    tokens, units = aligned.tokens[aligned.tokens["speaker"].isin(names)], aligned.units
+    if not one_passage:
+        units = units.drop_duplicates("phone").assign(slot=-1)
+        tokens = tokens.assign(unit=pd.Index(units["phone"]).get_indexer(tokens["phone"]))
+    write_table(out / "exp/ali/tokens.csv", tokens)
+    write_table(out / "exp/ali/units.csv", units)
+    write_table(out / "exp/ali/speakers.csv", aligned.speakers.loc[names].reset_index())
+    STAGE.run(Run(stored_settings(demo_run, out=out)))
+    return out
+
+
+def test_the_demo_is_mapped_by_accent_and_not_by_voice(demo_run):
+    table = speaker_table(demo_run)
+    assert (accent(table["nearest"]) == accent(table.index)).mean() > 0.9
+    assert (table["predicted_group"] == accent(table.index)).mean() > 0.9
+    summary = read_json(demo_run / "results/map/map.json")
+    explained = {check["column"]: check["explained"] for check in summary["self_check"]}
+    assert explained["accent"] > 5 * explained["sex"]
+
+
+def test_strength_is_the_mean_distance_to_the_reference(demo_run):
+    reference = read_table(demo_run / "data/reference_speakers.csv")["speaker"]
+    distances = read_matrix(demo_run / "results/speaker_distances.csv")
+    expected = distances.mask(np.eye(len(distances), dtype=bool))[reference].mean(axis=1)
+    assert speaker_table(demo_run)["strength"].to_numpy() == pytest.approx(expected, rel=1e-4)
+    tokens = read_table(demo_run / "results/tokens.csv")
+    by_reference = tokens.groupby(tokens["speaker"].isin(reference))["distance"].mean()
+    assert by_reference[True] < by_reference[False]
+
+
+def test_the_same_input_gives_the_same_bytes(demo_run, tmp_path):
+    out = redo(demo_run, tmp_path / "again")
+    for name in ("speaker_distances.csv", "speakers.csv", "speaker_open/best.csv", "map/map.json"):
+        assert (out / "results" / name).read_bytes() == (demo_run / "results" / name).read_bytes()
+
+
+def test_phone_types_are_enough_to_find_the_accents(demo_run, tmp_path):
+    table = speaker_table(redo(demo_run, tmp_path / "types", one_passage=False))
+    assert (accent(table["nearest"]) == accent(table.index)).mean() > 0.8
+    assert table["words"].isna().all() and table["phones"].notna().all()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_few_speakers_get_every_table_and_a_note_on_what_needs_more(demo_run, tmp_path, count):
+    names = ["american_f1", "scottish_m1", "scottish_m3"][:count]
+    out = redo(demo_run, tmp_path / "few", names)
+    distances = read_matrix(out / "results/speaker_distances.csv").to_numpy()
+    assert ((distances > 0) == ~np.eye(count, dtype=bool)).all()
+    assert np.isfinite(speaker_table(out)[["x", "y", "strength"]]).all(axis=None)
+    notes = " ".join(read_json(out / "exp/speaker_map/evaluation.json")["notes"])
+    assert "No group is predicted" in notes and "distance is not predicted" in notes
+
+
+@pytest.fixture(scope="module")
+def placed(demo_run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("place")
+    shutil.copytree(demo_run, folder / "base", ignore=shutil.ignore_patterns("wav"))
+    (folder / "new").mkdir()
+    recording = next(demo.AUDIO.glob(f"{ORIGINAL}.*"))
+    shutil.copy(recording, folder / "new" / f"007{recording.suffix}")
+    assert (
+        main(["place", *map(str, (folder / "base", folder / "new", "--out", folder / "out"))]) == 0
+    )
+    return folder / "out"
+
+
+def test_placing_moves_nothing(demo_run, placed):
+    for name in ("speaker_distances", "distances/mfcc", "distances/predicted_ipa"):
+        before, after = (read_matrix(out / f"results/{name}.csv") for out in (demo_run, placed))
+        pd.testing.assert_frame_equal(after.iloc[:-1, :-1], before, check_exact=True)
+    pd.testing.assert_frame_equal(speaker_table(placed)[:-1], speaker_table(demo_run))
+
+
+def test_a_placed_copy_is_measured_like_its_original(placed):
+    table = speaker_table(placed)
+    copy, original = table.loc["007"], table.loc[ORIGINAL]
+    assert copy["placed"] and (copy["nearest"], copy["predicted_group"]) == (ORIGINAL, "scottish")
+    distances = read_matrix(placed / "results/speaker_distances.csv")
+    typical = distances[ORIGINAL].median()
+    assert distances.loc["007", ORIGINAL] < 0.1 * typical
+    assert copy["cluster"] == original["cluster"]
+    for column in ("x", "y", "strength"):
+        assert copy[column] == pytest.approx(original[column], abs=0.02 * typical)
