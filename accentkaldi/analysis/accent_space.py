@@ -16,7 +16,7 @@ AXES = 128
 SAMPLE = 30_000  # tokens, to estimate a covariance
 CONTEXT_PRIOR = 5  # tokens' worth of belief that a context has no effect
 FEWEST_FOR_CONTEXT = 3  # speakers; with fewer, its effect would be their accent
-VOICE_PRIOR = 10  # speakers' worth of belief that voice has no effect
+VOICE_PRIOR = 40  # speakers' worth of belief that voice has no effect
 
 
 @dataclass(frozen=True)
