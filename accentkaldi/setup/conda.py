@@ -1,6 +1,7 @@
 """Install environment.yml's conda packages: `python -m accentkaldi.setup.conda PREFIX CACHE`."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -50,3 +51,4 @@ if __name__ == "__main__":
         sys.exit(130)
     except Exception as error:  # rattler's errors share no other base class
         sys.exit(f"  {error}")
+    os._exit(0)  # rattler's threads can crash Python while it shuts down

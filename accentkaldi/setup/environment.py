@@ -45,7 +45,7 @@ def programs() -> Path:
         try:
             _install_once(prefix)
         except (OSError, subprocess.CalledProcessError) as error:
-            cause = error if isinstance(error, OSError) else "the reason is above"
+            cause = error if isinstance(error, OSError) else f"exit code {error.returncode}"
             raise UserError(
                 f"Set-up stopped ({cause}). It needs the network, and room in {home()}; "
                 "ACCENTKALDI_HOME names another folder. The same command carries on."
