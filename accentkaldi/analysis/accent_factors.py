@@ -12,11 +12,12 @@ from scipy.linalg import eigh
 
 from accentkaldi.metrics.profiles import TINY, Profiles, directions
 
-FACTORS = 20
+FACTORS = 40
 SPEAKERS_A_FACTOR = 8
 FEWEST_SPEAKERS = 40
-FACTOR_SHARE = 0.15  # of each word's direction
-STRENGTH_POWER = 0.4
+FACTOR_SHARE = 0.2  # of each word's direction
+STRENGTH_POWER = 0.35
+LEAST_STRENGTH = 0.3  # the mean is 1; without it, typical speakers would shrink to one point
 TEMPO_POWER = 0.25
 
 
@@ -48,7 +49,7 @@ class AccentFactors:
         A word's own length enters by its root, so that one odd word counts for less. Slow
         speech goes with a strong accent, and stretches a little too.
         """
-        strength = np.hypot(np.linalg.norm(scores - self.typical, axis=1), 0.3)
+        strength = np.hypot(np.linalg.norm(scores - self.typical, axis=1), LEAST_STRENGTH)
         stretch = strength**STRENGTH_POWER * tempo**TEMPO_POWER
         lengths = np.sqrt(profiles.lengths()) * stretch[:, None].astype(np.float32)
         shared = (FACTOR_SHARE**0.5 * directions(scores)).astype(np.float32)

@@ -57,6 +57,7 @@ class AccentSpace:
             for keys in tokens.contexts[:, rows] if len(self.contexts) else ():
                 found = np.searchsorted(self.contexts, keys) % len(self.contexts)
                 own -= self.context_effects[found] * (self.contexts[found] == keys)[:, None]
+            own[~self.means.any(1)[units]] = 0  # no old speaker said it, so nothing is unusual
             # What colours all of a speaker's sounds alike is their voice and their microphone.
             own[:, :-1] -= own[:, :-1].mean(0)
             points[rows] = own

@@ -73,6 +73,14 @@ def test_slow_speech_is_tempo_and_not_a_difference_in_any_word():
     assert profiles.distances(profiles)[0, 1] < 0.01
 
 
+def test_a_unit_that_no_old_speaker_said_sets_nobody_apart():
+    vectors = made_up(np.random.default_rng(5))
+    fewer = replace(tokens_of(vectors[:, :-1]), shape=(SPEAKERS, UNITS))
+    points = AccentSpace.fit(fewer, PITCH).locate(tokens_of(vectors[:1]))
+    lengths = np.linalg.norm(points, axis=1)
+    assert lengths[-1] < lengths[:-1].min()
+
+
 def test_the_context_of_a_phone_is_no_accent():
     random = np.random.default_rng(3)
     text = random.integers(2, size=SPEAKERS)

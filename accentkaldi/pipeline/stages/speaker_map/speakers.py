@@ -120,7 +120,8 @@ class Speakers:
         """Write the new speakers' rows, after those that the base has."""
         if self.run.base:
             text = tuple(rows.select_dtypes(exclude=["number", "bool"]))
-            rows = pd.concat([read_table(self.run.base / "results" / file, text), rows])
+            earlier = read_table(self.run.base / "results" / file, text)
+            rows = pd.concat([earlier.set_axis(rows.columns, axis="columns"), rows])
         write_table(self.run.out / "results" / file, rows, float_format="%.7g")
 
     def add_figure(self, name: str, value: float, **entry: Any) -> None:
