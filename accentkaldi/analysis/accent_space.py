@@ -16,7 +16,6 @@ AXES = 128
 SAMPLE = 30_000  # tokens, to estimate a covariance
 CONTEXT_PRIOR = 5  # tokens' worth of belief that a context has no effect
 FEWEST_FOR_CONTEXT = 3  # speakers; with fewer, its effect would be their accent
-VOICE_PRIOR = 40  # speakers' worth of belief that voice has no effect
 
 
 @dataclass(frozen=True)
@@ -139,11 +138,16 @@ def _context_effects(tokens: Tokens, points: np.ndarray) -> tuple[np.ndarray, np
 
 
 def _voice(coordinates: np.ndarray, spoken: np.ndarray, pitch: np.ndarray) -> np.ndarray:
-    """The slope of each unit on pitch, among speakers whose accents are equally strong."""
+    """The slope of each unit on pitch, among speakers whose accents are equally strong.
+
+    `without_voice` takes away only the share of it that exceeds chance. In a small corpus the rest
+    is most of it, and to take that away would push like voices apart.
+    """
     strength = np.linalg.norm(coordinates, axis=2).sum(1) / np.maximum(spoken.sum(1), 1)
     height = np.log(np.clip(pitch, *np.percentile(pitch, [5, 95])))
-    design = np.column_stack([height - height.mean(), strength - strength.mean()])
-    slopes = np.tensordot(np.linalg.pinv(design)[0].astype(np.float32), coordinates, 1)
-    # With few speakers a slope is mostly their accents, and is then only partly taken away.
-    trust = np.maximum(spoken.sum(0) - 3, 0) / (spoken.sum(0) + VOICE_PRIOR)
-    return (directions(slopes) * np.sqrt(trust)[:, None]).astype(np.float32)
+    weights = np.linalg.pinv(np.column_stack([height, strength]) - [height.mean(), strength.mean()])
+    slopes = np.tensordot(weights[0].astype(np.float32), coordinates, 1)
+    variance = np.einsum("sud,sud->u", coordinates, coordinates) / max(len(pitch) - 1, 1)
+    chance = variance * (weights[0] ** 2).sum()
+    excess = np.maximum(1 - chance / ((slopes**2).sum(1) + TINY), 0)
+    return (directions(slopes) * np.sqrt(excess)[:, None]).astype(np.float32)

@@ -96,6 +96,8 @@ def _by_header(path: Path, passage: Sequence[str] | None) -> tuple[Sequence[str]
     names_at = next(
         (i for i, h in enumerate(headers) if h in NAME_HEADERS and h not in (passage or ())), 0
     )
+    if _header_word(headers[names_at]) in set(passage or ()) - set(NAME_HEADERS):
+        raise UserError(f"{path} has no column of names. Add one, headed `speaker`.")
     words = {i: _header_word(h) for i, h in enumerate(table.columns) if i != names_at}
     passage = passage or [word for i, word in words.items() if headers[i] not in ABOUT_SPEAKERS]
     column_of = _match_columns(words, headers, passage)
@@ -129,7 +131,8 @@ def _match_columns(
     words: dict[int, str], headers: list[str], passage: Sequence[str]
 ) -> dict[int, int]:
     """The column of each slot: by its word, or by its place among words that do match."""
-    columns, column_of = list(words), {}
+    columns = list(words)
+    column_of: dict[int, int] = {}
     matcher = SequenceMatcher(None, list(passage), list(words.values()), autojunk=False)
     for _, first, last, start, end in matcher.get_opcodes():
         if last - first == end - start:

@@ -66,7 +66,7 @@ def list_phone_recordings(folder: Path) -> dict[str, list[Path]]:
         if path.suffix.lower() in AUDIO_SUFFIXES and not path.name.startswith("."):
             label = path.stem if path.parent == folder else path.parent.name
             labelled[re.sub(r"[\s_-]*\d*$", "", label)].append(path)
-    recordings = defaultdict(list)
+    recordings: dict[str, list[Path]] = defaultdict(list)
     for label, phone in _single_phones(folder, set(labelled)).items():
         recordings[phone] += labelled[label]
     if len(recordings) < 2:

@@ -84,4 +84,4 @@ def _by_length(words: Sequence[Sequence[int]]) -> list[tuple[np.ndarray, np.ndar
     """The positions of the words of each length, and those words as one array."""
     lengths = np.array([len(word) for word in words])
     groups = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
-    return [(at, np.array([words[i] for i in at])) for at in groups]
+    return [(at, np.array([words[i] for i in at.tolist()])) for at in groups]

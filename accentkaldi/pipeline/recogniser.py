@@ -19,6 +19,7 @@ from accentkaldi.kaldi.features import read_features
 from accentkaldi.kaldi.graphs import Graph, text_graph
 from accentkaldi.kaldi.lang import NOISE, Lang
 from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.smoothing import smooth
 from accentkaldi.kaldi.training import Accumulator, update
 from accentkaldi.metrics.transcript_distance import Word
 from accentkaldi.pipeline.run import Run
@@ -38,7 +39,7 @@ def recognise(
         write_json(run.out / WORK / f"transcripts.{fold}.json", own)
     run.spread("exp/sweep/log/acc", _accumulate, numbers)
     run.spread("exp/sweep/log/decode", _decode, numbers, folds=numbers, seed=run.settings.seed)
-    heard = {}
+    heard: dict[str, list[Word]] = {}
     for fold in numbers:
         heard |= _read_words(run.out / WORK / f"heard.{fold}.json")
     shutil.rmtree(run.out / WORK)
@@ -56,7 +57,7 @@ class _System:
     lang: Lang
     passage: Passage
 
-    def graph(self, text: tuple[str, ...], network: Sequence[Sequence[Word]]) -> Graph:
+    def graph(self, text: tuple[str, ...], network: list[list[Word]]) -> Graph:
         """A word that the network lacks is left to the lexicon."""
         slots, choices = self.passage.slots(text), list(self.lang.choices(text))
         for position, slot in slots.items():
@@ -69,16 +70,17 @@ def _accumulate(fold: int) -> None:
     system, transcripts = _system(Model.read(HERE / MONO / "final.mdl")), _transcripts(fold)
     model, statistics = system.model, Accumulator.empty(system.model)
     for utterance, features in _speech(transcripts):
-        graph = system.graph(utterance.words, word_network([transcripts[utterance.speaker]]))
+        own = word_network([transcripts[utterance.speaker]])
+        graph = system.graph(utterance.words, own)
         if found := align(model, graph, model.log_likelihoods(features)):
             statistics.add(model, features, found.transition_ids)
-            statistics.add_garbage(model, features, found.transition_ids)
     statistics.write(WORK / f"{fold}.acc")
 
 
 def _decode(fold: int, folds: list[int], seed: int) -> None:
     others, model = [f for f in folds if f != fold], Model.read(HERE / MONO / "final.mdl")
     statistics = Accumulator.total(model, [WORK / f"{other}.acc" for other in others])
+    smooth(statistics, model)
     system = _system(update(model, statistics, model.densities.NumGauss(), seed))
     network = word_network([words for other in others for words in _transcripts(other).values()])
     graph = cache(lambda text: system.graph(text, network))

@@ -24,7 +24,7 @@ FIGURES = {
     13: (
         "Unseen pairs of known speakers",
         "Speaker-pair-open. Both speakers of a test pair occur in training, so a predictor "
-        "with no audio scores well too.",
+        "with no audio can score well too.",
         PAIR_OPEN,
         ("both", "structural", "absolute", "oracle", "no_audio"),
     ),

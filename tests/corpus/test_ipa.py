@@ -101,6 +101,7 @@ def test_an_unknown_symbol_is_reported_and_kept(read, caplog):
     ("text", "cause"),
     [
         (joined(ROWS[1:]), "no header"),
+        (joined([row[1:] for row in ROWS]), "no column of names"),
         (joined(ROWS[:1]), "no transcripts"),
         (CLEAN + "NA,a,b,c,d,e,f\n", "two different transcripts of NA"),
         (CLEAN + ",a,b,c,d,e,f\n", "names no speaker"),

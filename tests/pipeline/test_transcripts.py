@@ -90,15 +90,10 @@ def test_the_sweep_lasts_until_the_stage_is_redone(run):
 def test_the_recogniser_knows_only_the_other_folds_pronunciations(run):
     slots = read_table(run.out / "data/ipa.csv").shape[1] - 1
     mine, theirs = ([()] * slots for _ in range(2))
-    mine[0], theirs[0] = ("L", "AE", "S", "T"), ("L", "AA", "S", "T")
-    folds = {
-        f"{accent}_{voice}": int(accent == "english")
-        for accent in ("american", "english")
-        for voice in ("f1", "f2", "m1", "m3")
-    }
+    mine[0], theirs[0] = ("L", "AE", "S", "T"), ("L", "AE", "S")
+    folds = {f"american_{sex}{number}": int(sex == "m") for sex in "fm" for number in "13"}
     heard = recognise(run, {name: (mine, theirs)[fold] for name, fold in folds.items()}, folds)
-    assert {words[0] for words in heard[:4]} - {()} == {theirs[0]}
-    assert {words[0] for words in heard[4:]} - {()} == {mine[0]}
+    assert [words[0] for words in heard] == [theirs[0]] * 2 + [mine[0]] * 2
 
 
 @pytest.mark.parametrize(
