@@ -18,7 +18,6 @@ dependencies:
   - scipy=1.18.1
   - pandas=3.0.6
   - scikit-learn=1.9.1
-  - numba=0.68.0
   - threadpoolctl=3.7.0
   - matplotlib-base=3.11.2
   - cycler=0.12.1

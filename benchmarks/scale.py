@@ -71,9 +71,8 @@ def main() -> None:
         cost = accentkaldi(*run, "--features", "mfcc", "--stages", stage)
         print(f"{stage}: {cost}", flush=True)
     make_up_vectors(out)
-    print(
-        f"map and report from made-up vectors: {accentkaldi(*run, '--stages', 'speaker_map report')}"
-    )
+    cost = accentkaldi(*run, "--stages", "speaker_map report")
+    print(f"map and report from made-up vectors: {cost}")
 
 
 if __name__ == "__main__":

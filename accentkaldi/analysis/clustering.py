@@ -8,10 +8,19 @@ from scipy.spatial.distance import squareform
 
 
 def average_linkage(distances: np.ndarray) -> np.ndarray:
-    """The UPGMA tree of a square matrix, as scipy's linkage: (n - 1, 4), so empty for one item."""
+    return _linkage(distances, "average")
+
+
+def ward_linkage(distances: np.ndarray) -> np.ndarray:
+    """Average linkage would peel off the strongest accents one by one; Ward's finds groups."""
+    return _linkage(distances, "ward")
+
+
+def _linkage(distances: np.ndarray, method: str) -> np.ndarray:
+    """The tree of a square matrix, as scipy has it: (n - 1, 4), so empty for one item."""
     if len(distances) < 2:
         return np.empty((0, 4))
-    return hierarchy.linkage(squareform(np.asarray(distances, float), checks=False), "average")
+    return hierarchy.linkage(squareform(np.asarray(distances, float), checks=False), method)
 
 
 def clades(linkage: np.ndarray) -> list[int]:

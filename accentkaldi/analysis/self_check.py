@@ -47,7 +47,12 @@ def check_column(distances: np.ndarray, column: pd.Series, seed: int) -> dict[st
         "chance": basis.shape[1] / (len(sample) - 1),
         "p_value": (as_large + 1) / (PERMUTATIONS + 1),
     }
-    return result if numeric else result | _same_neighbour(distances, codes)
+    return result if numeric else result | _neighbours(distances, codes)
+
+
+def same_neighbour(distances: np.ndarray, values: np.ndarray) -> float:
+    """The share of speakers whose nearest has their value."""
+    return float(np.mean(values[nearest(distances, 1)[:, 0]] == values))
 
 
 def _centred_basis(design: np.ndarray) -> np.ndarray:
@@ -55,9 +60,9 @@ def _centred_basis(design: np.ndarray) -> np.ndarray:
     return vectors[:, sizes > 1e-9 * sizes[0]]
 
 
-def _same_neighbour(distances: np.ndarray, codes: np.ndarray) -> dict[str, float]:
+def _neighbours(distances: np.ndarray, codes: np.ndarray) -> dict[str, float]:
     sizes = np.bincount(codes)
     return {
-        "same_neighbour": float((codes[nearest(distances, 1)[:, 0]] == codes).mean()),
+        "same_neighbour": same_neighbour(distances, codes),
         "same_neighbour_chance": float(sizes @ (sizes - 1) / len(codes) / (len(codes) - 1)),
     }

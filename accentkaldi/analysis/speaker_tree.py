@@ -6,18 +6,12 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from accentkaldi.analysis.clustering import ward_linkage
 from accentkaldi.metrics.profiles import TINY, Profiles
 
 REPLICATES = 100
 MOST_CLUSTERS = 12
 CLEAR_GAP = 1.15  # a ratio of two successive heights
-
-
-def ward_linkage(distances: np.ndarray) -> np.ndarray:
-    """Average linkage would peel off the strongest accents one by one; Ward's finds groups."""
-    if len(distances) < 2:
-        return np.empty((0, 4))
-    return hierarchy.linkage(squareform(np.asarray(distances, float), checks=False), "ward")
 
 
 def resampled_trees(profiles: Profiles, distances: np.ndarray, seed: int) -> Iterator[np.ndarray]:

@@ -13,7 +13,7 @@ from accentkaldi.pipeline.settings import OPTIONS
 def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
     for name in names:
         details = dict(OPTIONS[name].metadata)
-        if isinstance(OPTIONS[name].default, int | float | str):
+        if isinstance(OPTIONS[name].default, (int, float, str)):
             details["help"] += f" (default: {OPTIONS[name].default})"
         parser.add_argument(_flag(name), default=argparse.SUPPRESS, **details)
     if names is OPTIONS:

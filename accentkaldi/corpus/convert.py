@@ -1,6 +1,7 @@
 """Clips to mono 16-bit WAV at one speech level. Only what has changed is converted."""
 
 import hashlib
+import os
 import wave
 from collections import defaultdict
 from collections.abc import Iterator
@@ -70,7 +71,7 @@ class Converter:
             else:
                 waiting[clip.source][key] = clip
         order = sorted(waiting, key=lambda source: -sum(f[1] for f in _files_of(source)))
-        pool = ThreadPoolExecutor(self.jobs)
+        pool = ThreadPoolExecutor(min(self.jobs, len(os.sched_getaffinity(0))))
         try:
             done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
             for results in tqdm(done, "  audio", len(order), leave=False, disable=None, delay=1):

@@ -1,6 +1,8 @@
-"""When each word of an utterance was spoken, according to someone else's aligner."""
+"""When each word of an utterance was spoken."""
 
 from dataclasses import dataclass
+
+FRAME_SECONDS = 0.01  # the step of features and alignments
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from pathlib import Path
-
-import cmudict
 
 from accentkaldi.corpus.listing import some
 from accentkaldi.corpus.text import fold, read_text
 from accentkaldi.errors import UserError
 
-Lexicon = dict[str, list[tuple[str, ...]]]
+Pronunciation = tuple[str, ...]
+Lexicon = Mapping[str, Sequence[Pronunciation]]
 
 MOST_UNKNOWN = 0.5
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")
@@ -25,7 +24,7 @@ ARPABET_STRESS = re.compile(r"(?<=[ \t])(A[AEHOWXY]|AXR|E[AHRY]|I[AHXY]|O[HWY]|U
 
 def read_lexicon(path: Path | None) -> Lexicon:
     """Each word's pronunciations, in the file's order. None stands for CMUdict."""
-    lexicon: Lexicon = {}
+    lexicon: dict[str, list[Pronunciation]] = {}
     for word, phones in _entries(path) if path else _cmudict_entries():
         pronunciations = lexicon.setdefault(word, [])
         if phones not in pronunciations:
@@ -33,6 +32,12 @@ def read_lexicon(path: Path | None) -> Lexicon:
     if not lexicon:
         raise UserError(f"{path} is empty. A lexicon has a word and its phones on each line.")
     return lexicon
+
+
+def look_up(path: Path | None, words: Iterable[str]) -> Lexicon:
+    """The part of a lexicon that these words need. Events such as <unk> are not words."""
+    lexicon = read_lexicon(path)
+    return {word: lexicon[word] for word in words if word in lexicon and word[0] not in "<[#"}
 
 
 def unknown_words(counts: Counter[str], lexicon: Container[str]) -> dict[str, int]:
@@ -47,6 +52,8 @@ def unknown_words(counts: Counter[str], lexicon: Container[str]) -> dict[str, in
 
 
 def _cmudict_entries() -> Iterator[tuple[str, tuple[str, ...]]]:
+    import cmudict  # slow to import, and most jobs need only this module's types
+
     for line in cmudict.dict_string().translate(str.maketrans("", "", "012")).splitlines():
         word, *phones = line.partition("#")[0].split()
         yield word.partition("(")[0], tuple(phones)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from accentkaldi.corpus.convert import NARROW, WIDE, Converted, Converter
 from accentkaldi.corpus.kaldi_data import assign_shards, speaker_id, utterance_id
@@ -40,9 +40,8 @@ class Prepared:
         return f"{counts} Audio: {minutes:.1f} minutes at {self.rate // 1000} kHz."
 
 
-def with_new_names(clips: list[Clip], taken: set[str], findings: Findings) -> list[Clip]:
-    """Rename the speakers whose names are taken."""
-    speakers = {clip.speaker for clip in clips}
+def new_names(speakers: set[str], taken: set[str], findings: Findings) -> dict[str, str]:
+    """For the speakers whose names are taken."""
     names: dict[str, str] = {}
     for speaker in sorted(speakers & taken):
         name = speaker
@@ -51,7 +50,7 @@ def with_new_names(clips: list[Clip], taken: set[str], findings: Findings) -> li
         names[speaker] = name
     if names:
         findings.notes.append(f"Renamed, as the run has their names: {some(names.values())}.")
-    return [replace(clip, speaker=names.get(clip.speaker, clip.speaker)) for clip in clips]
+    return names
 
 
 def prepare(

@@ -3,7 +3,7 @@
 import numpy as np
 
 SPEECH_LEVEL = 10 ** (-26 / 20)  # the RMS of active speech, of a full scale of 1
-FRAME_SECONDS = 0.032
+WINDOW_SECONDS = 0.032
 NARROW_BELOW = 6500  # Hz; a recording that ends below this is narrowband
 CLIFF_DB = 30
 
@@ -53,5 +53,5 @@ def cliff_depth(samples: np.ndarray, rate: int) -> float:
 
 
 def _frames(samples: np.ndarray, rate: int) -> np.ndarray:
-    size = round(FRAME_SECONDS * rate)
+    size = round(WINDOW_SECONDS * rate)
     return samples[: len(samples) // size * size].reshape(-1, size)

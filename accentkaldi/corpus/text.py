@@ -5,7 +5,6 @@ from collections.abc import Container
 from pathlib import Path
 
 import regex
-from num2words import num2words
 
 from accentkaldi.errors import UserError
 
@@ -76,6 +75,8 @@ def _spelled_out(token: str) -> list[str]:
     number = NUMBER.fullmatch(token)
     if not number:
         return SYMBOLS.get(token, [token])
+    from num2words import num2words  # slow to import
+
     whole, ending = number[1].replace(",", ""), number[2] or ""
     if ending.isalpha():
         spoken = num2words(int(whole), to="ordinal")

@@ -7,6 +7,7 @@ from pathlib import Path
 from accentkaldi.files import read_json, write_json
 
 UTTERANCES = "data/utterances.json"
+AUDIO = "data/audio.json"  # the sample rate and bandwidth that they share
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.features import widen
 from accentkaldi.kaldi.graphs import text_graph
-from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang, Pronunciation
+from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang
 from accentkaldi.kaldi.model import Model
 
 # Each hundredth of the text left out must be made up for by 0.07 nats a frame of fit. Readers of

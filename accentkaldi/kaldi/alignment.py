@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from _kalpy import decoder, fstext
 
-from accentkaldi.corpus.intervals import SpokenWord
+from accentkaldi.corpus.intervals import FRAME_SECONDS, SpokenWord
+from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.kaldi.archives import to_kaldi
-from accentkaldi.kaldi.features import FRAME_SECONDS
 from accentkaldi.kaldi.graphs import Graph
-from accentkaldi.kaldi.lang import STATES, Pronunciation
+from accentkaldi.kaldi.lang import STATES
 from accentkaldi.kaldi.model import Model
 
 ACOUSTIC_SCALE = 0.1
@@ -26,7 +26,7 @@ class Word(NamedTuple):
 
     def spoken(self, text: Sequence[str]) -> SpokenWord:
         spans = (self.bounds[:, [0, -1]] * FRAME_SECONDS).tolist()
-        phones = tuple((phone, *span) for phone, span in zip(self.phones, spans, strict=True))
+        phones = tuple((p, start, end) for p, (start, end) in zip(self.phones, spans, strict=True))
         return SpokenWord(text[self.position], spans[0][0], spans[-1][1], phones)
 
 

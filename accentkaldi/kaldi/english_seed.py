@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from pocketsphinx import Decoder
 
-from accentkaldi.corpus.intervals import SpokenWord
-from accentkaldi.kaldi.features import FRAME_SECONDS
-from accentkaldi.kaldi.lang import Pronunciation
+from accentkaldi.corpus.intervals import FRAME_SECONDS, SpokenWord
+from accentkaldi.corpus.lexicon import Pronunciation
 
 RATE = 16000
 UNKNOWN = "+SPN+"

@@ -3,58 +3,29 @@
 import wave
 from collections.abc import Container
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soxr
 from _kalpy import feat
 
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.intervals import FRAME_SECONDS
 from accentkaldi.files import read_json
 from accentkaldi.kaldi.archives import read_matrices, to_kaldi, to_numpy
+from accentkaldi.kaldi.options import read_mfcc_options
 
-FRAME_SECONDS = 0.01
 CONFIG = "exp/mfcc/mfcc.conf"  # the options that a run used
 DITHER = 4.0  # of 32768: about 50 dB under the speech, so digital silence looks like a quiet room
-FIXED = {"sample-frequency", "frame-shift", "dither"}  # the recipe sets these
-RENAMED = {
-    "samp_freq": "sample-frequency",
-    "frame_shift_ms": "frame-shift",
-    "frame_length_ms": "frame-length",
-    "preemph_coeff": "preemphasis-coefficient",
-    "num_bins": "num-mel-bins",
-}
 
 
 def mfcc_options(config: Path, sample_rate: int, bandwidth: float) -> feat.MfccOptions:
-    """Read a file of compute-mfcc-feats options. A negative high-freq counts from `bandwidth`."""
-    options = feat.MfccOptions()
-    lines = (
-        line.partition("#")[0] for line in config.read_text("utf-8-sig", "replace").split("\n")
-    )
-    for line in filter(None, map(str.strip, lines)):
-        name, _, value = line.removeprefix("--").replace("_", "-").partition("=")
-        if name.strip() not in FIXED:
-            try:
-                set_option(options, name.strip(), value.strip())
-            except (KeyError, ValueError):
-                raise UserError(f"{config}: `{line}` is not a valid MFCC option.") from None
+    """A file's options, but for those that we set. A negative high-freq counts from `bandwidth`."""
+    options = read_mfcc_options(config)
     options.frame_opts.samp_freq = sample_rate
+    options.frame_opts.frame_shift_ms = 1000 * FRAME_SECONDS
     options.frame_opts.dither = 0
     high = options.mel_opts.high_freq
     options.mel_opts.high_freq = min(high, bandwidth) if high > 0 else bandwidth + high
     return options
-
-
-def describe(options: feat.MfccOptions) -> str:
-    """The options in full, as a file for `compute-mfcc-feats --config`."""
-    lines = []
-    for name, (owner, field) in _fields(options).items():
-        value = getattr(owner, field)
-        lines.append(
-            f"--{name}={f'{value:g}' if isinstance(value, float) else str(value).lower()}\n"
-        )
-    return "".join(lines)
 
 
 def read_samples(wav: Path) -> tuple[np.ndarray, int]:
@@ -118,21 +89,4 @@ def read_features(
         key: normalise(mfcc, cmvn[speaker[key]])
         for key, mfcc in mfccs.items()
         if only is None or key in only
-    }
-
-
-def set_option(options: feat.MfccOptions, name: str, text: str) -> None:
-    owner, field = _fields(options)[name]
-    kind = type(getattr(owner, field))
-    truth = {"": True, "true": True, "false": False}
-    setattr(owner, field, truth[text.lower()] if kind is bool else kind(text))
-
-
-def _fields(options: feat.MfccOptions) -> dict[str, tuple[Any, str]]:
-    """Where each of Kaldi's command-line options is kept."""
-    return {
-        RENAMED.get(field, field.replace("_", "-")): (owner, field)
-        for owner in (options, options.frame_opts, options.mel_opts)
-        for field in dir(owner)
-        if not field.startswith("_") and field not in ("frame_opts", "mel_opts", "htk_mode")
     }

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pywrapfst as fst
 from _kalpy import fstext, hmm
 
-from accentkaldi.kaldi.lang import NOISE, SILENCE, Lang, Pronunciation, add_path
+from accentkaldi.corpus.lexicon import Pronunciation
+from accentkaldi.kaldi.lang import NOISE, SILENCE, Lang, add_path
 from accentkaldi.kaldi.model import Model
 
 SELF_LOOP_SCALE = 0.1

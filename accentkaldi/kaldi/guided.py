@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from accentkaldi.corpus.intervals import SpokenWord
+from accentkaldi.corpus.intervals import FRAME_SECONDS, SpokenWord
+from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.corpus.units import matches
 from accentkaldi.kaldi.alignment import Alignment, align
-from accentkaldi.kaldi.features import FRAME_SECONDS
 from accentkaldi.kaldi.graphs import text_graph
-from accentkaldi.kaldi.lang import SILENCE_ID, STATES, Lang, Pronunciation
+from accentkaldi.kaldi.lang import SILENCE_ID, STATES, Lang
 from accentkaldi.kaldi.model import Model
 
 OUTSIDE = -200.0  # log likelihood added for each frame that disagrees with the given times
@@ -29,10 +29,9 @@ def follow(
     guide[:, model.pdfs[SILENCE_ID - 1]] = 0
     for word, forms in zip(given, choices, strict=True):
         guide[_frame(word.start) : _frame(word.end)] = OUTSIDE
+        spans = [(list(forms), word.start, word.end)]
         if forms == (tuple(phone for phone, _, _ in word.phones),):
             spans = [([(phone,)], start, end) for phone, start, end in word.phones]
-        else:
-            spans = [(list(forms), word.start, word.end)]
         for allowed, start, end in spans:
             rows = guide[_frame(start) : _frame(end)]
             for form in allowed[::-1]:

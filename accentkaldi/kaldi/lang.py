@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -11,10 +11,8 @@ from typing import Self
 
 import pywrapfst as fst
 
+from accentkaldi.corpus.lexicon import Lexicon, Pronunciation
 from accentkaldi.files import atomic, write_text
-
-Pronunciation = tuple[str, ...]
-Lexicon = Mapping[str, Sequence[Pronunciation]]
 
 SILENCE, NOISE = "SIL", "SPN"  # NOISE stands for unknown words and fillers
 SILENCE_ID, NOISE_ID = 1, 2

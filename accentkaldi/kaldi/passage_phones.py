@@ -1,6 +1,7 @@
 """In the passage HMM, each phone of each word is a phone of its own, such as `L@1.please`."""
 
-from accentkaldi.kaldi.lang import NOISE, Pronunciation
+from accentkaldi.corpus.lexicon import Pronunciation
+from accentkaldi.kaldi.lang import NOISE
 
 
 def of_word(word: str, phones: Pronunciation) -> Pronunciation:

@@ -98,11 +98,6 @@ def cross_entropy(a: Mixtures, b: Mixtures) -> np.ndarray:
     return result * BITS_PER_NAT / 2
 
 
-def accent_distance(a: Mixtures, b: Mixtures, probabilities: np.ndarray) -> float:
-    """Equation 4, for two models with the same phones in the same order."""
-    return float(np.average(cross_entropy(a, b).sum((1, 2)), weights=probabilities))
-
-
 def cross_entropy_table(log_marginals: np.ndarray) -> np.ndarray:
     """Equation 3 between all rows of (..., rows, cells), which share a grid: (..., rows, rows).
 

@@ -49,7 +49,7 @@ class Statistics:
 
 def bhattacharyya(a: Gaussians, b: Gaussians) -> np.ndarray:
     """The distance in nats; leading axes broadcast."""
-    separation = both = own_a = own_b = np.float32(0)
+    separation = both = own_a = own_b = np.zeros((), np.float32)
     for d in range(a.mean.shape[-1]):  # one at a time, so that the work stays in the cache
         variance = (a.variance[..., d] + b.variance[..., d]) / 2
         separation = separation + (a.mean[..., d] - b.mean[..., d]) ** 2 / variance

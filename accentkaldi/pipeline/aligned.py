@@ -7,7 +7,6 @@ import pandas as pd
 
 from accentkaldi.files import read_table
 
-FRAME_SECONDS = 0.01
 ALIGNED = ("exp/ali/tokens.csv", "exp/ali/units.csv", "exp/ali/speakers.csv")
 
 

@@ -10,12 +10,12 @@ from accentkaldi.pipeline.job import TICKET_VARIABLE
 from accentkaldi.pipeline.tickets import Ticket
 from accentkaldi.setup.environment import python_path
 
-ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS")}
 
 # Kaldi's launchers pass on PATH alone. These go into a file, so none of them may hold a secret.
 CARRIED = (
     *("PATH", "LD_LIBRARY_PATH", "PYTHONNOUSERSITE", "HOME", "LANG", "LC_ALL", "LC_CTYPE"),
-    *("XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
+    *("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
 )
 
 SCRIPT = """\

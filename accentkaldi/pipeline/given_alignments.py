@@ -10,13 +10,13 @@ from pathlib import Path
 import soundfile
 
 from accentkaldi.corpus.intervals import SpokenWord
+from accentkaldi.corpus.lexicon import Lexicon
 from accentkaldi.corpus.listing import some
 from accentkaldi.corpus.textgrid_alignments import find_textgrids, read_alignments
-from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.corpus.utterances import AUDIO, Utterance
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, write_json
 from accentkaldi.kaldi.lab.aligner import Aligner
-from accentkaldi.kaldi.lang import Lexicon
 from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.shards import HERE, Shard, into_shards, utterances_of
 
@@ -33,11 +33,6 @@ def given_alignments(
     directory = run.settings.align_model
     if directory is None or not directory.is_dir():
         raise UserError(f"--align-model {directory} is not a folder. Check the path.")
-    if directory.resolve().is_relative_to(run.out.resolve()):
-        raise UserError(
-            f"{directory} is inside --out, where this run would overwrite it. "
-            "Move it elsewhere, or choose another --out."
-        )
     if not (directory / "final.mdl").exists() and find_textgrids(directory):
         phones = {phone for forms in lexicon.values() for form in forms for phone in form}
         return read_alignments(directory, utterances, phones)
@@ -65,7 +60,7 @@ def _check(run: Run, aligner: Aligner, utterances: Sequence[Utterance], lexicon:
         )
     if unspelt:
         log.warning("  The system lacks %s, so it takes for noise: %s", missing, some(unspelt))
-    rate = read_json(run.out / "data/audio.json")["sample_rate"]
+    rate = read_json(run.out / AUDIO)["sample_rate"]
     if rate < aligner.front_end.rate:
         log.warning(
             "  The system was trained at %g Hz and the audio is at %d Hz. "

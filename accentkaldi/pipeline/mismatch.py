@@ -22,6 +22,7 @@ from accentkaldi.pipeline.stages import groups
 from accentkaldi.pipeline.stages.groups.accents import ACCENTS
 from accentkaldi.pipeline.stages.groups.members import UNKNOWN_SEX, Members
 from accentkaldi.pipeline.stages.groups.models import train_job, write_examples
+from accentkaldi.pipeline.stages.groups.own_lexicons import tokens_of_groups
 from accentkaldi.pipeline.stages.groups.speech import Speech
 from accentkaldi.pipeline.stages.report import refresh
 from accentkaldi.pipeline.stamps import Stamps
@@ -46,7 +47,7 @@ def run_mismatch(run: Run, fewest_speakers: int) -> None:
         random = np.random.default_rng(run.settings.seed)
         aligned = read_aligned(run.out)
         cells, notes = _cells(Members.read(run, aligned.speakers.index), fewest_speakers)
-        speech = Speech.read(run.out, aligned.tokens, cells.index)
+        speech = Speech.read(run.out, tokens_of_groups(run.out, aligned), cells.index)
         decoded, trainers = _decode(run, speech, cells, random)
         rates = mismatch.error_rates(decoded)
         figures = _figures(decoded, rates, trainers, random)

@@ -35,7 +35,7 @@ STAGES = (
 
 def run(settings: Settings, stages: Sequence[str] = STAGES, base: Path | None = None) -> None:
     this = Run(_absolute(settings), base)
-    _check(this.settings, stages)
+    check_settings(this.settings, stages)
     chosen = [name for name in STAGES[: _last(settings) + 1] if name in stages]
     with directory.claim(this):
         directory.write_record(this, finished=False)
@@ -81,8 +81,8 @@ def _run_stage(name: str, this: Run, stamps: Stamps) -> None:
     number, first = STAGES.index(name), this.settings.stage
     if not stage.wanted(this):
         stamps.clear(name, stage)
-    elif first is not None and number < first:
-        if not (stamps.is_done(name) if stage.always else stamps.is_current(name, stage)):
+    elif first is not None and number < first and not stage.always:
+        if not stamps.is_current(name, stage):
             raise UserError(f"Stage {number} ({name}) is not up to date. Leave out --stage.")
     elif first is None and not stage.always and stamps.is_current(name, stage):
         log.info("Stage %d: %s (up to date)", number, stage.title)
@@ -99,7 +99,7 @@ def _module(stage: str) -> ModuleType:
     return import_module(f"accentkaldi.pipeline.stages.{stage}")
 
 
-def _check(settings: Settings, stages: Sequence[str]) -> None:
+def check_settings(settings: Settings, stages: Sequence[str] = STAGES) -> None:
     """Mistakes in the options, before anything is written."""
     if unknown := set(stages) - set(STAGES):
         raise UserError(f"There is no stage {unknown.pop()}. The stages are {', '.join(STAGES)}.")
@@ -110,15 +110,22 @@ def _check(settings: Settings, stages: Sequence[str]) -> None:
     for name, least in LEAST.items():
         if (value := getattr(settings, name)) is not None and not value >= least:
             raise UserError(f"--{name.replace('_', '-')} must be at least {least}.")
-    for name, path in [
-        *vars(settings).items(),
-        *(("lexicon", p) for p in settings.lexicons.values()),
-    ]:
-        if isinstance(path, Path) and name != "out" and not path.exists():
-            raise UserError(
-                f"{path} does not exist. Check the path given for --{name.replace('_', '-')}."
-            )
+    given = [*vars(settings).items(), *(("lexicon", p) for p in settings.lexicons.values())]
+    for name, path in given:
+        if isinstance(path, Path) and name != "out":
+            _check_input(path, f"--{name.replace('_', '-')}", settings.out)
     launchers.parse(settings.cmd)
+
+
+def _check_input(path: Path, option: str, out: Path) -> None:
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Check the path given for {option}.")
+    rewritten = any(path.is_relative_to(out / part) for part in ("data", "exp", "results"))
+    if (rewritten or path == out) and (out / directory.RECORD).exists():
+        raise UserError(
+            f"{option} {path} is part of --out, where this run would overwrite it. "
+            "Copy it elsewhere, or choose another --out."
+        )
 
 
 def _last(settings: Settings) -> int:

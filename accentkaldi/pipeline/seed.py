@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from accentkaldi.corpus.intervals import SpokenWord
+from accentkaldi.corpus.intervals import FRAME_SECONDS, SpokenWord
+from accentkaldi.corpus.utterances import AUDIO
 from accentkaldi.files import read_json, write_json
 from accentkaldi.kaldi import archives, features
 from accentkaldi.kaldi.aligner import Aligner
@@ -46,12 +47,10 @@ def from_flat_start(shard: Shard) -> None:
     lang, mfccs = Lang.read(HERE / "data/lang"), _mfccs(shard)
     found = {}
     for utterance in utterances_of(shard):
-        times = (
-            np.flatnonzero(features.near_speech(mfccs[utterance.id], 5)) * features.FRAME_SECONDS
-        )
+        times = np.flatnonzero(features.near_speech(mfccs[utterance.id], 5)) * FRAME_SECONDS
         phones = np.cumsum([0, *(len(forms[0]) for forms in lang.choices(utterance.words))])
         edges = phones * (len(times) - 1) // phones[-1]
-        ends = times[edges[1:] - 1] + features.FRAME_SECONDS
+        ends = times[edges[1:] - 1] + FRAME_SECONDS
         found[utterance.id] = list(map(SpokenWord, utterance.words, times[edges], ends))
     write_seed(HERE, shard[0], found)
 
@@ -59,7 +58,7 @@ def from_flat_start(shard: Shard) -> None:
 def from_earlier_run(shard: Shard, directory: str) -> None:
     """Align with that run's monophones, on features made as it made them."""
     earlier, lang = Path(directory), Lang.read(HERE / "data/lang")
-    mono, audio = Aligner.read(earlier / "exp/mono"), read_json(earlier / "data/audio.json")
+    mono, audio = Aligner.read(earlier / "exp/mono"), read_json(earlier / AUDIO)
     aligner = Aligner(mono.model, mono.lang.extended(lang.lexicon))
     options = features.mfcc_options(
         earlier / features.CONFIG, audio["sample_rate"], audio["bandwidth"]

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from accentkaldi.corpus import arpabet
-from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.corpus.utterances import AUDIO, Utterance
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
 from accentkaldi.kaldi.lang import Lang
@@ -104,7 +104,7 @@ def _check_earlier_run(run: Run, earlier: Path, lang: Lang) -> None:
         raise UserError(
             f"The run in {earlier} has no trained model. Give --align-model one that has."
         )
-    ours, theirs = (read_json(d / "data/audio.json")["bandwidth"] for d in (run.out, earlier))
+    ours, theirs = (read_json(d / AUDIO)["bandwidth"] for d in (run.out, earlier))
     if ours < theirs:
         raise UserError(
             f"The run in {earlier} uses sound up to {theirs} Hz, and these recordings stop at "

@@ -20,9 +20,6 @@ class Stamps:
         self.cache_file = run.out / "exp/digests.json"
         self.digests = read_json(self.cache_file) if self.cache_file.exists() else {}
 
-    def is_done(self, name: str) -> bool:
-        return (self.folder / f"{name}.json").exists()
-
     def is_current(self, name: str, stage: Stage) -> bool:
         stamp = self.folder / f"{name}.json"
         current = {"inputs": self.inputs(stage), "outputs": self._in_run(stage.writes)}

@@ -25,6 +25,7 @@ from accentkaldi.pipeline.stages.transcripts.reference import (
     measure_words,
     strengths,
 )
+from accentkaldi.report.figures.common import MOST_LEAVES
 from accentkaldi.report.transcript_figures import draw_transcript_map
 from accentkaldi.report.trees import draw_dendrogram, newick
 
@@ -32,7 +33,6 @@ log = logging.getLogger(__name__)
 
 MARKER = ".accentkaldi-transcripts"
 MOST_SPEAKERS = 10_000
-MOST_LEAVES = 1000  # of the picture; the Newick file holds a tree of any size
 
 
 def run_transcripts(settings: Settings) -> None:

@@ -9,8 +9,10 @@ from accentkaldi.corpus.lexicon import Lexicon, read_lexicon, unknown_words
 from accentkaldi.corpus.listing import Clip, Findings, some
 from accentkaldi.corpus.prepare import Script, prepare
 from accentkaldi.corpus.text import read_passage
-from accentkaldi.corpus.utterances import Utterance, common_passage
+from accentkaldi.corpus.units import words_of_transcripts
+from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.pipeline.run import Run
+from accentkaldi.pipeline.runner import check_settings
 from accentkaldi.pipeline.settings import Settings
 from accentkaldi.pipeline.stages.tables import read_tables
 
@@ -35,11 +37,11 @@ def validate(settings: Settings) -> Findings:
         clips = list_corpus(settings.corpus, bool(settings.text), settings.exclude, findings)
 
     script = Script(passage or (UNREADABLE if settings.text else None), vocabulary)
-    corpus = prepare(clips, script, Converter(None, settings.nj), findings)
+    corpus = prepare(clips, script, Converter(None, max(settings.nj, 1)), findings)
     if corpus.utterances:
         findings.notes.insert(0, corpus.summary)
         if script.passage != UNREADABLE:
-            passage = common_passage(corpus.utterances)
+            passage = words_of_transcripts(corpus.utterances)
             with findings.catching():
                 if lexicon := lexicons.get(None):
                     findings.notes += _list_unknown(corpus.utterances, lexicon, settings.text)
@@ -47,9 +49,9 @@ def validate(settings: Settings) -> Findings:
         findings.mistakes.append("No recording can be used.")
     if clips:
         read_tables(Run(settings), {clip.speaker for clip in clips}, passage, findings)
-    for option in ("align_model", "phone_distances", "mfcc_config"):
-        if (path := getattr(settings, option)) and not path.exists():
-            findings.mistakes.append(f"{path} does not exist. Check the path.")
+    if not findings.mistakes:  # else a missing file would be named twice
+        with findings.catching():
+            check_settings(settings)
     return findings
 
 

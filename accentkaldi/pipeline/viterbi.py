@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_json, write_json, write_text
 from accentkaldi.kaldi import passage_phones
@@ -18,7 +19,7 @@ from accentkaldi.kaldi.alignment import Alignment
 from accentkaldi.kaldi.archives import read_alignments, write_alignments
 from accentkaldi.kaldi.features import read_features
 from accentkaldi.kaldi.guided import follow
-from accentkaldi.kaldi.lang import Lang, Pronunciation
+from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.model import Model
 from accentkaldi.kaldi.training import Accumulator, update
 from accentkaldi.pipeline.run import Run

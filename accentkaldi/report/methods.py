@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.evaluation import correlation
-from accentkaldi.analysis.projection import nearest, project
+from accentkaldi.analysis.projection import project
+from accentkaldi.analysis.self_check import same_neighbour
 from accentkaldi.report.colours import group_column
 from accentkaldi.report.naming import METHODS
 from accentkaldi.results import Results
@@ -56,5 +57,4 @@ def _same_neighbour(distances: np.ndarray, column: pd.Series) -> float:
     known = np.flatnonzero(column.notna())
     if len(known) < 2:
         return np.nan
-    values = column.to_numpy()[known]
-    return float(np.mean(values[nearest(distances[np.ix_(known, known)], 1)[:, 0]] == values))
+    return same_neighbour(distances[np.ix_(known, known)], column.to_numpy()[known])

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.pipeline.aligned import FRAME_SECONDS, Aligned, read_aligned
+from accentkaldi.corpus.intervals import FRAME_SECONDS
+from accentkaldi.pipeline.aligned import Aligned, read_aligned
 from accentkaldi.report.packing import pack
 from accentkaldi.results import Results
 

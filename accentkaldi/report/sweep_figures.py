@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from accentkaldi.report.figures.common import MOST_DOTS
 from accentkaldi.report.style import COLOURS, PAGE_WIDTH, figure
 
 PAIR_OPEN, SPEAKER_OPEN = "pair_open", "speaker_open"
-MOST_DOTS = 20_000
 # Each method's label, colour and line.
 METHODS = {
     "both": ("SVR, structural and absolute", COLOURS[1], "s-"),

@@ -1,14 +1,12 @@
-"""Pictures of transcript distances: their map, and figures 13 to 16 of Minematsu et al."""
+"""The map of transcript distances."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from accentkaldi.report.figures.common import dot_area, frame
+from accentkaldi.report.figures.common import MOST_NAMES, dot_area, frame
 from accentkaldi.report.style import figure, shorten
-
-MOST_NAMES = 40
 
 
 def draw_transcript_map(speakers: pd.DataFrame, faithfulness: float, *paths: Path) -> None:

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import pearsonr
 
 from accentkaldi.analysis import contrasts, projection, speaker_tree
+from accentkaldi.analysis.clustering import ward_linkage
 from accentkaldi.analysis.self_check import check_column
 from accentkaldi.metrics.profiles import Profiles
 
@@ -45,7 +46,7 @@ def test_a_copy_lands_on_its_original():
 def test_real_clusters_are_found_and_supported_and_branches_within_them_are_not():
     profiles = three_accents(6)
     distances = matrix(profiles)
-    linkage = speaker_tree.ward_linkage(distances)
+    linkage = ward_linkage(distances)
     clusters = speaker_tree.cut(linkage)
     assert clusters.tolist() == list(GROUP + 1)
     assert speaker_tree.cut(linkage, 5).max() == 5
@@ -60,7 +61,7 @@ def test_real_clusters_are_found_and_supported_and_branches_within_them_are_not(
 def test_transfer_support_counts_the_speakers_who_must_move():
     def tree(*places):
         points = np.array(places, float)[:, None]
-        return speaker_tree.ward_linkage(cdist(points, points))
+        return ward_linkage(cdist(points, points))
 
     linkage = tree(0, 1, 3, 7, 100, 101, 103, 107)
     one_moved = tree(0, 1, 3, 102.2, 100, 101, 103, 107)

@@ -6,7 +6,6 @@ from scipy.stats import norm
 
 from accentkaldi.metrics.cross_entropy import (
     Mixtures,
-    accent_distance,
     cross_entropy,
     cross_entropy_table,
     grid_for,
@@ -37,10 +36,6 @@ def test_single_gaussians_match_the_closed_form_however_far_apart(shift):
     b = Mixtures(b.weights, b.means + shift, b.variances)
     expected = closed_form(a.means, a.variances, b.means, b.variances)[:, :, 0]
     np.testing.assert_allclose(cross_entropy(a, b), expected, rtol=1e-5)
-    probabilities = np.array([0.1, 0.2, 0.3, 0.4])
-    assert accent_distance(a, b, probabilities) == pytest.approx(
-        probabilities @ expected.sum((1, 2)), rel=1e-5
-    )
 
 
 @pytest.mark.parametrize("narrowest", [1, 1e-3])

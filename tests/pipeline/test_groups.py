@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from accentkaldi import demo
 from accentkaldi.cli.main import main
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
 from accentkaldi.kaldi.group_models import Examples, read_mixtures, train_model
+from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline import runner
+from accentkaldi.pipeline.aligned import read_aligned
+from accentkaldi.pipeline.settings import Settings
+from accentkaldi.pipeline.stages.groups.own_lexicons import tokens_of_groups
 
 PAIR = ["group_a", "group_b"]
 
@@ -94,6 +99,29 @@ def test_odd_names_small_groups_empty_cells_and_unshared_phones(copy):
     unshared = read_table(copy / "results/accents/unshared_phones.csv")
     assert ["R", "NA"] in unshared.to_numpy().tolist()
     assert "R" not in set(read_table(copy / "results/accents/phones.csv")["phone"])
+
+
+def test_a_group_is_measured_in_the_phones_of_its_own_lexicon(demo_run, tmp_path):
+    common = Lang.read(demo_run / "data/lang").lexicon
+    without_r = {w: " ".join(f[0]).replace("AA R", "OH") for w, f in common.items()}
+    lexicon = tmp_path / "english.txt"
+    lexicon.write_text("".join(f"{w} {phones}\n" for w, phones in without_r.items()))
+    corpus, out = tmp_path / "corpus", tmp_path / "out"
+    corpus.mkdir()
+    for file in [*demo.AUDIO.glob("[ae]*_f[123].ogg"), *demo.AUDIO.glob("[ae]*_m[134].ogg")]:
+        shutil.copy(file, corpus)
+    options = {name: demo.OPTIONS[name] for name in ("text", "speakers", "group_by")}
+    lexicons = (f"english={lexicon}",)
+    runner.run(Settings(corpus, out, features="mfcc", lexicon=lexicons, stop_stage=8, **options))
+
+    unshared = read_table(out / "results/accents/unshared_phones.csv")
+    assert ["OH", "american"] in unshared.to_numpy().tolist()
+    assert distances(out)["adjusted"].item() > 0
+    own = tokens_of_groups(out, read_aligned(out))
+    vowels = own[own["phone"] == "OH"]
+    assert vowels["speaker"].str.startswith("english").all()
+    assert (vowels["end"] - vowels["start"]).median() > 8  # though no model of it was trained
+    assert "OH" not in set(read_aligned(out).tokens["phone"])
 
 
 def test_sex_can_be_the_grouping(copy):

@@ -97,6 +97,22 @@ def test_a_folder_of_other_files_is_refused(first, capsys):
     assert len(list((first / "corpus").iterdir())) == len(NAMES)
 
 
+@pytest.mark.parametrize(
+    ("option", "part"),
+    [("--lexicon", "data/lang/lexicon.txt"), ("--align-model", "results/textgrids")],
+)
+def test_an_input_that_the_run_would_overwrite_is_refused(first, option, part, capsys):
+    assert run(first, option, first / "out" / part) == 1
+    assert "part of --out" in capsys.readouterr().err
+    assert (first / "out" / part).exists()
+
+
+def test_a_late_stage_still_hears_of_changed_options(first, tmp_path, capsys):
+    out = shutil.copytree(first / "out", tmp_path / "out")
+    assert run(first, "--stage", 8, "--group-by", "typo", out=out) == 1
+    assert "no such column" in capsys.readouterr().err
+
+
 def test_a_folder_in_use_is_refused(first, capsys):
     with directory.claim(Run(Settings(first / "corpus", first / "out"))):
         assert run(first) == 1

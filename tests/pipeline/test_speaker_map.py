@@ -11,7 +11,7 @@ from accentkaldi.cli.main import main
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
 from accentkaldi.pipeline.aligned import read_aligned
 from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.runner import stored_settings
+from accentkaldi.pipeline.runner import place, stored_settings
 from accentkaldi.pipeline.stages.speaker_map import STAGE
 
 ORIGINAL = "scottish_f2"
@@ -94,6 +94,17 @@ def placed(demo_run, tmp_path_factory):
         main(["place", *map(str, (folder / "base", folder / "new", "--out", folder / "out"))]) == 0
     )
     return folder / "out"
+
+
+def test_placed_speakers_are_found_as_the_runs_were_and_keep_their_rows(demo_run, tmp_path):
+    (tmp_path / "new/march").mkdir(parents=True)
+    for name in ("american_f1", "english_m1"):
+        shutil.copy(demo.AUDIO / f"{name}.ogg", tmp_path / "new/march")
+    (tmp_path / "t.csv").write_text("speaker,age\namerican_f1,30\nenglish_m1,40\n")
+    options = {"speakers": tmp_path / "t.csv", "stop_stage": 1}
+    place(demo_run, tmp_path / "new", tmp_path / "out", **options)
+    table = read_table(tmp_path / "out/data/speakers.csv").set_index("speaker")
+    assert table["age"].to_dict() == {"american_f1_new": 30, "english_m1_new": 40}
 
 
 def test_placing_moves_nothing(demo_run, placed):

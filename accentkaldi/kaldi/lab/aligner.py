@@ -11,6 +11,7 @@ import pywrapfst as fst
 from _kalpy import decoder, fstext, gmm, hmm, transform, util
 
 from accentkaldi.corpus.intervals import SpokenWord
+from accentkaldi.corpus.lexicon import Lexicon, Pronunciation
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.corpus.phone_labels import POSITION, lexicon_phones
 from accentkaldi.kaldi.alignment import ACOUSTIC_SCALE
@@ -18,7 +19,6 @@ from accentkaldi.kaldi.archives import to_kaldi, to_numpy
 from accentkaldi.kaldi.graphs import FILLER, PAUSE, SELF_LOOP_SCALE, SKIP, SKIP_EACH, Graph, Item
 from accentkaldi.kaldi.lab.directory import NOISES, PAUSES, phone_named, read_model, read_phones
 from accentkaldi.kaldi.lab.front_end import FrontEnd
-from accentkaldi.kaldi.lang import Lexicon, Pronunciation
 from accentkaldi.kaldi.model import Model
 
 LONGEST_JUMP = 4  # words skipped or repeated without a pause; the graph grows with this

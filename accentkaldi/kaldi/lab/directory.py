@@ -80,14 +80,6 @@ def find_mfcc_config(directory: Path) -> Path | None:
     return _nearest(directory, "mfcc.conf", "conf/mfcc.conf")
 
 
-def read_options(path: Path) -> dict[str, str]:
-    """The `--name=value` words of a file such as cmvn_opts or mfcc.conf, if it exists."""
-    lines = read_text(path).splitlines() if path.exists() else []
-    words = (word for line in lines for word in line.partition("#")[0].split())
-    pairs = (word.removeprefix("--").partition("=") for word in words)
-    return {name.replace("_", "-"): value for name, _, value in pairs}
-
-
 def phone_named(names: Iterable[str], phones: dict[str, int]) -> int | None:
     """The id of the first of `names` that is a phone, in any case and brackets."""
     ids = {phone.lower().strip("<>[]+"): number for phone, number in phones.items()}

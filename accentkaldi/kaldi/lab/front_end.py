@@ -11,8 +11,8 @@ from _kalpy.matrix import FloatMatrix
 
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import to_kaldi, to_numpy
-from accentkaldi.kaldi.features import set_option
-from accentkaldi.kaldi.lab.directory import find_mfcc_config, read_kaldi, read_options
+from accentkaldi.kaldi.lab.directory import find_mfcc_config, read_kaldi
+from accentkaldi.kaldi.options import TRUTH, read_mfcc_options, read_options
 
 # Kaldi's defaults, by the file in which a recipe records its changes to them.
 DEFAULTS: dict[str, dict[str, Any]] = {
@@ -20,8 +20,6 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "splice_opts": {"left-context": 4, "right-context": 4},
     "delta_opts": {"delta-order": 2, "delta-window": 2},
 }
-ABOUT_FILES = ("allow-downsample", "allow-upsample", "channel", "min-duration", "verbose")
-TRUTH = {"": True, "true": True, "false": False}
 
 
 @dataclass(frozen=True)
@@ -93,17 +91,6 @@ class FrontEnd:
         if self.lda.shape[1] == spliced.shape[1] + 1:
             spliced = np.pad(spliced, ((0, 0), (0, 1)), constant_values=1)
         return spliced @ self.lda.T
-
-
-def read_mfcc_options(config: Path) -> feat.MfccOptions:
-    options = feat.MfccOptions()
-    for name, value in read_options(config).items():
-        try:
-            if name not in ABOUT_FILES:
-                set_option(options, name, value)
-        except (KeyError, ValueError):
-            raise UserError(f"{config}: --{name}={value} is not a known MFCC option.") from None
-    return options
 
 
 def read_recorded_options(directory: Path) -> dict[str, Any]:

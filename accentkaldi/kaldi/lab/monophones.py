@@ -10,10 +10,10 @@ from _kalpy.matrix import FloatVector
 from accentkaldi.corpus.phone_labels import plain_phones
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import to_numpy
-from accentkaldi.kaldi.features import describe
 from accentkaldi.kaldi.lab import directory as lab
-from accentkaldi.kaldi.lab.front_end import read_mfcc_options, read_recorded_options
+from accentkaldi.kaldi.lab.front_end import read_recorded_options
 from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.options import describe, read_mfcc_options
 from accentkaldi.metrics.cross_entropy import Mixtures
 
 

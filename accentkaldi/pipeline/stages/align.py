@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.corpus import tokens
+from accentkaldi.corpus.intervals import FRAME_SECONDS
 from accentkaldi.corpus.units import Passage
 from accentkaldi.corpus.utterances import UTTERANCES, Utterance, read_utterances
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, read_table, write_table, write_text
 from accentkaldi.kaldi.alignment import Word
 from accentkaldi.kaldi.lang import NOISE
-from accentkaldi.pipeline.aligned import ALIGNED, FRAME_SECONDS
+from accentkaldi.pipeline.aligned import ALIGNED
 from accentkaldi.pipeline.aligning import align_shard
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.shards import into_shards

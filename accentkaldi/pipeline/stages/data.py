@@ -1,6 +1,7 @@
 """The user's recordings and text become a Kaldi data directory."""
 
 import logging
+from dataclasses import replace
 
 import pandas as pd
 
@@ -9,9 +10,10 @@ from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.listing import Findings
-from accentkaldi.corpus.prepare import Script, prepare, with_new_names
+from accentkaldi.corpus.prepare import Script, new_names, prepare
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.corpus.utterances import (
+    AUDIO,
     UTTERANCES,
     common_passage,
     read_utterances,
@@ -19,21 +21,26 @@ from accentkaldi.corpus.utterances import (
 )
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, write_json, write_table
+from accentkaldi.pipeline.directory import read_record
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.stages.lang import OWN_LEXICON
 
 log = logging.getLogger(__name__)
 
-AUDIO = "data/audio.json"
 SKIPPED = "data/skipped.csv"
+RENAMED = "data/renamed.json"  # by `place`, of speakers whose names the run has
 
 
 def prepare_data(run: Run) -> None:
     settings, out, findings = run.settings, run.out, Findings()
     script, rate = _script(run), None
-    clips = list_corpus(settings.corpus, bool(settings.text), settings.exclude, findings)
+    has_passage = settings.text or (run.base and read_record(run.base)["settings"]["text"])
+    clips = list_corpus(settings.corpus, bool(has_passage), settings.exclude, findings)
     if run.base:
-        clips = with_new_names(clips, {u.speaker for u in read_utterances(run.base)}, findings)
+        taken = {u.speaker for u in read_utterances(run.base)}
+        names = new_names({clip.speaker for clip in clips}, taken, findings)
+        clips = [replace(clip, speaker=names.get(clip.speaker, clip.speaker)) for clip in clips]
+        write_json(out / RENAMED, names)
         rate = read_json(run.base / AUDIO)["sample_rate"]
     findings.stop_at_mistakes()
     converter = Converter(out, settings.nj)
@@ -68,6 +75,12 @@ STAGE = Stage(
     "recordings and their text",
     prepare_data,
     reads=(),
-    writes=(UTTERANCES, AUDIO, SKIPPED, *(f"data/all/{name}" for name in kaldi_data.FILES)),
+    writes=(
+        UTTERANCES,
+        AUDIO,
+        SKIPPED,
+        RENAMED,
+        *(f"data/all/{name}" for name in kaldi_data.FILES),
+    ),
     always=True,
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import read_lexicon, unknown_words
+from accentkaldi.corpus.lexicon import look_up, unknown_words
 from accentkaldi.corpus.listing import some
 from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
 from accentkaldi.files import atomic, write_table
@@ -35,8 +35,8 @@ def _create(run: Run, words: Counter[str]) -> Lang:
     if own := lexicons.pop(None, None):
         with atomic(run.out / OWN_LEXICON) as partial:
             shutil.copyfile(own, partial)
-    of_groups = [Lang.of(_look_up(path, words)).phones for path in lexicons.values()]
-    return Lang.of(_look_up(own, words), [phone for phones in of_groups for phone in phones])
+    of_groups = [Lang.of(look_up(path, words)).phones for path in lexicons.values()]
+    return Lang.of(look_up(own, words), [phone for phones in of_groups for phone in phones])
 
 
 def _extend(base: Path, words: Counter[str]) -> Lang:
@@ -44,12 +44,7 @@ def _extend(base: Path, words: Counter[str]) -> Lang:
     lang, own = Lang.read(base / "data/lang"), base / OWN_LEXICON
     if words.keys() <= lang.lexicon.keys():
         return lang
-    return lang.extended(_look_up(own if own.exists() else None, words))
-
-
-def _look_up(path: Path | None, words: Counter[str]) -> dict[str, list[tuple[str, ...]]]:
-    lexicon = read_lexicon(path)
-    return {word: lexicon[word] for word in words if word in lexicon and word[0] not in "<[#"}
+    return lang.extended(look_up(own if own.exists() else None, words))
 
 
 STAGE = Stage(

@@ -3,20 +3,21 @@
 from collections import defaultdict
 from pathlib import Path
 
-from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
+from accentkaldi.corpus.utterances import AUDIO, UTTERANCES, read_utterances
 from accentkaldi.files import read_json, write_json, write_text
 from accentkaldi.kaldi import archives, features
 from accentkaldi.kaldi.features import CONFIG
+from accentkaldi.kaldi.options import describe
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.shards import HERE, Shard, into_shards, utterances_of
 
 
 def make_mfcc(run: Run) -> None:
-    audio = read_json(run.out / "data/audio.json")
+    audio = read_json(run.out / AUDIO)
     options = features.mfcc_options(
         run.settings.mfcc_config, audio["sample_rate"], audio["bandwidth"]
     )
-    write_text(run.out / CONFIG, features.describe(options))
+    write_text(run.out / CONFIG, describe(options))
     shards = into_shards(read_utterances(run.out))
     run.spread("exp/mfcc/log/mfcc", _compute, shards)
     for table, name in (("feats", "raw_mfcc"), ("cmvn", "cmvn")):
@@ -30,7 +31,7 @@ def make_mfcc(run: Run) -> None:
 
 
 def _compute(shard: Shard) -> None:
-    number, audio = shard[0], read_json(HERE / "data/audio.json")
+    number, audio = shard[0], read_json(HERE / AUDIO)
     options = features.mfcc_options(HERE / CONFIG, audio["sample_rate"], audio["bandwidth"])
     mfccs, snr, speaker, by_speaker = {}, {}, {}, defaultdict(list)
     for utterance in utterances_of(shard):
@@ -50,7 +51,7 @@ def _compute(shard: Shard) -> None:
 STAGE = Stage(
     "MFCC features",
     make_mfcc,
-    reads=(UTTERANCES, "data/audio.json"),
+    reads=(UTTERANCES, AUDIO),
     writes=("exp/mfcc", "data/all/feats.scp", "data/all/cmvn.scp"),
     options=("mfcc_config", "location"),
 )

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from accentkaldi import __version__
+from accentkaldi.corpus.intervals import FRAME_SECONDS
 from accentkaldi.corpus.utterances import UTTERANCES, Utterance, read_utterances
 from accentkaldi.errors import UserError
 from accentkaldi.files import atomic, read_arrays, read_json, write_arrays, write_json
 from accentkaldi.neural.checkpoint import Checkpoint, find_checkpoint
 from accentkaldi.neural.frames import Frames
-from accentkaldi.pipeline.aligned import ALIGNED, FRAME_SECONDS, read_aligned
+from accentkaldi.pipeline.aligned import ALIGNED, read_aligned
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.settings import Settings
 
@@ -100,7 +101,7 @@ def _cache_file(utterance: Utterance, checkpoint: Checkpoint) -> str:
 
 
 STAGE = Stage(
-    "Neural features",
+    "neural features",
     extract,
     reads=(UTTERANCES, *ALIGNED),
     writes=(MODEL, TOKEN_VECTORS, "exp/neural/log"),

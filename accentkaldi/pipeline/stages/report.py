@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from accentkaldi.corpus.utterances import UTTERANCES
+from accentkaldi.corpus.utterances import AUDIO, UTTERANCES
 from accentkaldi.files import read_json, read_table, write_json
 from accentkaldi.pipeline.aligned import ALIGNED
 from accentkaldi.pipeline.run import Run, Stage
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 EVALUATION = "results/evaluation.json"
 # All of these hold `notes` for the user.
-NOTED = ("data/audio.json", "data/tables.json")
+NOTED = (AUDIO, "data/tables.json")
 EVALUATED = ("exp/*/evaluation.json", "results/accents/mismatch.json")
 SKIPPED_SHOWN = 10
 

@@ -21,18 +21,18 @@ BACK_OFF = 3.0  # frames' worth of all speech in each state, so that a rare unit
 
 def make_structures(run: Run) -> None:
     aligned = read_aligned(run.out)
-    statistics = _gather(run.out, aligned)
-    write_arrays(run.out / STATISTICS, **vars(statistics))
-    if run.base:
-        return
-    everyone = statistics.pooled()
-    passage = everyone.adapt(everyone.pooled((0, 1)).estimate(), BACK_OFF)
-    write_arrays(run.out / PASSAGE_MODEL, **vars(passage))
+    write_arrays(run.out / STATISTICS, **vars(_gather(run.out, aligned)))
+    write_arrays(run.out / PASSAGE_MODEL, **vars(common_model(read_statistics(run.out))))
     models, spoken = read_speaker_models(run)
     names = aligned.speakers.index
     for name, distances in (("d1", structural_distances), ("d2", absolute_distances)):
         matrix = pd.DataFrame(distances(models, spoken), names, names)
         write_matrix(run.out / f"results/distances/structure_{name}.csv", matrix)
+
+
+def common_model(speakers: Statistics) -> Gaussians:
+    everyone = speakers.pooled()
+    return everyone.adapt(everyone.pooled((0, 1)).estimate(), BACK_OFF)
 
 
 def read_statistics(out: Path) -> Statistics:
@@ -47,7 +47,7 @@ def read_passage_model(out: Path) -> Gaussians:
 
 def read_speaker_models(run: Run) -> tuple[Gaussians, np.ndarray]:
     """The MAP-adapted models of the static MFCCs, and which units each speaker spoke."""
-    full, passage = read_statistics(run.out), read_passage_model(run.trained)
+    full, passage = read_statistics(run.out), read_passage_model(run.out)
     static = np.s_[..., : passage.mean.shape[-1] // 3]
     statistics = Statistics(full.count, full.sums[static], full.squares[static])
     prior = Gaussians(*(part[static].astype(np.float32) for part in vars(passage).values()))
@@ -80,4 +80,5 @@ STAGE = Stage(
     reads=(UTTERANCES, "exp/mfcc", *ALIGNED),
     writes=("exp/structure", "results/distances/structure_d?.csv"),
     options=("map_weight",),
+    wanted=lambda run: run.base is None,
 )

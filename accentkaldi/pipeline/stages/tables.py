@@ -12,11 +12,14 @@ from accentkaldi.corpus.listing import Findings, some
 from accentkaldi.corpus.speakers import SpeakerFiles
 from accentkaldi.corpus.tables import column_name, match_names
 from accentkaldi.corpus.text import Words
-from accentkaldi.corpus.utterances import UTTERANCES, common_passage, read_utterances
+from accentkaldi.corpus.units import words_of_transcripts
+from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
 from accentkaldi.errors import UserError
-from accentkaldi.files import write_json, write_table
+from accentkaldi.files import read_json, write_json, write_table
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.settings import Settings
+from accentkaldi.pipeline.stages.data import RENAMED
+from accentkaldi.pipeline.stages.transcripts.limits import check_options
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +30,13 @@ GENDERS = "data/all/spk2gender"
 
 def match_tables(run: Run) -> None:
     utterances, findings = read_utterances(run.out), Findings()
-    speakers = {u.speaker for u in utterances}
-    tables = read_tables(run, speakers, common_passage(utterances), findings)
+    renamed = read_json(run.out / RENAMED) if run.base else {}
+    as_typed = {name: typed for typed, name in renamed.items()}
+    speakers = {as_typed.get(u.speaker, u.speaker) for u in utterances}
+    passage = words_of_transcripts(utterances) if run.settings.ipa else None
+    tables = read_tables(run, speakers, passage, findings)
     findings.stop_at_mistakes()
+    tables["speakers"] = tables["speakers"].replace({"speaker": renamed})
     for name, table in tables.items():
         write_table(run.out / f"data/{name}.csv", table, float_format="%.10g")
     sexes = tables["speakers"].set_index("speaker").get("sex")
@@ -58,6 +65,7 @@ def read_tables(
     with findings.catching():
         if settings.ipa:
             tables["ipa"] = _transcripts(settings.ipa, passage, files)
+            check_options(settings, transcribed=tables["ipa"]["speaker"].isin(speakers).sum())
     return tables
 
 

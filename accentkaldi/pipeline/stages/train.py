@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.corpus.units import find_passage
 from accentkaldi.corpus.utterances import UTTERANCES, Utterance, read_utterances
 from accentkaldi.files import write_json
 from accentkaldi.kaldi import passage_phones
 from accentkaldi.kaldi.lab.directory import find_mfcc_config, find_phones
-from accentkaldi.kaldi.lang import Lang, Pronunciation
+from accentkaldi.kaldi.lang import Lang
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.seeding import make_seed, spread_over
 from accentkaldi.pipeline.viterbi import MONO, PASSAGE, PASSAGE_HMM, Trainer

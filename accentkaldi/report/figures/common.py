@@ -11,6 +11,10 @@ from accentkaldi.report import style
 from accentkaldi.report.colours import Categories
 from accentkaldi.results import Results
 
+MOST_DOTS = 20_000
+MOST_NAMES = 40  # on a map or beside the heat map
+MOST_LEAVES = 1000  # of a dendrogram; the page and the Newick file hold a tree of any size
+
 
 def saved(
     results: Results, stem: str, height: float, width: float = style.PAGE_WIDTH

@@ -7,13 +7,18 @@ from matplotlib.axes import Axes
 
 from accentkaldi.analysis.evaluation import known_pairs, pearson
 from accentkaldi.report.colours import Categories
-from accentkaldi.report.figures.common import dot_area, frame, legend_entries, plot_speakers, saved
+from accentkaldi.report.figures.common import (
+    MOST_DOTS,
+    dot_area,
+    frame,
+    legend_entries,
+    plot_speakers,
+    saved,
+)
 from accentkaldi.report.methods import Method, compared_columns
 from accentkaldi.report.naming import METHODS, PREDICTORS, number
 from accentkaldi.report.style import COLOURS, INK, shorten
 from accentkaldi.results import Results
-
-MOST_DOTS = 20_000
 
 
 def draw_methods(results: Results, methods: list[Method]) -> None:

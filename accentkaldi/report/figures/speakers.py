@@ -7,7 +7,15 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Rectangle
 
 from accentkaldi.report.colours import Categories, main_categories, plane_colours
-from accentkaldi.report.figures.common import add_legend, dot_area, frame, plot_speakers, saved
+from accentkaldi.report.figures.common import (
+    MOST_LEAVES,
+    MOST_NAMES,
+    add_legend,
+    dot_area,
+    frame,
+    plot_speakers,
+    saved,
+)
 from accentkaldi.report.geography import Geography
 from accentkaldi.report.naming import number
 from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
@@ -22,8 +30,6 @@ from accentkaldi.report.trees import (
 )
 from accentkaldi.results import Results
 
-MOST_NAMES = 40  # on the map or beside the heat map
-MOST_LEAVES = 1000  # the page draws, and saves, a tree of any size
 COLUMN_LEAVES = 105
 COLUMN_INCHES = 2.8
 MOST_CELLS = 600  # along a side of the heat map

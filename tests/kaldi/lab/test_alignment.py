@@ -95,14 +95,6 @@ def test_jobs_give_what_the_aligner_gives(recipe, lexicon, utterance, samples, t
         given_alignments(Run(replace(run.settings, align_model=recipe)), [utterance], lexicon)
 
 
-def test_corrected_textgrids_are_not_overwritten_by_their_own_run(lexicon, utterance, tmp_path):
-    (folder := tmp_path / "results/textgrids").mkdir(parents=True)
-    with pytest.raises(UserError, match="inside --out"):
-        given_alignments(
-            Run(Settings(tmp_path, tmp_path, align_model=folder)), [utterance], lexicon
-        )
-
-
 def test_audio_too_short_for_its_text_has_no_words(recipe, lexicon, utterance, samples):
     aligner = Aligner(recipe / "exp/mono", lexicon)
     assert aligner.align([utterance.words] * 2, [samples[:100], samples[:800]], 8000) == [[], []]

@@ -13,8 +13,10 @@ from accentkaldi.pipeline.aligned import ALIGNED, Aligned, read_aligned
 from accentkaldi.pipeline.run import Run, Stage
 from accentkaldi.pipeline.stages.groups.accents import ACCENTS, measure_accents
 from accentkaldi.pipeline.stages.groups.members import Members
+from accentkaldi.pipeline.stages.groups.own_lexicons import realign, tokens_of_groups
 from accentkaldi.pipeline.stages.groups.speech import Speech
-from accentkaldi.pipeline.stages.structure import BACK_OFF, read_statistics
+from accentkaldi.pipeline.stages.structure import common_model, read_statistics
+from accentkaldi.pipeline.viterbi import MONO
 
 log = logging.getLogger(__name__)
 
@@ -36,21 +38,19 @@ def _between_speakers(run: Run, aligned: Aligned) -> pd.DataFrame:
     of_phone = np.equal.outer(frequencies.index.to_numpy(), aligned.units["phone"].to_numpy())
     parts = vars(by_unit).values()
     by_phone = Statistics(*(np.stack([p[:, units].sum(1) for units in of_phone], 1) for p in parts))
-    everyone = by_phone.pooled()
-    prior = everyone.adapt(everyone.pooled((0, 1)).estimate(), BACK_OFF)
-    models = by_phone.adapt(prior, run.settings.map_weight)
+    models = by_phone.adapt(common_model(by_phone), run.settings.map_weight)
     distances = speaker_cross_entropy(models, by_phone.count.any(-1), frequencies.to_numpy())
     return pd.DataFrame(distances, aligned.speakers.index, aligned.speakers.index)
 
 
 def _between_groups(run: Run, aligned: Aligned) -> list[str]:
-
     random = np.random.default_rng(run.settings.seed)
     members = Members.read(run, aligned.speakers.index)
     design, left_out = members.plan(random)
     summary, notes = members.summary(design, left_out), members.notes(design, left_out)
+    realign(run, members.group)
     if design:
-        speech = Speech.read(run.out, aligned.tokens, design.speakers)
+        speech = Speech.read(run.out, tokens_of_groups(run.out, aligned), design.speakers)
         comparison, more_notes = measure_accents(run, speech, design, random)
         summary.loc[design.groups, "intra"] = comparison.by_draw.mean(0).diagonal()
         notes += more_notes
@@ -61,7 +61,7 @@ def _between_groups(run: Run, aligned: Aligned) -> list[str]:
 STAGE = Stage(
     "cross entropy between speakers and between accents",
     measure,
-    reads=(UTTERANCES, "data/speakers.csv", "exp/mfcc", *ALIGNED, "exp/structure"),
+    reads=(UTTERANCES, "data/speakers.csv", "exp/mfcc", MONO, *ALIGNED, "exp/structure"),
     writes=(
         "exp/groups",
         "results/accents",

@@ -45,6 +45,10 @@ def evaluate(
             f"{apart} pairs of speakers have no sound in common. Their distances are guessed "
             "from how far each of the two is from the average speaker."
         )
+    if speakers.run.settings.reference_speakers and not speakers.named_reference.any():
+        speakers.notes.append(
+            "No reference speaker could be aligned, so strength is measured from everyone."
+        )
     if (speakers.run.out / WORDS).exists():
         _against_transcripts(speakers, acoustic, distances, learned)
     if (speakers.run.out / "data/ratings.csv").exists():
@@ -56,8 +60,8 @@ def _against_transcripts(
 ) -> None:
     rows, words = transcribed(speakers)
     reference, unused = words.mean(), "all transcribed pairs; the distance uses no transcripts"
-    left_out = "all transcribed pairs; each speaker is measured without their own transcript"
-    cases = [("map", "The map's distance", distances, left_out if learned else unused)]
+    in_sample = "all transcribed pairs; the map learnt from these transcripts, so this flatters it"
+    cases = [("map", "The map's distance", distances, in_sample if learned else unused)]
     if learned:
         cases.append(("acoustic", "The distance from the audio alone", acoustic, unused))
     for name, label, matrix, protocol in cases:

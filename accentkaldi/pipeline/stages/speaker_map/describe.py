@@ -7,10 +7,11 @@ import pandas as pd
 
 from accentkaldi.analysis import contrasts, projection, speaker_tree
 from accentkaldi.analysis.accent_space import without_voice
+from accentkaldi.analysis.clustering import ward_linkage
+from accentkaldi.corpus.intervals import FRAME_SECONDS
 from accentkaldi.corpus.utterances import read_utterances
 from accentkaldi.files import read_json, read_table, write_arrays, write_table
 from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.pipeline.aligned import FRAME_SECONDS
 from accentkaldi.pipeline.stages.speaker_map.speakers import Speakers
 
 SUMMARY = "results/map/map.json"
@@ -32,7 +33,7 @@ def describe(
         clusters = speaker_tree.nearest_cluster(earlier["cluster"].to_numpy(), *known)
     else:
         positions = projection.project(distances)
-        linkage = speaker_tree.ward_linkage(distances)
+        linkage = ward_linkage(distances)
         clusters = speaker_tree.cut(linkage, run.settings.clusters)
         summary = _summary(speakers, positions, distances)
         summary["tree"] = tree = _tree(speakers, linkage, profiles, distances)

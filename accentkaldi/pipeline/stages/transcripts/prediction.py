@@ -1,6 +1,5 @@
 """The paper's predictor of transcript distance, under both cross-validations."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -14,22 +13,22 @@ from accentkaldi.analysis.pair_prediction import (
     predict_unseen,
 )
 from accentkaldi.analysis.svr import Svr, cross_validate, rbf, squared_distances
-from accentkaldi.errors import UserError
 from accentkaldi.files import write_matrix, write_table
 from accentkaldi.pipeline.aligned import Aligned
 from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.stages.structure import read_speaker_models
+from accentkaldi.pipeline.stages.transcripts.limits import (
+    FEWEST_SPEAKERS,
+    MOST_SPEAKERS,
+    check_pairs,
+)
 
-FEWEST_SPEAKERS, MOST_SPEAKERS = 6, 1000
-FEWEST_PAIRS = 100
-BYTES_A_CELL = 12  # of the kernel: ours in single precision, and libsvm's in double
 TOO_FEW = f"The SVR is left out: it needs {FEWEST_SPEAKERS} speakers with audio and a transcript."
 
 
 def draw_sample(aligned: Aligned, reference: pd.DataFrame, size: int, seed: int) -> Sample | None:
     """Speakers are numbered as in `aligned`; one who takes no part is in fold -1."""
-    if size and size < FEWEST_PAIRS:
-        raise UserError(f"--svr-pairs must be {FEWEST_PAIRS} or more, or 0 for all pairs.")
+    check_pairs(size, len(reference))
     if len(reference) < FEWEST_SPEAKERS:
         return None
     names = aligned.speakers.index
@@ -40,12 +39,6 @@ def draw_sample(aligned: Aligned, reference: pd.DataFrame, size: int, seed: int)
     sample = Sample.draw(
         known.to_numpy(), folds.reindex(names, fill_value=-1).to_numpy(), size, seed
     )
-    needed = BYTES_A_CELL * len(sample.pairs) ** 2
-    if needed > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
-        raise UserError(
-            f"An SVR on {len(sample.pairs):,} pairs needs {needed / 1e9:.0f} GB, which is more "
-            "than this machine has. Give a smaller --svr-pairs."
-        )
     splits = sample.pair_open() + sample.speaker_open()
     return sample if all(len(train) for train, _ in splits) else None
 
