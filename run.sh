@@ -23,7 +23,8 @@ stages=(
 )
 
 here=$(dirname "$(readlink -f "$0")")
-command=demo corpus=() options=()
+command=demo corpus=() options=() own=
+[[ ${1:--} = -* ]] || own=$1
 while (($#)); do
   case $1 in
     --corpus) command=run corpus=(-- "${2:?--corpus needs a folder}") && shift ;;
@@ -33,10 +34,15 @@ while (($#)); do
       PYTHONPATH=$here python3 -m accentkaldi run --help 2>/dev/null | sed -n '/^option/,$p' || true
       exit
       ;;
+    --text* | --speakers* | --ipa* | --ratings* | --reference*) own=$1 && options+=("$1") ;;
     *) options+=("$1") ;;
   esac
   shift
 done
+if [ $command = demo ] && [ "$own" ]; then
+  echo "$0: '$own' needs --corpus DIR. For other commands, use: . ./path.sh; accentkaldi --help" >&2
+  exit 2
+fi
 
 . "$here/cmd.sh"
 . "$here/path.sh"

@@ -32,9 +32,13 @@ def place(positions: np.ndarray, distances: np.ndarray, to_old: np.ndarray) -> n
     return inner @ np.linalg.pinv(positions).T
 
 
-def faithfulness(positions: np.ndarray, distances: np.ndarray) -> float:
-    """Pearson's r between distances on the map and the true ones; NaN if either is constant."""
+def faithfulness(positions: np.ndarray, distances: np.ndarray, first: int = 0) -> float:
+    """Pearson's r between distances on the map and the true ones; NaN if either is constant.
+
+    It covers the pairs that have a point from the `first` on.
+    """
     pairs = np.triu(np.ones(distances.shape, bool), 1)
+    pairs[:, :first] = False
     drawn, true = cdist(positions, positions)[pairs], distances[pairs]
     if len(true) < 2 or not np.ptp(drawn) or not np.ptp(true):
         return np.nan

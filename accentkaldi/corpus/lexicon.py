@@ -16,6 +16,7 @@ Lexicon = Mapping[str, Sequence[Pronunciation]]
 
 MOST_UNKNOWN = 0.5
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")
+EXTRA_COLUMN = re.compile(r"\t[^\t]*\S \S[^\t]*\t\s*\S")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 PROBABILITY = re.compile(r"\d*\.\d+(?:e-?\d+)?|\d+e-\d+|[01]")
 TONE = re.compile(r"[ \t][AEIOU][A-Z]+[34]\b")  # as in pinyin, whose AO1 and ER2 are not ARPAbet
@@ -64,6 +65,8 @@ def _entries(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
     if not TONE.search(text):
         text = ARPABET_STRESS.sub(r"\1", text)
     for number, line in enumerate(text.splitlines(), 1):
+        if EXTRA_COLUMN.search(COMMENT.sub("", line)):
+            raise UserError(f"{path}, line {number} has a column after the phones. Delete it.")
         if fields := COMMENT.sub("", line).split():
             phones = tuple(dropwhile(PROBABILITY.fullmatch, fields[1:]))
             if not phones:

@@ -83,7 +83,21 @@ def prepare(
     shared = rate or (NARROW if len(narrow) > STRAY_SHARE * len(widest) else WIDE)
     _explain_band([clips[key] for key in narrow], len(widest), shared, bool(rate), findings)
     usable = {key: clips[key] for key in sorted(widest) if widest[key] >= shared}
-    return Prepared(_utterances(usable, words, dict(converter.convert(usable, shared))), shared)
+    utterances = _utterances(usable, words, dict(converter.convert(usable, shared)))
+    findings.notes += _copies(utterances)
+    return Prepared(utterances, shared)
+
+
+def _copies(utterances: list[Utterance]) -> list[str]:
+    speakers = defaultdict(set)
+    for utterance in utterances:
+        speakers[utterance.digest].add(utterance.speaker)
+    copies = sorted({" = ".join(sorted(names)) for names in speakers.values() if len(names) > 1})
+    note = (
+        f"Some speakers have the very same audio: {some(copies)}. Each counts as a person, which "
+        "distorts strengths and clusters. Leave a copy out with --exclude NAME."
+    )
+    return [note] * bool(copies)
 
 
 def _too_short(audio: Converted, words: Words) -> str:

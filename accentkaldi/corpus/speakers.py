@@ -1,7 +1,7 @@
 """What users say about their speakers: the speaker table, ratings, and reference speakers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,8 +43,7 @@ class SpeakerFiles:
             given = given.reset_index().drop_duplicates().set_index("speaker")
             if twice := sorted(set(given.index[given.index.duplicated()])):
                 raise UserError(f"{path} has rows that differ for {some(twice)}. Keep one each.")
-            if absent := sorted(set(self.speakers) - set(given.index)):
-                self.notes.append(f"{path.name} has no row for {some(absent, 20)}.")
+            self.note_absent(path, given.index)
             columns = list(dict.fromkeys([*given.columns, *table.columns]))
             given = given.reindex(index=table.index, columns=columns).fillna("").astype(str)
             table = given.mask(given == "", table.reindex(columns=columns)).fillna("")
@@ -71,6 +70,7 @@ class SpeakerFiles:
             wrong = some(f"{speaker} has {cell!r}" for speaker, cell in bad.items())
             raise UserError(f"{path}: ratings must be plain numbers such as 4.5, but {wrong}.")
         means = cells.astype(float).groupby("speaker").mean()
+        self.note_absent(path, means.index)
         return means.rename("rating").reset_index()
 
     def reference(self, path: Path) -> pd.DataFrame:
@@ -118,6 +118,10 @@ class SpeakerFiles:
             names.isin(found).to_numpy()
         ]
 
+    def note_absent(self, path: Path, present: Iterable[str]) -> None:
+        if absent := sorted(set(self.speakers) - set(present)):
+            self.notes.append(f"{path.name} has no row for {some(absent)}.")
+
     def require_some(self, path: Path, names: list[str], found: dict[str, str]) -> None:
         if not found:
             given = some(filter(None, names), 3) or "no rows of names"
@@ -125,6 +129,7 @@ class SpeakerFiles:
                 f"{path} names none of the speakers. It has {given}; the "
                 f"corpus has {some(sorted(self.speakers), 3)}. A speaker is named by their file "
                 "without its extension, their folder, their tier, or utt2spk."
+                + (" Only a workbook's first sheet is read." if path.suffix == ".xlsx" else "")
             )
 
     def _sexes(self, cells: pd.Series) -> pd.Series:

@@ -29,7 +29,9 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
-        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, CSV UTF-8).")
+    if text.startswith("{\\rtf"):
+        raise UserError(f"{path} is rich text (RTF). Save it again as plain text.")
     return text
 
 

@@ -51,7 +51,7 @@ def _find(aligner: Aligner, utterance: Utterance, scores: np.ndarray) -> Alignme
     alignment = aligner.align(utterance.words, scores)
     if alignment and aligner.is_convincing(alignment, utterance.words, scores):
         return alignment
-    return "the speech does not match the text; check that it is a recording of this text"
+    return "the speech does not match the text; check that it is a whole recording of this text"
 
 
 def _follow(

@@ -17,6 +17,7 @@ from accentkaldi.corpus.utterances import AUDIO, Utterance
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, write_json
 from accentkaldi.kaldi.lab.aligner import Aligner
+from accentkaldi.pipeline.directory import RECORD
 from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.shards import HERE, Shard, into_shards, utterances_of
 
@@ -33,7 +34,7 @@ def given_alignments(
     directory = run.settings.align_model
     if directory is None or not directory.is_dir():
         raise UserError(f"--align-model {directory} is not a folder. Check the path.")
-    if not (directory / "final.mdl").exists() and find_textgrids(directory):
+    if _holds_textgrids(directory):
         phones = {phone for forms in lexicon.values() for form in forms for phone in form}
         return read_alignments(directory, utterances, phones)
 
@@ -47,6 +48,16 @@ def given_alignments(
         for key, words in read_json(run.out / FOLDER / f"words.{number}.json").items()
         if words
     }
+
+
+def check_align_model(directory: Path | None) -> None:
+    """Raise UserError unless it is an earlier run, TextGrids, or a Kaldi system that we read."""
+    if directory and not (directory / RECORD).exists() and not _holds_textgrids(directory):
+        Aligner(directory, {})
+
+
+def _holds_textgrids(directory: Path) -> bool:
+    return not (directory / "final.mdl").exists() and bool(find_textgrids(directory))
 
 
 def _check(run: Run, aligner: Aligner, utterances: Sequence[Utterance], lexicon: Lexicon) -> None:

@@ -3,14 +3,20 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import pandas as pd
+
+from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
 from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.lexicon import Lexicon, read_lexicon, unknown_words
 from accentkaldi.corpus.listing import Clip, Findings, some
 from accentkaldi.corpus.prepare import Script, prepare
+from accentkaldi.corpus.tables import column_name
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.corpus.units import words_of_transcripts
 from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.kaldi.options import read_mfcc_options
+from accentkaldi.pipeline.given_alignments import check_align_model
 from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.runner import check_settings
 from accentkaldi.pipeline.settings import Settings
@@ -33,10 +39,10 @@ def validate(settings: Settings) -> Findings:
     vocabulary = lexicons.get(None) if None in settings.lexicons else None
     with findings.catching():
         passage = read_passage(settings.text, vocabulary) if settings.text else None
-    with findings.catching():
-        clips = list_corpus(settings.corpus, bool(settings.text), settings.exclude, findings)
-
     script = Script(passage or (UNREADABLE if settings.text else None), vocabulary)
+    with findings.catching():
+        clips = list_corpus(settings.corpus, script.passage, settings.exclude, findings)
+
     corpus = prepare(clips, script, Converter(None, max(settings.nj, 1)), findings)
     if corpus.utterances:
         findings.notes.insert(0, corpus.summary)
@@ -48,11 +54,24 @@ def validate(settings: Settings) -> Findings:
     elif findings.skipped:
         findings.mistakes.append("No recording can be used.")
     if clips:
-        read_tables(Run(settings), {clip.speaker for clip in clips}, passage, findings)
+        tables = read_tables(Run(settings), {clip.speaker for clip in clips}, passage, findings)
+        groups = tables.get("speakers", {}).get(column_name(settings.group_by or ""))
+        findings.notes += [] if groups is None else _list_groups(groups)
     if not findings.mistakes:  # else a missing file would be named twice
         with findings.catching():
             check_settings(settings)
+            read_mfcc_options(settings.mfcc_config)
+            check_align_model(settings.align_model)
     return findings
+
+
+def _list_groups(groups: pd.Series) -> list[str]:
+    sizes = groups[groups != ""].value_counts()
+    small = some(sizes.index[sizes < SMALLEST_GROUP])
+    return [
+        f"Groups: {some((f'{name} ({size})' for name, size in sizes.items()), 30)}.",
+        *[f"With under {SMALLEST_GROUP} speakers, these get no distance: {small}."] * bool(small),
+    ]
 
 
 def _list_unknown(utterances: list[Utterance], lexicon: Lexicon, text: Path | None) -> list[str]:

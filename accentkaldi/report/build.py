@@ -9,7 +9,7 @@ from accentkaldi.report.figures import accents, evaluation, speakers
 from accentkaldi.report.findings import findings
 from accentkaldi.report.geography import Geography, locate
 from accentkaldi.report.methods import Method, compare_methods
-from accentkaldi.report.naming import accent_trees
+from accentkaldi.report.naming import accent_trees, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.phones import Phones
@@ -30,6 +30,7 @@ def build_report(results: Results) -> None:
         geography=geography,
         findings=[] if results.base else findings(results, phones),
         cautions=cautions(results, methods),
+        skipped_summary=skipped_summary(results.skipped["reason"]),
         scores=tables.scores(results),
         pairs=tables.pair_tables(results),
         trees=accent_trees(results),

@@ -15,6 +15,7 @@ LARGE_LEAD = 0.1  # of nearest speakers who share a property, over chance
 FAITHFUL = 0.9
 ROUGH = 0.7
 PARTLY = 0.4
+MISCALIBRATED, OVER_CHANCE = 0.15, 1.3
 
 ONE_LEXICON = Statement(
     "Sounds are named as the lexicon spells them.",
@@ -30,7 +31,8 @@ def cautions(results: Results, methods: list[Method]) -> list[Statement]:
         *_evidence(results),
         *_nuisances(results),
         *_projection(results),
-        _structure(methods),
+        *_predicted_groups(results),
+        *([_structure(methods)] if methods else []),
         *([ONE_LEXICON] if one_lexicon else []),
     ]
 
@@ -39,9 +41,9 @@ def _corpus(results: Results) -> Iterator[Statement]:
     if results.settings.corpus == demo.AUDIO:
         evidence = "They show how the report works, and say nothing about real accents."
         yield Statement("The demo's speakers are synthetic.", evidence)
-    if len(results.speakers) < FEW_SPEAKERS:
-        claim = f"With {count(len(results.speakers), 'speaker')}, treat the results as a sketch."
-        yield Statement(claim, "One more recording could change the map and the clusters.")
+    if (size := int((~results.speakers["placed"]).sum())) < FEW_SPEAKERS:
+        claim = f"The map rests on {count(size, 'speaker')}, so treat the results as a sketch."
+        yield Statement(claim, "A run with one more recording could give other clusters.")
 
 
 def _evidence(results: Results) -> Iterator[Statement]:
@@ -96,7 +98,7 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         claim = "Voice explains little of the map as a whole, but may sway who is nearest."
         yield Statement(claim, evidence, "self-check")
     elif checked:
-        claim = "The other influences that were checked explain little of the map."
+        claim = "The influences other than accent that were checked explain little of the map."
         yield Statement(claim, evidence, "self-check")
 
 
@@ -104,16 +106,29 @@ def _lead(check: dict[str, Any]) -> float:
     return float(check.get("same_neighbour", 0) - check.get("same_neighbour_chance", 0))
 
 
+def _predicted_groups(results: Results) -> Iterator[Statement]:
+    accuracy = results.evaluation.get("group_balanced_accuracy")
+    gap = results.evaluation.get("group_calibration_error", {}).get("value") or 0
+    weak = accuracy and accuracy["value"] < OVER_CHANCE * accuracy["baseline"]["value"]
+    if accuracy and (weak or gap > MISCALIBRATED):
+        evidence = (
+            f"For speakers left out of training, they are right {percent(accuracy['value'])} of "
+            f"the time (chance {percent(accuracy['baseline']['value'])}), and their probabilities "
+            f"are off by {100 * gap:.0f} points on average. More speakers in each group would help."
+        )
+        yield Statement("Do not rely on the predicted groups.", evidence, "evaluation")
+
+
 def _structure(methods: list[Method]) -> Statement:
     evidence = (
-        "On real recordings, the distance D1 of Minematsu et al. tends to sort speakers by voice "
-        "more than by accent, so the map does not use it."
+        "Their distance between pronunciation structures, D1, is among the results. On real "
+        "recordings it tends to sort speakers by voice more than by accent."
     )
     d1 = next((method for method in methods if method.name == "structure_d1"), None)
     if d1 and d1.neighbours:
         shares = [f"the same {name} {percent(share)}" for name, share in d1.neighbours.items()]
         evidence += f" In this run, the nearest speaker by D1 has {listed(shares)} of the time."
-    return Statement("Structure D1 is not the map to trust.", evidence, "methods" if d1 else "")
+    return Statement("The map is not that of Minematsu et al.", evidence, "methods" if d1 else "")
 
 
 def _projection(results: Results) -> Iterator[Statement]:
@@ -122,7 +137,7 @@ def _projection(results: Results) -> Iterator[Statement]:
     if r is not None and len(results.speakers) > 3:
         quality = "close" if r >= FAITHFUL else "rough" if r >= ROUGH else "loose"
         evidence = (
-            f"Distances on it correlate with the true ones at r = {number(r, 2)}. The lists of "
-            "nearest speakers use the true ones."
+            f"Distances {'from the new speakers' if results.base else 'on it'} correlate with the "
+            f"true ones at r = {number(r, 2)}. The lists of nearest speakers use the true ones."
         )
         yield Statement(f"The flat map is a {quality} picture of the distances.", evidence, "map")

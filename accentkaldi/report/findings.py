@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
 from accentkaldi.report.naming import accent_pairs, count, interval, listed, number, percent
 from accentkaldi.report.phones import Phones
 from accentkaldi.results import Results
@@ -23,13 +24,14 @@ def findings(results: Results, phones: Phones) -> list[Statement]:
     if len(results.speakers) < 3:
         claim = f"{count(len(results.speakers), 'speaker')}: too few for a map or clusters."
         return [Statement(claim, "The alignments and any distances are in the files.", "files")]
-    return [
+    found = [
         *_accents(results, phones),
         *_best_column(results),
         *_clusters(results),
         *_strength(results),
         *_prediction(results),
     ]
+    return found or [Statement("No clusters stand out.", "The map shows who is nearest.", "map")]
 
 
 def clear_columns(results: Results) -> list[dict[str, Any]]:
@@ -46,6 +48,9 @@ def _accents(results: Results, phones: Phones) -> Iterator[Statement]:
     pairs = accent_pairs(results)
     apart = [pair for pair in pairs if is_apart(pair)]
     if not pairs:
+        if results.settings.group_by:
+            evidence = f"That needs two groups of {SMALLEST_GROUP} speakers, alike in their sexes."
+            yield Statement("The groups could not be compared.", evidence, "skipped")
         return
     if not apart:
         evidence = "That does not show them to be alike: a difference may need more speakers."
@@ -138,9 +143,7 @@ def _strength(results: Results) -> Iterator[Statement]:
     entry = results.evaluation.get("strength_vs_ratings", {})
     if not _measured(entry):
         return
-    low, high = entry.get("ci") or (None, None)
-    clear = low is not None and high is not None and (low > 0 or high < 0)
-    link = "correlates" if clear else "shows no clear correlation"
+    link = "correlates" if _is_clear(entry) else "shows no clear correlation"
     evidence = f"{_score(entry)}. It is negative where a higher rating means a weaker accent."
     yield Statement(f"Accent strength {link} with the listeners' ratings.", evidence, "strength")
 
@@ -149,10 +152,17 @@ def _prediction(results: Results) -> Iterator[Statement]:
     best, svr = (results.evaluation.get(f"{name}_speaker_open", {}) for name in ("best", "svr"))
     if _measured(best):
         claim = f"For unseen speakers, audio predicts transcript distance at {_score(best)}."
+        if not _is_clear(best):
+            claim = f"It is unclear whether audio predicts transcript distance: {_score(best)}."
         evidence = "This is the speaker-open score: no test speaker was in the training set."
         if _measured(svr):
             evidence += f" The SVR of Minematsu et al. reaches {_score(svr)}."
         yield Statement(claim, evidence, "evaluation")
+
+
+def _is_clear(entry: dict[str, Any]) -> bool:
+    low, high = entry.get("ci") or (None, None)
+    return low is not None and high is not None and (low > 0 or high < 0)
 
 
 def _measured(entry: dict[str, Any]) -> bool:

@@ -1,11 +1,13 @@
 """What methods, numbers and files are called in the report."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from accentkaldi.corpus.listing import EXCLUDED
 from accentkaldi.results import Results
 
 # The distances that come from audio alone, in the order in which they are shown.
@@ -44,6 +46,12 @@ def percent(share: float | None) -> str:
 def probability(share: float) -> str:
     """A prediction is never certain."""
     return "over 99%" if share > 0.99 else percent(share)
+
+
+def skipped_summary(reasons: Sequence[str]) -> str:
+    excluded = list(reasons).count(EXCLUDED)
+    lost = f"{count(len(reasons) - excluded, 'recording')} could not be used"
+    return lost + (f", and --exclude left out {excluded:,}" if excluded else "")
 
 
 def count(amount: int, noun: str) -> str:

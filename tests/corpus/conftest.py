@@ -9,6 +9,7 @@ import soundfile
 
 from accentkaldi.corpus.utterances import read_utterances
 from accentkaldi.files import read_json, read_table
+from accentkaldi.pipeline.directory import write_record
 from accentkaldi.pipeline.run import Run
 from accentkaldi.pipeline.settings import Settings
 from accentkaldi.pipeline.stages import data, tables
@@ -48,6 +49,7 @@ class Corpus:
     def prepare(self, base=None, corpus=None, **options):
         """Run the first two stages, and return the utterances by recording."""
         settings = Settings(corpus or self.folder, self.out, **{"text": self.passage, **options})
+        write_record(Run(settings, base), finished=False)
         for stage in (data, tables):
             stage.STAGE.run(Run(settings, base))
         return {u.name: u for u in self.utterances}

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -159,6 +160,22 @@ def test_an_interview_is_cut_by_its_tiers_without_the_interviewer(corpus):
         corpus.prepare(text=None, exclude=("Tim",))
 
 
+@pytest.mark.parametrize("tier", [{"target": [(0, 1, "æ")]}, {"Reading": [(1, 3, "Good morning")]}])
+def test_annotations_of_a_passage_are_not_speakers(corpus, tier):
+    for name in ("ann", "bob"):
+        corpus.add(f"{name}.wav", corpus.speech(6, seed=ord(name[0])))
+        write_grid(corpus.folder / f"{name}.TextGrid", tier)
+    assert {u.words for u in corpus.prepare().values()} == {("good", "morning")}
+    assert speakers(corpus) == ["ann", "bob"]
+
+
+def test_copies_of_a_recording_are_named(corpus):
+    corpus.add("ann.wav")
+    shutil.copy(corpus.folder / "ann.wav", corpus.folder / "ann - Copy.wav")
+    corpus.prepare()
+    assert "ann = ann - Copy" in " ".join(corpus.audio["notes"])
+
+
 def test_tiers_named_for_a_role_are_not_one_person(corpus):
     for name in ("ann", "bob"):
         corpus.add(f"{name}.wav", corpus.speech(6))
@@ -200,7 +217,8 @@ def test_placed_speakers_read_the_runs_passage_under_names_of_their_own(corpus, 
 
 def test_placed_text_follows_the_lexicon_that_the_run_keeps(corpus, other):
     corpus.add("ann.wav")
-    corpus.prepare()
+    corpus.write("ann.txt", "good morning")
+    corpus.prepare(text=None)
     write_text(corpus.out / OWN_LEXICON, "3 t r w a\n")
     other.add("bob.wav")
     other.write("bob.txt", "3")

@@ -25,6 +25,15 @@ def test_typed_text_gives_the_clean_words(typed, clean):
     assert split_words(typed) == tuple(clean.split())
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"), [("the\tDH AH\tchecked\n", "column after"), ("{\\rtf1 the DH AH}", "RTF")]
+)
+def test_what_is_not_plain_words_and_phones_is_refused(tmp_path, text, cause):
+    (tmp_path / "lexicon").write_text(text)
+    with pytest.raises(UserError, match=cause):
+        read_lexicon(tmp_path / "lexicon")
+
+
 def test_another_language_follows_its_own_lexicon():
     words = {"peut-être", "aujourd'hui", "l'", "eau", "3", "po'", "grand", "père"}
     expected = ("peut-être", "aujourd'hui", "l'", "eau", "3", "5", "po'", "grand", "père")

@@ -80,6 +80,19 @@ def test_a_correlation_whose_interval_covers_zero_is_not_claimed(say):
     assert "no clear correlation" in say(evaluation=entry)
 
 
+def test_a_prediction_whose_interval_covers_zero_is_not_claimed(say):
+    assert "unclear whether" in say(evaluation={"best_speaker_open": {"value": 0.1, "ci": [-1, 1]}})
+
+
+@pytest.mark.parametrize(("accuracy", "gap"), [(0.55, 0.05), (0.9, 0.4), (0.9, 0.05)])
+def test_weak_or_overconfident_group_predictions_get_a_caution(say, accuracy, gap):
+    figures = {
+        "group_balanced_accuracy": {"value": accuracy, "baseline": {"value": 0.5}},
+        "group_calibration_error": {"value": gap},
+    }
+    assert ("Do not rely" in say(evaluation=figures)) == ((accuracy, gap) != (0.9, 0.05))
+
+
 def test_a_map_is_not_scored_on_transcripts_it_learnt_from(say):
     scores = {"map_vs_transcripts": {"value": 0.99}, "acoustic_vs_transcripts": {"value": 0.61}}
     text = say(evaluation=scores, learned=True)

@@ -47,6 +47,12 @@ def test_an_empty_corpus_is_not_taken_for_the_demo(recipe):
     assert result.returncode and "--corpus needs a folder" in result.stderr
 
 
+@pytest.mark.parametrize("words", [["--text", "passage.txt"], ["place", "out", "new"]])
+def test_a_forgotten_corpus_is_not_taken_for_the_demo(recipe, words):
+    result = subprocess.run([recipe / "run.sh", *words], capture_output=True, text=True)
+    assert result.returncode and "needs --corpus" in result.stderr
+
+
 def test_cmd_sh_names_the_launcher_unless_the_option_does(recipe):
     (recipe / "cmd.sh").write_text('export train_cmd="queue.pl --mem 2G"')
     assert parsed(recipe).cmd == "queue.pl --mem 2G"

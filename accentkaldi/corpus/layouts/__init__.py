@@ -1,6 +1,6 @@
 """The ways in which people lay out a corpus.
 
-Each has a `read(corpus, has_passage, findings)` that returns clips, and decodes no audio.
+Each has a `read(corpus, passage, findings)` that returns clips, and decodes no audio.
 """
 
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from pathlib import Path
 
 from accentkaldi.corpus.layouts import folder, kaldi_directory
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, some
-from accentkaldi.corpus.text import fold
+from accentkaldi.corpus.text import Words, fold
 from accentkaldi.errors import UserError
 
 MAX_SPEAKERS = 5000
 
 
 def list_corpus(
-    corpus: Path, has_passage: bool, exclude: Sequence[str], findings: Findings
+    corpus: Path, passage: Words | None, exclude: Sequence[str], findings: Findings
 ) -> list[Clip]:
     """Who says what in which recording."""
     if not corpus.is_dir() and not (corpus.is_file() and corpus.suffix.lower() in AUDIO_SUFFIXES):
@@ -23,7 +23,7 @@ def list_corpus(
             f"{corpus} is not a folder. Give a folder of recordings or a Kaldi data directory."
         )
     layout = kaldi_directory if (corpus / "wav.scp").exists() else folder
-    clips = layout.read(corpus, has_passage, findings)
+    clips = layout.read(corpus, passage, findings)
     if not clips and not findings.skipped:
         raise UserError(
             f"{corpus} holds no recordings. Give a folder of audio files, or one with a wav.scp."

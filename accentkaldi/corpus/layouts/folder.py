@@ -3,19 +3,20 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from accentkaldi.corpus.audio import looks_like_audio
 from accentkaldi.corpus.layouts import textgrid
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Source, some
-from accentkaldi.corpus.text import read_text
+from accentkaldi.corpus.text import Words, read_text, split_words
 from accentkaldi.errors import UserError
 
 TEXT_SUFFIXES = (".lab", ".txt")
 CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
 
 
-def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
+def read(corpus: Path, passage: Words | None, findings: Findings) -> list[Clip]:
     namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
     if corpus.is_dir():
         paths = list(_files(corpus, set(), findings))
@@ -33,19 +34,24 @@ def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
             for path in audio[1:]:
                 findings.skip(path, reason)
 
-    root = _root(corpus, list(recordings), has_passage)
+    root = _root(corpus, list(recordings), passage)
     speakers = _folder_speakers({stem.parent for stem in recordings} - {root}, root)
     clips = []
     for stem, path in recordings.items():
         speaker = speakers.get(stem.parent, stem.name)
         whole = Clip(Source(str(path)), str(stem.relative_to(root)), speaker, None)
         try:
-            clips += _clips(whole, namesakes[stem], has_passage)
+            clips += _clips(whole, namesakes[stem], passage)
         except UserError as error:
             findings.skip(path, error)
     if speakers:
         findings.notes.append(f"Each folder is one speaker: {some(sorted(speakers.values()), 4)}.")
     findings.notes += textgrid.notes(clips)
+    whole_files = {Path(clip.source.file).with_suffix("") for clip in clips if clip.text is None}
+    if unused := sorted(stem.name for stem in whole_files if ".textgrid" in namesakes[stem]):
+        findings.notes.append(
+            f"These TextGrids mark no utterances of the text, and are not used: {some(unused)}."
+        )
     return clips
 
 
@@ -80,11 +86,11 @@ def _audio_among(files: dict[str, Path]) -> list[Path]:
     return named or [path for path in files.values() if path.is_file() and looks_like_audio(path)]
 
 
-def _root(corpus: Path, stems: list[Path], has_passage: bool) -> Path:
+def _root(corpus: Path, stems: list[Path], passage: Words | None) -> Path:
     """The folder that holds all recordings, unless it is the folder of the only speaker."""
     root = Path(os.path.commonpath([stem.parent for stem in stems] or [corpus]))
     flat = all(stem.parent == root for stem in stems)
-    everyone = root.name.lower() in CONTAINERS or (has_passage and len(stems) > 1)
+    everyone = root.name.lower() in CONTAINERS or (passage and len(stems) > 1)
     return root.parent if root != corpus and flat and not everyone else root
 
 
@@ -100,11 +106,11 @@ def _folder_speakers(folders: set[Path], root: Path) -> dict[Path, str]:
     }
 
 
-def _clips(whole: Clip, files: dict[str, Path], has_passage: bool) -> list[Clip]:
+def _clips(whole: Clip, files: dict[str, Path], passage: Words | None) -> list[Clip]:
     beside = next((files[suffix] for suffix in TEXT_SUFFIXES if suffix in files), None)
     grid = files.get(".textgrid")
-    if grid and (clips := textgrid.clips(grid, whole, has_passage or bool(beside))):
+    own = read_text(beside) if beside and not passage else None
+    text = passage or split_words(own or "")
+    if grid and (clips := textgrid.clips(grid, whole, text)):
         return clips
-    if beside and not has_passage:
-        return [Clip(whole.source, whole.name, whole.speaker, read_text(beside))]
-    return [whole]
+    return [replace(whole, text=own)]

@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from accentkaldi.corpus.listing import Clip, Findings, Source, command_paths
-from accentkaldi.corpus.text import read_text
+from accentkaldi.corpus.text import Words, read_text
 from accentkaldi.errors import UserError
 
 
-def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
+def read(corpus: Path, passage: Words | None, findings: Findings) -> list[Clip]:
     """The directory's own `text` comes before a passage."""
     recordings, texts = _read_map(corpus / "wav.scp"), _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
@@ -28,7 +28,7 @@ def read(corpus: Path, has_passage: bool, findings: Findings) -> list[Clip]:
                 raise UserError(f"its recording, {name}, has no line in wav.scp")
             if speakers and not speakers.get(utterance):
                 raise UserError("it has no speaker in utt2spk")
-            if texts and utterance not in texts and not has_passage:
+            if texts and utterance not in texts and not passage:
                 raise UserError("it has no line in text")
         except UserError as error:
             findings.skip(f"{corpus} [{utterance}]", error)

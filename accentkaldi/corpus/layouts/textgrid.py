@@ -10,6 +10,7 @@ from praatio import textgrid
 from praatio.utilities.errors import PraatioException
 
 from accentkaldi.corpus.listing import Clip, some
+from accentkaldi.corpus.text import Words, split_words
 from accentkaldi.errors import UserError
 
 WORD_TIER = re.compile(r"(.*[\W_])?(words?|ort-mau)", re.IGNORECASE)
@@ -20,7 +21,7 @@ NOT_A_SPEAKER = re.compile(
 ROLE = re.compile(  # the same in every interview, whoever is speaking
     r"(speaker|spk|participant|subject|informant|interviewe[er]|respondent|default|tier|text"
     r"|utterances?|sentences?|transcript(ion)?|ortho(graphy)?|speech|silences)[\W_]*(\d|[a-z])?"
-    r"|[a-z]|(sp?)?\d",
+    r"|[a-z]|(sp?)?\d|int|inv|par|exp|chi|mot|fat|ivee?r?",
     re.IGNORECASE,
 )
 PAUSES = {"", "sil", "sp", "silent", "<sil>", "<eps>", "<p:>"}
@@ -28,8 +29,11 @@ PAUSES = {"", "sil", "sp", "silent", "<sil>", "<eps>", "<p:>"}
 Intervals = list[tuple[float, float, str]]
 
 
-def clips(path: Path, whole: Clip, has_text: bool) -> list[Clip]:
-    """The utterances in the TextGrid. An alignment has none, but can supply a missing text."""
+def clips(path: Path, whole: Clip, given: Words) -> list[Clip]:
+    """The utterances in the TextGrid. An alignment has none, but can supply a missing text.
+
+    Where the text is `given`, tiers that do not hold it are someone's annotations.
+    """
     tiers = read_tiers(path)
     words = [tiers[name] for name in tiers if WORD_TIER.fullmatch(name)]
     speakers = {
@@ -37,14 +41,16 @@ def clips(path: Path, whole: Clip, has_text: bool) -> list[Clip]:
         for name, intervals in tiers.items()
         if not NOT_A_SPEAKER.fullmatch(name) and not _is_alignment(intervals)
     }
-    if has_text and words and len(speakers) < 2:
+    if given and words and len(speakers) < 2:
+        return []
+    if given and not any(_holds(intervals, given) for intervals in speakers.values()):
         return []
     if not speakers and len(words) == 1:
         return [replace(whole, text=" ".join(word for _, _, word in words[0]))]
     return [
         replace(
             whole,
-            speaker=_speaker(name, whole, alone=len(speakers) == 1),
+            speaker=_speaker(name, whole, alone=len(speakers) == 1, reads=bool(given)),
             text=text,
             start=max(start, 0.0),
             end=end,
@@ -89,7 +95,12 @@ def _is_alignment(intervals: Intervals) -> bool:
     return single > 0.9 * len(intervals) and touching > 0.4 * len(intervals)
 
 
-def _speaker(tier: str, whole: Clip, alone: bool) -> str:
-    if tier and not ROLE.fullmatch(tier):
+def _holds(intervals: Intervals, text: Words) -> bool:
+    said = set(split_words(" ".join(label for _, _, label in intervals)))
+    return len(said & set(text)) >= len(set(text)) / 2
+
+
+def _speaker(tier: str, whole: Clip, alone: bool, reads: bool) -> str:
+    if tier and not ROLE.fullmatch(tier) and not (alone and reads):
         return tier
     return whole.speaker if alone else f"{whole.speaker}_{tier}"

@@ -34,8 +34,10 @@ RENAMED = "data/renamed.json"  # by `place`, of speakers whose names the run has
 def prepare_data(run: Run) -> None:
     settings, out, findings = run.settings, run.out, Findings()
     script, rate = _script(run), None
-    has_passage = settings.text or (run.base and read_record(run.base)["settings"]["text"])
-    clips = list_corpus(settings.corpus, bool(has_passage), settings.exclude, findings)
+    for_all = settings.text or (run.base and read_record(run.base)["settings"]["text"])
+    clips = list_corpus(
+        settings.corpus, script.passage if for_all else None, settings.exclude, findings
+    )
     if run.base:
         taken = {u.speaker for u in read_utterances(run.base)}
         names = new_names({clip.speaker for clip in clips}, taken, findings)

@@ -51,12 +51,12 @@ def merged_evaluation(run: Run) -> dict[str, Any]:
 
 def log_summary(run: Run) -> None:
     """The closing words of a run: what was used, what was skipped, and where to look."""
-    from accentkaldi.report.naming import count
+    from accentkaldi.report.naming import count, skipped_summary
 
     speakers = read_table(run.out / "exp/ali/speakers.csv")
     skipped = read_table(run.out / "results/skipped.csv")
-    verb, left_out = "Placed" if run.base else "Measured", count(len(skipped), "recording")
-    log.info("  %s %s; %s skipped.", verb, count(len(speakers), "speaker"), left_out)
+    verb, left_out = "Placed" if run.base else "Measured", skipped_summary(skipped["reason"])
+    log.info("  %s %s; %s.", verb, count(len(speakers), "speaker"), left_out)
     for file, reason in skipped[["file", "reason"]].head(SKIPPED_SHOWN).to_numpy():
         log.info("    %s: %s", file, reason)
     if len(skipped) > SKIPPED_SHOWN:

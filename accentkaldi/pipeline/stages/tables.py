@@ -94,6 +94,7 @@ def _transcripts(path: Path, passage: Words | None, files: SpeakerFiles) -> pd.D
     table["speaker"] = [found.get(name, name) for name in table["speaker"]]
     if twice := sorted(set(table["speaker"][table["speaker"].duplicated()])):
         raise UserError(f"{path} has two transcripts of {some(twice)}. Keep one.")
+    files.note_absent(path, table["speaker"])
     return table
 
 

@@ -18,19 +18,18 @@ const phoneWithExample = ([symbol, word]) => [
   ),
 ];
 
-function strengthLine({ strength }) {
+function strengthLine({ strength, placed }) {
   if (strength === null) return null;
-  const weaker = speakers.filter(
-    (other) => other.strength !== null && other.strength < strength,
-  ).length;
-  const share = Math.round((100 * weaker) / Math.max(speakers.length - 1, 1));
+  const earlier = speakers.filter((other) => !other.placed);
+  const weaker = earlier.filter((other) => other.strength !== null && other.strength < strength);
+  const share = Math.round((100 * weaker.length) / Math.max(earlier.length - !placed, 1));
   const title = data.hasReference ? "Strength" : "Mean distance to the others";
   return html(
     "p",
     {},
     `${title} `,
     html("b", {}, short(strength)),
-    `, above ${share}% of the others.`,
+    `, above ${share}% of the ${placed ? "earlier speakers" : "others"}.`,
   );
 }
 

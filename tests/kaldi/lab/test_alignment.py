@@ -131,7 +131,7 @@ def test_text_models_and_lower_case_phones_are_read(copy_system, recipe, lexicon
         ("splice_opts", None, "splice_opts or delta_opts"),
         ("splice_opts", lambda _: b"--skip=3", "--skip=3 cannot be used"),
         ("mfcc.conf", None, "has no mfcc.conf"),
-        ("mfcc.conf", lambda b: b + b"--num-caps=3", "--num-caps=3 is not a known"),
+        ("mfcc.conf", lambda b: b + b"--num-caps=3", "--num-caps=3 is not a valid"),
         ("phones.txt", None, "has no phones.txt"),
         ("phones.txt", lambda b: b[:200], "does not list the phones"),
     ],

@@ -57,7 +57,7 @@ class Members:
     def notes(self, design: Design | None, left_out: dict[str, str]) -> list[str]:
         reasons = pd.Series(left_out, dtype=str)
         notes = [
-            f"Left out of the accent distances: {some(names)}. For each, {reason}."
+            f"Each of the groups {some(names)} is left out of the accent distances: {reason}."
             if len(names) > 1
             else f"The group {names[0]} is left out of the accent distances: {reason}."
             for reason, names in reasons.groupby(reasons).groups.items()

@@ -16,6 +16,7 @@ from accentkaldi.pipeline.stages.speaker_map.speakers import Speakers
 
 SUMMARY = "results/map/map.json"
 LISTED = 5  # words, and phones, for each speaker or cluster
+FEWEST_TO_RANK = 3  # speakers; two set each word's scale themselves, so all words would tie
 MOST_FOR_SUPPORT = 2000  # speakers: resampling holds every word's distances in memory
 
 
@@ -30,6 +31,8 @@ def describe(
         earlier = read_table(run.base / "results/speakers.csv")
         known = distances[old, old], distances[new, old]
         positions = projection.place(earlier[["x", "y"]].to_numpy(), *known)
+        everyone = np.concatenate([earlier[["x", "y"]], positions])
+        summary["projection"] = _faithfulness(everyone, distances, new.start)
         clusters = speaker_tree.nearest_cluster(earlier["cluster"].to_numpy(), *known)
     else:
         positions = projection.project(distances)
@@ -40,6 +43,8 @@ def describe(
         summary["clusters"] = _clusters(speakers, clusters, tree, distances)
 
     parts, phones = (contrasts.deviations(p, speakers.reference, old.stop) for p in heard)
+    if len(names) < FEWEST_TO_RANK:
+        parts[:] = phones[:] = np.nan
     codes, steps = contrasts.sketch(speakers.profiles, old.stop)
     arrays = {"deviation": parts, "phone_deviation": phones, "sketch": codes, "step": steps}
     write_arrays(run.out / "results/map/parts.npz", **arrays)
@@ -71,10 +76,14 @@ def _summary(speakers: Speakers, positions: np.ndarray, distances: np.ndarray) -
             "slots": list(speakers.parts["slot"]),
         },
         "phones": list(speakers.aligned.units["phone"].unique()),
-        "projection": {
-            "faithfulness": projection.faithfulness(positions, distances),
-            "neighbours_kept": projection.neighbours_kept(positions, distances),
-        },
+        "projection": _faithfulness(positions, distances),
+    }
+
+
+def _faithfulness(positions: np.ndarray, distances: np.ndarray, first: int = 0) -> dict[str, float]:
+    return {
+        "faithfulness": projection.faithfulness(positions, distances, first),
+        "neighbours_kept": projection.neighbours_kept(positions, distances),
     }
 
 

@@ -75,7 +75,7 @@ def predict(run: Run, aligned: Aligned, reference: pd.DataFrame) -> dict[str, An
             f"It was cross-validated on {np.sum(sample.folds >= 0):,}."
         )
 
-    method = f"structures within a band of {band} and absolute features, {len(pairs):,} pairs"
+    method = f"a band of {band} and absolute features, trained within {len(pairs):,} sampled pairs"
     scored = unseen.to_numpy(), reference.to_numpy()
     return {
         "svr_speaker_open": {
