@@ -14,9 +14,9 @@ from accentkaldi.kaldi.graphs import text_graph
 from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang
 from accentkaldi.kaldi.model import Model
 
-# Each hundredth of the text left out must be made up for by 0.07 nats a frame of fit. Readers of
-# the right text fit by 1.5 to 9, and leave out little; of a wrong text, by under 2.5, and much.
-FIT_TO_SKIP_ALL = 7.0
+# Each hundredth of the text left out must be made up for by 0.1 nats a frame of fit. Readers of
+# the right text fit by 2 to 9, and leave out little; of a wrong text, by under 4, and much.
+FIT_TO_SKIP_ALL = 10.0
 QUIET = -0.5  # C0, in standard deviations of the speaker's speech
 PAUSE_MARGIN, PAUSE_BONUS = 18, 2.0  # frames from anything louder; nats
 

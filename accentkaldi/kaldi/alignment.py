@@ -16,7 +16,7 @@ from accentkaldi.kaldi.model import Model
 
 ACOUSTIC_SCALE = 0.1
 LEAST_SPOKEN = 0.5  # share of its text; with less, a recording is taken to be of another text
-QUICK_BEAM, WIDE_BEAM, LAST_BEAM = 14.0, 40.0, 400.0
+SEARCHES = {14.0: 1, 40.0: 0.95, 120.0: 0, 400.0: 0}  # beams, and the share of words that ends one
 
 
 class Word(NamedTuple):
@@ -55,12 +55,12 @@ def best_path(
 
 
 def align(model: Model, graph: Graph, log_likelihoods: np.ndarray) -> Alignment | None:
-    """A quick search will do if it finds every word; a skip may be a search error."""
+    """A quick search will do if it finds the words; a skip may be a search error."""
     text_length = 1 + max(item.position for item in graph.items)
-    for beam in (QUICK_BEAM, WIDE_BEAM, LAST_BEAM):
+    for beam, enough in SEARCHES.items():
         if path := best_path(model, graph.fst, log_likelihoods, beam):
             alignment = _cut(model, graph, *path)
-            if beam > QUICK_BEAM or len(alignment.words) == text_length:
+            if len(alignment.words) >= enough * text_length:
                 return alignment
     return None
 

@@ -39,6 +39,7 @@ TRUSTING = ("seed", "rough")
 class Trainer:
     run: Run
     directory: str
+    mixtures: bool  # otherwise each state keeps one Gaussian, which one pass settles
     passes: int = 0
 
     def start(self, lang: Lang, sample: Sequence[Utterance]) -> None:
@@ -52,7 +53,7 @@ class Trainer:
     def train(self, source: Source, sample: Sequence[Utterance], sizes: Sequence[int]) -> None:
         """Align once, then re-estimate once for each size: a number of Gaussians in all."""
         shards, folder = into_shards(sample), self.run.out / self.directory
-        for gaussians in sizes:
+        for gaussians in sizes if self.mixtures else [0]:
             self.passes += 1
             log = f"{self.directory}/log/acc.{self.passes}"
             self.run.spread(log, _accumulate, shards, directory=self.directory, source=source)

@@ -18,6 +18,7 @@ from accentkaldi.pipeline.viterbi import MONO, PASSAGE, PASSAGE_HMM, Trainer
 # More audio than this costs time and aligns no better.
 EARLY_MINUTES, FULL_MINUTES = 15, 50
 FEWEST_READINGS = 30  # of the passage, to give each of its phones an HMM of its own
+FEWEST_FOR_MIXTURES = 80  # speakers; with fewer, they learn the voices and fail on new speakers
 FLAT_START_SIZES = (0, 0, 0, 0, 150, 200, 250, 300, 350, 400, 450, 500)
 
 
@@ -26,7 +27,7 @@ def train(run: Run) -> None:
     seeded, kind = make_seed(run, utterances, lang)
     early, full = spread_over(utterances, EARLY_MINUTES), spread_over(utterances, FULL_MINUTES)
 
-    mono = Trainer(run, MONO)
+    mono = Trainer(run, MONO, mixtures=len({u.speaker for u in utterances}) >= FEWEST_FOR_MIXTURES)
     mono.start(lang, seeded)
     if kind == "given":
         mono.train("seed", spread_over(seeded, FULL_MINUTES), [250, 500])
@@ -53,10 +54,9 @@ def _train_passage_hmm(
     run: Run, settled: dict[str, Pronunciation], sample: list[Utterance]
 ) -> None:
     lang = Lang.of({word: [passage_phones.of_word(word, form)] for word, form in settled.items()})
-    states = 3 * len(lang.phones)
-    trainer = Trainer(run, PASSAGE_HMM)
+    trainer = Trainer(run, PASSAGE_HMM, mixtures=False)
     trainer.start(lang, sample)
-    trainer.train("mono", sample, [2 * states, 3 * states, 0, 0])
+    trainer.train("mono", sample, [0])
     trainer.finish()
 
 
