@@ -7,6 +7,7 @@ import numpy as np
 import soxr
 import torch
 import transformers
+from scipy.signal import butter, sosfiltfilt
 
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
@@ -14,6 +15,8 @@ from accentkaldi.files import read_json
 from accentkaldi.neural import fast
 from accentkaldi.neural.checkpoint import REMEDY, Checkpoint
 from accentkaldi.neural.frames import Frames, windows
+
+MIRRORED_FROM, MIRROR_GAIN = 2500 / 8000, 0.7  # the first as a share of the highest frequency
 
 
 class Encoder:
@@ -41,6 +44,8 @@ class Encoder:
         """The frames of mono audio. Memory depends on the window, not on the recording."""
         samples = soxr.resample(samples.astype(np.float32), rate, self.rate)
         samples = np.pad(samples, (0, max(self.reach - len(samples), 0)))
+        if 2 * rate == self.rate:
+            samples = with_mirrored_band(samples)
         kept = np.flatnonzero(without_silence(samples, self.rate))
         speech = samples[kept]
         if self.normalise:
@@ -53,6 +58,16 @@ class Encoder:
             parts.append(output.last_hidden_state[0, wanted].half().cpu().numpy())
         middles = kept[np.arange(count) * self.hop + self.reach // 2]
         return Frames(middles / self.rate, np.concatenate(parts))
+
+
+def with_mirrored_band(samples: np.ndarray) -> np.ndarray:
+    """Fill the empty upper half of the spectrum with an image of the top of the lower half.
+
+    The model learnt on wideband speech, and without some hiss there it mishears fricatives.
+    """
+    image = sosfiltfilt(butter(4, MIRRORED_FROM, "high", output="sos"), samples)
+    image[1::2] *= -1
+    return (samples + MIRROR_GAIN * image).astype(np.float32)
 
 
 def _load(checkpoint: Checkpoint) -> Any:

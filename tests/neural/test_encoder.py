@@ -8,7 +8,7 @@ from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
 from accentkaldi.neural import fast
 from accentkaldi.neural.checkpoint import KINDS, find_checkpoint
-from accentkaldi.neural.encoder import Encoder
+from accentkaldi.neural.encoder import Encoder, with_mirrored_band
 from accentkaldi.neural.frames import (
     CONTEXT_FRAMES,
     WINDOW_FRAMES,
@@ -107,3 +107,10 @@ def test_weights_that_are_missing_are_not_made_up(save_model):
     model.save_pretrained(folder, state_dict=weights)
     with pytest.raises(UserError, match="lacks the weights"):
         Encoder(find_checkpoint(str(folder)))
+
+
+def test_only_the_top_of_a_narrow_band_is_mirrored():
+    time = np.arange(16000) / 16000
+    tones = np.sin(2 * np.pi * 500 * time) + np.sin(2 * np.pi * 3700 * time)
+    heights = abs(np.fft.rfft(with_mirrored_band(tones))) / 8000
+    assert heights[[500, 3700, 4300, 7500]] == pytest.approx([1, 1, 0.7, 0], abs=0.02)
