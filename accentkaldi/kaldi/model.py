@@ -94,6 +94,9 @@ class Model:
             rows = slice(start, start + FRAMES_AT_ONCE)
             components = terms[rows] @ coefficients
             best = components.max(1, keepdims=True)
+            if components.shape[1] == len(first_components):  # single Gaussians: nothing to sum
+                np.maximum(components, best - DYNAMIC_RANGE, out=result[rows])
+                continue
             components -= best
             np.exp(components.clip(-DYNAMIC_RANGE, 0, out=components), out=components)
             result[rows] = best + np.log(np.add.reduceat(components, first_components, axis=1))
