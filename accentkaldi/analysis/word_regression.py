@@ -17,8 +17,8 @@ from accentkaldi.analysis.projection import gram
 from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
 from accentkaldi.metrics.transcript_distance import WordDistances
 
-PENALTY = 0.06
-KERNEL_WIDTH = 8  # times a typical pair's squared distance
+PENALTY = 0.03
+KERNEL_WIDTH = 16  # times a typical pair's squared distance
 OTHER_WORDS = 0.25  # the weight of all words together, beside 1 for the word itself
 FORM_AXES = 16
 FORM_WEIGHT, SOUND_WEIGHT = 2.0, 0.2  # in the improved profiles, beside 1 for the spread

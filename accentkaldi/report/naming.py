@@ -50,7 +50,7 @@ def probability(share: float) -> str:
 
 def skipped_summary(reasons: Sequence[str]) -> str:
     excluded = list(reasons).count(EXCLUDED)
-    lost = f"{count(len(reasons) - excluded, 'recording')} could not be used"
+    lost = f"{count(len(reasons) - excluded, 'recording')} skipped"
     return lost + (f", and --exclude left out {excluded:,}" if excluded else "")
 
 

@@ -56,7 +56,8 @@ def _train_passage_hmm(
     lang = Lang.of({word: [passage_phones.of_word(word, form)] for word, form in settled.items()})
     trainer = Trainer(run, PASSAGE_HMM, mixtures=False)
     trainer.start(lang, sample)
-    trainer.train("mono", sample, [0])
+    for source in ("mono", "model", "model"):
+        trainer.train(source, sample, [0])
     trainer.finish()
 
 
