@@ -41,6 +41,7 @@ def lay_out_recipe(stock: Path, kaldi: Path, ours: Path) -> None:
     shutil.copytree(
         ours / "data/all", stock / "data/all", ignore=lambda *_: ["feats.scp", "cmvn.scp"]
     )
+    (stock / "data/wav").symlink_to(ours.resolve() / "data/wav")
     for name in ("steps", "utils"):
         (stock / name).symlink_to(kaldi.resolve() / "egs/wsj/s5" / name)
 
