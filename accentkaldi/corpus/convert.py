@@ -55,7 +55,7 @@ class Converter:
     out: Path | None
     jobs: int
     _known: dict[str, tuple[str, Converted]] = field(default_factory=dict)
-    _session: str = field(default_factory=token_hex)
+    _this_run: str = field(default_factory=token_hex)
 
     def __post_init__(self) -> None:
         if self.out and (cache := self.out / "exp/audio.json").exists():
@@ -118,7 +118,7 @@ class Converter:
 
     def _state(self, key: str, clip: Clip) -> str:
         written = _files_of(Source(f"{self.out}/data/wav/{key}.wav"))
-        files = _files_of(clip.source) or self._session  # a command that names no file is rerun
+        files = _files_of(clip.source) or self._this_run  # a command that names no file is rerun
         inputs = (__version__, clip.source, clip.start, clip.end, files)
         return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
 

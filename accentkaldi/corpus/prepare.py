@@ -13,6 +13,7 @@ from accentkaldi.errors import UserError
 
 STRAY_SHARE = 0.1  # up to this share of narrowband audio is skipped, to keep the rest wide
 MAX_WORDS_A_SECOND = 12
+MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
 NO_TEXT = "it has no text; give --text FILE, or put a .txt or .lab of the same name beside it"
 
 
@@ -68,6 +69,11 @@ def prepare(
         else:
             findings.skip(clip.label, NO_TEXT if spoken is None else "its text holds no words")
 
+    if (total := sum(map(len, words.values()))) > MOST_WORDS:
+        raise UserError(
+            f"The corpus has {total:,} words, and the limit is {MOST_WORDS:,}. A few minutes of "
+            "each speaker are enough, so run on a part of their recordings."
+        )
     widest = {}
     for key, converted in converter.convert(clips, rate):
         if converted.too_long:

@@ -225,6 +225,15 @@ def test_placed_text_follows_the_lexicon_that_the_run_keeps(corpus, other):
     assert other.prepare(base=corpus.out, text=None)["bob"].words == ("3",)
 
 
+def test_too_many_words_are_refused_before_any_audio_is_read(corpus, monkeypatch):
+    monkeypatch.setattr("accentkaldi.corpus.prepare.MOST_WORDS", 3)
+    corpus.add("ann.wav")
+    corpus.add("bob.wav")
+    with pytest.raises(UserError, match="4 words, and the limit is 3"):
+        corpus.prepare()
+    assert not (corpus.out / "data/wav").exists()
+
+
 def test_too_many_speakers_are_refused_before_any_audio_is_read(corpus):
     corpus.write("wav.scp", "".join(f"{n} {n}.wav\n" for n in range(layouts.MAX_SPEAKERS + 1)))
     with pytest.raises(UserError, match="limit is 5,000"):
