@@ -65,9 +65,10 @@ def _entries(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
     if not TONE.search(text):
         text = ARPABET_STRESS.sub(r"\1", text)
     for number, line in enumerate(text.splitlines(), 1):
-        if EXTRA_COLUMN.search(COMMENT.sub("", line)):
+        entry = COMMENT.sub("", line)
+        if EXTRA_COLUMN.search(entry):
             raise UserError(f"{path}, line {number} has a column after the phones. Delete it.")
-        if fields := COMMENT.sub("", line).split():
+        if fields := entry.split():
             phones = tuple(dropwhile(PROBABILITY.fullmatch, fields[1:]))
             if not phones:
                 raise UserError(

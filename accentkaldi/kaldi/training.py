@@ -16,6 +16,7 @@ from accentkaldi.kaldi.model import Model
 
 FRAMES_PER_GAUSSIAN = 40  # a state is split no further than this allows
 GARBAGE_STEP = 4
+PRIOR_FRAMES = 50.0
 
 
 @dataclass
@@ -53,6 +54,10 @@ class Accumulator:
         loops = np.flatnonzero((model.phone_of == NOISE_ID) & model.is_loop)
         ids = np.resize(loops, len(frames)).tolist()
         self.densities.acc_stats(model.densities, model.transitions, ids, to_kaldi(frames))
+
+    def smooth(self, prior: Model) -> None:
+        """Kaldi's I-smoothing: add some frames' worth of each of the prior's Gaussians."""
+        gmm.IsmoothStatsAmDiagGmmFromModel(prior.densities, PRIOR_FRAMES, self.densities)
 
     def write(self, path: Path) -> None:
         write_objects(path, self.transitions, self.densities)

@@ -19,7 +19,6 @@ from accentkaldi.kaldi.features import read_features
 from accentkaldi.kaldi.graphs import Graph, text_graph
 from accentkaldi.kaldi.lang import NOISE, Lang
 from accentkaldi.kaldi.model import Model
-from accentkaldi.kaldi.smoothing import smooth
 from accentkaldi.kaldi.training import Accumulator, update
 from accentkaldi.metrics.transcript_distance import Word
 from accentkaldi.pipeline.run import Run
@@ -80,7 +79,7 @@ def _accumulate(fold: int) -> None:
 def _decode(fold: int, folds: list[int], seed: int) -> None:
     others, model = [f for f in folds if f != fold], Model.read(HERE / MONO / "final.mdl")
     statistics = Accumulator.total(model, [WORK / f"{other}.acc" for other in others])
-    smooth(statistics, model)
+    statistics.smooth(model)
     system = _system(update(model, statistics, model.densities.NumGauss(), seed))
     network = word_network([words for other in others for words in _transcripts(other).values()])
     graph = cache(lambda text: system.graph(text, network))

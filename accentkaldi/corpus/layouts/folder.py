@@ -110,7 +110,6 @@ def _clips(whole: Clip, files: dict[str, Path], passage: Words | None) -> list[C
     beside = next((files[suffix] for suffix in TEXT_SUFFIXES if suffix in files), None)
     grid = files.get(".textgrid")
     own = read_text(beside) if beside and not passage else None
-    text = passage or split_words(own or "")
-    if grid and (clips := textgrid.clips(grid, whole, text)):
+    if grid and (clips := textgrid.clips(grid, whole, passage or split_words(own or ""))):
         return clips
     return [replace(whole, text=own)]

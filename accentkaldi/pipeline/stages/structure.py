@@ -21,8 +21,10 @@ BACK_OFF = 3.0  # frames' worth of all speech in each state, so that a rare unit
 
 def make_structures(run: Run) -> None:
     aligned = read_aligned(run.out)
-    write_arrays(run.out / STATISTICS, **vars(_gather(run.out, aligned)))
-    write_arrays(run.out / PASSAGE_MODEL, **vars(common_model(read_statistics(run.out))))
+    statistics = _gather(run.out, aligned)
+    write_arrays(run.out / STATISTICS, **vars(statistics))
+    write_arrays(run.out / PASSAGE_MODEL, **vars(common_model(statistics)))
+    del statistics  # gigabytes in a large run, and the next line reads its own copy
     models, spoken = read_speaker_models(run)
     names = aligned.speakers.index
     for name, distances in (("d1", structural_distances), ("d2", absolute_distances)):
