@@ -31,4 +31,5 @@ dependencies:
   - tqdm=4.70.1
   - pip
   - pip:
+      - kaldialign==0.12.0
       - pocketsphinx==5.1.1

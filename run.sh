@@ -15,10 +15,10 @@ stages=(
   train       #  4  a GMM-HMM is trained
   align       #  5  and finds each phone of each word in each recording
   structure   #  6  each speaker's pronunciation structure (Minematsu et al.)
-  neural      #  7  wav2vec2 frames are pooled over each phone
+  vectors     #  7  a speech model's frames are pooled over each phone
   groups      #  8  cross entropy between speakers and between accents (Ghorshi et al.)
   transcripts #  9  distances between IPA transcripts, and their prediction from audio
-  speaker_map # 10  the speaker distances, tree, map and accent strength
+  speaker_map # 10  the reference is fitted and saved, and the speakers are measured against it
   report      # 11  results/report.html, figures and exports
 )
 

@@ -1,21 +1,27 @@
 """Measure how far apart speakers and accents are.
 
-`run` makes a run, and `open_run` opens a finished one as DataFrames. The metrics work on plain
-arrays, in `accentkaldi.metrics` and `accentkaldi.analysis`.
+`run` makes a run, `place` measures new speakers against one, and `open_run` opens either as
+DataFrames. `Reference` is the method itself. The metrics work on plain arrays, in
+`accentkaldi.metrics` and `accentkaldi.analysis`.
 """
 
 from __future__ import annotations
 
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from accentkaldi.errors import UserError
 
-if TYPE_CHECKING:  # The functions import their work late, so that `--help` is instant.
-    from accentkaldi.results import Results
+if TYPE_CHECKING:  # These are imported on first use, so that `--help` is instant.
+    from accentkaldi.reference.model import Reference
+    from accentkaldi.reference.parameters import Parameters
+    from accentkaldi.store.results import Results
 
-__version__ = "0.1.0"
-__all__ = ["UserError", "open_run", "run"]
+__version__ = "0.2.0"
+__all__ = ["Parameters", "Reference", "UserError", "open_run", "place", "run"]
+
+_HOMES = {"Parameters": "reference.parameters", "Reference": "reference.model"}
 
 
 def run(corpus: str | Path, out: str | Path, **options: Any) -> Results:
@@ -23,7 +29,31 @@ def run(corpus: str | Path, out: str | Path, **options: Any) -> Results:
 
     A list repeats an option, and None leaves it out.
     """
-    from accentkaldi.setup import handover
+    return _call("run", [corpus], out, options)
+
+
+def place(reference: str | Path, corpus: str | Path, out: str | Path, **options: Any) -> Results:
+    """Do what `accentkaldi place` does, against a saved reference or the run that holds one."""
+    return _call("place", [reference, corpus], out, options)
+
+
+def open_run(directory: str | Path) -> Results:
+    """The results of a finished `run` or `place`; `directory` was its `--out`."""
+    from accentkaldi.store.results import Results
+
+    return Results.of(Path(directory))
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'accentkaldi' has no attribute {name!r}")
+    return resolve_name(f"accentkaldi.{_HOMES[name]}:{name}")
+
+
+def _call(
+    command: str, inputs: list[str | Path], out: str | Path, options: dict[str, Any]
+) -> Results:
+    from accentkaldi.cli import handover
 
     arguments = [
         f"--{name.replace('_', '-')}={value}"
@@ -31,12 +61,5 @@ def run(corpus: str | Path, out: str | Path, **options: Any) -> Results:
         for value in (values if isinstance(values, (list, tuple)) else [values])
         if value is not None
     ]
-    handover.call(["run", f"--out={out}", *arguments, "--", str(corpus)])
+    handover.call([command, f"--out={out}", *arguments, "--", *map(str, inputs)])
     return open_run(out)
-
-
-def open_run(directory: str | Path) -> Results:
-    """The results of a finished `run` or `place`; `directory` was its `--out`."""
-    from accentkaldi.results import Results
-
-    return Results.of(Path(directory))

@@ -1,5 +1,5 @@
 import sys
 
-from accentkaldi.setup.handover import main
+from accentkaldi.cli.handover import main
 
 sys.exit(main())

@@ -1,5 +1,14 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and help in wording it."""
+
+from collections.abc import Iterable
 
 
 class UserError(Exception):
     """A problem that the user can mend. The message names the cause and the remedy."""
+
+
+def first_few(names: Iterable[object], most: int = 8) -> str:
+    """The first few names, and how many more there are."""
+    listed = [str(name) for name in names]
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more

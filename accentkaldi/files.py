@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import errno
+import hashlib
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import numpy as np
+
+from accentkaldi.errors import UserError
 
 if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
     import pandas as pd
@@ -18,23 +24,69 @@ if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
 # A spreadsheet runs a cell that starts with one of these. An apostrophe in front keeps it text.
 FORMULA = r"'*[=+\-@\t\r]"
 NAME_COLUMNS = ("speaker", "file", "name", "utterance", "word", "phone", "group")
+PARTIAL = ".partial-"  # starts the name of a file that is still being written
+FULL_DISK_BYTES = 2**20
+FORMAT = 2  # of run directories and references
+RECORD, LOCK = "run.json", ".accentkaldi.lock"  # the marks of a run directory
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same extension, which becomes `path` on success."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{uuid4().hex}{path.suffix}")
+    partial = path.with_name(f"{PARTIAL}{uuid4().hex}{path.suffix}")
     try:
-        yield partial
-        partial.replace(path)
+        with naming_a_full_disk(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            yield partial
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+@contextmanager
+def naming_a_full_disk(path: Path) -> Iterator[None]:
+    """Kaldi, sox and numpy each fail in their own way on a full disk. The user hears one cause."""
+    try:
+        yield
+    except Exception as error:
+        folder = next(p for p in (path.absolute(), *path.absolute().parents) if p.is_dir())
+        refused = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        if not refused and shutil.disk_usage(folder).free >= FULL_DISK_BYTES:
+            raise
+        disk = next(p for p in (folder.resolve(), *folder.resolve().parents) if p.is_mount())
+        raise UserError(
+            f"The disk at {disk} is full. Make room, and the same command carries on."
+        ) from None
+
+
+def has_record(folder: Path) -> bool:
+    record = folder / RECORD
+    return record.is_file() and record.read_bytes().startswith(b'{\n "accentkaldi":')
+
+
+def is_run_directory(folder: Path) -> bool:
+    """A run that was killed at once has a lock and no record. A copy may have no lock."""
+    return (folder / LOCK).exists() or has_record(folder)
+
+
+@cache
+def code_digest(*parts: str) -> str:
+    """Of this package's own files, or of some parts of it. What other code made is stale."""
+    root, total = Path(__file__).parent, hashlib.sha1()
+    for part in parts or [""]:
+        for file in sorted([root / part, *(root / part).rglob("*")]):
+            if file.suffix in (".py", ".html", ".js", ".css", ".txt", ".csv", ".yml"):
+                total.update(bytes(file.relative_to(root)) + file.read_bytes())
+    return total.hexdigest()[:12]
+
+
+def write_bytes(path: Path, contents: bytes) -> None:
     with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_bytes(contents)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 def write_json(path: Path, value: Any, indent: int | None = 1) -> None:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from measure import accentkaldi, measure
 
-from accentkaldi.corpus.utterances import read_utterances
 from accentkaldi.files import read_json, write_text
 from accentkaldi.kaldi.lang import Lang
+from accentkaldi.store.prepared import read_utterances
 
 STOCK = """
 utils/prepare_lang.sh dict '<unk>' data/local data/lang

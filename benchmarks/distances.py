@@ -10,14 +10,16 @@ import time
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from dtw import dtw
 from threadpoolctl import threadpool_limits
 
-from accentkaldi.analysis.accent_factors import AccentFactors
-from accentkaldi.analysis.accent_space import AccentSpace, speaker_tempo, without_voice
-from accentkaldi.analysis.tokens import Tokens
-from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.neural.frames import Frames
+from accentkaldi.reference.metric import Metric
+from accentkaldi.reference.parameters import DEFAULTS
+from accentkaldi.reference.space import AccentSpace
+from accentkaldi.tokens.table import Tokens
 
 WORDS, UNITS, WIDTH = 69, 220, 768
 WORD_OF_UNIT = np.arange(UNITS) * WORDS // UNITS
@@ -39,17 +41,16 @@ def our_seconds(speakers: int) -> float:
         seconds += time.process_time() - began
     began = time.process_time()
     rows, units = np.indices((speakers, UNITS)).reshape(2, -1)
-    vectors, contexts = np.concatenate(pooled), np.empty((0, len(rows)), str)
-    tokens = Tokens(vectors, np.concatenate(durations), rows, units, (speakers, UNITS), contexts)
-    space = AccentSpace.fit(tokens, np.linspace(90, 250, speakers))
-    coordinates, spoken = tokens.by_unit(space.locate(tokens)), tokens.spoken()
-    tempo = speaker_tempo(coordinates, spoken)
-    accents = without_voice(coordinates, space.voice, tempo[:, None])
-    profiles = Profiles.of_units(accents, spoken, WORD_OF_UNIT)
-    similarities = profiles.similarities(profiles)
-    factors = AccentFactors.fit(similarities, profiles.mean_lengths())
-    profiles = factors.emphasise(profiles, factors.scores(similarities), tempo)
-    profiles.distances(profiles)
+    table = {"speaker": rows, "unit": units, "start": 0, "end": np.concatenate(durations)}
+    tokens = Tokens(
+        pd.DataFrame(table),
+        pd.DataFrame({"slot": WORD_OF_UNIT}),
+        pd.DataFrame({"pitch": np.linspace(90, 250, speakers)}),
+        np.concatenate(pooled),
+    )
+    space = AccentSpace.fit(tokens, DEFAULTS)
+    accents = space.accents(tokens, space.locate(tokens))
+    Metric.fit(accents, None, DEFAULTS, Evaluation()).compare(accents, known={})
     return seconds + time.process_time() - began
 
 

@@ -20,7 +20,7 @@ from accentkaldi import demo
 from accentkaldi.neural.checkpoint import find_checkpoint
 from accentkaldi.neural.encoder import Encoder
 from accentkaldi.neural.frames import Frames
-from accentkaldi.pipeline.settings import Settings
+from accentkaldi.store.settings import Settings
 
 
 def timed(work: Callable[..., Any], recordings: list[tuple[np.ndarray, int]]) -> tuple[float, list]:

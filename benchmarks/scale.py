@@ -15,9 +15,10 @@ import soundfile
 import soxr
 from measure import accentkaldi
 
-from accentkaldi.pipeline.aligned import read_aligned
-from accentkaldi.pipeline.runner import STAGES
-from accentkaldi.pipeline.stages.neural import TOKEN_VECTORS
+from accentkaldi.files import write_json
+from accentkaldi.pipeline.stages import NAMES
+from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.paths import NEURAL_VECTORS, SPEECH_MODEL
 
 WIDTH = 768
 
@@ -42,12 +43,14 @@ def copy_table(source: Path, target: Path, originals: pd.Series, separator: str)
 
 
 def make_up_vectors(out: Path) -> None:
-    shape, random = (len(read_aligned(out).tokens), WIDTH), np.random.default_rng(0)
-    (out / TOKEN_VECTORS).parent.mkdir(exist_ok=True)
-    vectors = np.lib.format.open_memmap(out / TOKEN_VECTORS, "w+", np.float16, shape)
+    shape, random = (len(read_alignments(out).table), WIDTH), np.random.default_rng(0)
+    (out / NEURAL_VECTORS).parent.mkdir(exist_ok=True)
+    vectors = np.lib.format.open_memmap(out / NEURAL_VECTORS, "w+", np.float16, shape)
     for block in np.array_split(vectors, 100):
         block[:] = random.standard_normal(block.shape, np.float32)
     vectors.flush()
+    model = {"source": "made-up", "digest": "", "layer": 0, "eight_bits": False}
+    write_json(out / SPEECH_MODEL, model)
 
 
 def main() -> None:
@@ -67,7 +70,7 @@ def main() -> None:
         *("--speakers", folder / "speakers.csv", "--ipa", folder / "ipa.tsv"),
         *("--group-by", given.column),
     ]
-    for stage in STAGES:
+    for stage in NAMES:
         cost = accentkaldi(*run, "--features", "mfcc", "--stages", stage)
         print(f"{stage}: {cost}", flush=True)
     make_up_vectors(out)

@@ -27,6 +27,7 @@ check() {
 check ruff check .
 check ruff format --check .
 check mypy
+check lint-imports --no-cache
 check shellcheck --external-sources ./*.sh .ci/run local/*.sh local/bin/* recipes/*/*.sh
 
 # The installed package is checked on one core while pytest has the other.

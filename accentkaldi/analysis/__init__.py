@@ -1,1 +1,1 @@
-"""Clustering, maps, prediction, identification and evaluation, on arrays."""
+"""Clustering, maps, prediction, tests of significance and evaluation, on arrays."""

@@ -10,6 +10,7 @@ import pandas as pd
 
 from accentkaldi.analysis.group_difference import Contrast, holm
 from accentkaldi.analysis.speaker_sets import Design
+from accentkaldi.errors import UserError
 from accentkaldi.metrics.cross_entropy import cross_entropy_table
 from accentkaldi.metrics.reestimation import StateStatistics
 
@@ -82,11 +83,11 @@ class Comparison:
         distances = adjusted(self.by_draw.mean(0))
         if chosen is not None:
             for a, b in combinations(range(len(distances)), 2):
-                some, everyone = (
+                part, everyone = (
                     Contrast.of(self.products, self.design, a, b, mask) for mask in (chosen, True)
                 )
                 distances[b, a] = distances[a, b] = (
-                    distances[a, b] + some.estimate() - everyone.estimate()
+                    distances[a, b] + part.estimate() - everyone.estimate()
                 )
         return np.maximum(distances, 0)
 
@@ -117,3 +118,16 @@ def _by_group(tables: np.ndarray) -> np.ndarray:
     rows = tables[..., ::2, :] + tables[..., 1::2, :]
     # Two groups have four pairs of sets. One group has two, as a set is at 0 from itself.
     return (rows[..., ::2] + rows[..., 1::2]) / (4 - 2 * np.eye(rows.shape[-2], dtype=np.float32))
+
+
+def shared_phones(counts: pd.DataFrame, design: Design) -> tuple[pd.Series, pd.DataFrame]:
+    """The probabilities of phones that two speakers of every group say, and who lacks the rest.
+
+    `counts` holds how often each speaker (row) says each phone (column).
+    """
+    lacking = (counts > 0).groupby(np.array(design.groups)[design.group]).sum() < 2
+    if lacking.any().all():
+        raise UserError("The groups have no phone in common. Give their lexicons one phone set.")
+    frequencies = counts.div(counts.sum(axis=1), axis=0).sum()[~lacking.any()]
+    pairs = lacking.rename_axis("group").T.stack()
+    return frequencies / frequencies.sum(), pairs[pairs].index.to_frame(index=False)

@@ -31,11 +31,6 @@ def deviations(profiles: Profiles, reference: np.ndarray, old: int) -> np.ndarra
     return result
 
 
-def strength(distances: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """Each speaker's mean distance to the reference speakers other than themselves."""
-    return distances[:, reference].sum(1) / np.maximum(reference.sum() - reference, 1)
-
-
 def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
     """(clusters, parts): the share of a part's variance that lies between a cluster and the rest.
 

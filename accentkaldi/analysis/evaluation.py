@@ -1,12 +1,55 @@
-"""Folds, correlations and baselines for predictions of speaker distances.
+"""How well a run did: its scores, and the folds, correlations and baselines behind them.
 
 Matrices are (speakers, speakers). A pair counts where every matrix has a value for it.
 """
+
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any
 
 import numpy as np
 
 SPEAKER_FOLDS = 5
 RESAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Score:
+    label: str
+    value: float
+    protocol: str  # how it was measured
+    measure: str = "r"
+    ci: list[float] | None = None  # 95%
+    baseline: tuple[str, float] | None = None  # its name and its value
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Evaluation:
+    """Scores by name, as entries of evaluation.json, and notes on what was left out."""
+
+    scores: dict[str, dict[str, Any]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, name: str, score: Score) -> None:
+        """A score that could not be measured is left out."""
+        if isfinite(score.value):
+            entry = {key: value for key, value in vars(score).items() if value is not None}
+            if score.baseline:
+                entry["baseline"] = dict(zip(("name", "value"), score.baseline, strict=True))
+            entry |= entry.pop("details")
+            self.scores[name] = entry
+
+    def document(self) -> dict[str, Any]:
+        return {**self.scores, "notes": self.notes}
+
+    def lines(self) -> list[str]:
+        """For the log, in which no score stands without its baseline."""
+        lines = list(self.notes)
+        for entry in self.scores.values():
+            beside = " ({name}, {value:.3f})".format(**b) if (b := entry.get("baseline")) else ""
+            lines.append("{label}: {measure} = {value:.3f}".format(**entry) + beside)
+        return lines
 
 
 def speaker_folds(speakers: int, seed: int) -> np.ndarray:

@@ -6,12 +6,11 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
+from sklearn.model_selection import PredefinedSplit
 
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 
 FOLDS = 10
-PENALTY = 0.2
-SIZE_POWER = 0.4  # ridge regression shrinks a small group's scores; this scales them back up
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,16 @@ class GroupClassifier:
     offsets: np.ndarray  # (groups,)
 
     @classmethod
-    def fit(cls, kernel: np.ndarray, labels: np.ndarray, groups: int) -> Self:
-        """`kernel` holds the similarities of the labelled speakers."""
+    def fit(
+        cls, kernel: np.ndarray, labels: np.ndarray, groups: int, penalty: float, size_power: float
+    ) -> Self:
+        """`kernel` holds the similarities of the labelled speakers.
+
+        Ridge regression shrinks a small group's scores, and `size_power` scales them back up.
+        """
         members = np.eye(groups)[labels]
-        ridge = KernelRidge.fit(kernel, PENALTY, np.ones(len(labels), bool))
-        scale = np.maximum(members.sum(0), 1) ** -SIZE_POWER
+        ridge = KernelRidge.fit(kernel, penalty, np.ones(len(labels), bool))
+        scale = np.maximum(members.sum(0), 1) ** -size_power
         scores = ridge.weights(kernel, without=np.arange(len(labels))) @ members * scale
         sharpness = _sharpness(scores, labels)
         solution = ridge.inverse[:, :-1] @ members * scale * sharpness
@@ -36,22 +40,18 @@ class GroupClassifier:
         return softmax(kernel @ self.coefficients + self.offsets, axis=1)
 
 
-def out_of_fold(kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int) -> np.ndarray:
+def out_of_fold(
+    kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int, **tuning: float
+) -> np.ndarray:
     """Probabilities for labelled speakers, from classifiers fitted and calibrated without them."""
+    # Dealt like cards, group by group. StratifiedKFold refuses groups smaller than FOLDS.
     order = np.random.default_rng(seed).permutation(len(labels))
     folds = np.argsort(order[np.argsort(labels[order], kind="stable")]) % FOLDS
     probabilities = np.zeros((len(labels), groups))
-    for fold in np.unique(folds):
-        test, train = folds == fold, folds != fold
-        classifier = GroupClassifier.fit(kernel[np.ix_(train, train)], labels[train], groups)
-        probabilities[test] = classifier.probabilities(kernel[np.ix_(test, train)])
+    for train, test in PredefinedSplit(folds).split():
+        fitted = GroupClassifier.fit(kernel[np.ix_(train, train)], labels[train], groups, **tuning)
+        probabilities[test] = fitted.probabilities(kernel[np.ix_(test, train)])
     return probabilities
-
-
-def confusion(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Counts, as (true group, predicted group)."""
-    one_hot = np.eye(probabilities.shape[1], dtype=int)
-    return one_hot[labels].T @ one_hot[probabilities.argmax(1)]
 
 
 def calibration_error(probabilities: np.ndarray, labels: np.ndarray, bins: int = 5) -> float:

@@ -3,14 +3,35 @@
 Every fold of both cross-validations is a part of the sample, so one kernel matrix serves all.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import comb
 from typing import Self
 
 import numpy as np
+import pandas as pd
+from sklearn.model_selection import PredefinedSplit
 
-from accentkaldi.analysis.evaluation import known_pairs, no_audio_baseline, pair_folds
-from accentkaldi.analysis.svr import Split, Svr, rbf, squared_distances, standardised
+from accentkaldi.analysis.evaluation import (
+    Score,
+    correlation,
+    correlation_interval,
+    known_pairs,
+    no_audio_baseline,
+    pair_folds,
+    pearson,
+    speaker_folds,
+)
+from accentkaldi.analysis.svr import (
+    Split,
+    Svr,
+    cross_validate,
+    rbf,
+    squared_distances,
+    standardised,
+)
+from accentkaldi.errors import UserError
 from accentkaldi.metrics.gaussians import Gaussians
 from accentkaldi.metrics.pair_features import (
     Features,
@@ -21,6 +42,10 @@ from accentkaldi.metrics.pair_features import (
 )
 
 ABSOLUTE_SHARE = 0.15  # of the kernel's squared distance, beside structural features
+FEWEST_SPEAKERS, MOST_SPEAKERS = 6, 1000
+FEWEST_PAIRS = 100
+BYTES_A_CELL = 12  # of the kernel: ours in single precision, and libsvm's in double
+TOO_FEW = f"The SVR is left out: it needs {FEWEST_SPEAKERS} speakers with audio and a transcript."
 
 
 @dataclass(frozen=True)
@@ -39,8 +64,7 @@ class Sample:
         return cls(pairs[chosen], distances[chosen], pair_folds(distances)[chosen], folds)
 
     def pair_open(self) -> list[Split]:
-        even, odd = np.flatnonzero(self.halves == 0), np.flatnonzero(self.halves == 1)
-        return [(even, odd), (odd, even)]
+        return list(PredefinedSplit(self.halves).split())
 
     def speaker_open(self) -> list[Split]:
         """Training pairs have neither speaker in the fold, and test pairs have both."""
@@ -54,6 +78,79 @@ class Sample:
             known = self.pairs[train], self.distances[train]
             predicted[test] = no_audio_baseline(*known, self.pairs[test])
         return predicted
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The SVR's. Matrices are (speakers, speakers)."""
+
+    speaker_open: np.ndarray  # NaN between folds
+    pair_open: pd.DataFrame  # for each sampled pair: the reference, the svr, and no_audio
+    everyone: np.ndarray | None  # from the whole sample; None past MOST_SPEAKERS
+    folds: int
+    band: int
+
+    def scores(self, unseen: np.ndarray, true: np.ndarray, seed: int) -> dict[str, Score]:
+        """`unseen` is the part of `speaker_open` that has the `true` distances."""
+        reference, svr, no_audio = self.pair_open.to_numpy().T
+        method = f"a band of {self.band} and absolute features, trained within "
+        method += f"{len(svr):,} sampled pairs"
+        return {
+            "svr_speaker_open": Score(
+                "SVR on structures, unseen speakers",
+                correlation(unseen, true),
+                protocol=f"speaker-open, {self.folds} folds; {method}",
+                ci=correlation_interval(unseen, true, seed),
+            ),
+            "svr_pair_open": Score(
+                "SVR on structures, unseen pairs of known speakers",
+                pearson(svr, reference),
+                protocol=f"speaker-pair-open, 2 folds; {method}",
+                baseline=("no audio: one term for each speaker", pearson(no_audio, reference)),
+            ),
+        }
+
+
+def predict(sample: Sample, models: Gaussians, spoken: np.ndarray, band: int) -> Predictions:
+    features = both_features(models, spoken, band, sample.pairs)
+    kernel = rbf(squared_distances(features, sample.pairs))
+    svr = cross_validate(kernel, sample.distances, sample.pair_open())
+    pairs = {"reference": sample.distances, "svr": svr, "no_audio": sample.without_audio()}
+    everyone = None
+    if len(spoken) <= MOST_SPEAKERS:
+        model = Svr.fit(kernel, sample.distances, np.arange(len(kernel)))
+        everyone = predict_among(np.arange(len(spoken)), model, sample, features)
+    unseen = predict_unseen(sample, features, kernel)
+    return Predictions(unseen, pd.DataFrame(pairs), everyone, sample.folds.max() + 1, band)
+
+
+def draw_sample(names: pd.Index, reference: pd.DataFrame, size: int, seed: int) -> Sample | None:
+    """Speakers are numbered as in `names`; one who takes no part is in fold -1."""
+    check_sample_size(size, len(reference))
+    if len(reference) < FEWEST_SPEAKERS:
+        return None
+    folds = pd.Series(speaker_folds(len(reference), seed), reference.index)
+    if len(folds) > MOST_SPEAKERS:
+        folds = folds.sample(MOST_SPEAKERS, random_state=np.random.default_rng(seed))
+    known = reference.loc[folds.index, folds.index].reindex(index=names, columns=names)
+    sample = Sample.draw(
+        known.to_numpy(), folds.reindex(names, fill_value=-1).to_numpy(), size, seed
+    )
+    splits = sample.pair_open() + sample.speaker_open()
+    return sample if all(len(train) for train, _ in splits) else None
+
+
+def check_sample_size(size: int, transcribed: int) -> None:
+    if size and size < FEWEST_PAIRS:
+        raise UserError(f"--svr-pairs must be {FEWEST_PAIRS} or more, or 0 for all pairs.")
+    every_pair = comb(min(transcribed, MOST_SPEAKERS), 2)
+    pairs = min(size or every_pair, every_pair)
+    needed = BYTES_A_CELL * pairs**2
+    if needed > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
+        raise UserError(
+            f"An SVR on {pairs:,} pairs needs {needed / 1e9:.0f} GB, which is more "
+            "than this machine has. Give a smaller --svr-pairs."
+        )
 
 
 def both_features(

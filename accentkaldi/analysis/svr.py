@@ -29,8 +29,8 @@ def standardised(features: Features, pairs: np.ndarray, weight: float) -> Featur
     spread = np.sqrt(np.nansum((sample - mean) ** 2, 0) / known)
     scale = (weight / 2) ** 0.5 / np.where(spread > 1e-4 * mean, spread, np.inf)
 
-    def scaled(some: np.ndarray) -> np.ndarray:
-        values = features(some)
+    def scaled(chosen: np.ndarray) -> np.ndarray:
+        values = features(chosen)
         values -= mean
         values *= scale
         values[np.isnan(values)] = 0

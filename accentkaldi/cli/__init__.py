@@ -1,1 +1,1 @@
-"""Argument parsing only."""
+"""Argument parsing, and the way into an environment that has Kaldi."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from accentkaldi.errors import UserError
-from accentkaldi.pipeline.settings import OPTIONS
+from accentkaldi.store.settings import OPTIONS
 
 
 def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
@@ -22,14 +22,14 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS)
         )
 
 
-def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The options that the user gave, as keywords for Settings. The command line wins."""
+def as_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """For a command's `main`, with those of the --config file. The command line wins."""
     config = getattr(arguments, "config", None)
     given = {**(_read_config(config) if config else {}), **vars(arguments)}
     return {
         name: tuple(value) if isinstance(value, list) else value
         for name, value in given.items()
-        if name in OPTIONS
+        if name not in ("command", "config")
     }
 
 

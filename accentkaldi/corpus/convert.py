@@ -14,11 +14,11 @@ from secrets import token_hex
 import numpy as np
 from tqdm import tqdm
 
-from accentkaldi import __version__
 from accentkaldi.corpus import signal
 from accentkaldi.corpus.audio import Audio, Unusable, open_audio, resample
 from accentkaldi.corpus.listing import Clip, Source, command_paths
-from accentkaldi.files import atomic, read_json, write_json
+from accentkaldi.corpus.utterances import wav_file
+from accentkaldi.files import atomic, code_digest, read_json, write_json
 
 NARROW, WIDE = 8000, 16000
 MAX_SECONDS = 600
@@ -50,23 +50,25 @@ class Converted:
 
 @dataclass
 class Converter:
-    """Writes `out`/data/wav/ID.wav. With no `out` it only measures."""
+    """With no `folder` it only measures."""
 
-    out: Path | None
     jobs: int
+    folder: Path | None = None  # gets the audio
+    cache: Path | None = None  # says which files there are ours, and what they were made from
     _known: dict[str, tuple[str, Converted]] = field(default_factory=dict)
     _this_run: str = field(default_factory=token_hex)
 
     def __post_init__(self) -> None:
-        if self.out and (cache := self.out / "exp/audio.json").exists():
-            self._known = {k: (state, Converted(**v)) for k, (state, v) in read_json(cache).items()}
+        if self.cache and self.cache.exists():
+            rows = read_json(self.cache).items()
+            self._known = {key: (state, Converted(**found)) for key, (state, found) in rows}
 
     def convert(self, clips: dict[str, Clip], rate: int | None) -> Iterator[tuple[str, Converted]]:
         """Each clip by its id, at `rate`; None accepts any. The longest files come first."""
         waiting: dict[Source, dict[str, Clip]] = defaultdict(dict)
         for key, clip in clips.items():
             state, known = self._known.get(key, ("", Converted()))
-            if state == self._state(key, clip) and (rate in (None, known.rate) or not self.out):
+            if state == self._state(key, clip) and (rate in (None, known.rate) or not self.folder):
                 yield key, known
             else:
                 waiting[clip.source][key] = clip
@@ -78,15 +80,15 @@ class Converter:
                 yield from results.items()
         finally:
             pool.shutdown(cancel_futures=True)
-            if self.out and waiting:
+            if self.cache and waiting:
                 cache = {key: (s, asdict(c)) for key, (s, c) in sorted(self._known.items())}
-                write_json(self.out / "exp/audio.json", cache)
+                write_json(self.cache, cache)
 
     def keep_only(self, keys: set[str]) -> None:
         """Delete the audio of recordings that have left the corpus."""
-        for path in (self.out / "data/wav").glob("*") if self.out else ():
-            if path.stem not in keys:
-                path.unlink()
+        if self.folder:
+            for key in self._known.keys() - keys:
+                wav_file(self.folder, key).unlink(missing_ok=True)
 
     def _recording(
         self, source: Source, clips: dict[str, Clip], rate: int | None
@@ -110,16 +112,16 @@ class Converter:
         if (rate := min(rate or widest, widest)) != own_rate:
             samples = resample(samples, own_rate, rate)
         pcm = signal.normalise(samples, rate).tobytes()
-        if self.out:
-            _write_wav(self.out / f"data/wav/{key}.wav", pcm, rate)
+        if self.folder:
+            _write_wav(wav_file(self.folder, key), pcm, rate)
         result = Converted("", widest, rate, len(samples) / rate, hashlib.sha1(pcm).hexdigest())
         self._known[key] = (self._state(key, clip), result)
         return result
 
     def _state(self, key: str, clip: Clip) -> str:
-        written = _files_of(Source(f"{self.out}/data/wav/{key}.wav"))
+        written = _files_of(Source(str(wav_file(self.folder, key)))) if self.folder else []
         files = _files_of(clip.source) or self._this_run  # a command that names no file is rerun
-        inputs = (__version__, clip.source, clip.start, clip.end, files)
+        inputs = (code_digest("corpus"), clip.source, clip.start, clip.end, files)
         return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
 
 

@@ -10,7 +10,8 @@ from statistics import median
 
 import pandas as pd
 
-from accentkaldi.corpus.tables import NAME_HEADERS, column_name, read_rows, read_user_table
+from accentkaldi.corpus.spelling import column_name
+from accentkaldi.corpus.spreadsheets import NAME_HEADERS, read_rows, read_user_table
 from accentkaldi.corpus.text import split_words
 from accentkaldi.errors import UserError
 from accentkaldi.metrics.phones import normalise, split_phones, unknown_symbols

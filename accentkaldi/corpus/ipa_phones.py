@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.corpus.audio import Unusable, open_audio
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Source, some
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Source
 from accentkaldi.corpus.signal import to_mono
-from accentkaldi.corpus.tables import read_rows
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.spreadsheets import read_rows
+from accentkaldi.errors import UserError, first_few
 from accentkaldi.metrics.phone_table import PhoneTable
 from accentkaldi.metrics.phones import split_phones
 
@@ -55,7 +55,7 @@ def read_phone_table(path: Path) -> PhoneTable:
     if missing := [
         f"{phones[i]} to {phones[j]}" for i, j in np.argwhere(np.isnan(distances)) if i < j
     ]:
-        raise UserError(f"{path} lacks the distance from {some(missing)}. Give every pair.")
+        raise UserError(f"{path} lacks the distance from {first_few(missing)}. Give every pair.")
     return PhoneTable(phones, distances)
 
 
@@ -95,7 +95,7 @@ def _single_phones(path: Path, labels: set[str]) -> dict[str, str]:
     if others := [label for label in phones if len(phones[label]) != 1]:
         log.warning(
             "  %s: left out, since transcripts are compared letter by letter: %s",
-            *(path.name, some(others)),
+            *(path.name, first_few(others)),
         )
     return {label: parts[0] for label, parts in phones.items() if len(parts) == 1}
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.files import write_text
 
 FILES = ("wav.scp", "text", "utt2spk", "spk2utt", "utt2dur")
@@ -43,11 +43,11 @@ def assign_shards(seconds: dict[str, float]) -> dict[str, int]:
     return shards
 
 
-def write_directory(folder: Path, utterances: list[Utterance]) -> None:
+def write_directory(folder: Path, utterances: list[Utterance], audio: Path) -> None:
     spoken = defaultdict(list)
     for utterance in utterances:
         spoken[utterance.speaker_id].append(utterance.id)
-    write_map(folder / "wav.scp", {u.id: u.wav for u in utterances})
+    write_map(folder / "wav.scp", {u.id: wav_file(audio, u.id) for u in utterances})
     write_map(folder / "text", {u.id: " ".join(u.words) for u in utterances})
     write_map(folder / "utt2spk", {u.id: u.speaker_id for u in utterances})
     write_map(folder / "spk2utt", {key: " ".join(sorted(ids)) for key, ids in spoken.items()})

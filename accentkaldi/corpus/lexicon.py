@@ -7,9 +7,9 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from pathlib import Path
 
-from accentkaldi.corpus.listing import some
-from accentkaldi.corpus.text import fold, read_text
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.spelling import fold
+from accentkaldi.corpus.text import read_text
+from accentkaldi.errors import UserError, first_few
 
 Pronunciation = tuple[str, ...]
 Lexicon = Mapping[str, Sequence[Pronunciation]]
@@ -46,7 +46,7 @@ def unknown_words(counts: Counter[str], lexicon: Container[str]) -> dict[str, in
     unknown = {word: count for word, count in counts.most_common() if word not in lexicon}
     if sum(unknown.values()) > MOST_UNKNOWN * counts.total():
         raise UserError(
-            f"Most of the text is not in the lexicon: {some(unknown)}. "
+            f"Most of the text is not in the lexicon: {first_few(unknown)}. "
             "Give --lexicon a pronouncing dictionary of this language."
         )
     return unknown

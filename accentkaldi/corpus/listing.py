@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -86,10 +86,3 @@ class Findings:
 def command_paths(command: str) -> list[str]:
     """The words of a shell command, any of which may name a file."""
     return ["".join(parts) for parts in re.findall(r"""'([^']*)'|"([^"]*)"|([^\s|<>]+)""", command)]
-
-
-def some(names: Iterable[object], most: int = 8) -> str:
-    """The first few names, for a message."""
-    listed = [str(name) for name in names]
-    more = f" and {len(listed) - most} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + more

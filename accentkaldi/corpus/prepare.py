@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from accentkaldi.corpus.convert import NARROW, WIDE, Converted, Converter
 from accentkaldi.corpus.kaldi_data import assign_shards, speaker_id, utterance_id
-from accentkaldi.corpus.listing import Clip, Findings, some
+from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.text import Words, split_words
-from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.utterances import Corpus, Utterance
+from accentkaldi.errors import UserError, first_few
 
 STRAY_SHARE = 0.1  # up to this share of narrowband audio is skipped, to keep the rest wide
 MAX_WORDS_A_SECOND = 12
@@ -28,19 +28,6 @@ class Script:
         return self.passage if clip.text is None else split_words(clip.text, self.vocabulary)
 
 
-@dataclass(frozen=True)
-class Prepared:
-    utterances: list[Utterance]
-    rate: int
-
-    @property
-    def summary(self) -> str:
-        speakers = len({u.speaker for u in self.utterances})
-        minutes = sum(u.duration for u in self.utterances) / 60
-        counts = f"Speakers: {speakers}. Utterances: {len(self.utterances)}."
-        return f"{counts} Audio: {minutes:.1f} minutes at {self.rate // 1000} kHz."
-
-
 def new_names(speakers: set[str], taken: set[str], findings: Findings) -> dict[str, str]:
     """For the speakers whose names are taken."""
     names: dict[str, str] = {}
@@ -50,7 +37,7 @@ def new_names(speakers: set[str], taken: set[str], findings: Findings) -> dict[s
             name += "_new"
         names[speaker] = name
     if names:
-        findings.notes.append(f"Renamed, as the run has their names: {some(names.values())}.")
+        findings.notes.append(f"Renamed, as the run has their names: {first_few(names.values())}.")
     return names
 
 
@@ -60,8 +47,8 @@ def prepare(
     converter: Converter,
     findings: Findings,
     rate: int | None = None,
-) -> Prepared:
-    """`rate` is that of a finished run; without it, the audio decides."""
+) -> Corpus:
+    """`rate` is that of a reference; without it, the audio decides."""
     clips, words = {}, {}
     for clip in found:
         if spoken := script.words(clip):
@@ -78,7 +65,7 @@ def prepare(
     for key, converted in converter.convert(clips, rate):
         if converted.too_long:
             findings.mistakes.append(f"{clips[key].label}: {converted.problem}.")
-            if converter.out:
+            if converter.folder:
                 findings.stop_at_mistakes()
         elif problem := converted.problem or _too_short(converted, words[key]):
             findings.skip(clips[key].label, problem)
@@ -91,7 +78,7 @@ def prepare(
     usable = {key: clips[key] for key in sorted(widest) if widest[key] >= shared}
     utterances = _utterances(usable, words, dict(converter.convert(usable, shared)))
     findings.notes += _copies(utterances)
-    return Prepared(utterances, shared)
+    return Corpus(utterances, shared)
 
 
 def _copies(utterances: list[Utterance]) -> list[str]:
@@ -100,8 +87,8 @@ def _copies(utterances: list[Utterance]) -> list[str]:
         speakers[utterance.digest].add(utterance.speaker)
     copies = sorted({" = ".join(sorted(names)) for names in speakers.values() if len(names) > 1})
     note = (
-        f"Some speakers have the very same audio: {some(copies)}. Each counts as a person, which "
-        "distorts strengths and clusters. Leave a copy out with --exclude NAME."
+        f"Some speakers have the very same audio: {first_few(copies)}. Each counts as a person, "
+        "which distorts strengths and clusters. Leave a copy out with --exclude NAME."
     )
     return [note] * bool(copies)
 

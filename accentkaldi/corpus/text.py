@@ -1,15 +1,13 @@
 """Users' text, as the words that a lexicon lists."""
 
-import unicodedata
 from collections.abc import Container
 from pathlib import Path
 
 import regex
 
+from accentkaldi.corpus.spelling import fold
 from accentkaldi.errors import UserError
 
-APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑", "-"))
-INVISIBLE = regex.compile("[\u00ad\u2060\ufeff\u200e\u200f]")
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
 EVENT = r"<[^\s<>]+>|\[[^\s\[\]]+\]"  # <unk>, [laugh]
 JOINT = r"['-]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3})"
@@ -39,11 +37,6 @@ def read_passage(path: Path, vocabulary: Container[str] | None) -> Words:
     if not (words := split_words(read_text(path), vocabulary)):
         raise UserError(f"{path} holds no words. --text is the passage that everyone reads.")
     return words
-
-
-def fold(text: str) -> str:
-    """One spelling for what differs only in case, Unicode form or the shape of apostrophes."""
-    return unicodedata.normalize("NFKC", INVISIBLE.sub("", text).translate(APOSTROPHES)).lower()
 
 
 def split_words(text: str, vocabulary: Container[str] | None = None) -> Words:

@@ -11,14 +11,12 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from accentkaldi.corpus.intervals import SpokenWord
 from accentkaldi.corpus.layouts.textgrid import WORD_TIER, Intervals, read_tiers
-from accentkaldi.corpus.listing import some
-from accentkaldi.corpus.phone_labels import lexicon_phones
+from accentkaldi.corpus.passage import matches
 from accentkaldi.corpus.text import split_words
-from accentkaldi.corpus.units import matches
-from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.utterances import SpokenWord, Utterance
+from accentkaldi.errors import UserError, first_few
+from accentkaldi.phonetics.phone_labels import lexicon_phones
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +46,7 @@ def read_alignments(
             found[utterance.id] = _spoken_words(tiers_of(paths[utterance.name]), utterance)
         except UserError as error:
             faults[str(error)].append(utterance.name)
-    reasons = [f"{some(dict.fromkeys(names), 3)}: {fault}" for fault, names in faults.items()]
+    reasons = [f"{first_few(dict.fromkeys(names), 3)}: {fault}" for fault, names in faults.items()]
     if not found:
         raise UserError(f"No TextGrid in {folder} fits a recording. {'; '.join(reasons[:3])}.")
     for reason in reasons:
@@ -142,7 +140,9 @@ def _in_lexicon_phones(
     labels = {label for words in found.values() for w in words for label, _, _ in w.phones}
     own = lexicon_phones(labels, phones)
     if foreign := sorted(labels - own.keys() - {"spn"}):
-        log.warning("  Only word times are used for words with these phones: %s", some(foreign))
+        log.warning(
+            "  Only word times are used for words with these phones: %s", first_few(foreign)
+        )
 
     def renamed(word: SpokenWord) -> SpokenWord:
         known = all(label in own for label, _, _ in word.phones)

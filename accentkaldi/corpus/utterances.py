@@ -1,13 +1,21 @@
-"""The prepared corpus, as every later stage sees it."""
+"""The prepared corpus, as everything after the readers sees it."""
 
-from collections import Counter
-from dataclasses import asdict, dataclass
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from accentkaldi.files import read_json, write_json
+if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
+    import pandas as pd
 
-UTTERANCES = "data/utterances.json"
-AUDIO = "data/audio.json"  # the sample rate and bandwidth that they share
+    from accentkaldi.metrics.transcript_distance import WordDistances
+
+FRAME_SECONDS = 0.01  # the step of features and alignments
+
+Shard = tuple[int, list[str]]  # its number, and the ids of the utterances to work on
 
 
 @dataclass(frozen=True)
@@ -23,19 +31,47 @@ class Utterance:
     digest: str  # of the prepared audio
     shard: int  # 1, 2, ...: a few minutes of whole speakers, the unit of parallel work
 
+
+@dataclass(frozen=True)
+class SpokenWord:
+    """Times are seconds from the start of the utterance."""
+
+    word: str  # as in Utterance.words
+    start: float
+    end: float
+    # (phone, start, end), without position or stress marks; empty if they are not known
+    phones: tuple[tuple[str, float, float], ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """Who says what, and what the user knows about them."""
+
+    utterances: list[Utterance]
+    rate: int  # of the prepared audio
+    speaker_table: pd.DataFrame | None = None  # the user's columns as text, indexed by speaker
+    reference_speakers: tuple[str, ...] = ()  # accent strength is measured from these
+    ratings: pd.Series | None = None  # by speaker
+    transcripts: WordDistances | None = None  # how far apart the IPA transcripts are
+
     @property
-    def wav(self) -> Path:
-        """Mono 16-bit audio at the run's rate, relative to the run directory."""
-        return Path("data/wav") / f"{self.id}.wav"
+    def summary(self) -> str:
+        speakers = len({u.speaker for u in self.utterances})
+        minutes = sum(u.duration for u in self.utterances) / 60
+        counts = f"Speakers: {speakers}. Utterances: {len(self.utterances)}."
+        return f"{counts} Audio: {minutes:.1f} minutes at {self.rate // 1000} kHz."
 
 
-def write_utterances(out: Path, utterances: list[Utterance]) -> None:
-    write_json(out / UTTERANCES, [asdict(u) for u in sorted(utterances, key=lambda u: u.id)])
+def into_shards(utterances: Iterable[Utterance]) -> list[Shard]:
+    ids = defaultdict(list)
+    for utterance in utterances:
+        ids[utterance.shard].append(utterance.id)
+    return sorted(ids.items())
 
 
-def read_utterances(out: Path) -> list[Utterance]:
-    rows = read_json(out / UTTERANCES)
-    return [Utterance(**{**row, "words": tuple(row["words"])}) for row in rows]
+def wav_file(folder: Path, utterance_id: str) -> Path:
+    """An utterance's prepared audio: mono, 16-bit, and at the corpus's rate."""
+    return folder / f"{utterance_id}.wav"
 
 
 def common_passage(utterances: list[Utterance]) -> tuple[str, ...] | None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from _kalpy import decoder, fstext
 
-from accentkaldi.corpus.intervals import FRAME_SECONDS, SpokenWord
 from accentkaldi.corpus.lexicon import Pronunciation
+from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord
 from accentkaldi.kaldi.archives import to_kaldi
 from accentkaldi.kaldi.graphs import Graph
 from accentkaldi.kaldi.lang import STATES

@@ -61,7 +61,7 @@ def write_objects(path: Path, *objects: Any) -> None:
         for item in objects:
             item.Write(output.Stream(), True)
         if not output.Close():
-            raise OSError(f"Cannot write {path}. Is the disk full?")
+            raise OSError(f"Kaldi could not write {path}.")
 
 
 def read_objects(path: Path, *objects: Any, binary: bool = True) -> None:
@@ -78,7 +78,7 @@ def _table(writer_type: Any, path: Path) -> Iterator[Any]:
         writer = writer_type(f"ark:{partial}")
         yield writer
         if not writer.Close():
-            raise OSError(f"Cannot write {path}. Is the disk full?")
+            raise OSError(f"Kaldi could not write {path}.")
 
 
 def _entries(reader: Any) -> Iterator[tuple[str, Any]]:

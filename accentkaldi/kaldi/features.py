@@ -1,19 +1,26 @@
 """MFCCs, their normalisation for each speaker (CMVN), and deltas."""
 
 import wave
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soxr
 from _kalpy import feat
 
-from accentkaldi.corpus.intervals import FRAME_SECONDS
-from accentkaldi.files import read_json
-from accentkaldi.kaldi.archives import read_matrices, to_kaldi, to_numpy
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, into_shards, wav_file
+from accentkaldi.files import read_json, write_json
+from accentkaldi.kaldi.archives import (
+    matrix_offsets,
+    read_matrices,
+    to_kaldi,
+    to_numpy,
+    write_matrices,
+)
 from accentkaldi.kaldi.options import read_mfcc_options
 
-CONFIG = "exp/mfcc/mfcc.conf"  # the options that a run used
 DITHER = 4.0  # of 32768: about 50 dB under the speech, so digital silence looks like a quiet room
 
 
@@ -78,15 +85,63 @@ def normalise(mfcc: np.ndarray, cmvn: np.ndarray) -> np.ndarray:
     return to_numpy(feat.compute_deltas(feat.DeltaFeaturesOptions(), to_kaldi(scaled)))
 
 
+def write_features(
+    folder: Path,
+    shard: int,
+    utterances: Sequence[Utterance],
+    audio: Path,
+    options: feat.MfccOptions,
+) -> None:
+    """Write a shard's raw MFCCs, its speakers' CMVN statistics, and an index of both."""
+    mfccs, snr, by_speaker = {}, {}, defaultdict(list)
+    for utterance in utterances:
+        samples, rate = read_samples(wav_file(audio, utterance.id))
+        mfccs[utterance.id] = compute_mfcc(samples, options)
+        snr[utterance.id] = signal_to_noise(samples, rate)
+        by_speaker[utterance.speaker_id].append(mfccs[utterance.id])
+    cmvn = {key: cmvn_statistics(parts) for key, parts in by_speaker.items()}
+    index: dict[str, object] = {"speaker": {u.id: u.speaker_id for u in utterances}, "snr_db": snr}
+    for name, matrices in (("raw_mfcc", mfccs), ("cmvn", cmvn)):
+        write_matrices(folder / f"{name}.{shard}.ark", matrices)
+        index[name] = matrix_offsets(matrices)
+    write_json(folder / f"index.{shard}.json", index)
+
+
+def read_index(folder: Path, shard: int) -> Mapping[str, dict[str, Any]]:
+    return dict(read_json(folder / f"index.{shard}.json"))
+
+
+def locations(folder: Path, name: str, shards: Sequence[int]) -> dict[str, str]:
+    """The entries of an scp file for the archives `raw_mfcc` or `cmvn`."""
+    return {
+        key: f"{folder}/{name}.{shard}.ark:{offset}"
+        for shard in shards
+        for key, offset in read_index(folder, shard)[name].items()
+    }
+
+
+def read_mfccs(folder: Path, shard: int) -> dict[str, np.ndarray]:
+    return read_matrices(folder / f"raw_mfcc.{shard}.ark")
+
+
 def read_features(
-    out: Path, shard: int, only: Container[str] | None = None
+    folder: Path, shard: int, only: Container[str] | None = None
 ) -> dict[str, np.ndarray]:
     """Each utterance of a shard as (frames, 39): normalised MFCCs, deltas and delta-deltas."""
-    cmvn = read_matrices(out / f"exp/mfcc/cmvn.{shard}.ark")
-    speaker = read_json(out / f"exp/mfcc/index.{shard}.json")["speaker"]
-    mfccs = read_matrices(out / f"exp/mfcc/raw_mfcc.{shard}.ark")
+    cmvn, speaker = (
+        read_matrices(folder / f"cmvn.{shard}.ark"),
+        read_index(folder, shard)["speaker"],
+    )
     return {
         key: normalise(mfcc, cmvn[speaker[key]])
-        for key, mfcc in mfccs.items()
+        for key, mfcc in read_mfccs(folder, shard).items()
         if only is None or key in only
     }
+
+
+def stream_features(
+    folder: Path, utterances: Iterable[Utterance]
+) -> Iterator[tuple[str, np.ndarray]]:
+    """The id and the features of each utterance, with one shard in memory at a time."""
+    for shard, ids in into_shards(utterances):
+        yield from read_features(folder, shard, set(ids)).items()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from accentkaldi.files import read_arrays, write_arrays
 from accentkaldi.kaldi.lang import NOISE_ID, Lang
 from accentkaldi.kaldi.model import Model
 from accentkaldi.kaldi.training import FRAMES_PER_GAUSSIAN, Accumulator, update
@@ -23,6 +24,16 @@ class Examples:
     state: np.ndarray  # of each frame: 3 * an index into `phones`, plus 0, 1 or 2
     entering: np.ndarray  # whether each frame is the first of a visit to its state
     support: np.ndarray  # (phones, 3): the number of frames that sizes each mixture
+
+    def write(self, directory: Path) -> None:
+        write_arrays(directory / "examples.npz", **vars(self))
+
+
+def train_on_examples(directory: str, seed: int) -> None:
+    """A job: turn the examples that were written to a folder into a model there."""
+    file = Path(directory, "examples.npz")
+    train_model(Examples(**read_arrays(file)), Path(directory), seed)
+    file.unlink()
 
 
 def train_model(examples: Examples, directory: Path, seed: int) -> None:

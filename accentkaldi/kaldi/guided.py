@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from accentkaldi.corpus.intervals import FRAME_SECONDS, SpokenWord
 from accentkaldi.corpus.lexicon import Pronunciation
-from accentkaldi.corpus.units import matches
+from accentkaldi.corpus.passage import matches
+from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord
 from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.graphs import text_graph
 from accentkaldi.kaldi.lang import SILENCE_ID, STATES, Lang

@@ -12,7 +12,7 @@ from typing import Self
 import pywrapfst as fst
 
 from accentkaldi.corpus.lexicon import Lexicon, Pronunciation
-from accentkaldi.files import atomic, write_text
+from accentkaldi.files import write_bytes, write_text
 
 SILENCE, NOISE = "SIL", "SPN"  # NOISE stands for unknown words and fillers
 SILENCE_ID, NOISE_ID = 1, 2
@@ -77,8 +77,7 @@ class Lang:
         determinisable = _lexicon_fst(marked, [SILENCE, marks[-1]], phone_ids, word_ids)
         determinisable.add_arc(1, fst.Arc(phone_ids["#0"], word_ids["#0"], 0, 1))
         for name, transducer in (("L.fst", plain), ("L_disambig.fst", determinisable)):
-            with atomic(directory / name) as partial:
-                partial.write_bytes(transducer.arcsort("olabel").write_to_string())
+            write_bytes(directory / name, transducer.arcsort("olabel").write_to_string())
 
     def _write_phone_sets(
         self, directory: Path, marks: list[str], phone_ids: dict[str, int], word_ids: dict[str, int]

@@ -1,1 +1,1 @@
-"""Stages, what each depends on, and job launching."""
+"""The stages of `run` and `place`, what each depends on, and the runner."""

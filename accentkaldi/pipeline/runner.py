@@ -2,146 +2,99 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 from accentkaldi.errors import UserError
-from accentkaldi.pipeline import directory, launchers
-from accentkaldi.pipeline.run import Run, Stage
-from accentkaldi.pipeline.settings import LEAST, OPTIONS, Settings
-from accentkaldi.pipeline.stamps import Stamps
+from accentkaldi.files import RECORD, write_json
+from accentkaldi.pipeline.checks import check_options, find_mistakes
+from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.pipeline.stages import NAMES, report, tables, vectors
+from accentkaldi.store import directory
+from accentkaldi.store.settings import HOW_TO_RUN, Settings
+from accentkaldi.store.stamps import Stamps
 
 log = logging.getLogger(__name__)
 
-STAGES = (
-    "data",
-    "tables",
-    "lang",
-    "mfcc",
-    "train",
-    "align",
-    "structure",
-    "neural",
-    "groups",
-    "transcripts",
-    "speaker_map",
-    "report",
-)
+
+def run(settings: Settings, chosen: Sequence[str] = NAMES) -> None:
+    """Fit a reference to a corpus, and measure the corpus against it."""
+    settings = settings.absolute()
+    check_options(settings)
+    if unknown := set(chosen) - set(NAMES):
+        raise UserError(f"There is no stage {unknown.pop()}. The stages are {', '.join(NAMES)}.")
+    last = len(NAMES) if settings.stop_stage is None else settings.stop_stage
+    chosen = [name for name in NAMES[: last + 1] if name in chosen]
+    stages = [import_module(f"accentkaldi.pipeline.stages.{name}").STAGE for name in NAMES]
+    needs_model = "vectors" in chosen and settings.features != "mfcc"
+    if _would_change_a_finished_run(settings):
+        find_mistakes(settings, listen=False).stop_at_mistakes()
+        if needs_model:
+            vectors.chosen_checkpoint(settings)
+    elif needs_model:
+        stages[NAMES.index("tables")] = replace(tables.STAGE, run=_match_tables_and_fetch_model)
+    run_stages(Run(settings), stages, chosen)
 
 
-def run(settings: Settings, stages: Sequence[str] = STAGES, base: Path | None = None) -> None:
-    this = Run(_absolute(settings), base)
-    check_settings(this.settings, stages)
-    chosen = [name for name in STAGES[: _last(settings) + 1] if name in stages]
-    with directory.claim(this):
-        directory.write_record(this, finished=False)
-        stamps = Stamps(this)
-        for name in chosen:
-            _run_stage(name, this, stamps)
-            if name == "tables" and "neural" in chosen and settings.features == "wav2vec2":
-                _module("neural").check_model(this.settings, base)  # before the slow stages
-        directory.write_record(this, finished=len(chosen) == len(STAGES))
-        if "report" in chosen:
-            _module("report").log_summary(this)
+def run_stages(this: Run, stages: Sequence[Stage], chosen: Sequence[str]) -> None:
+    with this.claim() as stamps, _recorded(this, stamps, whole=len(chosen) == len(stages)):
+        for number, stage in enumerate(stages):
+            if stage.name in chosen:
+                _run_stage(number, stage, this, stamps)
+    if "report" in chosen:
+        report.log_summary(this)
 
 
-def place(base: Path, corpus: Path, out: Path, **options: Any) -> None:
-    """The same stages, with the models of `base` and with none of its tables."""
-    base = base.resolve()
-    if directory.read_record(base)["base"]:
-        raise UserError(f"{base} was made by `place`. Give the run that it was placed on.")
-    if out.resolve().is_relative_to(base):
-        raise UserError(f"--out must be outside {base}, which `place` never changes.")
-    old_files = ("text", "speakers", "ipa", "ratings", "reference_speakers", "align_model")
-    fresh = {**dict.fromkeys(old_files), "lexicon": (), "exclude": (), **options}
-    fresh |= {"phone_distances": None, "mfcc_config": base / "exp/mfcc/mfcc.conf"}
-    run(stored_settings(base, corpus=corpus, out=out, **fresh), base=base)
+def add_to_run(settings: Settings, stage: Stage) -> None:
+    """Add a command's results to a finished run, and make its report again."""
+    this = Run(settings)
+    with this.claim() as stamps:
+        this.perform(stage, stamps)
+        this.perform(report.STAGE, stamps)
 
 
-def stored_settings(run_directory: Path, **changes: Any) -> Settings:
-    """The settings of a finished run."""
-    values = {"corpus": None, **directory.read_finished(run_directory)["settings"]}
-    for name, value in values.items():
-        if isinstance(value, list):
-            values[name] = tuple(value)
-        elif value and (
-            name == "corpus" or (name in OPTIONS and OPTIONS[name].metadata["type"] is Path)
-        ):
-            values[name] = Path(value)
-    fresh = {name: OPTIONS[name].default for name in ("nj", "cmd", "stage", "stop_stage")}
-    return Settings(**{**values, **fresh, "out": run_directory.resolve(), **changes})
+@contextmanager
+def _recorded(this: Run, stamps: Stamps, whole: bool) -> Iterator[None]:
+    """Mark the run as unfinished while it works. If it stops with nothing changed, undo that."""
+    earlier = directory.read_record(this.out) if directory.is_finished(this.out) else None
+    files = dict(stamps.written)
+    directory.write_record(this.settings, this.base, finished=False)
+    try:
+        yield
+    except BaseException:
+        if earlier and stamps.written == files:
+            write_json(this.out / RECORD, earlier)
+        raise
+    directory.write_record(this.settings, this.base, finished=whole)
 
 
-def _run_stage(name: str, this: Run, stamps: Stamps) -> None:
-    stage: Stage = _module(name).STAGE
-    number, first = STAGES.index(name), this.settings.stage
-    if not stage.wanted(this):
-        stamps.clear(name, stage)
+def _run_stage(number: int, stage: Stage, this: Run, stamps: Stamps) -> None:
+    first = this.settings.stage
+    if not stage.wanted(this.settings):
+        stamps.withdraw(stage.name, stage.writes)
     elif first is not None and number < first and not stage.always:
-        if not stamps.is_current(name, stage):
-            raise UserError(f"Stage {number} ({name}) is not up to date. Leave out --stage.")
-    elif first is None and not stage.always and stamps.is_current(name, stage):
+        if not this.is_current(stage, stamps):
+            raise UserError(f"Stage {number} ({stage.name}) is not up to date. Leave out --stage.")
+    elif first is None and not stage.always and this.is_current(stage, stamps):
         log.info("Stage %d: %s (up to date)", number, stage.title)
     else:
         log.info("Stage %d: %s", number, stage.title)
-        began, inputs = time.monotonic(), stamps.inputs(stage)
-        stamps.clear(name, stage)
-        stage.run(this)
-        stamps.record(name, stage, inputs)
+        began = time.monotonic()
+        this.perform(stage, stamps)
         log.info("  done in %.0f s", time.monotonic() - began)
 
 
-def _module(stage: str) -> ModuleType:
-    return import_module(f"accentkaldi.pipeline.stages.{stage}")
+def _match_tables_and_fetch_model(this: Run) -> None:
+    """A model that cannot be had stops the run after the quick stages, and before the slow."""
+    tables.STAGE.run(this)
+    vectors.chosen_checkpoint(this.settings)
 
 
-def check_settings(settings: Settings, stages: Sequence[str] = STAGES) -> None:
-    """Mistakes in the options, before anything is written."""
-    if unknown := set(stages) - set(STAGES):
-        raise UserError(f"There is no stage {unknown.pop()}. The stages are {', '.join(STAGES)}.")
-    if not 0 <= (settings.stage or 0) <= _last(settings):
-        raise UserError(
-            f"Stages go from 0 to {len(STAGES) - 1}, and --stage comes before --stop-stage."
-        )
-    for name, least in LEAST.items():
-        if (value := getattr(settings, name)) is not None and not value >= least:
-            raise UserError(f"--{name.replace('_', '-')} must be at least {least}.")
-    given = [*vars(settings).items(), *(("lexicon", p) for p in settings.lexicons.values())]
-    for name, path in given:
-        if isinstance(path, Path) and name != "out":
-            _check_input(path, f"--{name.replace('_', '-')}", settings.out)
-    launchers.parse(settings.cmd)
-
-
-def _check_input(path: Path, option: str, out: Path) -> None:
-    if not path.exists():
-        raise UserError(f"{path} does not exist. Check the path given for {option}.")
-    rewritten = any(path.is_relative_to(out / part) for part in ("data", "exp", "results"))
-    if (rewritten or path == out) and (out / directory.RECORD).exists():
-        raise UserError(
-            f"{option} {path} is part of --out, where this run would overwrite it. "
-            "Copy it elsewhere, or choose another --out."
-        )
-
-
-def _last(settings: Settings) -> int:
-    last = len(STAGES) - 1
-    return last if settings.stop_stage is None else min(settings.stop_stage, last)
-
-
-def _absolute(settings: Settings) -> Settings:
-    """Jobs start in the run directory, where the user's relative paths would mean nothing."""
-    paths: dict[str, Any] = {
-        name: value.resolve() for name, value in vars(settings).items() if isinstance(value, Path)
-    }
-    if Path(settings.neural_model).is_dir():
-        paths["neural_model"] = Path(settings.neural_model).resolve()
-    lexicon = tuple(
-        f"{group}={path.resolve()}" if group else str(path.resolve())
-        for group, path in settings.lexicons.items()
-    )
-    return replace(settings, lexicon=lexicon, **paths)
+def _would_change_a_finished_run(settings: Settings) -> bool:
+    """If so, a mistyped option must be found before anything is touched."""
+    if not directory.is_finished(settings.out):
+        return False
+    how = {name: getattr(settings, name) for name in HOW_TO_RUN}
+    return replace(directory.stored_settings(settings.out), **how) != settings

@@ -1,7 +1,6 @@
 """Everything made from a run's numbers: exports, figures, and the page that shows them."""
 
-from accentkaldi.pipeline.aligned import read_aligned
-from accentkaldi.report import tables
+from accentkaldi.report import page_tables as tables
 from accentkaldi.report.cautions import cautions
 from accentkaldi.report.colours import main_categories
 from accentkaldi.report.exports import write_exports
@@ -13,18 +12,17 @@ from accentkaldi.report.naming import accent_trees, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.phones import Phones
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 
 def build_report(results: Results) -> None:
-    aligned = read_aligned(results.directory)
-    phones, methods = Phones.of(aligned.tokens), compare_methods(results)
+    phones, methods = Phones.of(results.alignments.table), compare_methods(results)
     geography = locate(results.speaker_table)
     write_exports(results)
     _draw_figures(results, phones, methods, geography)
     write_page(
         results,
-        aligned=aligned,
+        aligned=results.alignments,
         phones=phones,
         methods=methods,
         geography=geography,
@@ -39,7 +37,7 @@ def build_report(results: Results) -> None:
         confusion=tables.group_confusion(results),
         mismatch=tables.model_table(results, "mismatch", "phone_error_rate"),
         identification=tables.model_table(results, "identification", "percent"),
-        data=page_data(results, aligned, phones, geography),
+        data=page_data(results, phones, geography),
     )
 
 

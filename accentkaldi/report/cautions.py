@@ -7,7 +7,7 @@ from accentkaldi import demo
 from accentkaldi.report.findings import Statement, clear_columns
 from accentkaldi.report.methods import Method
 from accentkaldi.report.naming import count, listed, number, percent
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 FEW_SPEAKERS = 20
 LARGE_SHARE = 0.05  # of the variation, beyond chance

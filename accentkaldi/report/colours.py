@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex, to_rgba_array
 
-from accentkaldi.corpus.tables import column_name
 from accentkaldi.report.style import MISSING, look
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 MOST_LEVELS = 21  # rarer values are drawn together, in grey
 LEAST_NUMBERS = 8  # fewer distinct numbers are likely to be codes for categories
@@ -51,8 +50,7 @@ def as_numbers(column: pd.Series) -> pd.Series | None:
 
 
 def group_column(results: Results) -> pd.Series | None:
-    group_by = results.settings.group_by
-    return results.speaker_table.get(column_name(group_by)) if group_by else None
+    return results.speaker_table.get(results.settings.group_column)
 
 
 def main_categories(results: Results) -> Categories:

@@ -12,7 +12,7 @@ import pandas as pd
 from accentkaldi.files import FORMULA, atomic, write_table, write_text
 from accentkaldi.report.naming import accent_trees
 from accentkaldi.report.trees import nested, newick, quoted, tree_arrays
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 PHYLIP_WIDTH = 10
 

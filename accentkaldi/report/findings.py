@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
 from accentkaldi.report.naming import accent_pairs, count, interval, listed, number, percent
 from accentkaldi.report.phones import Phones
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 SIGNIFICANT = 0.05
 CLEARLY_SIGNIFICANT = 0.01  # for the self-check, which tests many columns at once

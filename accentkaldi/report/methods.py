@@ -10,7 +10,7 @@ from accentkaldi.analysis.projection import project
 from accentkaldi.analysis.self_check import same_neighbour
 from accentkaldi.report.colours import group_column
 from accentkaldi.report.naming import METHODS
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 LEAST_SPEAKERS = 4
 MOST_SPEAKERS = 1000  # of a larger run, a random sample is compared

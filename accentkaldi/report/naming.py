@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from accentkaldi.corpus.listing import EXCLUDED
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 # The distances that come from audio alone, in the order in which they are shown.
 METHODS = {

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from accentkaldi import __version__
 from accentkaldi.files import write_text
 from accentkaldi.report import naming
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 HERE = Path(__file__).parent
 STYLES = ("page", "tables", "explorer")

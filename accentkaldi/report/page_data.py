@@ -1,5 +1,7 @@
 """What the page's scripts are given. It grows with the speakers, never with their pairs."""
 
+import base64
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,14 +9,12 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from accentkaldi.pipeline.aligned import Aligned
+from accentkaldi.corpus.utterances import FRAME_SECONDS, wav_file
 from accentkaldi.report import style
 from accentkaldi.report.colours import Categories, as_numbers, main_categories, plane_colours
 from accentkaldi.report.geography import Geography
 from accentkaldi.report.naming import ABSOLUTE_PATH, probability
-from accentkaldi.report.packing import pack
 from accentkaldi.report.phones import Phones
-from accentkaldi.report.playback import playback
 from accentkaldi.report.trees import (
     LEAST_SUPPORT,
     node_heights,
@@ -22,15 +22,16 @@ from accentkaldi.report.trees import (
     stretched,
     tree_arrays,
 )
-from accentkaldi.results import Results
+from accentkaldi.store import paths
+from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.results import Results
+from accentkaldi.tokens.table import Tokens
 
 DEVIATION_STEP = 0.02
 GROUND_STEPS = 4000  # across the geographic map
 
 
-def page_data(
-    results: Results, aligned: Aligned, phones: Phones, geography: Geography | None
-) -> dict[str, Any]:
+def page_data(results: Results, phones: Phones, geography: Geography | None) -> dict[str, Any]:
     table = results.speaker_table.replace(ABSOLUTE_PATH, "", regex=True)
     columns = _columns(results, table)
     return {
@@ -39,7 +40,7 @@ def page_data(
         "firstColumn": [c["name"] for c in columns].index(main_categories(results).name),
         "hasReference": bool(results.map["reference"]),
         "parts": _parts(results, phones),
-        "playback": playback(results, aligned),
+        "playback": _playback(results),
         "tree": None if results.base else _tree(results),
         "geography": _geography(geography) if geography and geography.located else None,
         "style": {
@@ -111,10 +112,10 @@ def _parts(results: Results, phones: Phones) -> dict[str, Any]:
     return {
         "kind": parts["kind"],
         "labels": parts["labels"] if words else [f"/{phones.ipa(p)}/" for p in parts["labels"]],
-        "deviation": pack(steps.astype(int)),  # 0 for a part not spoken
+        "deviation": _pack(steps.astype(int)),  # 0 for a part not spoken
         "darkest": max(round(2 * np.percentile(steps, 99.5) * DEVIATION_STEP) / 2, 1.5),
         "deviationStep": DEVIATION_STEP,
-        "sketch": pack(arrays["sketch"]),
+        "sketch": _pack(arrays["sketch"]),
         "sketchWidth": arrays["sketch"].shape[-1],
         "sketchStep": [_short(step) for step in arrays["step"]],
     }
@@ -149,6 +150,58 @@ def _geography(geography: Geography) -> dict[str, Any]:
         "land": "".join(map(outline, geography.land)),
         "places": [place.tolist() if np.isfinite(place).all() else None for place in places],
     }
+
+
+def _playback(results: Results) -> dict[str, Any]:
+    """Where each speaker says each word, so that the page can play it.
+
+    Links are relative. A base run's audio is linked only if the two runs lie side by side.
+    """
+    sources = {Path(".."): results.alignments}
+    base = results.base_run
+    if base and base.parent == results.directory.parent:
+        sources[Path("../..", base.name)] = read_alignments(base)
+    parts = results.map["parts"]
+    names, keys = results.speakers.index, parts["slots" if parts["kind"] == "word" else "labels"]
+    clips = pd.concat(_clips(source, parts["kind"], root) for root, source in sources.items())
+    clips = clips[clips["speaker"].isin(names) & clips["part"].isin(keys)]
+    clips = clips.drop_duplicates(["speaker", "part"])
+    cells = names.get_indexer(clips["speaker"]), pd.Index(keys).get_indexer(clips["part"])
+
+    def grid(values: Any) -> dict[str, str]:
+        filled = np.zeros((len(names), len(keys)), int)
+        filled[cells] = values
+        return _pack(filled)
+
+    numbers, files = pd.factorize(clips["file"])
+    return {
+        "files": list(files),
+        "frameSeconds": FRAME_SECONDS,
+        "file": grid(numbers),
+        "start": grid(clips["start"]),
+        "frames": grid(clips["end"] - clips["start"]),
+    }
+
+
+def _clips(aligned: Tokens, kind: str, root: Path) -> pd.DataFrame:
+    """A part is a word of the passage, or a phone, which is played in the word that holds it."""
+    tokens = aligned.table
+    words = tokens.groupby(["utterance", "position"])
+    slots = aligned.units["slot"].to_numpy()[tokens["unit"]]
+    clips = tokens.assign(
+        part=slots if kind == "word" else tokens["phone"],
+        start=words["start"].transform("min"),
+        end=words["end"].transform("max"),
+    ).drop_duplicates(["speaker", "part"])
+    return clips.assign(file=[str(wav_file(root / paths.WAVS, key)) for key in clips["utterance"]])
+
+
+def _pack(integers: np.ndarray) -> dict[str, str]:
+    """In the least room, for `unpack` in static/data.js."""
+    low, high = integers.min(initial=0), integers.max(initial=0)
+    kind = np.min_scalar_type(min(int(low), -int(high) - 1) if low < 0 else int(high))
+    data = base64.b64encode(integers.astype(kind.newbyteorder("<")).tobytes())
+    return {"type": kind.name, "bytes": data.decode()}
 
 
 def _short(value: float) -> float | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from accentkaldi.corpus import arpabet
+from accentkaldi.phonetics import arpabet
 
 # Without their stress marks, AH and ER each stand for two vowels. The rest are not in CMUdict.
 ARPABET = arpabet.IPA | {"AH": "ʌ~ə", "ER": "ɝ~ɚ", "AX": "ə", "AXR": "ɚ", "IX": "ɨ", "DX": "ɾ"}

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
+from scipy.cluster.hierarchy import leaves_list
 
 from accentkaldi.report.style import INK, figure, shorten
 
@@ -63,13 +64,8 @@ def node_places(linkage: np.ndarray) -> np.ndarray:
     leaves = len(linkage) + 1
     children = linkage[:, :2].astype(int)
     places = np.zeros(2 * leaves - 1)
-    waiting, placed = [2 * leaves - 2], 0
-    while waiting:
-        node = waiting.pop()
-        if node < leaves:
-            places[node], placed = placed, placed + 1
-        else:
-            waiting.extend(children[node - leaves, ::-1])
+    if len(linkage):
+        places[leaves_list(linkage)] = range(leaves)
     for row, pair in enumerate(children):
         places[leaves + row] = places[pair].mean()
     return places
@@ -134,9 +130,9 @@ def plot_dendrogram(
     if colours is not None:
         shapes = np.array(markers or ["o"] * leaves)
         for shape in sorted(set(shapes[visible])):
-            some = visible[shapes[visible] == shape]
-            dots = [colours[leaf] for leaf in some]
-            axes.scatter(0 * some, places[some], 16, dots, marker=shape, zorder=3, clip_on=False)
+            alike = visible[shapes[visible] == shape]
+            dots = [colours[leaf] for leaf in alike]
+            axes.scatter(0 * alike, places[alike], 16, dots, marker=shape, zorder=3, clip_on=False)
     for node, share in enumerate([] if support is None else support[:-1], start=leaves):
         if share >= LEAST_SUPPORT and shown[node]:
             at = heights[node], places[node]

@@ -14,37 +14,35 @@ import numpy as np
 import pandas as pd
 from tqdm import trange
 
-from accentkaldi.analysis.accent_distances import Comparison, Phones
+from accentkaldi.analysis.accent_distances import Comparison, Phones, shared_phones
 from accentkaldi.analysis.speaker_sets import Design, plan_sets
-from accentkaldi.pipeline.aligned import read_aligned
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.runner import stored_settings
-from accentkaldi.pipeline.stages.groups.accents import gather_statistics, shared_phones
-from accentkaldi.pipeline.stages.groups.members import Members
-from accentkaldi.pipeline.stages.groups.models import train_job, write_examples
-from accentkaldi.pipeline.stages.groups.speech import Speech
+from accentkaldi.kaldi.group_models import read_mixtures, train_model
+from accentkaldi.pipeline.stages.groups import read_members, read_speech
+from accentkaldi.store.directory import stored_settings
+from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.settings import Settings
+from accentkaldi.tokens.speech import Speech
 
 SMALL_GROUP = 20
 
 
-def statistics(run: Run, speech: Speech, set_size: int) -> Phones:
+def statistics(run: Settings, speech: Speech, set_size: int) -> Phones:
     """The common model knows nothing of the groups, so one serves every split."""
     with TemporaryDirectory() as scratch:
-        write_examples(Path(scratch), speech, np.ones(len(speech.speakers)), set_size)
-        elsewhere = Run(replace(run.settings, out=Path(scratch)))
-        elsewhere.spread("log/train", train_job, [scratch], seed=run.settings.seed)
-        return gather_statistics(Path(scratch), speech)
+        examples = speech.examples(np.ones(len(speech.speakers)), set_size)
+        train_model(examples, Path(scratch), run.seed)
+        return speech.statistics(read_mixtures(Path(scratch)))
 
 
 def compare(
     phones: Phones, speech: Speech, design: Design, random: np.random.Generator
 ) -> pd.DataFrame:
-    probabilities, _ = shared_phones(speech, design)
+    probabilities, _ = shared_phones(speech.token_counts, design)
     return Comparison.measure(phones, probabilities, design, random).table(random)
 
 
-def random_splits(run: Run, speech: Speech, sex: pd.Series, splits: int) -> None:
-    random = np.random.default_rng(run.settings.seed)
+def random_splits(run: Settings, speech: Speech, sex: pd.Series, splits: int) -> None:
+    random = np.random.default_rng(run.seed)
     phones, tables = statistics(run, speech, SMALL_GROUP // 2), []
     for _ in trange(splits, disable=None):
         design = None
@@ -60,11 +58,11 @@ def random_splits(run: Run, speech: Speech, sex: pd.Series, splits: int) -> None
     print(f"  adjusted: mean {table['adjusted'].mean():.3f}, sd {table['adjusted'].std():.3f} bits")
 
 
-def by_sex(run: Run, title: str, tokens: pd.DataFrame, speakers: pd.Index) -> None:
-    random = np.random.default_rng(run.settings.seed)
-    design, _ = Members.read(Run(replace(run.settings, group_by="sex")), speakers).plan(random)
+def by_sex(run: Settings, title: str, speakers: pd.Index) -> None:
+    random = np.random.default_rng(run.seed)
+    design, _ = read_members(replace(run, group_by="sex"), speakers).plan(random)
     if design:
-        speech = Speech.read(run.out, tokens, design.speakers)
+        speech = read_speech(run.out, design.speakers)
         table = compare(statistics(run, speech, design.set_size), speech, design, random)
         print(f"{title}, grouped by sex:\n{table.to_string(index=False, float_format='%.3g')}")
 
@@ -74,13 +72,13 @@ def main() -> None:
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
     parser.add_argument("--splits", type=int, default=100)
     arguments = parser.parse_args()
-    run = Run(stored_settings(arguments.run, group_by="accent"))
-    aligned = read_aligned(run.out)
-    members = Members.read(run, aligned.speakers.index)
+    run = stored_settings(arguments.run, group_by="accent")
+    aligned = read_alignments(run.out)
+    members = read_members(run, aligned.speakers.index)
     sex = members.sex[members.group == "american"]
-    random_splits(run, Speech.read(run.out, aligned.tokens, sex.index), sex, arguments.splits)
-    by_sex(run, "Americans", aligned.tokens, sex.index)
-    by_sex(run, "All speakers", aligned.tokens, aligned.speakers.index)
+    random_splits(run, read_speech(run.out, sex.index), sex, arguments.splits)
+    by_sex(run, "Americans", sex.index)
+    by_sex(run, "All speakers", aligned.speakers.index)
 
 
 if __name__ == "__main__":

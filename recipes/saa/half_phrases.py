@@ -14,8 +14,10 @@ import pandas as pd
 
 from accentkaldi.corpus.kaldi_data import write_map
 from accentkaldi.corpus.text import read_text, split_words
-from accentkaldi.corpus.utterances import read_utterances
+from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_table
+from accentkaldi.store.paths import WAVS
+from accentkaldi.store.prepared import read_utterances
 
 MARGIN = 0.1  # seconds kept around a phrase, where there is a pause
 
@@ -43,7 +45,10 @@ def main() -> None:
     pieces = re.split(r"[.,:;!?]", read_text(arguments.passage))
     phrases = [words for words in map(split_words, pieces) if words]
     random = np.random.default_rng(arguments.seed)
-    audio = {u.speaker: arguments.run.resolve() / u.wav for u in read_utterances(arguments.run)}
+    audio = {
+        u.speaker: wav_file(arguments.run.resolve() / WAVS, u.id)
+        for u in read_utterances(arguments.run)
+    }
     files: dict[str, dict[str, str]] = {"wav.scp": {}, "segments": {}, "text": {}, "utt2spk": {}}
     for name, tokens in read_table(arguments.run / "results/tokens.csv").groupby("speaker"):
         kept = random.permutation(len(phrases))[: len(phrases) // 2]

@@ -12,17 +12,18 @@ from accentkaldi.files import read_matrix
 from accentkaldi.kaldi.archives import read_matrices
 from accentkaldi.metrics.gaussians import Gaussians
 from accentkaldi.metrics.structure import absolute_distances, structural_distances
-from accentkaldi.pipeline.aligned import Aligned, read_aligned
 from accentkaldi.report.style import look
 from accentkaldi.report.trees import draw_dendrogram
+from accentkaldi.store.inputs import read_alignments
+from accentkaldi.tokens.table import Tokens
 
 
-def vowel_models(run: Path, aligned: Aligned) -> tuple[Gaussians, np.ndarray]:
+def vowel_models(run: Path, aligned: Tokens) -> tuple[Gaussians, np.ndarray]:
     """As in the paper: one Gaussian for the vowel of each word, on MFCCs with no normalisation."""
     mfccs = {}
     for archive in run.glob("exp/mfcc/raw_mfcc.*.ark"):
         mfccs |= read_matrices(archive)
-    vowels = aligned.tokens[aligned.tokens["phone"].str.match("[AEIOU]")]
+    vowels = aligned.table[aligned.table["phone"].str.match("[AEIOU]")]
     vowels = vowels.drop_duplicates(["utterance", "position"])  # the first of "about"
     words = sorted(set(vowels["word"]))
     spoken = np.zeros((len(aligned.speakers), len(words)), bool)
@@ -44,7 +45,7 @@ def report(title: str, linkage: np.ndarray, names: list[str]) -> None:
 
 
 def main(run: Path, out: Path) -> None:
-    aligned = read_aligned(run)
+    aligned = read_alignments(run)
     names, vowels = list(aligned.speakers.index), vowel_models(run, aligned)
     print("adjusted Rand index          patterns  voices")
     for method, distances in (("D1", structural_distances), ("D2", absolute_distances)):

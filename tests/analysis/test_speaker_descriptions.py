@@ -9,6 +9,7 @@ from scipy.stats import pearsonr
 from accentkaldi.analysis import contrasts, projection, speaker_tree
 from accentkaldi.analysis.clustering import ward_linkage
 from accentkaldi.analysis.self_check import check_column
+from accentkaldi.analysis.strength import mean_distance
 from accentkaldi.metrics.profiles import Profiles
 
 GROUP = np.repeat([0, 1, 2], [14, 10, 6])
@@ -82,7 +83,7 @@ def test_the_words_that_define_a_cluster_or_a_speaker_are_those_that_differ():
 
 def test_strength_leaves_out_a_reference_speakers_own_zero():
     distances = np.array([[0, 2, 5], [2, 0, 7], [5, 7, 0]])
-    assert contrasts.strength(distances, np.array([True, True, False])).tolist() == [2, 2, 6]
+    assert mean_distance(pd.DataFrame(distances), [0, 1]).tolist() == [2, 2, 6]
 
 
 def test_the_sketch_gives_a_pairs_distance_on_a_word():

@@ -2,17 +2,34 @@
 
 import subprocess
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 
-from accentkaldi.corpus.utterances import read_utterances
+from accentkaldi.commands.place import Placing
+from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_json, read_table
-from accentkaldi.pipeline.directory import write_record
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.settings import Settings
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import data, tables
+from accentkaldi.store.directory import read_record, write_record
+from accentkaldi.store.inputs import read_front_end
+from accentkaldi.store.paths import BAND, UNUSABLE, WAVS
+from accentkaldi.store.prepared import read_utterances
+from accentkaldi.store.settings import Settings
+
+
+def unfitted_reference(run):
+    """What the first stages of `place` need of a reference, from a run that went no further."""
+    stored = Settings.restored(read_record(run)["settings"], features="mfcc")
+    names = pd.Index({utterance.speaker for utterance in read_utterances(run)})
+    return SimpleNamespace(
+        front_end=read_front_end(stored),
+        landmarks=SimpleNamespace(names=names),
+        speaker_table=pd.DataFrame(index=names),
+    )
 
 
 class Corpus:
@@ -49,13 +66,16 @@ class Corpus:
     def prepare(self, base=None, corpus=None, **options):
         """Run the first two stages, and return the utterances by recording."""
         settings = Settings(corpus or self.folder, self.out, **{"text": self.passage, **options})
-        write_record(Run(settings, base), finished=False)
-        for stage in (data, tables):
-            stage.STAGE.run(Run(settings, base))
+        write_record(settings, base, finished=False)
+        stages = [data.STAGE, tables.STAGE]
+        if base:
+            stages = Placing(unfitted_reference(base), base, None).stages()[:3]
+        for stage in stages:
+            stage.run(Run(settings, base))
         return {u.name: u for u in self.utterances}
 
     def samples(self, utterance):
-        return soundfile.read(self.out / utterance.wav)[0]
+        return soundfile.read(wav_file(self.out / WAVS, utterance.id))[0]
 
     @property
     def utterances(self):
@@ -63,11 +83,11 @@ class Corpus:
 
     @property
     def audio(self):
-        return read_json(self.out / data.AUDIO)
+        return read_json(self.out / BAND)
 
     @property
     def skipped(self):
-        rows = read_table(self.out / data.SKIPPED).to_numpy()
+        rows = read_table(self.out / UNUSABLE).to_numpy()
         return {file.removeprefix(str(self.folder)).strip("/ "): reason for file, reason in rows}
 
 

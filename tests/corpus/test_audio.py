@@ -6,7 +6,9 @@ import scipy.signal
 import soundfile
 
 from accentkaldi.corpus import convert
+from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
+from accentkaldi.store.paths import WAVS
 
 
 def level_db(samples):
@@ -37,7 +39,10 @@ def test_every_format_is_read_with_its_times(corpus):
 
     assert (len(utterances), corpus.skipped) == (18, {})
     for name, utterance in utterances.items():
-        info, samples = soundfile.info(corpus.out / utterance.wav), corpus.samples(utterance)
+        info, samples = (
+            soundfile.info(wav_file(corpus.out / WAVS, utterance.id)),
+            corpus.samples(utterance),
+        )
         assert (info.samplerate, info.channels, info.subtype) == (16000, 1, "PCM_16")
         assert utterance.duration == pytest.approx(2, abs=0.07), name
         assert onset(samples) == pytest.approx(0.25, abs=0.008), name
@@ -127,7 +132,7 @@ def test_mixed_rates_are_analysed_in_the_band_they_share(corpus):
     utterances = corpus.prepare()
     assert (corpus.audio["sample_rate"], corpus.audio["bandwidth"]) == (8000, 4000)
     assert "8 kHz" in corpus.audio["notes"][0]
-    samples, rate = soundfile.read(corpus.out / utterances["studio"].wav)
+    samples, rate = soundfile.read(wav_file(corpus.out / WAVS, utterances["studio"].id))
     assert rate == 8000
     assert level_db(samples[2500:5500]) == pytest.approx(-26, abs=0.5)
 
@@ -169,9 +174,9 @@ def test_only_changed_recordings_are_converted(corpus, monkeypatch):
     assert len(opened) == 1
     assert after["a"].digest != before["a"].digest
     assert after["b"] == before["b"]
-    assert not (corpus.out / before["c"].wav).exists()
+    assert not (wav_file(corpus.out / WAVS, before["c"].id)).exists()
 
-    (corpus.out / after["b"].wav).write_bytes(b"half")
+    (wav_file(corpus.out / WAVS, after["b"].id)).write_bytes(b"half")
     assert len(corpus.samples(corpus.prepare()["b"])) == 32000
 
 

@@ -10,7 +10,7 @@ from accentkaldi.corpus import layouts
 from accentkaldi.corpus.kaldi_data import FILES, assign_shards
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_table, write_text
-from accentkaldi.pipeline.stages.lang import OWN_LEXICON
+from accentkaldi.store.paths import OWN_LEXICON
 
 NAMES = ["1", "13", "a", "a-b", "A", "007", "NA", "JOB", "two words", 'it\'s "so"', "$(touch x)"]
 NAMES += ["李明", "王芳", "Zoë", "=1+1", "<script>", "-v", "a*", "[a]", "dr. no"]

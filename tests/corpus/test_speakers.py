@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from accentkaldi.corpus.speakers import SpeakerFiles
-from accentkaldi.corpus.tables import match_names
+from accentkaldi.corpus.speaker_files import SpeakerFiles
+from accentkaldi.corpus.spreadsheets import match_names
 from accentkaldi.errors import UserError
 
 SPEAKERS = {"007", "NA", "Zoë"}

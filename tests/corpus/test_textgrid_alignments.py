@@ -1,11 +1,10 @@
 import pytest
 from praatio import textgrid
 
-from accentkaldi.corpus.intervals import SpokenWord
-from accentkaldi.corpus.phone_labels import lexicon_phones
 from accentkaldi.corpus.textgrid_alignments import read_alignments
-from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.corpus.utterances import SpokenWord, Utterance
 from accentkaldi.errors import UserError
+from accentkaldi.phonetics.phone_labels import lexicon_phones
 
 PHONES = {"AY", "S", "IY", "AH"}
 WORD_TIMES = [SpokenWord("i", 0.5, 1), SpokenWord("see", 1, 2)]

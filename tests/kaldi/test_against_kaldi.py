@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from accentkaldi.corpus.utterances import read_utterances
+from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi import archives, features
 from accentkaldi.kaldi.model import DYNAMIC_RANGE, Model
 from accentkaldi.kaldi.training import Accumulator, update
-from accentkaldi.pipeline.aligned import read_aligned
+from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.paths import MFCC_CONFIG, WAVS
+from accentkaldi.store.prepared import read_utterances
 
 FEATURES = (
     "ark:apply-cmvn --norm-vars=true --utt2spk=ark:data/all/utt2spk scp:data/all/cmvn.scp "
@@ -32,17 +34,17 @@ def kaldi(demo_run):
 
 
 def test_mfccs(demo_run, kaldi, tmp_path):
-    wav = read_utterances(demo_run)[0].wav
+    wav = wav_file(Path(WAVS), read_utterances(demo_run)[0].id)
     (tmp_path / "wav.scp").write_text(f"u {wav}\n")
     kaldi(
         "compute-mfcc-feats",
-        f"--config={features.CONFIG}",
+        f"--config={MFCC_CONFIG}",
         f"scp:{tmp_path}/wav.scp",
         f"ark:{tmp_path}/m",
     )
     samples = soundfile.read(demo_run / wav, dtype="int16")[0].astype(np.float32)
     ours = features.compute_mfcc(
-        samples, features.mfcc_options(demo_run / features.CONFIG, 16000, 8000)
+        samples, features.mfcc_options(demo_run / MFCC_CONFIG, 16000, 8000)
     )
     np.testing.assert_allclose(ours, archives.read_matrices(tmp_path / "m")["u"], atol=1e-3)
 
@@ -50,13 +52,13 @@ def test_mfccs(demo_run, kaldi, tmp_path):
 def test_cmvn_and_deltas(demo_run, kaldi, tmp_path):
     kaldi("copy-feats", FEATURES, f"ark:{tmp_path}/f")
     theirs = archives.read_matrices(tmp_path / "f")
-    for key, ours in features.read_features(demo_run, 1).items():
+    for key, ours in features.read_features(demo_run / "exp/mfcc", 1).items():
         assert ours.shape[1] == 39
         np.testing.assert_allclose(ours, theirs[key], atol=1e-3)
 
 
 def test_likelihoods(demo_run, kaldi, tmp_path):
-    frames = next(iter(features.read_features(demo_run, 1).values()))[:400]
+    frames = next(iter(features.read_features(demo_run / "exp/mfcc", 1).values()))[:400]
     archives.write_matrices(tmp_path / "f", {"u": frames})
     kaldi("gmm-compute-likes", "exp/mono/final.mdl", f"ark:{tmp_path}/f", f"ark:{tmp_path}/l")
     theirs = archives.read_matrices(tmp_path / "l")["u"]
@@ -77,7 +79,10 @@ def test_one_training_step(demo_run, kaldi, tmp_path):
         "gmm-est", "--min-variance=0.002", "exp/ali/final.mdl", tmp_path / "acc", tmp_path / "1.mdl"
     )
     (tmp_path / "tree").symlink_to(demo_run / "exp/ali/tree")
-    model, frames = Model.read(demo_run / "exp/ali/final.mdl"), features.read_features(demo_run, 1)
+    model, frames = (
+        Model.read(demo_run / "exp/ali/final.mdl"),
+        features.read_features(demo_run / "exp/mfcc", 1),
+    )
     statistics = Accumulator.empty(model)
     for key, transition_ids in archives.read_alignments(demo_run / "exp/ali/ali.1.ark").items():
         statistics.add(model, frames[key], transition_ids)
@@ -91,7 +96,7 @@ def test_ali_to_phones_gives_our_tokens(demo_run, kaldi):
     ctm = kaldi("ali-to-phones", "--ctm-output", "exp/ali/final.mdl", "ark:exp/ali/ali.1.ark", "-")
     rows = [line.split() for line in ctm.splitlines()]
     theirs = {(key, round(100 * float(t)), names[int(p)]) for key, _, t, _, p in rows if int(p) > 2}
-    tokens = read_aligned(demo_run).tokens
+    tokens = read_alignments(demo_run).table
     tokens = tokens[tokens["utterance"].isin({row[0] for row in rows})]
     assert theirs == set(zip(tokens["utterance"], tokens["start"], tokens["phone"], strict=True))
 

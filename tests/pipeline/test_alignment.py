@@ -9,13 +9,13 @@ import soundfile
 
 from accentkaldi import demo
 from accentkaldi.cli.main import main
-from accentkaldi.corpus import arpabet
-from accentkaldi.corpus.units import find_passage
+from accentkaldi.corpus.passage import find_passage
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_table
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.pipeline.aligned import read_aligned
-from accentkaldi.pipeline.seeding import nearest_english
+from accentkaldi.phonetics import arpabet
+from accentkaldi.phonetics.nearest_english import nearest_english
+from accentkaldi.store.inputs import read_alignments
 
 SPEAKERS = ("american_f2", "american_m1", "english_f2", "english_m3", "scottish_f3")
 RATE = 16000
@@ -80,7 +80,7 @@ def words_of(out, name):
 def test_a_skipped_word_is_left_out(strayed):
     whole = words_of(strayed, "american_f2")["word"].to_list()
     assert words_of(strayed, "skips")["word"].to_list() == [w for w in whole if w != "huge"]
-    assert "huge" not in set(read_aligned(strayed).tokens.query("speaker == 'skips'")["word"])
+    assert "huge" not in set(read_alignments(strayed).table.query("speaker == 'skips'")["word"])
 
 
 def test_a_repeated_word_counts_once(strayed):
@@ -123,7 +123,7 @@ def test_a_lexicon_in_ipa_needs_no_large_corpus(demo_run, tmp_path):
     lexicon = write_lexicon(demo_run, tmp_path / "lexicon", arpabet.IPA.get)
     corpus = copy_speakers(tmp_path / "corpus", SPEAKERS[:3])
     assert align(corpus, tmp_path / "out", "--lexicon", lexicon) == 0
-    assert "θ" in set(read_aligned(tmp_path / "out").units["phone"])
+    assert "θ" in set(read_alignments(tmp_path / "out").units["phone"])
     assert share_close(read_ctm(tmp_path / "out"), read_ctm(demo_run)) > 0.85
 
 
@@ -135,7 +135,7 @@ def test_a_flat_start_on_a_small_corpus_is_refused(demo_run, tmp_path, capsys):
 
 
 def test_a_flat_start_on_enough_audio(demo_run, tmp_path, monkeypatch):
-    monkeypatch.setattr("accentkaldi.pipeline.seeding.FLAT_START_MINUTES", 8)
+    monkeypatch.setattr("accentkaldi.pipeline.starting_point.FLAT_START_MINUTES", 8)
     lexicon = write_lexicon(demo_run, tmp_path / "lexicon", "PH_{}".format)
     assert align(demo.AUDIO, tmp_path / "out", "--lexicon", lexicon) == 0
     assert share_close(read_ctm(tmp_path / "out"), read_ctm(demo_run)) > 0.75
@@ -176,7 +176,7 @@ def test_eight_real_recordings_align_as_well_as_the_archive(shared, tmp_path):
     for name in [name for name in reference.index if name.startswith("english")][:8]:
         shutil.copy(archive / f"audio/{name}.flac", tmp_path / "corpus")
     assert align(tmp_path / "corpus", tmp_path / "out", "--text", archive / "passage.txt") == 0
-    onsets = read_aligned(tmp_path / "out").tokens.groupby(["speaker", "position"])["start"].min()
+    onsets = read_alignments(tmp_path / "out").table.groupby(["speaker", "position"])["start"].min()
     errors = onsets / 100 - [reference.loc[name].iloc[position] for name, position in onsets.index]
     assert len(errors) > 0.98 * 8 * 69
     assert ((errors - errors.median()).abs() > 0.2).mean() <= 0.06

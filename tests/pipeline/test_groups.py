@@ -13,9 +13,10 @@ from accentkaldi.kaldi.group_models import Examples, read_mixtures, train_model
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline import runner
-from accentkaldi.pipeline.aligned import read_aligned
-from accentkaldi.pipeline.settings import Settings
-from accentkaldi.pipeline.stages.groups.own_lexicons import tokens_of_groups
+from accentkaldi.pipeline.group_lexicons import tokens_of_groups
+from accentkaldi.store.directory import stored_settings
+from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.settings import Settings
 
 PAIR = ["group_a", "group_b"]
 
@@ -29,7 +30,7 @@ def regroup(out, change=lambda table: table, **options):
     """Redo the groups stage alone, with a changed speaker table; returns its notes."""
     table = read_table(out / "data/speakers.csv", text=None)
     write_table(out / "data/speakers.csv", change(table))
-    runner.run(runner.stored_settings(out, **options), ["groups"])
+    runner.run(stored_settings(out, **options), ["groups"])
     return " ".join(read_json(out / "exp/groups/evaluation.json")["notes"])
 
 
@@ -117,11 +118,11 @@ def test_a_group_is_measured_in_the_phones_of_its_own_lexicon(demo_run, tmp_path
     unshared = read_table(out / "results/accents/unshared_phones.csv")
     assert ["OH", "american"] in unshared.to_numpy().tolist()
     assert distances(out)["adjusted"].item() > 0
-    own = tokens_of_groups(out, read_aligned(out))
+    own = tokens_of_groups(out)
     vowels = own[own["phone"] == "OH"]
     assert vowels["speaker"].str.startswith("english").all()
     assert (vowels["end"] - vowels["start"]).median() > 8  # though no model of it was trained
-    assert "OH" not in set(read_aligned(out).tokens["phone"])
+    assert "OH" not in set(read_alignments(out).table["phone"])
 
 
 def test_sex_can_be_the_grouping(copy):
@@ -140,7 +141,7 @@ def test_mismatch_tables_reach_the_report_and_never_go_stale(copy, capsys):
         return table.assign(accent=table["accent"].where(table["accent"].isin(kept)))
 
     kept = ["american", "scottish"]
-    settings = runner.stored_settings(copy)
+    settings = stored_settings(copy)
     record = (copy / "run.json").read_bytes()
     regroup(copy, two_accents)
     (copy / "run.json").write_bytes(record)

@@ -7,13 +7,13 @@ import shutil
 import pytest
 
 from accentkaldi import demo
-from accentkaldi.cli.main import build_parser, main
-from accentkaldi.cli.options import given_options
+from accentkaldi.cli.main import main
+from accentkaldi.cli.options import as_keywords
+from accentkaldi.cli.parser import build_parser
 from accentkaldi.errors import UserError
-from accentkaldi.files import read_json, read_matrix, write_json
-from accentkaldi.pipeline import directory, runner
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.settings import Settings
+from accentkaldi.files import FORMAT, read_json, read_matrix, write_json
+from accentkaldi.pipeline.stages import NAMES as STAGES
+from accentkaldi.store import directory
 
 NAMES = {
     "american_f2": "007",
@@ -47,7 +47,7 @@ def redone(first, caplog):
         with caplog.at_level(logging.INFO, "accentkaldi"):
             assert run(first, *options) == 0
         numbers = re.findall(r"Stage (\d+): (?!.*up to date)", caplog.text)
-        return [runner.STAGES[int(number)] for number in numbers][2:]
+        return [STAGES[int(number)] for number in numbers][2:]
 
     return again
 
@@ -71,6 +71,53 @@ def test_a_damaged_or_unfinished_stage_is_redone_alone(first, redone):
     (first / "out/exp/ali/tokens.csv").write_text("utterance,spea")
     (first / "out/exp/stamps/mfcc.json").unlink()
     assert redone() == ["mfcc", "align"]
+
+
+def test_other_code_leaves_no_stage_up_to_date(first, tmp_path, monkeypatch, capsys):
+    out = shutil.copytree(first / "out", tmp_path / "out")
+    assert run(first, "--stage", 3, "--stop-stage", 3, out=out) == 0
+    monkeypatch.setattr("accentkaldi.pipeline.stage.code_digest", lambda: "other code")
+    assert run(first, "--stage", 3, "--stop-stage", 3, out=out) == 1
+    assert "Stage 2 (lang) is not up to date" in capsys.readouterr().err
+
+
+def test_a_rerun_deletes_nothing_of_the_users(first, redone, caplog):
+    out = first / "out"
+    mine = [folder / "mine.svg" for folder in out.rglob("*") if folder.is_dir()]
+    mine += [out / "data/wav/mine.wav", out / "exp/stamps/mine.json"]
+    for file in mine:
+        file.write_text("mine")
+    grid = out / "results/textgrids/007.TextGrid"
+    as_written = grid.read_text()
+    grid.write_text("corrected")
+
+    assert redone("--clusters", 3) == ["align", "speaker_map", "report"]
+    assert all(file.read_text() == "mine" for file in mine)
+    [kept] = [file for file in (out / "kept").rglob("*") if file.is_file()]
+    assert kept.read_text() == "corrected" and str(kept) in caplog.text
+    assert grid.read_text() == as_written
+    assert redone() == ["speaker_map", "report"]
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        ("--group-by", "typo", "--exclude", "007"),
+        ("--exclude", "nobody"),
+        ("--features", "wav2vec2", "--neural-model", demo.AUDIO, "--exclude", "007"),
+        ("--align-model", demo.AUDIO),
+        ("--mfcc-config", demo.OPTIONS["text"]),
+        ("--stage", 8, "--seed", 1),
+    ],
+)
+def test_a_mistyped_option_leaves_a_finished_run_finished(first, mistake):
+    def contents():
+        files = [first / "out/run.json", *(first / "out/results").rglob("*.*")]
+        return {file: file.read_bytes() for file in files}
+
+    before = contents()
+    assert run(first, *mistake) == 1
+    assert contents() == before and directory.is_finished(first / "out")
 
 
 def test_the_same_input_gives_the_same_bytes_whatever_the_jobs(first):
@@ -114,14 +161,14 @@ def test_a_late_stage_still_hears_of_changed_options(first, tmp_path, capsys):
 
 
 def test_a_folder_in_use_is_refused(first, capsys):
-    with directory.claim(Run(Settings(first / "corpus", first / "out"))):
+    with directory.lock(first / "out"):
         assert run(first) == 1
     assert "Another run" in capsys.readouterr().err
 
 
 def test_a_run_records_what_made_it(first):
     record = read_json(first / "out/run.json")
-    assert (record["format"], record["settings"]["seed"]) == (directory.FORMAT, 0)
+    assert (record["format"], record["settings"]["seed"]) == (FORMAT, 0)
     assert record["versions"]["kalpy-kaldi"].startswith("0.9")
 
 
@@ -142,12 +189,14 @@ def test_a_config_file_in_either_of_kaldis_forms(tmp_path):
     def options(text):
         (tmp_path / "c").write_text(text)
         words = ["run", "x", "--out", "y", "--config", str(tmp_path / "c"), "--seed", "5"]
-        return given_options(build_parser().parse_args(words))
+        return as_keywords(build_parser().parse_args(words))
 
     found = options(
         '\ufeff# mine\r\n--nj=3\r\ncmd="slurm --mem=4G" # big\n\n--group-by accent\nseed = 1'
     )
-    assert found == {"nj": 3, "cmd": "slurm --mem=4G", "group_by": "accent", "seed": 5}
+    assert (
+        found.items() >= {"nj": 3, "cmd": "slurm --mem=4G", "group_by": "accent", "seed": 5}.items()
+    )
     with pytest.raises(UserError, match=r"line 2.*colour"):
         options("nj=2\ncolour=red")
 

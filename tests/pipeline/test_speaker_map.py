@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from accentkaldi import demo
+from accentkaldi import demo, open_run
 from accentkaldi.cli.main import main
+from accentkaldi.commands import place
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
-from accentkaldi.pipeline.aligned import read_aligned
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.runner import place, stored_settings
-from accentkaldi.pipeline.stages.speaker_map import STAGE
+from accentkaldi.pipeline.stage import Run
+from accentkaldi.pipeline.stages import speaker_map, vectors
+from accentkaldi.store.directory import stored_settings
+from accentkaldi.store.inputs import read_alignments
 
 ORIGINAL = "scottish_f2"
 
@@ -26,17 +27,18 @@ def accent(names):
 
 
 def redo(demo_run, out, speakers=None, one_passage=True):
-    shutil.copytree(demo_run, out, ignore=shutil.ignore_patterns("results", "speaker_map"))
-    aligned = read_aligned(out)
-    names = speakers or aligned.speakers.index
-    tokens, units = aligned.tokens[aligned.tokens["speaker"].isin(names)], aligned.units
+    shutil.copytree(demo_run, out, ignore=shutil.ignore_patterns("results", "reference"))
+    aligned = read_alignments(out)
+    aligned = aligned.select(speakers or aligned.speakers.index)
+    tokens, units = aligned.table, aligned.units
     if not one_passage:
         units = units.drop_duplicates("phone").assign(slot=-1)
         tokens = tokens.assign(unit=pd.Index(units["phone"]).get_indexer(tokens["phone"]))
     write_table(out / "exp/ali/tokens.csv", tokens)
     write_table(out / "exp/ali/units.csv", units)
-    write_table(out / "exp/ali/speakers.csv", aligned.speakers.loc[names].reset_index())
-    STAGE.run(Run(stored_settings(demo_run, out=out)))
+    write_table(out / "exp/ali/speakers.csv", aligned.speakers.reset_index())
+    for stage in (vectors, speaker_map):
+        stage.STAGE.run(Run(stored_settings(demo_run, out=out)))
     return out
 
 
@@ -86,7 +88,7 @@ def test_a_few_speakers_get_every_table_and_a_note_on_what_needs_more(demo_run, 
 @pytest.fixture(scope="module")
 def placed(demo_run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("place")
-    shutil.copytree(demo_run, folder / "base", ignore=shutil.ignore_patterns("wav"))
+    shutil.copytree(demo_run / "reference", folder / "base")
     (folder / "new").mkdir()
     recording = next(demo.AUDIO.glob(f"{ORIGINAL}.*"))
     shutil.copy(recording, folder / "new" / f"007{recording.suffix}")
@@ -101,10 +103,21 @@ def test_placed_speakers_are_found_as_the_runs_were_and_keep_their_rows(demo_run
     for name in ("american_f1", "english_m1"):
         shutil.copy(demo.AUDIO / f"{name}.ogg", tmp_path / "new/march")
     (tmp_path / "t.csv").write_text("speaker,age\namerican_f1,30\nenglish_m1,40\n")
-    options = {"speakers": tmp_path / "t.csv", "stop_stage": 1}
-    place(demo_run, tmp_path / "new", tmp_path / "out", **options)
+    place.main(demo_run, tmp_path / "new", tmp_path / "out", speakers=tmp_path / "t.csv")
     table = read_table(tmp_path / "out/data/speakers.csv").set_index("speaker")
     assert table["age"].to_dict() == {"american_f1_new": 30, "english_m1_new": 40}
+    # A whole run, unlike its reference alone, brings its speakers' tokens and columns.
+    results = open_run(tmp_path / "out")
+    assert results.tokens["speaker"].nunique() == results.speaker_table["sex"].count() + 2 == 34
+
+
+def test_a_reference_holds_no_path_and_no_unused_column(demo_run, placed, checkout):
+    saved = b"".join(file.read_bytes() for file in (demo_run / "reference").iterdir())
+    assert bytes(demo_run.parent) not in saved and bytes(checkout) not in saved
+    latitudes = open_run(demo_run).speaker_table["latitude"]
+    assert not any(f'"{latitude}"'.encode() in saved for latitude in latitudes)
+    assert list(open_run(placed).speaker_table) == ["accent"]
+    assert set(open_run(placed).tokens["speaker"]) == {"007"}
 
 
 def test_placing_moves_nothing(demo_run, placed):

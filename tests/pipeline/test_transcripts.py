@@ -7,20 +7,21 @@ import soundfile
 from scipy.signal import iirpeak, lfilter
 
 from accentkaldi import demo
+from accentkaldi.analysis import pair_prediction
 from accentkaldi.analysis.evaluation import correlation
+from accentkaldi.analysis.strength import transcripts_against_ratings
 from accentkaldi.cli.main import main
 from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
-from accentkaldi.metrics.phonemes import PHONEME_OF, phonemiser
 from accentkaldi.metrics.phones import split_phones
-from accentkaldi.pipeline.recogniser import recognise
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.runner import stored_settings
-from accentkaldi.pipeline.settings import Settings
+from accentkaldi.phonetics.phonemes import PHONEME_OF, phonemiser
+from accentkaldi.pipeline.phoneme_recognition import recognise
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import transcripts
-from accentkaldi.pipeline.stages.transcripts import prediction
-from accentkaldi.pipeline.stages.transcripts.reference import against_ratings, measure_words
-from accentkaldi.pipeline.stamps import Stamps
+from accentkaldi.store.directory import stored_settings
+from accentkaldi.store.settings import Settings
+from accentkaldi.store.stamps import Stamps
+from accentkaldi.tokens.ipa_words import measure_words
 
 EVALUATION = "exp/transcripts/evaluation.json"
 
@@ -36,8 +37,7 @@ def run(demo_run, tmp_path):
 
 
 def redo(run):
-    Stamps(run).clear("transcripts", transcripts.STAGE)
-    transcripts.STAGE.run(run)
+    run.perform(transcripts.STAGE, Stamps(run.out))
     return read_json(run.out / EVALUATION)
 
 
@@ -61,8 +61,8 @@ def test_only_some_speakers_need_a_transcript(run, count):
     write_table(run.out / "data/ipa.csv", table)
     figures = redo(run)
     assert len(read_matrix(run.out / "results/distances/ipa.csv")) == count
-    if count < prediction.FEWEST_SPEAKERS:
-        assert figures["notes"] == [prediction.TOO_FEW]
+    if count < pair_prediction.FEWEST_SPEAKERS:
+        assert figures["notes"] == [pair_prediction.TOO_FEW]
     else:
         everyone = read_matrix(run.out / "results/distances/svr.csv").to_numpy()
         assert everyone.shape == (len(table), len(table))
@@ -70,7 +70,7 @@ def test_only_some_speakers_need_a_transcript(run, count):
 
 
 def test_a_large_corpus_is_sampled_and_says_so(run, monkeypatch):
-    monkeypatch.setattr(prediction, "MOST_SPEAKERS", 20)
+    monkeypatch.setattr(pair_prediction, "MOST_SPEAKERS", 20)
     assert "limited to 20 speakers" in redo(run)["notes"][0]
     assert read_matrix(run.out / "results/speaker_open/svr.csv").notna().any().sum() == 20
     assert not (run.out / "results/distances/svr.csv").exists()
@@ -82,9 +82,10 @@ def test_the_sweep_lasts_until_the_stage_is_redone(run):
     assert scores["speaker_open"]["oracle"] > scores["speaker_open"]["recogniser"] > 0.2
     assert read_json(run.out / "results/evaluation.json")["phoneme_accuracy"]["value"] > 0.7
     assert len(list(run.out.glob("results/sweep/figure1[3-6].svg"))) == 4
-    assert Stamps(run).is_current("transcripts", transcripts.STAGE)
+    assert run.is_current(transcripts.STAGE, Stamps(run.out))
     redo(run)
-    assert not list(run.out.glob("*/sweep"))
+    assert not (run.out / "results/sweep").exists()
+    assert not (run.out / "exp/sweep/evaluation.json").exists()
 
 
 def test_the_recogniser_knows_only_the_other_folds_pronunciations(run):
@@ -158,8 +159,8 @@ def test_phone_distances_from_recordings(three_vowels, tmp_path):
 def test_the_archive_s_transcripts_agree_with_its_listeners(shared):
 
     saa = shared / "data/saa"
-    words, _ = measure_words(read_ipa(saa / "ipa.tsv", None), Settings(saa, saa))
+    words, _ = measure_words(read_ipa(saa / "ipa.tsv", None), None, Settings.mfcc_config)
     distances = pd.DataFrame(words.mean(), words.speakers, words.speakers)
     natives = (saa / "reference_speakers.txt").read_text().split()
     ratings = pd.read_csv(saa / "ratings.csv", index_col=0)["nativelikeness"]
-    assert against_ratings(distances, natives, ratings, 0)["value"] <= -0.77
+    assert transcripts_against_ratings(distances, natives, ratings, 0).value <= -0.77

@@ -8,9 +8,9 @@ from scipy.spatial.distance import pdist, squareform
 from accentkaldi import files
 from accentkaldi.analysis.clustering import average_linkage
 from accentkaldi.analysis.projection import nearest, project
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.settings import Settings
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.report import STAGE
+from accentkaldi.store.settings import Settings
 
 AWKWARD = [
     *("</script><script>alert(1)", "<img src=x onerror=alert(1)>", "=1+1", "$\\frac$", "it's"),

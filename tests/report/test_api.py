@@ -7,7 +7,7 @@ import pytest
 
 import accentkaldi
 from accentkaldi import UserError, demo
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 
 def test_the_documented_examples(demo_run, checkout, tmp_path, monkeypatch):
@@ -20,6 +20,8 @@ def test_the_documented_examples(demo_run, checkout, tmp_path, monkeypatch):
     assert made["nearest"].index[0].startswith("scottish")
     assert len(made["r_by_accent"]) == 4
     assert made["d1"].shape == (32, 32)
+    assert made["placed"].speakers.loc["scottish_f2_new", "nearest"] == "scottish_f2"
+    assert (made["unseen"]["predicted_group"] == made["true_accent"]).mean() > 0.9
     assert made["positions"].shape == (5, 2)
     assert made["bits"] > 0
     assert made["between_speakers"][0, 1] > 0
@@ -35,7 +37,7 @@ def test_a_mistake_is_a_user_error(tmp_path):
 
 
 def test_names_come_back_as_typed(awkward_run):
-    results = Results.of_run(awkward_run)
+    results = Results(awkward_run.settings)
     names = list(results.speakers.index)
     assert {"007", "NA", "=1+1", "1"} <= set(names)
     assert list(results.distances) == list(results.speaker_table.index) == names
@@ -48,7 +50,8 @@ def test_names_come_back_as_typed(awkward_run):
 def test_imports_are_light():
     """`--help` must not wait for numpy, and a plain pip install has no Kaldi or matplotlib."""
     program = (
-        "import sys, accentkaldi; print('numpy' in sys.modules); import accentkaldi.results; "
+        "import sys, accentkaldi; print('numpy' in sys.modules); import accentkaldi.store.results; "
+        "import accentkaldi.store.migration; "
         "print({'_kalpy', 'torch', 'matplotlib', 'jinja2', 'tqdm', 'regex'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\nset()\n"

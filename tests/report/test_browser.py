@@ -14,7 +14,7 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 from accentkaldi import open_run
 from accentkaldi.cli.main import main
 from accentkaldi.demo import AUDIO
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DRIVER = shutil.which("chromedriver")
@@ -214,7 +214,7 @@ def test_the_page_of_place_centres_on_the_new_speaker(page, demo_run, tmp_path):
 
 
 def test_names_stay_text_on_the_page_and_in_saved_views(page, awkward_run, tmp_path):
-    results = Results.of_run(awkward_run)
+    results = Results(awkward_run.settings)
     page.open(results.report)
     saving = {"behavior": "allow", "downloadPath": str(tmp_path)}
     page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", saving)

@@ -18,12 +18,12 @@ from accentkaldi import open_run
 from accentkaldi.files import read_table
 from accentkaldi.report.exports import nexus_names, phylip_names
 from accentkaldi.report.trees import newick, node_places
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 
 @pytest.fixture(scope="module")
 def results(awkward_run):
-    return Results.of_run(awkward_run)
+    return Results(awkward_run.settings)
 
 
 def path_lengths(tree, names):

@@ -9,7 +9,7 @@ from accentkaldi.report.findings import findings
 from accentkaldi.report.methods import Method
 from accentkaldi.report.naming import number
 from accentkaldi.report.phones import Phones
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 PHONES = Phones.of(pd.DataFrame({"phone": ["AE", "R"], "word": ["bath", "car"]}))
 D1 = Method("structure_d1", pd.DataFrame(), 0.5, {"sex": 0.82})
@@ -28,7 +28,7 @@ def say(made_up, tmp_path):
         phones["note"] = ["Perhaps it is dropped.", "", ""]
         write_table(folder / "accent_distances.csv", table)
         write_table(folder / "accents/phones.csv", table.merge(phones, "cross"))
-        results = Results.of_run(run)
+        results = Results(run.settings)
         return " ".join(
             f"{s.claim} {s.evidence}" for s in findings(results, PHONES) + cautions(results, [D1])
         )

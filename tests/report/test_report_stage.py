@@ -6,9 +6,12 @@ from xml.etree import ElementTree
 
 from accentkaldi import open_run
 from accentkaldi.files import read_json, write_json
-from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation, refresh
-from accentkaldi.pipeline.stamps import Stamps
-from accentkaldi.results import Results
+from accentkaldi.pipeline.runner import add_to_run
+from accentkaldi.pipeline.stage import Stage
+from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation
+from accentkaldi.store.directory import write_record
+from accentkaldi.store.results import Results
+from accentkaldi.store.stamps import Stamps
 
 
 def prose(results):
@@ -17,7 +20,7 @@ def prose(results):
 
 
 def test_the_page_holds_no_path(awkward_run, demo_run, checkout):
-    results = Results.of_run(awkward_run)
+    results = Results(awkward_run.settings)
     assert "day 1/<i>.wav day 1/<i>.wav holds no /r/, or any speech" in prose(results)
     assert "<u>See</u> y.txt" in prose(results)
     for report in (results.report, open_run(demo_run).report):
@@ -33,7 +36,7 @@ def test_a_missing_section_names_its_option(made_up, tmp_path):
     write_json(summary, read_json(summary) | {"reference": []})
     run = replace(run, settings=replace(run.settings, group_by=None))
     STAGE.run(run)
-    text = prose(Results.of_run(run))
+    text = prose(Results(run.settings))
     assert "1 speaker: too few" in text
     for option in ("--speakers", "--group-by", "--ipa", "--ratings", "--reference-speakers"):
         assert re.search(f"{option} [A-Z]+[^.]* adds", text)
@@ -47,7 +50,7 @@ def test_every_figure_is_svg_and_pdf_with_names_as_text(awkward_run):
         f"{stem}.{kind}" for stem in stems for kind in ("svg", "pdf")
     }
     labels = set(ElementTree.parse(folder / "speaker_tree.svg").getroot().itertext())
-    assert labels >= set(Results.of_run(awkward_run).speakers.index)
+    assert labels >= set(Results(awkward_run.settings).speakers.index)
 
 
 def test_every_link_leads_somewhere(demo_run):
@@ -69,16 +72,18 @@ def test_a_pair_open_score_stands_beside_its_baseline(demo_run):
     assert "Baseline with no audio" in figure
 
 
-def test_refresh_shows_new_results_and_repeats_its_bytes(made_up, tmp_path):
-    run = made_up(tmp_path / "run", ["a", "b"])
-    refresh(run)
+def test_a_commands_results_are_shown_and_the_figures_repeat_their_bytes(made_up, tmp_path):
+    run, late = made_up(tmp_path / "run", ["a", "b"]), "results/accents/mismatch.json"
+    write_record(run.settings, None, finished=True)
+    run.perform(STAGE, Stamps(run.out))
     figures = {path: path.read_bytes() for path in run.out.glob("results/figures/*")}
-    entry = {"label": "A late figure", "value": 0.25}
-    write_json(run.out / "results/accents/mismatch.json", {"late": entry})
-    assert not Stamps(run).is_current("report", STAGE)
-    refresh(run)
-    assert Stamps(run).is_current("report", STAGE)
-    assert "A late figure 0.25" in prose(Results.of_run(run))
+
+    def work(run):
+        write_json(run.out / late, {"late": {"label": "A late figure", "value": 0.25}})
+
+    add_to_run(run.settings, Stage("late", "a late command", work, reads=(), writes=(late,)))
+    assert run.is_current(STAGE, Stamps(run.out))
+    assert "A late figure 0.25" in prose(Results(run.settings))
     assert figures and all(path.read_bytes() == before for path, before in figures.items())
 
 
@@ -88,7 +93,7 @@ def test_evaluations_are_merged(made_up, tmp_path):
     write_json(run.out / "exp/one/evaluation.json", {"x": {"value": 1}, "notes": ["first"]})
     write_json(run.out / "exp/two/evaluation.json", {"y": {"value": 2}, "notes": ["first"]})
     merged = {"x": {"value": 1}, "y": {"value": 2}, "notes": ["narrow", "first"]}
-    assert merged_evaluation(run) == merged
+    assert merged_evaluation(Results(run.settings)) == merged
 
 
 def test_the_closing_summary(awkward_run, caplog):

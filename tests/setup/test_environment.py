@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from accentkaldi.cli import handover
 from accentkaldi.errors import UserError
-from accentkaldi.setup import environment, handover, requirements
+from accentkaldi.setup import environment, requirements
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from accentkaldi import __version__
-from accentkaldi.cli.main import build_parser
-from accentkaldi.pipeline.runner import STAGES
+from accentkaldi.cli.parser import build_parser
+from accentkaldi.pipeline.stages import NAMES
 
 
 @pytest.fixture
@@ -31,8 +31,8 @@ def parsed(recipe, *words):
 @pytest.mark.parametrize("words", [[], ["--out", "a b"]])
 def test_without_a_corpus_it_runs_every_stage_of_the_demo(recipe, words):
     arguments = parsed(recipe, *words)
-    assert arguments.main.__module__ == "accentkaldi.cli.demo"
-    assert tuple(arguments.stages) == STAGES
+    assert arguments.command == "demo"
+    assert tuple(arguments.stages) == NAMES
 
 
 @pytest.mark.parametrize("corpus", [["--corpus", "-my $(corpus)"], ["--corpus=-my $(corpus)"]])

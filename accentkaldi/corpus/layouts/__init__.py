@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from accentkaldi.corpus.layouts import folder, kaldi_directory
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, some
-from accentkaldi.corpus.text import Words, fold
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings
+from accentkaldi.corpus.spelling import fold
+from accentkaldi.corpus.text import Words
+from accentkaldi.errors import UserError, first_few
 
 MAX_SPEAKERS = 5000
 
@@ -41,7 +42,7 @@ def list_corpus(
 def _without(name: str, clips: list[Clip], findings: Findings) -> list[Clip]:
     gone = {clip for clip in clips if fold(name) in (fold(clip.speaker), fold(clip.tier))}
     if not gone:
-        names = some(sorted({clip.tier or clip.speaker for clip in clips}))
+        names = first_few(sorted({clip.tier or clip.speaker for clip in clips}))
         findings.mistakes.append(f"--exclude {name}: no such speaker or tier. There are {names}.")
     for clip in gone:
         part = f" [{clip.tier or clip.speaker}]" if clip.segment else ""

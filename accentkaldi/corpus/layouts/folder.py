@@ -8,9 +8,10 @@ from pathlib import Path
 
 from accentkaldi.corpus.audio import looks_like_audio
 from accentkaldi.corpus.layouts import textgrid
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Source, some
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Source
 from accentkaldi.corpus.text import Words, read_text, split_words
-from accentkaldi.errors import UserError
+from accentkaldi.errors import UserError, first_few
+from accentkaldi.files import is_run_directory
 
 TEXT_SUFFIXES = (".lab", ".txt")
 CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
@@ -45,12 +46,15 @@ def read(corpus: Path, passage: Words | None, findings: Findings) -> list[Clip]:
         except UserError as error:
             findings.skip(path, error)
     if speakers:
-        findings.notes.append(f"Each folder is one speaker: {some(sorted(speakers.values()), 4)}.")
+        findings.notes.append(
+            f"Each folder is one speaker: {first_few(sorted(speakers.values()), 4)}."
+        )
     findings.notes += textgrid.notes(clips)
     whole_files = {Path(clip.source.file).with_suffix("") for clip in clips if clip.text is None}
     if unused := sorted(stem.name for stem in whole_files if ".textgrid" in namesakes[stem]):
         findings.notes.append(
-            f"These TextGrids mark no utterances of the text, and are not used: {some(unused)}."
+            "These TextGrids mark no utterances of the text, and are not used: "
+            f"{first_few(unused)}."
         )
     return clips
 
@@ -69,16 +73,12 @@ def _files(folder: Path, visited: set[Path], findings: Findings) -> Iterator[Pat
             yield path
         elif not os.access(path, os.R_OK | os.X_OK):
             findings.skip(path, "the folder cannot be read; check its permissions")
-        elif not _is_run(path):
+        elif not is_run_directory(path):
             yield from _files(path, visited, findings)
 
 
 def _is_text_of(recording: Path, path: Path) -> bool:
     return path.stem == recording.stem and path.suffix.lower() in (*TEXT_SUFFIXES, ".textgrid")
-
-
-def _is_run(folder: Path) -> bool:
-    return (folder / ".accentkaldi.lock").exists() or (folder / "exp/stamps").is_dir()
 
 
 def _audio_among(files: dict[str, Path]) -> list[Path]:

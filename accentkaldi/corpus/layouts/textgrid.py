@@ -9,9 +9,9 @@ from pathlib import Path
 from praatio import textgrid
 from praatio.utilities.errors import PraatioException
 
-from accentkaldi.corpus.listing import Clip, some
+from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.text import Words, split_words
-from accentkaldi.errors import UserError
+from accentkaldi.errors import UserError, first_few
 
 WORD_TIER = re.compile(r"(.*[\W_])?(words?|ort-mau)", re.IGNORECASE)
 NOT_A_SPEAKER = re.compile(
@@ -68,7 +68,9 @@ def notes(found: list[Clip]) -> list[str]:
         if clip.tier == clip.speaker:
             recordings[clip.tier].add(clip.name)
     shared = sorted(tier for tier, names in recordings.items() if len(names) > 1)
-    return [f"Tiers of one name are one speaker in all recordings: {some(shared)}."] * bool(shared)
+    return [f"Tiers of one name are one speaker in all recordings: {first_few(shared)}."] * bool(
+        shared
+    )
 
 
 def read_tiers(path: Path) -> dict[str, Intervals]:

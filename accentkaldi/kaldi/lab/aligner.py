@@ -10,16 +10,16 @@ import numpy as np
 import pywrapfst as fst
 from _kalpy import decoder, fstext, gmm, hmm, transform, util
 
-from accentkaldi.corpus.intervals import SpokenWord
 from accentkaldi.corpus.lexicon import Lexicon, Pronunciation
 from accentkaldi.corpus.pauses import without_silence
-from accentkaldi.corpus.phone_labels import POSITION, lexicon_phones
+from accentkaldi.corpus.utterances import SpokenWord
 from accentkaldi.kaldi.alignment import ACOUSTIC_SCALE
 from accentkaldi.kaldi.archives import to_kaldi, to_numpy
 from accentkaldi.kaldi.graphs import FILLER, PAUSE, SELF_LOOP_SCALE, SKIP, SKIP_EACH, Graph, Item
 from accentkaldi.kaldi.lab.directory import NOISES, PAUSES, phone_named, read_model, read_phones
 from accentkaldi.kaldi.lab.front_end import FrontEnd
 from accentkaldi.kaldi.model import Model
+from accentkaldi.phonetics.phone_labels import POSITION, lexicon_phones
 
 LONGEST_JUMP = 4  # words skipped or repeated without a pause; the graph grows with this
 SEARCHES = ((20.0, 600), (60.0, 2500), (400.0, 8000))  # beam and most active states, in turn

@@ -6,9 +6,8 @@ from typing import Any
 
 from _kalpy import gmm, hmm, tree, util
 
-from accentkaldi.corpus.listing import some
 from accentkaldi.corpus.text import read_text
-from accentkaldi.errors import UserError
+from accentkaldi.errors import UserError, first_few
 from accentkaldi.kaldi.model import Model
 
 OTHER_KINDS = {b"<Nnet": "a neural network", b"<SGMM": "a subspace GMM"}
@@ -20,7 +19,7 @@ def read_model(directory: Path, name: str = "final.mdl") -> Model:
     path = directory / name
     if not path.is_file():
         inside = sorted(p.parent for p in directory.glob(f"exp/*/{name}"))
-        advice = f"one of {some(inside)}" if inside else "a directory such as exp/tri3"
+        advice = f"one of {first_few(inside)}" if inside else "a directory such as exp/tri3"
         raise UserError(f"{directory} has no {name}. Give {advice}.")
     contents = path.read_bytes()
     after_transitions = contents.rpartition(b"</TransitionModel>")[2][:100]

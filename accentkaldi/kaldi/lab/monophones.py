@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from _kalpy.matrix import FloatVector
 
-from accentkaldi.corpus.phone_labels import plain_phones
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import to_numpy
 from accentkaldi.kaldi.lab import directory as lab
@@ -15,6 +14,7 @@ from accentkaldi.kaldi.lab.front_end import read_recorded_options
 from accentkaldi.kaldi.model import Model
 from accentkaldi.kaldi.options import describe, read_mfcc_options
 from accentkaldi.metrics.cross_entropy import Mixtures
+from accentkaldi.phonetics.phone_labels import plain_phones
 
 
 @dataclass(frozen=True)

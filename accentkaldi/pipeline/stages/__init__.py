@@ -1,1 +1,6 @@
-"""One module for each stage; `pipeline.runner` gives their order."""
+"""One module for each stage of `run`. Each has a `STAGE`."""
+
+NAMES = (
+    *("data", "tables", "lang", "mfcc", "train", "align", "structure", "vectors"),
+    *("groups", "transcripts", "speaker_map", "report"),
+)

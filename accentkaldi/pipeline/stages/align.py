@@ -1,99 +1,125 @@
 """Align every utterance, and cut it into the phone tokens that later stages measure."""
 
 import logging
-import shutil
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from accentkaldi.corpus import tokens
-from accentkaldi.corpus.intervals import FRAME_SECONDS
-from accentkaldi.corpus.units import Passage
-from accentkaldi.corpus.utterances import UTTERANCES, Utterance, read_utterances
+from accentkaldi.corpus.utterances import Shard, Utterance, into_shards
 from accentkaldi.errors import UserError
-from accentkaldi.files import read_json, read_table, write_table, write_text
+from accentkaldi.files import (
+    read_json,
+    read_table,
+    write_bytes,
+    write_json,
+    write_table,
+    write_text,
+)
 from accentkaldi.kaldi.alignment import Word
-from accentkaldi.kaldi.lang import NOISE
-from accentkaldi.pipeline.aligned import ALIGNED
-from accentkaldi.pipeline.aligning import align_shard
-from accentkaldi.pipeline.run import Run, Stage
-from accentkaldi.pipeline.shards import into_shards
-from accentkaldi.pipeline.viterbi import MONO, PASSAGE, PASSAGE_HMM
-from accentkaldi.report.alignment_files import write_ctm, write_textgrids
+from accentkaldi.kaldi.archives import write_alignments
+from accentkaldi.kaldi.features import read_features, read_index
+from accentkaldi.kaldi.final_alignment import FinalAligner
+from accentkaldi.kaldi.first_times import read_times
+from accentkaldi.kaldi.lang import NOISE, Lang
+from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
+from accentkaldi.store import paths
+from accentkaldi.store.prepared import read_passage, read_utterances
+
+if TYPE_CHECKING:  # the jobs import this module, and start faster without pandas
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
-TOKENS, UNITS, SPEAKERS = ALIGNED
 SHOWN = 10
+UNMEASURED = "none of its words is both in the lexicon and in the text that is measured"
 
 
-def align(run: Run) -> None:
-    results = _run_jobs(run)
-    words = {
-        u: [Word(i, tuple(phones), np.array(bounds)) for i, phones, bounds in result["words"]]
-        for u, result in results.items()
-        if "words" in result
-    }
-    table, units = _tabulate(run, words)
-    measured = set(table["utterance"])
-    words = {u: own for u, own in words.items() if u.id in measured}
-    _report_skipped(
-        run, {u: r.get("fault") for u, r in results.items() if u not in words}, bool(words)
-    )
+def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
+    """Without the `units` of a reference, the corpus decides them."""
+    from accentkaldi.tokens.alignment_files import write_ctm, write_textgrids
+    from accentkaldi.tokens.units import tabulate
 
-    write_table(run.out / TOKENS, table)
-    write_table(run.out / UNITS, units)
-    write_table(run.out / SPEAKERS, _speakers(table, {u: results[u] for u in words}))
-    spoken = {u: [word.spoken(u.words) for word in own] for u, own in words.items()}
-    write_ctm(run.out / "results/words.ctm", spoken)
-    write_textgrids(run.out / "results/textgrids", spoken)
-    found, wanted = sum(map(len, words.values())), sum(len(u.words) for u in words)
+    out, results = run.out, _run_jobs(run)
+    words = {u: read_words(result) for u, result in results.items()}
+    known = {u: [word for word in own if NOISE not in word.phones] for u, own in words.items()}
+    quality = {u: (r["snr_db"], r["fit"]) for u, r in results.items() if "fit" in r}
+    tokens = tabulate(known, quality, read_passage(out), units)
+    measured = set(tokens.table["utterance"])
+    faults = {u: r.get("fault", UNMEASURED) for u, r in results.items() if u.id not in measured}
+    _report_skipped(out, faults, any_left=bool(measured))
+
+    tables = tokens.table, tokens.units, tokens.speakers.reset_index()
+    for path, table in zip(paths.ALIGNED, tables, strict=True):
+        write_table(out / path, table)
+    spoken = {u: [w.spoken(u.words) for w in own] for u, own in words.items() if u.id in measured}
+    write_ctm(out / paths.CTM, spoken)
+    write_textgrids(out / paths.TEXTGRIDS, spoken)
     log.info(
         "  Aligned %d of %d utterances, and %d of their %d words.",
-        len(words),
-        len(results),
-        found,
-        wanted,
+        *(len(spoken), len(results)),
+        *(sum(map(len, spoken.values())), sum(len(u.words) for u in spoken)),
     )
+
+
+def read_results(out: Path, shard: int) -> dict[str, dict[str, Any]]:
+    """What a job found for each utterance: its words, fit and snr_db, or a fault."""
+    return dict(read_json(out / paths.ALI / f"words.{shard}.json"))
+
+
+def read_words(result: dict[str, Any]) -> list[Word]:
+    return [Word(i, tuple(phones), np.array(b)) for i, phones, b in result.get("words", ())]
 
 
 def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
-    utterances, folder = read_utterances(run.out), run.out / "exp/ali"
-    shards, given = into_shards(utterances), bool(run.settings.align_model and not run.base)
-    run.spread("exp/ali/log/align", align_shard, shards, trained=str(run.trained), given=given)
+    utterances, folder = read_utterances(run.out), run.out / paths.ALI
+    shards, given = into_shards(utterances), bool(run.settings.align_model)
+    run.spread(paths.log(paths.ALI, "align"), _align_shard, shards, given=given)
     write_text(folder / "num_jobs", f"{len(shards)}\n")
     for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
-        shutil.copyfile(run.trained / MONO / name, folder / name)
-    results = {k: v for n, _ in shards for k, v in read_json(folder / f"words.{n}.json").items()}
+        write_bytes(folder / name, (run.out / paths.MONO / name).read_bytes())
+    results = {k: v for number, _ in shards for k, v in read_results(run.out, number).items()}
     return {u: results[u.id] for u in sorted(utterances, key=lambda u: (u.speaker, u.id))}
 
 
-def _tabulate(run: Run, words: dict[Utterance, list[Word]]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    known: Any = {u: [w for w in own if NOISE not in w.phones] for u, own in words.items()}
-    stored = read_json(run.trained / PASSAGE)
-    passage = stored and Passage(tuple(map(tuple, stored["texts"])))
-    if run.base:
-        units = read_table(run.base / UNITS)
-    elif passage:
-        units = tokens.passage_units(passage, stored["pronunciations"])
-    else:
-        units = tokens.phone_units(known)
-    return tokens.tabulate(known, units, passage), units
-
-
-def _report_skipped(run: Run, faults: dict[Utterance, str | None], any_left: bool) -> None:
-    rows = []
-    for utterance, fault in faults.items():
-        where = f"from {utterance.start:.1f} s: " if utterance.start else ""
-        reason = (
-            fault or "none of its words is both in the lexicon and in the text that is measured"
-        )
-        rows.append((utterance.file, where + reason))
-    earlier = read_table(run.out / "data/skipped.csv").to_numpy().tolist()
-    write_table(
-        run.out / "results/skipped.csv", pd.DataFrame(earlier + rows, columns=["file", "reason"])
+def _align_shard(shard: Shard, given: bool) -> None:
+    number, aligner = shard[0], _aligner()
+    features, times = (
+        read_features(HERE / paths.MFCC, number),
+        read_times(HERE / paths.FIRST_TIMES, number),
     )
+    snr = read_index(HERE / paths.MFCC, number)["snr_db"]
+    transition_ids, results = {}, {}
+    for u in utterances_of(shard):
+        if given:
+            outcome = aligner.follow(u.words, features[u.id], times.get(u.id))
+        else:
+            outcome = aligner.find(u.words, features[u.id])
+        result: dict[str, Any] = {"fault": outcome}
+        if not isinstance(outcome, str):
+            transition_ids[u.id] = outcome[0].transition_ids
+            result = {"words": outcome[0].words, "fit": outcome[1], "snr_db": snr[u.id]}
+        results[u.id] = result
+    write_alignments(HERE / paths.ALI / f"ali.{number}.ark", transition_ids)
+    write_json(HERE / paths.ALI / f"words.{number}.json", results, indent=None)
+
+
+@cache
+def _aligner() -> FinalAligner:
+    models = HERE / paths.MONO, HERE / paths.PASSAGE_HMM
+    return FinalAligner.read(*models, Lang.read(HERE / paths.LANG), read_passage(HERE))
+
+
+def _report_skipped(out: Path, faults: dict[Utterance, str], any_left: bool) -> None:
+    import pandas as pd
+
+    rows = [
+        (u.file, (f"from {u.start:.1f} s: " if u.start else "") + fault)
+        for u, fault in faults.items()
+    ]
+    earlier = read_table(out / paths.UNUSABLE).to_numpy().tolist()
+    write_table(out / paths.SKIPPED, pd.DataFrame(earlier + rows, columns=["file", "reason"]))
     lines = [f"Skipped {file}: {reason}" for file, reason in rows[:SHOWN]]
     if not any_left:
         raise UserError("\n  ".join(["No recording could be aligned.", *lines]))
@@ -101,16 +127,13 @@ def _report_skipped(run: Run, faults: dict[Utterance, str | None], any_left: boo
         log.warning("  %s", line)
 
 
-def _speakers(table: pd.DataFrame, results: dict[Utterance, dict[str, Any]]) -> pd.DataFrame:
-    rows = [(u.speaker, result["snr_db"], result["fit"]) for u, result in results.items()]
-    quality = pd.DataFrame(rows, columns=["speaker", "snr_db", "fit"]).groupby("speaker").mean()
-    frames = (table["end"] - table["start"]).groupby(table["speaker"]).sum()
-    return quality.assign(seconds=frames * FRAME_SECONDS).reset_index()
-
-
 STAGE = Stage(
+    "align",
     "forced alignment",
     align,
-    reads=(UTTERANCES, "data/skipped.csv", "data/lang", "exp/mfcc", "exp/seed", MONO, PASSAGE_HMM),
-    writes=("exp/ali", "results/words.ctm", "results/textgrids", "results/skipped.csv"),
+    reads=(
+        *(paths.UTTERANCES, paths.UNUSABLE, paths.LANG, paths.MFCC),
+        *(paths.FIRST_TIMES, paths.MONO, paths.PASSAGE_HMM),
+    ),
+    writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
 )

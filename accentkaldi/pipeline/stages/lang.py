@@ -1,56 +1,47 @@
 """Look up the corpus's words, and write Kaldi's lang directory."""
 
 import logging
-import shutil
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
 from accentkaldi.corpus.lexicon import look_up, unknown_words
-from accentkaldi.corpus.listing import some
-from accentkaldi.corpus.utterances import UTTERANCES, read_utterances
-from accentkaldi.files import atomic, write_table
+from accentkaldi.errors import first_few
+from accentkaldi.files import write_bytes, write_table
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.pipeline.run import Run, Stage
+from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.store import paths
+from accentkaldi.store.prepared import read_utterances
 
 log = logging.getLogger(__name__)
 
-OWN_LEXICON = "data/local/lexicon.txt"  # the user's, kept whole for speakers placed later
-
 
 def prepare_lang(run: Run) -> None:
-    counts = Counter(word for utterance in read_utterances(run.out) for word in utterance.words)
-    lang = _extend(run.base, counts) if run.base else _create(run, counts)
-    unknown = unknown_words(counts, lang.lexicon)
-    if unknown:
-        log.warning("  Not in the lexicon, so not measured: %s", some(list(unknown)))
-    table = pd.DataFrame(unknown.items(), columns=["word", "count"])
-    write_table(run.out / "results/unknown_words.csv", table)
-    lang.write(run.out / "data/lang")
-
-
-def _create(run: Run, words: Counter[str]) -> Lang:
-    lexicons = run.settings.lexicons
+    words, lexicons = count_words(run.out), run.settings.lexicons
     if own := lexicons.pop(None, None):
-        with atomic(run.out / OWN_LEXICON) as partial:
-            shutil.copyfile(own, partial)
-    of_groups = [Lang.of(look_up(path, words)).phones for path in lexicons.values()]
-    return Lang.of(look_up(own, words), [phone for phones in of_groups for phone in phones])
+        write_bytes(run.out / paths.OWN_LEXICON, own.read_bytes())
+    more_phones = [p for path in lexicons.values() for p in Lang.of(look_up(path, words)).phones]
+    write_lang(run.out, Lang.of(look_up(own, words), more_phones), words)
 
 
-def _extend(base: Path, words: Counter[str]) -> Lang:
-    """The finished run's lang, with any new words that its phones can spell."""
-    lang, own = Lang.read(base / "data/lang"), base / OWN_LEXICON
-    if words.keys() <= lang.lexicon.keys():
-        return lang
-    return lang.extended(look_up(own if own.exists() else None, words))
+def count_words(out: Path) -> Counter[str]:
+    return Counter(word for utterance in read_utterances(out) for word in utterance.words)
+
+
+def write_lang(out: Path, lang: Lang, words: Counter[str]) -> None:
+    unknown = unknown_words(words, lang.lexicon)
+    if unknown:
+        log.warning("  Not in the lexicon, so not measured: %s", first_few(unknown))
+    write_table(out / paths.UNKNOWN_WORDS, pd.DataFrame(unknown.items(), columns=["word", "count"]))
+    lang.write(out / paths.LANG)
 
 
 STAGE = Stage(
+    "lang",
     "lexicon and lang directory",
     prepare_lang,
-    reads=(UTTERANCES,),
-    writes=("data/lang", OWN_LEXICON, "results/unknown_words.csv"),
+    reads=(paths.UTTERANCES,),
+    writes=(paths.LANG, paths.OWN_LEXICON, paths.UNKNOWN_WORDS),
     options=("lexicons",),
 )

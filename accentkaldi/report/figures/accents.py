@@ -11,7 +11,7 @@ from accentkaldi.report.naming import accent_pairs, accent_trees
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.style import COLOURS, INK, MISSING, look, shorten
 from accentkaldi.report.trees import plot_dendrogram, tree_arrays, tree_height
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 MOST_PAIRS = 10  # that get figures of their own; every pair gets its tables and its Newick tree
 MOST_INTERVALS = 45

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from accentkaldi.report import style
 from accentkaldi.report.colours import Categories
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 MOST_DOTS = 20_000
 MOST_NAMES = 40  # on a map or beside the heat map

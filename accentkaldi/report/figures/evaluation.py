@@ -18,7 +18,7 @@ from accentkaldi.report.figures.common import (
 from accentkaldi.report.methods import Method, compared_columns
 from accentkaldi.report.naming import METHODS, PREDICTORS, number
 from accentkaldi.report.style import COLOURS, INK, shorten
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 
 def draw_methods(results: Results, methods: list[Method]) -> None:

@@ -28,7 +28,7 @@ from accentkaldi.report.trees import (
     tree_arrays,
     tree_height,
 )
-from accentkaldi.results import Results
+from accentkaldi.store.results import Results
 
 COLUMN_LEAVES = 105
 COLUMN_INCHES = 2.8

@@ -9,15 +9,17 @@ import soundfile
 import soxr
 
 from accentkaldi.corpus.lexicon import read_lexicon
-from accentkaldi.corpus.units import matches
-from accentkaldi.corpus.utterances import read_utterances
+from accentkaldi.corpus.passage import matches
+from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import read_matrices
 from accentkaldi.kaldi.lab.aligner import Aligner
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.pipeline.given_alignments import given_alignments
-from accentkaldi.pipeline.run import Run
-from accentkaldi.pipeline.settings import Settings
+from accentkaldi.pipeline.stage import Run
+from accentkaldi.store.paths import WAVS
+from accentkaldi.store.prepared import read_utterances
+from accentkaldi.store.settings import Settings
 
 SYSTEMS = ("mono", "tri", "lda", "sat")
 
@@ -29,7 +31,9 @@ def utterance(recipe):
 
 @pytest.fixture(scope="module")
 def samples(recipe, utterance):
-    return soundfile.read(recipe / utterance.wav, dtype="int16")[0].astype(np.float32)
+    return soundfile.read(wav_file(recipe / WAVS, utterance.id), dtype="int16")[0].astype(
+        np.float32
+    )
 
 
 @pytest.fixture(scope="module")

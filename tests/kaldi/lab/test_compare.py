@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from accentkaldi.cli.main import main
+from accentkaldi.commands.compare import compare_systems
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_table
 from accentkaldi.kaldi.lab.monophones import read_monophones
-from accentkaldi.pipeline.comparison import compare_systems
 
 
 def kaldi(directory, command):

@@ -1,0 +1,93 @@
+"""The commands and their arguments. It imports none of their work, so `--help` is instant."""
+
+import argparse
+from pathlib import Path
+
+from accentkaldi import __version__, demo
+from accentkaldi.cli.options import add_options
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="accentkaldi", description="Measure how far apart speakers and accents are."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for add in (_run, _place, _validate, _demo, _transcripts, _compare, _mismatch, _sweep):
+        add(commands.add_parser(add.__name__[1:], help=add.__doc__, description=add.__doc__))
+    return parser
+
+
+def _run(parser: argparse.ArgumentParser) -> None:
+    """Go from recordings and their text to distances and a report."""
+    _path(parser, "corpus", "CORPUS", "recordings, or a Kaldi data directory")
+    _out(parser, "where the run goes")
+    parser.add_argument("--stages", type=str.split, help=argparse.SUPPRESS)
+    add_options(parser)
+
+
+def _place(parser: argparse.ArgumentParser) -> None:
+    """Measure new speakers against a reference, with nothing retrained."""
+    _path(parser, "base", "REFERENCE", "the --out of a finished run, or its folder `reference`")
+    _path(parser, "corpus", "CORPUS", "the new recordings")
+    _out(parser, "a new folder")
+    add_options(parser, ("text", "speakers", "exclude", "nj", "cmd"))
+    text = "where the reference's speech model is, if it is a folder"
+    parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="DIR", help=text)
+
+
+def _validate(parser: argparse.ArgumentParser) -> None:
+    """Report every problem in a corpus and its tables, without training or writing anything."""
+    _path(parser, "corpus", "CORPUS", "as for `run`")
+    parser.add_argument("--out", help=argparse.SUPPRESS)
+    add_options(parser)
+
+
+def _demo(parser: argparse.ArgumentParser) -> None:
+    """Run everything on a small built-in corpus of synthetic speech."""
+    text = "where the run goes (default: %(default)s)"
+    parser.add_argument("--out", type=Path, metavar="DIR", default=demo.OUT, help=text)
+    parser.add_argument("--stages", type=str.split, help=argparse.SUPPRESS)
+    add_options(parser)
+    parser.epilog = "The demo brings its own text and tables, and its default is --features mfcc."
+
+
+def _transcripts(parser: argparse.ArgumentParser) -> None:
+    """Make distances, a tree and a map from IPA transcripts alone."""
+    _path(parser, "file", "FILE", "a word table, or running transcripts in brackets")
+    _out(parser, "where results go")
+    add_options(parser, ("text", "phone_distances", "reference_speakers", "ratings", "seed"))
+
+
+def _compare(parser: argparse.ArgumentParser) -> None:
+    """Measure the cross entropy between two Kaldi monophone systems."""
+    _path(parser, "first", "DIR_A", "a directory such as exp/mono")
+    _path(parser, "second", "DIR_B", "another, of the same features")
+    _path(parser, "--out", "FILE", "a new CSV file for the table")
+
+
+def _mismatch(parser: argparse.ArgumentParser) -> None:
+    """Test a recogniser of each accent and sex on all the others, and add the tables to a run."""
+    _path(parser, "folder", "RUN_DIR", "a finished run with --group-by")
+    text = (
+        "leave out an accent and sex with fewer; the smallest that is left sets the size of all "
+        "models (default: %(default)s)"
+    )
+    parser.add_argument("--min-speakers", type=int, default=4, metavar="N", help=text)
+    add_options(parser, ("nj", "cmd"))
+
+
+def _sweep(parser: argparse.ArgumentParser) -> None:
+    """Try the SVR at every band width beside both baselines, and add the figures to a run."""
+    _path(parser, "folder", "RUN_DIR", "a finished run with --ipa")
+    text = "speaker pairs to sample; 0 for all (default: the run's --svr-pairs)"
+    parser.add_argument("--pairs", type=int, metavar="N", help=text)
+    add_options(parser, ("nj", "cmd"))
+
+
+def _path(parser: argparse.ArgumentParser, name: str, metavar: str, text: str) -> None:
+    parser.add_argument(name, type=Path, metavar=metavar, help=text)
+
+
+def _out(parser: argparse.ArgumentParser, text: str) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help=text)

@@ -1,0 +1,128 @@
+"""Tables as people save them, and the speakers' names in them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from zipfile import BadZipFile, is_zipfile
+
+import pandas as pd
+
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES
+from accentkaldi.corpus.spelling import column_name, fold
+from accentkaldi.corpus.text import read_text
+from accentkaldi.errors import UserError
+
+SEPARATORS = "\t;,|"
+NAME_HEADERS = (
+    *("speaker", "speaker_id", "speakerid", "speaker_name", "spk", "participant", "participant_id"),
+    *("subject", "filename", "file_name", "file", "recording", "name", "id"),
+)
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The trimmed cells of a text table or of a workbook's first sheet, without empty rows."""
+    rows = _sheet_rows(path) if is_zipfile(path) else _text_rows(path)
+    trimmed = [[cell.strip().strip("\u200b\ufeff") for cell in row] for row in rows]
+    if not (filled := [row for row in trimmed if any(row)]):
+        raise UserError(f"{path} is empty.")
+    return filled
+
+
+def read_user_table(path: Path) -> pd.DataFrame:
+    """All cells as text, "" where empty, under the header as typed. Title rows are dropped."""
+    rows = read_rows(path)
+    header, *body = rows[_header_row(rows) :]
+    for row in body:
+        if any(row[len(header) :]):
+            raise UserError(
+                f"{path}: the row that starts {', '.join(row[:3])!r} has more cells than the "
+                "header. Name every column, and put quotes around a cell that holds a comma."
+            )
+    cells = [(row + [""] * len(header))[: len(header)] for row in body if row != header]
+    table = pd.DataFrame(cells, columns=header, dtype=str)
+    return table.loc[:, (table != "").any().to_numpy() | (table.columns != "")]
+
+
+def match_names(names: Iterable[str], speakers: Iterable[str]) -> dict[str, str]:
+    """The speaker that each name means, for the names that mean exactly one.
+
+    A name may differ in case, in an audio extension, or in zeros that a spreadsheet dropped.
+    """
+    everyone = set(speakers)
+    unmatched, free = set(names), set(everyone)
+    matches: dict[str, str] = {}
+    for key in (str, _without_case, _without_extension, _without_zeros):
+        counts = Counter(map(key, everyone))
+        meant = {key(speaker): speaker for speaker in free if counts[key(speaker)] == 1}
+        matches |= {name: meant[key(name)] for name in unmatched if key(name) in meant}
+        unmatched -= matches.keys()
+        free -= set(matches.values())
+    return matches
+
+
+def name_column(table: pd.DataFrame, speakers: Iterable[str]) -> int:
+    """The position of the column that names the most speakers; a header breaks ties."""
+    known = set(speakers)
+
+    def merit(position: int) -> tuple[int, int]:
+        header = column_name(table.columns[position])
+        rank = NAME_HEADERS.index(header) if header in NAME_HEADERS else len(NAME_HEADERS)
+        return len(set(match_names(table.iloc[:, position], known).values())), -rank
+
+    # Ages or row numbers can match numbered speakers by chance, so named columns go first.
+    positions = range(table.shape[1])
+    named = [p for p in positions if column_name(table.columns[p]) in NAME_HEADERS and merit(p)[0]]
+    return max(named or positions, key=merit)
+
+
+def _without_case(name: str) -> str:
+    return " ".join(fold(name).split())
+
+
+def _without_extension(name: str) -> str:
+    path = Path(_without_case(name).replace("\\", "/"))
+    return path.stem if path.suffix in AUDIO_SUFFIXES else _without_case(name)
+
+
+def _without_zeros(name: str) -> str:
+    return re.sub(r"^0*(\d+?)(?:\.0)?$", r"\1", _without_extension(name))
+
+
+def _sheet_rows(path: Path) -> list[list[str]]:
+    try:
+        sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="openpyxl")
+    except (BadZipFile, KeyError, OSError, ValueError):
+        raise UserError(f"{path} is not an Excel workbook. Save it as .xlsx or .csv.") from None
+    return [list(row) for row in sheet.itertuples(index=False)]
+
+
+def _text_rows(path: Path) -> list[list[str]]:
+    text = re.sub(r"\Asep=.\n", "", read_text(path)) + "\n\n"
+
+    def split(separator: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+
+    def regularity(separator: str) -> int:
+        widths = Counter(len(row) for row in split(separator) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    try:
+        rows = split(max(SEPARATORS, key=regularity))
+    except csv.Error as error:
+        raise UserError(f"{path} is not a table ({error}). Save it as .xlsx or .csv.") from None
+    if rows[-1]:  # the empty last line went into a cell
+        raise UserError(f"{path}: the quote before {rows[-1][-1][:20]!r} is never closed.")
+    return rows
+
+
+def _header_row(rows: list[list[str]]) -> int:
+    """The first row with a header for names; failing that, the first about as full as the rest."""
+    filled = [sum(map(bool, row)) for row in rows]
+    usual = sorted(filled)[len(filled) // 2]
+    for index, row in enumerate(rows[:20]):
+        if filled[index] >= min(2, usual) and any(column_name(c) in NAME_HEADERS for c in row):
+            return index
+    return next(index for index, count in enumerate(filled) if count > usual / 2)

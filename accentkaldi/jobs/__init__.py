@@ -1,0 +1,1 @@
+"""Launching work, on this machine or on a cluster."""

@@ -1,0 +1,75 @@
+"""A batch of jobs, and the script that starts one of them on any machine."""
+
+import os
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from accentkaldi.jobs.job import TICKET_VARIABLE
+from accentkaldi.jobs.tickets import Ticket
+from accentkaldi.setup.environment import python_path
+
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS")}
+
+# Kaldi's launchers pass on PATH alone. These go into a file, so none of them may hold a secret.
+CARRIED = (
+    *("PATH", "LD_LIBRARY_PATH", "PYTHONNOUSERSITE", "HOME", "LANG", "LC_ALL", "LC_CTYPE"),
+    *("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
+)
+
+SCRIPT = """\
+#!/usr/bin/env bash
+job=${{1:-$SLURM_ARRAY_TASK_ID}}
+echo "#" {quoted_command} "$job"
+echo "# Started on $HOSTNAME at $(date)"
+export {variables}
+cd {out} && {command} "$job"
+code=$?
+echo "# Ended (code $code) at $(date)"
+[ $code = 0 ] || echo 2>/dev/null >>"${ticket_variable}/$job.status"
+exit $code
+"""
+
+
+@dataclass(frozen=True)
+class Batch:
+    out: Path
+    log: str  # relative to `out`, without .JOB.log
+    jobs: int
+    ticket: Ticket
+
+    @property
+    def numbers(self) -> range:
+        return range(1, self.jobs + 1)
+
+    @property
+    def plan(self) -> Path:
+        return self.out / f"{self.log}.json"
+
+    @property
+    def script(self) -> Path:
+        """`bash SCRIPT JOB`. Users' paths stand only in here, quoted, where no launcher looks."""
+        return self.ticket.folder / "job.sh"
+
+    @property
+    def launcher_output(self) -> Path:
+        return self.ticket.folder / "launcher.log"
+
+    def log_file(self, job: int | str) -> Path:
+        return self.out / f"{self.log}.{job}.log"
+
+    def write_script(self) -> None:
+        python = [sys.executable, "-P", "-u", "-m", "accentkaldi.jobs.job"]
+        command = shlex.join([*python, f"{self.log}.json"])
+        variables = {name: os.environ[name] for name in CARRIED if name in os.environ}
+        variables |= ONE_THREAD
+        variables |= {"PYTHONPATH": python_path(), TICKET_VARIABLE: str(self.ticket.folder)}
+        script = SCRIPT.format(
+            command=command,
+            quoted_command=shlex.quote(command),
+            variables=shlex.join(f"{name}={value}" for name, value in variables.items()),
+            out=shlex.quote(str(self.out)),
+            ticket_variable=TICKET_VARIABLE,
+        )
+        self.script.write_bytes(os.fsencode(script))

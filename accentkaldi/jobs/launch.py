@@ -1,0 +1,129 @@
+"""Start parallel jobs as command lines, and wait for them."""
+
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from accentkaldi.errors import UserError
+from accentkaldi.files import write_json
+from accentkaldi.jobs import launchers
+from accentkaldi.jobs.batch import Batch
+from accentkaldi.jobs.tickets import Ticket
+
+LOG_LINES_SHOWN = 20
+GRACE_SECONDS = 5
+
+# Waits on a pipe from the run. However the run ends, even by `kill -9`, the pipe closes. Unless
+# it was told of success, the guard then removes the permit ($0) and cancels the jobs ($@).
+# Last, it ends its process group, which holds all that the batch started on this machine.
+GUARD = 'read -r _ || { rm -f "$0"; "$@"; }; kill -TERM 0'
+
+Processes = list[subprocess.Popen[bytes]]
+
+
+def spread(
+    out: Path,
+    cmd: str,
+    nj: int,
+    log: str,
+    function: Callable[..., None],
+    tasks: Sequence[Any],
+    arguments: dict[str, Any],
+) -> None:
+    """See `Run.spread`."""
+    if not launchers.SAFE_IN_A_SHELL.fullmatch(log):
+        raise ValueError(f"A log's name reaches a shell, so it cannot be {log!r}")
+    if nj < 1:
+        raise UserError("--nj must be at least 1.")
+    words, jobs, out = launchers.parse(cmd), min(nj, len(tasks)), out.absolute()
+    if not jobs:
+        return
+    batch = Batch(out, log, jobs, Ticket.issue(out, jobs))
+    try:
+        name = f"{function.__module__}:{function.__name__}"
+        plan = {"function": name, "tasks": list(tasks), "arguments": arguments, "jobs": jobs}
+        write_json(batch.plan, plan)
+        batch.write_script()
+        for job in batch.numbers:
+            batch.log_file(job).unlink(missing_ok=True)
+        with launchers.prepare(words, batch) as launch, _started(batch, launch) as processes:
+            _wait(batch, len(tasks), processes, launch.lingers)
+    finally:
+        batch.ticket.revoke()
+
+
+@contextmanager
+def _started(batch: Batch, launch: launchers.Launch) -> Iterator[Processes]:
+    processes: Processes = []
+    guard = subprocess.Popen(
+        ["sh", "-c", GUARD, batch.ticket.permit, *launch.cancel],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
+    )
+    verdict = b""
+    try:
+        for output, command in launch.commands.items():
+            with output.open("a") as stream:
+                process = subprocess.Popen(
+                    command,
+                    cwd=launch.folder,
+                    stdin=subprocess.DEVNULL,
+                    stdout=stream,
+                    stderr=stream,
+                    process_group=guard.pid,
+                )
+            processes.append(process)
+        yield processes
+        verdict = b"success\n"
+    finally:
+        guard.communicate(verdict)
+        for process in processes:
+            try:
+                process.wait(GRACE_SECONDS)
+            except subprocess.TimeoutExpired:  # slurm.pl ignores a signal while it submits
+                process.kill()
+                process.wait()
+
+
+def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None:
+    from tqdm import tqdm
+
+    began, name = time.monotonic(), f"  {Path(batch.log).name}"
+    with tqdm(desc=name, total=total, unit="task", disable=None, leave=False, delay=1) as bar:
+        while True:
+            codes = [process.poll() for process in processes]
+            progress = {job: batch.ticket.progress(job) for job in batch.numbers}
+            for job, (_, message) in progress.items():
+                if message is not None:
+                    raise UserError(message or _failure(batch, job))
+            behind = [
+                job
+                for job, (done, _) in progress.items()
+                if done < len(range(job - 1, total, batch.jobs))
+            ]
+            if not behind and (lingers or None not in codes):
+                return
+            if behind and (any(codes) or None not in codes):
+                raise UserError(_failure(batch, behind[0]))
+            bar.update(sum(done for done, _ in progress.values()) - bar.n)
+            time.sleep(min(0.01 + (time.monotonic() - began) / 100, 1))
+
+
+def _failure(batch: Batch, job: int) -> str:
+    parts = [f"Job {job} of {batch.jobs} did not finish."]
+    if said := _tail(batch.launcher_output):
+        parts.append(f"The launcher said:\n{said}")
+    if logged := _tail(batch.log_file(job)):
+        parts.append(f"The end of {batch.log_file(job)}:\n{logged}")
+    else:
+        parts.append("It left no log. Check --cmd, and that all nodes can write to --out.")
+    return "\n".join(parts)
+
+
+def _tail(path: Path) -> str:
+    lines = path.read_text(errors="replace").splitlines() if path.exists() else []
+    return "\n".join(f"  {line}" for line in lines[-LOG_LINES_SHOWN:])

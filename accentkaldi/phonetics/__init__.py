@@ -1,0 +1,1 @@
+"""Phone sets: ARPAbet, other tools' labels, and how they map onto the IPA."""

@@ -1,0 +1,61 @@
+"""Cross-validate the word recogniser: a fold's network and models come from the other folds."""
+
+import shutil
+from collections.abc import Container, Mapping, Sequence
+
+from accentkaldi.files import read_json, write_json
+from accentkaldi.kaldi.features import stream_features
+from accentkaldi.kaldi.lang import Lang
+from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.word_recogniser import Speech, WordRecogniser, word_network
+from accentkaldi.metrics.transcript_distance import Word
+from accentkaldi.pipeline.stage import HERE, Run
+from accentkaldi.store import paths
+from accentkaldi.store.prepared import read_passage, read_utterances
+
+WORK = HERE / paths.SWEEP / "folds"
+
+
+def recognise(
+    run: Run, transcripts: Mapping[str, Sequence[Word]], folds: Mapping[str, int]
+) -> list[list[Word]]:
+    """What is heard in each speaker's words, in the order of their phonemic `transcripts`."""
+    numbers, work = sorted(set(folds.values())), run.out / WORK
+    for fold in numbers:
+        own = {speaker: words for speaker, words in transcripts.items() if folds[speaker] == fold}
+        write_json(work / f"transcripts.{fold}.json", own)
+    run.spread(paths.log(paths.SWEEP, "acc"), _accumulate, numbers)
+    arguments = {"folds": numbers, "seed": run.settings.seed}
+    run.spread(paths.log(paths.SWEEP, "decode"), _decode, numbers, **arguments)
+    heard = {k: v for fold in numbers for k, v in read_json(work / f"heard.{fold}.json").items()}
+    shutil.rmtree(work)
+    return [list(map(tuple, heard[speaker])) for speaker in transcripts]
+
+
+def _accumulate(fold: int) -> None:
+    own = _transcripts(fold)
+    _recogniser().accumulate(_speech(own), own).write(WORK / f"{fold}.acc")
+
+
+def _decode(fold: int, folds: list[int], seed: int) -> None:
+    others = [other for other in folds if other != fold]
+    recogniser = _recogniser().reestimated([WORK / f"{other}.acc" for other in others], seed)
+    network = word_network([words for other in others for words in _transcripts(other).values()])
+    write_json(WORK / f"heard.{fold}.json", recogniser.decode(_speech(_transcripts(fold)), network))
+
+
+def _recogniser() -> WordRecogniser:
+    model, passage = Model.read(HERE / paths.MONO / "final.mdl"), read_passage(HERE)
+    assert passage
+    return WordRecogniser(model, Lang.read(HERE / paths.LANG), passage)
+
+
+def _speech(speakers: Container[str]) -> Speech:
+    utterances = {u.id: u for u in read_utterances(HERE) if u.speaker in speakers}
+    features = stream_features(HERE / paths.MFCC, utterances.values())
+    return ((utterances[key], frames) for key, frames in features)
+
+
+def _transcripts(fold: int) -> dict[str, list[Word]]:
+    rows = read_json(WORK / f"transcripts.{fold}.json")
+    return {speaker: list(map(tuple, words)) for speaker, words in rows.items()}

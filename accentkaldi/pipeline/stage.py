@@ -1,0 +1,104 @@
+"""What a stage is, and what it and its jobs are given."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from accentkaldi.corpus.utterances import Shard, Utterance
+from accentkaldi.files import code_digest, has_record
+from accentkaldi.jobs import launch, tickets
+from accentkaldi.store import directory, paths
+from accentkaldi.store.prepared import read_utterances
+from accentkaldi.store.settings import Settings
+from accentkaldi.store.stamps import Stamps
+
+HERE = Path()  # jobs start in the run directory
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A stage is redone when the code, its options, or what it reads or wrote has changed.
+
+    Paths are glob patterns under the run directory; a folder stands for all that it holds.
+    What it wrote last time is deleted before it runs. Caches are kept, so they are not listed.
+    """
+
+    name: str
+    title: str
+    run: Callable[["Run"], None]
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    options: tuple[str, ...] = ()  # fields of Settings; a file or folder counts by its contents
+    outside: Callable[[Settings], Sequence[Path]] = lambda _: ()  # more files that options lead to
+    wanted: Callable[[Settings], bool] = lambda _: True
+    always: bool = False  # for a stage that reads outside files, and keeps a cache of its own
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    base: Path | None = None  # for `place`: the reference, or the run that holds it
+
+    @property
+    def out(self) -> Path:
+        return self.settings.out
+
+    def spread(
+        self, log: str, function: Callable[..., None], tasks: Sequence[Any], **arguments: Any
+    ) -> None:
+        """Call `function(task, **arguments)` for each task, in up to `--nj` jobs.
+
+        Jobs start in `out` and log to `out/<log>.JOB.log`. Tasks and arguments travel as JSON.
+        Each task writes its own files, so the number of jobs never changes a result.
+        """
+        launch.spread(
+            self.out, self.settings.cmd, self.settings.nj, log, function, tasks, arguments
+        )
+
+    @contextmanager
+    def claim(self) -> Iterator[Stamps]:
+        """Hold the run directory, in the present format and with no earlier job at work in it."""
+        from accentkaldi.store.migration import upgrade
+
+        with directory.lock(self.out):
+            tickets.stop_old_jobs(self.out)
+            if has_record(self.out):
+                directory.check_same_command(self.out, self.base)
+                upgrade(self.out)
+            yield Stamps(self.out)
+
+    def perform(self, stage: Stage, stamps: Stamps) -> None:
+        with stamps.replacing(stage.name, stage.writes, self._inputs(stage, stamps)):
+            stage.run(self)
+
+    def is_current(self, stage: Stage, stamps: Stamps) -> bool:
+        return stamps.is_current(stage.name, self._inputs(stage, stamps))
+
+    def _inputs(self, stage: Stage, stamps: Stamps) -> dict[str, Any]:
+        def contents(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {str(key): contents(item) for key, item in value.items()}
+            if not isinstance(value, Path):
+                return repr(value)
+            # An earlier run counts by its model alone, not by its gigabytes of other files.
+            return stamps.of_input(value / paths.MONO / "final.mdl" if has_record(value) else value)
+
+        return {
+            "code": code_digest(),
+            "options": {name: contents(getattr(self.settings, name)) for name in stage.options},
+            "files": stamps.of_run(stage.reads),
+            "outside": [stamps.of_input(path) for path in stage.outside(self.settings)],
+        }
+
+
+def utterances_of(shard: Shard) -> list[Utterance]:
+    """For use inside a job."""
+    return [_all_utterances()[key] for key in shard[1]]
+
+
+@cache
+def _all_utterances() -> dict[str, Utterance]:
+    return {utterance.id: utterance for utterance in read_utterances(HERE)}

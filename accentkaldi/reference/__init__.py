@@ -1,0 +1,1 @@
+"""The method, with no run directory in it. Start reading at `model.py`."""

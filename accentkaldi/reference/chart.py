@@ -1,0 +1,89 @@
+"""The landmarks' flat map, tree and clusters, on which new speakers are placed."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis import contrasts, projection, speaker_tree
+from accentkaldi.analysis.clustering import ward_linkage
+from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.parameters import Parameters
+
+LISTED = 5  # words, and phones, for each speaker or cluster
+MOST_FOR_SUPPORT = 2000  # speakers: resampling holds every word's distances in memory
+
+
+@dataclass(frozen=True, repr=False)
+class Chart:
+    positions: np.ndarray  # (landmarks, 2)
+    clusters: np.ndarray  # (landmarks,), numbered from 1
+    linkage: np.ndarray
+    support: np.ndarray  # of each row of the linkage
+    descriptions: list[dict[str, Any]]  # of each cluster
+
+    @classmethod
+    def fit(
+        cls,
+        landmarks: Accents,
+        profiles: Profiles,
+        distances: np.ndarray,
+        parameters: Parameters,
+        evaluation: Evaluation,
+    ) -> Self:
+        """`profiles` are those that the `distances` were measured on."""
+        linkage = ward_linkage(distances)
+        clusters = speaker_tree.cut(linkage, parameters.clusters)
+        if len(distances) > MOST_FOR_SUPPORT:
+            note = f"The tree's support is left out above {MOST_FOR_SUPPORT} speakers."
+            evaluation.notes.append(note)
+            support = np.full(len(linkage), np.nan)
+        else:
+            replicates = speaker_tree.resampled_trees(profiles, distances, parameters.seed)
+            support = speaker_tree.transfer_support(linkage, replicates)
+        descriptions = _describe(landmarks, distances, clusters, linkage, support)
+        return cls(projection.project(distances), clusters, linkage, support, descriptions)
+
+    def place(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Everyone's position and cluster, from a square matrix in which landmarks come first."""
+        size = len(self.positions)
+        known = distances[:size, :size], distances[size:, :size]
+        return (
+            np.concatenate([self.positions, projection.place(self.positions, *known)]),
+            np.concatenate([self.clusters, speaker_tree.nearest_cluster(self.clusters, *known)]),
+        )
+
+
+def _describe(
+    landmarks: Accents,
+    distances: np.ndarray,
+    clusters: np.ndarray,
+    linkage: np.ndarray,
+    support: np.ndarray,
+) -> list[dict[str, Any]]:
+    def defining(effects: np.ndarray, parts: pd.DataFrame) -> list[dict[str, Any]]:
+        top = contrasts.largest(effects, LISTED)
+        return parts.assign(effect=effects).iloc[top].to_dict("records")
+
+    of_parts, of_phones = (
+        contrasts.cluster_effects(p, clusters) for p in (landmarks.by_part, landmarks.by_phone)
+    )
+    descriptions = []
+    for index in range(clusters.max()):
+        members = clusters == index + 1
+        branch = speaker_tree.branch_of(linkage, members)
+        central = distances[np.ix_(members, members)].sum(1).argmin()
+        descriptions.append(
+            {
+                "cluster": index + 1,
+                "size": members.sum(),
+                "typical": landmarks.names[members][central],
+                "support": None if branch is None else support[branch],
+                "words": defining(of_parts[index], landmarks.parts) * landmarks.one_passage,
+                "phones": defining(of_phones[index], pd.DataFrame({"label": landmarks.phones})),
+            }
+        )
+    return descriptions

@@ -1,0 +1,92 @@
+"""What the map follows: the speaker table, recording quality, transcripts and listeners."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis.evaluation import (
+    Evaluation,
+    Score,
+    correlation,
+    correlation_without_speaker_effects,
+)
+from accentkaldi.analysis.projection import faithfulness
+from accentkaldi.analysis.self_check import check_column
+from accentkaldi.analysis.strength import against_ratings, mean_distance
+from accentkaldi.corpus.utterances import Corpus
+from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances
+
+
+def self_check(
+    distances: np.ndarray, table: pd.DataFrame, voices: pd.DataFrame, tempo: np.ndarray, seed: int
+) -> list[dict[str, Any]]:
+    """How much of the distances each of the user's columns explains, and each of our measures."""
+    measured = {
+        "recording quality": voices["snr_db"],
+        "voice pitch": np.log(voices["pitch"]),
+        "speaking rate": tempo,
+    }
+    columns = pd.concat([table, pd.DataFrame(measured, table.index)], axis="columns").items()
+    checks = (check_column(distances, column, seed) for _, column in columns)
+    return [check for check in checks if check]
+
+
+def check_map(
+    landmarks: Accents, positions: np.ndarray, distances: np.ndarray, evaluation: Evaluation
+) -> None:
+    label = "Distances on the flat map against the true ones"
+    score = Score(label, faithfulness(positions, distances), "all pairs of speakers")
+    evaluation.add("map_faithfulness", score)
+    if apart := np.triu(landmarks.by_part.shared(landmarks.by_part) == 0, 1).sum():
+        evaluation.notes.append(
+            f"{apart} pairs of speakers have no sound in common. Their distances are guessed "
+            "from how far each of the two is from the average speaker."
+        )
+
+
+def check_against_transcripts(
+    names: pd.Index,
+    distances: Distances,
+    transcripts: WordDistances,
+    learned: bool,
+    evaluation: Evaluation,
+) -> None:
+    rows = np.flatnonzero(names.isin(transcripts.speakers))
+    true = transcripts.select(names[rows]).mean()
+    unused = "all transcribed pairs; the distance uses no transcripts"
+    in_sample = "all transcribed pairs; the map learnt from these transcripts, so this flatters it"
+    cases = [("map", "The map's distance", BEST, in_sample if learned else unused)]
+    if learned:
+        cases.append(("acoustic", "The distance from the audio alone", ACOUSTIC, unused))
+    for name, label, kind, protocol in cases:
+        ours = distances[kind][np.ix_(rows, rows)]
+        details = {"without_speaker_effects": correlation_without_speaker_effects(ours, true)}
+        label += " against transcript distance"
+        score = Score(label, correlation(ours, true), protocol, details=details)
+        evaluation.add(f"{name}_vs_transcripts", score)
+
+
+def check_strength(
+    corpus: Corpus, distances: pd.DataFrame, seed: int, evaluation: Evaluation
+) -> None:
+    named = distances.index.intersection(corpus.reference_speakers)
+    if corpus.reference_speakers and named.empty:
+        note = "No reference speaker could be aligned, so strength is measured from everyone."
+        evaluation.notes.append(note)
+    if corpus.ratings is None:
+        return
+    if named.empty:
+        note = "Strength is compared with --ratings only given --reference-speakers."
+        evaluation.notes.append(note)
+        return
+    label = "Accent strength against the listeners' ratings"
+    score = against_ratings(label, mean_distance(distances, named), named, corpus.ratings, seed)
+    evaluation.add("strength_vs_ratings", score)
+    if np.isnan(score.value):
+        evaluation.notes.append(
+            "Strength is not compared with the ratings: that needs three speakers with different "
+            "ratings who are not reference speakers."
+        )

@@ -1,0 +1,67 @@
+"""Give more weight to the ways of speaking that other speakers share.
+
+An accent recurs in other speakers, whereas a noisy room or a slip of the tongue does not. The
+factors are the main patterns in how the speakers resemble each other over all their words.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import eigh
+
+from accentkaldi.metrics.profiles import TINY, Profiles, directions
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.parameters import Parameters
+
+FEWEST_SPEAKERS = 40
+
+
+@dataclass(frozen=True)
+class AccentFactors:
+    axes: np.ndarray  # (landmarks, factors)
+    typical: np.ndarray  # (factors,): the mean scores of the more ordinary half of the landmarks
+    scores: np.ndarray  # (landmarks, factors)
+
+    @classmethod
+    def fit(cls, landmarks: Accents, parameters: Parameters) -> Self | None:
+        size, profiles = len(landmarks.names), landmarks.by_part
+        count = min(parameters.most_factors, size // parameters.speakers_a_factor)
+        if size < FEWEST_SPEAKERS or not count:
+            return None
+        capped, lengths = _without_self(profiles.similarities(profiles)), profiles.mean_lengths()
+        values, vectors = eigh((capped + capped.T) / 2, subset_by_index=(size - count, size - 1))
+        axes = vectors / np.sqrt(np.maximum(values, 0.01 * values[-1] + TINY))
+        scores = capped @ axes
+        typical = scores[lengths <= np.median(lengths)].mean(0)
+        scale = np.linalg.norm(scores - typical, axis=1).mean() + TINY
+        return cls(axes / scale, typical / scale, scores / scale)
+
+    def emphasise(self, everyone: Accents, parameters: Parameters) -> Profiles:
+        """Turn each word towards its speaker's factors, and stretch it by their strength.
+
+        A word's own length enters by its root, so that one odd word counts for less. Slow
+        speech goes with a strong accent, and stretches a little too. The landmarks come first.
+        """
+        profiles, known, share = everyone.by_part, len(self.axes), parameters.factor_share
+        new = _without_self(profiles[known:].similarities(profiles[:known])) @ self.axes
+        scores = np.concatenate([self.scores, new])
+        away = np.linalg.norm(scores - self.typical, axis=1)
+        stretch = np.hypot(away, parameters.least_strength) ** parameters.strength_power
+        stretch *= everyone.tempo**parameters.tempo_power
+        lengths = np.sqrt(profiles.lengths()) * stretch[:, None].astype(np.float32)
+        shared = (share**0.5 * directions(scores)).astype(np.float32)
+        vectors = [
+            np.hstack([(1 - share) ** 0.5 * directions(part), shared]) * length[:, None]
+            for part, length in zip(profiles.vectors, lengths.T, strict=True)
+        ]
+        return Profiles(vectors, profiles.spoken)
+
+
+def _without_self(similarities: np.ndarray) -> np.ndarray:
+    """Cap each row at its second largest value.
+
+    The largest is a landmark's likeness to themselves, or a copy's to its original. So landmarks
+    and new speakers are scored alike.
+    """
+    return np.minimum(similarities, np.partition(similarities, -2, axis=1)[:, -2, None])

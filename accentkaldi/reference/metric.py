@@ -1,0 +1,75 @@
+"""From accents to the distances between them."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.factors import AccentFactors
+from accentkaldi.reference.parameters import Parameters
+from accentkaldi.reference.transcriber import Transcriber
+
+# The kinds of distance: from audio alone; the best there is; and the transcripts' as predicted.
+ACOUSTIC, BEST, PREDICTED = "acoustic", "best", "predicted_ipa"
+
+Distances = dict[str, np.ndarray]  # by kind
+
+
+@dataclass(frozen=True, repr=False)
+class Metric:
+    parameters: Parameters
+    factors: AccentFactors | None  # with few landmarks there are none
+    transcriber: Transcriber | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        landmarks: Accents,
+        transcripts: WordDistances | None,
+        parameters: Parameters,
+        evaluation: Evaluation,
+    ) -> Self:
+        metric = cls(parameters, AccentFactors.fit(landmarks, parameters))
+        if not transcripts:
+            return metric
+        acoustic = metric._acoustic(landmarks)
+        transcriber = Transcriber.fit(landmarks, acoustic, transcripts, parameters, evaluation)
+        return replace(metric, transcriber=transcriber)
+
+    @property
+    def learned(self) -> bool:
+        """Whether the best distance owes anything to transcripts."""
+        return bool(self.transcriber and self.transcriber.improves_map)
+
+    def compare(self, everyone: Accents, known: Distances) -> tuple[Distances, Profiles]:
+        """The square matrices of everyone, and the profiles behind the best of them.
+
+        The landmarks come first. The distances between them are taken from `known`, if it has any.
+        """
+        new = slice(len(known.get(BEST, ())), None)
+        acoustic = best = self._acoustic(everyone)
+        rows = dict.fromkeys((ACOUSTIC, BEST), acoustic[new].distances(acoustic))
+        if self.transcriber:
+            heard = self.transcriber.transcribe(everyone, self.parameters)
+            rows[PREDICTED] = heard.distances(new)
+            if self.learned:
+                best = heard.improve(acoustic, self.transcriber.teachers, self.parameters)
+                rows[BEST] = best[new].distances(best)
+        return {kind: _completed(known.get(kind), own) for kind, own in rows.items()}, best
+
+    def _acoustic(self, everyone: Accents) -> Profiles:
+        if self.factors:
+            return self.factors.emphasise(everyone, self.parameters)
+        return everyone.by_part
+
+
+def _completed(known: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    """A symmetric matrix, from its first corner and its last rows."""
+    if known is not None:
+        rows = np.vstack([np.pad(known, ((0, 0), (0, len(rows)))), rows])
+    lower = np.tril(rows, -1).astype(float)
+    return lower + lower.T

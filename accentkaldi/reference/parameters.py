@@ -1,0 +1,36 @@
+"""The values that were tuned. docs/speaker-map.md says on which speakers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Parameters:
+    # The accent space
+    axes: int = 128
+    context_prior: float = 5  # tokens' worth of belief that a phone's context has no effect
+
+    # The patterns that recur between speakers
+    most_factors: int = 40
+    speakers_a_factor: int = 8
+    factor_share: float = 0.2  # of each word's direction
+    strength_power: float = 0.35
+    least_strength: float = 0.3  # the mean is 1; with 0, typical speakers would shrink to a point
+    tempo_power: float = 0.25
+
+    # Learning from transcripts
+    word_penalty: float = 0.03
+    kernel_width: float = 16  # times a typical pair's squared distance
+    other_words: float = 0.25  # the weight of all words together, beside 1 for the word itself
+    form_weight: float = 2.0  # in the improved profiles, beside 1 for the spread
+    sound_weight: float = 0.2
+
+    # Predicting groups
+    group_penalty: float = 0.2
+    group_size_power: float = 0.4
+
+    # These two are the user's options of the same names
+    clusters: int | None = None
+    seed: int = 0
+
+
+DEFAULTS = Parameters()

@@ -1,0 +1,154 @@
+"""From phone tokens to points that differ by accent, rather than by phone, voice or microphone.
+
+Nothing here sees a label. A token's point is how it departs from the average token of its unit.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+
+from accentkaldi.metrics.profiles import TINY, directions
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.parameters import Parameters
+from accentkaldi.tokens.table import Tokens, group_means
+
+SAMPLE = 30_000  # tokens, to estimate a covariance
+FEWEST_FOR_CONTEXT = 3  # speakers; with fewer, its effect would be their accent
+
+
+@dataclass(frozen=True)
+class AccentSpace:
+    means: np.ndarray  # (units, width)
+    log_durations: np.ndarray  # (units,)
+    axes: np.ndarray  # (width, dimensions - 1); the last dimension is log duration
+    contexts: np.ndarray  # (contexts,) of text, sorted
+    context_effects: np.ndarray  # (contexts, dimensions)
+    voice: np.ndarray  # (units, dimensions): how the unit moves with pitch; see `without_voice`
+
+    @classmethod
+    def fit(cls, tokens: Tokens, parameters: Parameters) -> Self:
+        """Only fitting uses the speakers' pitch. Later speakers are located without theirs."""
+        units = len(tokens.units)
+        means = _unit_means(tokens)
+        axes = _axes(tokens, means, parameters.axes)
+        nothing = np.zeros((units, axes.shape[1] + 1), np.float32)
+        log_durations = group_means(np.log(tokens.durations), tokens.unit, units)
+        space = cls(means, log_durations, axes, np.array([], str), nothing[:0], nothing)
+        points = space.locate(tokens)
+        if not tokens.one_passage:  # in a passage, a unit has only one context
+            contexts, effects = _context_effects(tokens, points, parameters.context_prior)
+            space = replace(space, contexts=contexts, context_effects=effects)
+            points = space.locate(tokens)
+        pitch = tokens.speakers["pitch"].to_numpy()
+        return replace(space, voice=_voice(tokens.by_unit(points), tokens.spoken(), pitch))
+
+    def locate(self, tokens: Tokens) -> np.ndarray:
+        """(tokens, dimensions). No speaker's points depend on who else is located."""
+        points = np.zeros((len(tokens.table), self.voice.shape[1]), np.float32)
+        contexts = _contexts(tokens.table) if len(self.contexts) else np.empty((0, len(points)))
+        for rows in tokens.by_speaker():
+            units = tokens.unit[rows]
+            longer = np.log(tokens.durations[rows]) - self.log_durations[units]
+            sound = _departures(tokens, rows, self.means) @ self.axes
+            if tokens.cepstra:  # the mean of a few MFCC frames is mostly noise
+                sound *= np.exp(longer / 4)[:, None]
+            own = np.column_stack([sound, longer])
+            for keys in contexts[:, rows]:
+                found = np.searchsorted(self.contexts, keys) % len(self.contexts)
+                own -= self.context_effects[found] * (self.contexts[found] == keys)[:, None]
+            own[~self.means.any(1)[units]] = 0  # no landmark said it, so nothing is unusual
+            # What colours all of a speaker's sounds alike is their voice and their microphone.
+            own[:, :-1] -= own[:, :-1].mean(0)
+            points[rows] = own
+        return points
+
+    def accents(self, tokens: Tokens, points: np.ndarray) -> Accents:
+        """The speakers of the tokens, from the points at which `locate` found them."""
+        names, means = tokens.speakers.index.rename(None), tokens.by_unit(points).astype(np.float16)
+        return Accents(names, tokens.units, means, tokens.spoken(), self.voice)
+
+
+def _vectors(tokens: Tokens, rows: np.ndarray) -> np.ndarray:
+    vectors = tokens.vectors[rows].astype(np.float32)
+    return vectors if tokens.cepstra else directions(vectors)
+
+
+def _unit_means(tokens: Tokens) -> np.ndarray:
+    means = np.zeros((len(tokens.units), tokens.vectors.shape[1]), np.float32)
+    for unit in np.unique(tokens.unit):
+        means[unit] = _vectors(tokens, np.flatnonzero(tokens.unit == unit)).mean(0)
+    return means
+
+
+def _departures(tokens: Tokens, rows: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Of one speaker's tokens from their units' means."""
+    usual = means[tokens.unit[rows]]
+    departures = _vectors(tokens, rows) - usual
+    if not tokens.cepstra:
+        return departures
+    # A longer vocal tract is one linear map of all the cepstra, so take away the best such map.
+    source, target = (part.reshape(-1, tokens.cepstra) for part in (usual, departures))
+    warp = np.linalg.solve(source.T @ source + np.eye(tokens.cepstra), source.T @ target)
+    return departures - (source @ warp).reshape(departures.shape)
+
+
+def _axes(tokens: Tokens, means: np.ndarray, count: int) -> np.ndarray:
+    """Principal axes of neural vectors; for MFCCs, the axes that tell units apart (LDA)."""
+    speakers = tokens.by_speaker()[:: max(len(tokens.table) // SAMPLE, 1)]
+    departures = [_departures(tokens, rows, means).astype(np.float32) for rows in speakers]
+    sample = np.concatenate(departures)
+    within = (sample.T @ sample).astype(float) / len(sample)
+    within += (0.01 * within.diagonal().mean() + 1e-8) * np.eye(len(within))
+    if tokens.cepstra:
+        values, axes = eigh(np.cov(means.T, bias=True), within)
+        axes *= np.maximum(values, 0) ** 0.25
+    else:
+        values, axes = eigh(within)
+        axes /= values**0.25
+    axes = axes[:, -count:]
+    return (axes / np.sqrt((axes * (within @ axes)).sum() + TINY)).astype(np.float32)
+
+
+def _contexts(table: pd.DataFrame) -> np.ndarray:
+    """A phone with the one before it, with the one after it, and with both in their word."""
+    phones = table.groupby("utterance")["phone"]
+    before, phone, after = phones.shift(1).fillna(""), table["phone"], phones.shift(-1).fillna("")
+    left, right = before + " < " + phone, phone + " > " + after
+    return np.array([left, right, table["word"] + " " + left + " > " + after], str)
+
+
+def _context_effects(
+    tokens: Tokens, points: np.ndarray, prior: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each kind of context explains what the earlier kinds left."""
+    names, effects, speakers = [], [], len(tokens.speakers)
+    for keys in _contexts(tokens.table):
+        distinct, codes, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        said = np.unique(codes * speakers + tokens.speaker) // speakers
+        common = np.bincount(said) >= FEWEST_FOR_CONTEXT
+        trust = (common * counts / (counts + prior)).astype(np.float32)
+        effect = group_means(points, codes, len(distinct)) * trust[:, None]
+        points = points - effect[codes]
+        names.append(distinct[common])
+        effects.append(effect[common])
+    order = np.argsort(np.concatenate(names))
+    return np.concatenate(names)[order], np.concatenate(effects)[order]
+
+
+def _voice(coordinates: np.ndarray, spoken: np.ndarray, pitch: np.ndarray) -> np.ndarray:
+    """The slope of each unit on pitch, among speakers whose accents are equally strong.
+
+    `without_voice` takes away only the share of it that exceeds chance. In a small corpus the rest
+    is most of it, and to take that away would push like voices apart.
+    """
+    strength = np.linalg.norm(coordinates, axis=2).sum(1) / np.maximum(spoken.sum(1), 1)
+    height = np.log(np.clip(pitch, *np.percentile(pitch, [5, 95])))
+    weights = np.linalg.pinv(np.column_stack([height, strength]) - [height.mean(), strength.mean()])
+    slopes = np.tensordot(weights[0].astype(np.float32), coordinates, 1)
+    variance = np.einsum("sud,sud->u", coordinates, coordinates) / max(len(pitch) - 1, 1)
+    chance = variance * (weights[0] ** 2).sum()
+    excess = np.maximum(1 - chance / ((slopes**2).sum(1) + TINY), 0)
+    return (directions(slopes) * np.sqrt(excess)[:, None]).astype(np.float32)

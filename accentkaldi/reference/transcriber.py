@@ -1,0 +1,124 @@
+"""What the landmarks' IPA transcripts teach: who teaches, and whether the map gains by it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis.evaluation import (
+    Evaluation,
+    Score,
+    correlation,
+    correlation_interval,
+    correlation_without_speaker_effects,
+    speaker_folds,
+)
+from accentkaldi.analysis.kernel_ridge import KernelRidge
+from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.parameters import Parameters
+from accentkaldi.reference.word_regression import Transcriptions, WordRegression, out_of_fold
+
+FEWEST_TO_PREDICT = 6
+FEWEST_TO_IMPROVE = 30
+MOST_TEACHERS = 1000  # the cost of a fit grows with the cube of their number
+
+
+@dataclass(frozen=True, repr=False)
+class Transcriber:
+    teachers: np.ndarray  # their rows among the landmarks
+    words: WordDistances  # their transcripts, with a slot for each part
+    ridges: list[KernelRidge]
+    out_of_fold: np.ndarray  # (teachers, teachers): predicted with neither in training, or NaN
+    improves_map: bool
+
+    @classmethod
+    def fit(
+        cls,
+        landmarks: Accents,
+        acoustic: Profiles,
+        transcripts: WordDistances,
+        parameters: Parameters,
+        evaluation: Evaluation,
+    ) -> Self | None:
+        """`acoustic` holds the landmarks' profiles from audio alone, which it must beat."""
+        rows = np.flatnonzero(landmarks.names.isin(transcripts.speakers))
+        if len(rows) < FEWEST_TO_PREDICT:
+            evaluation.notes.append(
+                f"Transcript distance is not predicted: that needs {FEWEST_TO_PREDICT} speakers "
+                f"with both a recording and a transcript, and there are {len(rows)}."
+            )
+            return None
+        if len(rows) > MOST_TEACHERS:
+            evaluation.notes.append(
+                f"The predictor learns from {MOST_TEACHERS} of the {len(rows)} transcribed "
+                "speakers, drawn at random."
+            )
+            random = np.random.default_rng(parameters.seed)
+            rows = np.sort(random.choice(rows, MOST_TEACHERS, replace=False))
+        transcripts = transcripts.select(landmarks.names[rows])
+        teachers, words = landmarks.with_habits[rows], _by_part(transcripts, landmarks)
+
+        folds = speaker_folds(len(rows), parameters.seed)
+        unseen = out_of_fold(teachers, words, folds, parameters)
+        unseen = (unseen + unseen.T) / 2
+        np.fill_diagonal(unseen, 0)
+        score = _score(unseen, acoustic[rows], transcripts.mean(), folds, parameters.seed)
+        evaluation.add("best_speaker_open", score)
+        obstacle = _obstacle(len(rows), score)
+        if obstacle:
+            evaluation.notes.append(f"The map is made from the audio alone: {obstacle}.")
+        ridges = WordRegression.fit(teachers, words, parameters).ridges
+        return cls(rows, words, ridges, unseen, improves_map=not obstacle)
+
+    def transcribe(self, everyone: Accents, parameters: Parameters) -> Transcriptions:
+        """The landmarks come first."""
+        teachers = everyone.with_habits[self.teachers]
+        model = WordRegression(teachers, self.words, self.ridges, parameters)
+        return model.transcribe(everyone.with_habits)
+
+    @property
+    def speaker_open(self) -> pd.DataFrame:
+        return pd.DataFrame(self.out_of_fold, self.words.speakers, self.words.speakers)
+
+
+def _by_part(words: WordDistances, landmarks: Accents) -> WordDistances:
+    slots = landmarks.parts["slot"].to_numpy()
+    if landmarks.one_passage:
+        return WordDistances(
+            words.speakers, words.forms[:, slots], [words.tables[s] for s in slots]
+        )
+    # No word of the transcripts has audio from everyone, so each phone learns the whole distance.
+    whole = np.ma.masked_invalid(words.mean())
+    table = whole.filled(whole.mean() if whole.count() else 0).astype(np.float32)
+    forms = np.repeat(np.arange(len(words.speakers))[:, None], len(slots), axis=1)
+    return WordDistances(words.speakers, forms, [table] * len(slots))
+
+
+def _score(
+    unseen: np.ndarray, acoustic: Profiles, true: np.ndarray, folds: np.ndarray, seed: int
+) -> Score:
+    untaught = np.where(np.isnan(unseen), np.nan, acoustic.distances(acoustic))
+    return Score(
+        "Word-by-word regression, on speakers it has not seen",
+        correlation(unseen, true),
+        protocol=f"speaker-open: {folds.max() + 1} folds of {len(folds)} speakers, "
+        "scored on the pairs within a fold",
+        ci=correlation_interval(unseen, true, seed),
+        baseline=("the acoustic distance, which uses no transcripts", correlation(untaught, true)),
+        details={"without_speaker_effects": correlation_without_speaker_effects(unseen, true)},
+    )
+
+
+def _obstacle(teachers: int, score: Score) -> str:
+    """Why the map should not use what was learnt, if it should not."""
+    if teachers < FEWEST_TO_IMPROVE:
+        return (
+            f"{teachers} transcribed speakers are too few to improve it, which takes "
+            f"{FEWEST_TO_IMPROVE}"
+        )
+    if score.baseline and score.value > score.baseline[1]:
+        return ""
+    return "what was learnt from the transcripts did no better on unseen speakers"

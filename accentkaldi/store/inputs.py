@@ -1,0 +1,90 @@
+"""What the method is given, as the earlier stages leave it: the corpus and its tokens."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.corpus.utterances import Corpus, common_passage
+from accentkaldi.files import read_arrays, read_json, read_table, write_arrays
+from accentkaldi.metrics.gaussians import Statistics
+from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.store import paths
+from accentkaldi.store.prepared import read_band, read_utterances
+from accentkaldi.store.settings import Settings
+from accentkaldi.tokens.front_end import FrontEnd, SpeechModel
+from accentkaldi.tokens.table import Tokens
+
+
+def read_corpus(out: Path) -> Corpus:
+    def table(name: str) -> pd.DataFrame | None:
+        return read_table(out / name).set_index("speaker") if (out / name).exists() else None
+
+    named, ratings = table(paths.REFERENCE_SPEAKERS), table(paths.RATINGS)
+    return Corpus(
+        read_utterances(out),
+        rate=read_band(out)[0],
+        speaker_table=read_speaker_table(out),
+        reference_speakers=() if named is None else tuple(named.index),
+        ratings=None if ratings is None else ratings["rating"],
+        transcripts=read_word_distances(out) if (out / paths.WORD_DISTANCES).exists() else None,
+    )
+
+
+def read_speaker_table(out: Path) -> pd.DataFrame:
+    return read_table(out / paths.SPEAKER_TABLE, text=None).set_index("speaker")
+
+
+def read_alignments(out: Path) -> Tokens:
+    """The tokens without their vectors."""
+    table, units, speakers = (read_table(out / name) for name in paths.ALIGNED)
+    return Tokens(table, units, speakers.set_index("speaker"))
+
+
+def read_tokens(settings: Settings) -> Tokens:
+    out, tokens, front_end = settings.out, read_alignments(settings.out), read_front_end(settings)
+    vectors = paths.MFCC_VECTORS if front_end.features == "mfcc" else paths.NEURAL_VECTORS
+    return replace(
+        tokens,
+        speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
+        vectors=np.load(out / vectors, mmap_mode="r"),
+        front_end=front_end,
+    )
+
+
+def read_front_end(settings: Settings) -> FrontEnd:
+    out, model = settings.out, None
+    if settings.features != "mfcc":
+        used = read_json(out / paths.SPEECH_MODEL)
+        on_hub = not Path(used["source"]).is_absolute()
+        name = used["source"] if on_hub else Path(used["source"]).name
+        model = SpeechModel(name, on_hub, used["digest"], used["layer"], used["eight_bits"])
+    return FrontEnd(
+        rate=read_band(out)[0],
+        features=settings.features,
+        speech_model=model,
+        text=common_passage(read_utterances(out)),
+        text_for_all=bool(settings.text),
+        aligner={
+            name: (out / name).read_bytes() for name in paths.ALIGNER if (out / name).exists()
+        },
+    )
+
+
+def read_statistics(out: Path) -> Statistics:
+    """Of MFCCs with deltas, as (speakers, units, states)."""
+    return Statistics(**read_arrays(out / paths.STATE_STATISTICS))
+
+
+def write_word_distances(out: Path, words: WordDistances) -> None:
+    arrays = {f"slot{slot}": table for slot, table in enumerate(words.tables)}
+    arrays |= {"speakers": np.array(words.speakers), "forms": words.forms}
+    write_arrays(out / paths.WORD_DISTANCES, **arrays)
+
+
+def read_word_distances(out: Path) -> WordDistances:
+    """Of everyone who has a transcript, with or without a recording."""
+    arrays = read_arrays(out / paths.WORD_DISTANCES)
+    tables = [arrays[f"slot{slot}"] for slot in range(arrays["forms"].shape[1])]
+    return WordDistances(arrays["speakers"].tolist(), arrays["forms"], tables)

@@ -1,0 +1,81 @@
+"""Run directories of format 1, which had no saved reference and no list of the files written.
+
+Their results need no migration. Reading one changes nothing; only a command that is going to write
+into it calls `upgrade`.
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from accentkaldi.errors import UserError
+from accentkaldi.files import FORMAT, RECORD, has_record, read_arrays, read_json, write_json
+from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.model import Reference
+from accentkaldi.reference.space import AccentSpace
+from accentkaldi.store import directory, paths
+from accentkaldi.store.inputs import read_alignments, read_corpus, read_front_end
+from accentkaldi.store.stamps import Stamps
+
+# Format 1 noted the digests of all that lay in these folders, the user's own files included.
+SHARED_FOLDERS = re.compile(r"results/(accents|map|sweep|transcripts)/")
+OUR_NAMES = re.compile(
+    r"results/\w+/(groups|phones|dimensions|unshared_phones|trees|mismatch|identification|map"
+    r"|parts|neighbours|group_probabilities|sweep|pairs|figures|figure1[3-6]|pair_open)"
+    r"\.(csv|json|npz|svg|pdf)"
+)
+
+
+def open_reference(folder: Path) -> Reference:
+    """From a saved reference, or from a finished run of any format."""
+    if not has_record(folder):
+        return Reference.load(folder)
+    record = directory.read_finished(folder)
+    if record["base"]:
+        raise UserError(f"{folder} was made by `place`. Give the reference that it was placed on.")
+    return _refitted(folder) if record["format"] == 1 else Reference.load(folder / paths.REFERENCE)
+
+
+def _refitted(run: Path) -> Reference:
+    """The accent space and the speakers in it were stored, and the rest follows from them."""
+    settings, tokens = directory.stored_settings(run), read_alignments(run)
+    folder = run / paths.SPEAKER_MAP
+    space = AccentSpace(**read_arrays(folder / "space.npz"))
+    stored = read_arrays(folder / "coordinates.npz")
+    landmarks = Accents(
+        tokens.speakers.index, tokens.units, stored["coordinates"], stored["spoken"], space.voice
+    )
+    speakers = tokens.speakers.assign(**read_arrays(folder / "pitch.npz"))
+    tokens = replace(tokens, speakers=speakers, front_end=read_front_end(settings))
+    return Reference.fit_in(
+        space, landmarks, read_corpus(run), tokens, settings.group_column, settings.parameters
+    )
+
+
+def upgrade(run: Path) -> None:
+    """Bring a run directory, whose lock is held, to the present format. Nothing is removed."""
+    record = directory.read_record(run)
+    if record["format"] == FORMAT:
+        return
+    if not (run / paths.WRITTEN).exists():
+        write_json(run / paths.WRITTEN, _written_files(run, Path(record["settings"]["out"])))
+    if record["finished"] and not record["base"]:
+        reference = _refitted(run)
+        with Stamps(run).replacing("migration", [paths.REFERENCE], inputs=None):
+            reference.save(run / paths.REFERENCE)
+    write_json(run / RECORD, record | {"format": FORMAT})
+
+
+def _written_files(run: Path, made_at: Path) -> dict[str, str]:
+    """From the digests that its stamps were made of. The run may have moved since."""
+    noted = read_json(run / paths.DIGESTS) if (run / paths.DIGESTS).exists() else {}
+    inside = {
+        str(Path(file).relative_to(made_at)): state[-1]
+        for file, state in noted.items()
+        if Path(file).is_relative_to(made_at)
+    }
+    return {
+        file: digest
+        for file, digest in inside.items()
+        if not SHARED_FOLDERS.match(file) or OUR_NAMES.fullmatch(file)
+    }

@@ -1,0 +1,108 @@
+"""Every path in a run directory, relative to it."""
+
+# The corpus
+UTTERANCES = "data/utterances.json"
+BAND = "data/audio.json"  # the sample rate and bandwidth that they share
+WAVS, WAV_CACHE = "data/wav", "exp/audio.json"
+KALDI_DATA = "data/all"
+GENDERS = f"{KALDI_DATA}/spk2gender"
+UNUSABLE = "data/skipped.csv"  # the recordings that were skipped before alignment
+RENAMED = "data/renamed.json"  # by `place`, of speakers whose names the reference has
+
+# The user's tables, matched to the corpus
+SPEAKER_TABLE = "data/speakers.csv"
+LANDMARK_TABLE = "data/landmarks.csv"  # for `place`: what the reference knows of its speakers
+RATINGS = "data/ratings.csv"
+REFERENCE_SPEAKERS = "data/reference_speakers.csv"
+IPA = "data/ipa.csv"
+TABLE_NOTES = "data/tables.json"
+
+# Kaldi
+LANG = "data/lang"
+OWN_LEXICON = "data/local/lexicon.txt"  # the user's, kept whole for speakers placed later
+MFCC = "exp/mfcc"
+MFCC_CONFIG = f"{MFCC}/mfcc.conf"
+FIRST_TIMES, LAB_TIMES = "exp/seed", "exp/given"
+MONO, PASSAGE_HMM = "exp/mono", "exp/passage"
+PASSAGE = f"{MONO}/passage.json"  # its texts and pronunciations; null where texts differ
+MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "topo", "cmvn_opts")
+# All that a reference keeps in order to align new speech.
+ALIGNER = (
+    *(f"{folder}/{name}" for folder in (MONO, PASSAGE_HMM) for name in MODEL_FILES),
+    *(PASSAGE, MFCC_CONFIG, OWN_LEXICON),
+)
+
+# Tokens
+ALI = "exp/ali"
+ALIGNED = (f"{ALI}/tokens.csv", f"{ALI}/units.csv", f"{ALI}/speakers.csv")
+STRUCTURE = "exp/structure"
+STATE_STATISTICS = f"{STRUCTURE}/statistics.npz"
+NEURAL = "exp/neural"
+SPEECH_MODEL, FRAME_CACHE = f"{NEURAL}/model.json", f"{NEURAL}/cache"
+NEURAL_VECTORS, MFCC_VECTORS = f"{NEURAL}/tokens.npy", "exp/vectors/states.npy"
+VOICES = "exp/vectors/voices.npz"  # a value for each speaker under each name
+VECTORS = (NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, VOICES)
+
+# The work of the later stages and commands
+GROUPS = "exp/groups"
+GROUP_LEXICONS = f"{GROUPS}/own_lexicons"
+TRANSCRIPTS = "exp/transcripts"
+WORD_DISTANCES = f"{TRANSCRIPTS}/words.npz"
+SPEAKER_MAP = "exp/speaker_map"
+MISMATCH, SWEEP = "exp/mismatch", "exp/sweep"
+
+# Bookkeeping
+STAMPS, WRITTEN, DIGESTS = "exp/stamps", "exp/written.json", "exp/digests.json"
+TICKETS = "exp/jobs"
+KEPT = "kept"  # the user's files that a stage would have replaced
+
+REFERENCE = "reference"
+
+RESULTS = "results"
+REPORT, EVALUATION = f"{RESULTS}/report.html", f"{RESULTS}/evaluation.json"
+FIGURES, EXPORTS = f"{RESULTS}/figures", f"{RESULTS}/exports"
+CTM, TEXTGRIDS = f"{RESULTS}/words.ctm", f"{RESULTS}/textgrids"
+SKIPPED, UNKNOWN_WORDS = f"{RESULTS}/skipped.csv", f"{RESULTS}/unknown_words.csv"
+SPEAKERS, TOKENS = f"{RESULTS}/speakers.csv", f"{RESULTS}/tokens.csv"
+SPEAKER_DISTANCES = f"{RESULTS}/speaker_distances.csv"
+MAP = f"{RESULTS}/map"
+MAP_SUMMARY, MAP_PARTS = f"{MAP}/map.json", f"{MAP}/parts.npz"
+NEIGHBOURS, GROUP_PROBABILITIES = f"{MAP}/neighbours.csv", f"{MAP}/group_probabilities.csv"
+ACCENT_DISTANCES, ACCENTS = f"{RESULTS}/accent_distances.csv", f"{RESULTS}/accents"
+MISMATCH_SUMMARY = f"{ACCENTS}/mismatch.json"
+PAIR_OPEN, SWEEP_RESULTS = f"{RESULTS}/transcripts/pair_open.csv", f"{RESULTS}/sweep"
+
+# A stage may rewrite anything in these, so no input may lie there.
+REWRITTEN = ("data", "exp", RESULTS, REFERENCE)
+
+
+def distances(method: str) -> str:
+    return f"{RESULTS}/distances/{method}.csv"
+
+
+def speaker_open(predictor: str) -> str:
+    return f"{RESULTS}/speaker_open/{predictor}.csv"
+
+
+def evaluation(work: str) -> str:
+    """Of the stage that works in this folder."""
+    return f"{work}/evaluation.json"
+
+
+def log(work: str, name: str) -> str:
+    """Jobs add .JOB.log to it."""
+    return f"{work}/log/{name}"
+
+
+def is_log(path: str) -> bool:
+    return path.startswith("exp/") and "/log/" in path
+
+
+# The files that hold notes for the user, and those that hold scores too.
+NOTED = (BAND, TABLE_NOTES)
+EVALUATED = (evaluation("exp/*"), MISMATCH_SUMMARY)
+# The results that the report shows.
+REPORTED = (
+    *(f"{RESULTS}/*.csv", MAP, ACCENTS, distances("*"), speaker_open("*")),
+    *(PAIR_OPEN, SWEEP_RESULTS),
+)

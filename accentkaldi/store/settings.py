@@ -1,0 +1,121 @@
+"""Every option of a run, with its default and its help text."""
+
+import os
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+from accentkaldi.corpus.spelling import column_name
+from accentkaldi.reference.parameters import Parameters
+
+PACKAGE = Path(__file__).resolve().parents[1]
+FEATURES = ("wav2vec2", "mfcc")
+CORES = (
+    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+)  # macOS
+
+
+def option(default: Any, kind: type, metavar: str, text: str, **more: Any) -> Any:
+    """A field that is also a command-line option; `more` goes to argparse."""
+    return field(default=default, metadata={"type": kind, "metavar": metavar, "help": text, **more})
+
+
+@dataclass(frozen=True)
+class Settings:
+    corpus: Path
+    out: Path
+
+    text: Path | None = option(None, Path, "FILE", "the passage that everyone reads")
+    speakers: Path | None = option(None, Path, "FILE", "a table with a row for each speaker")
+    group_by: str | None = option(None, str, "COLUMN", "compare the groups in this column")
+    ipa: Path | None = option(None, Path, "FILE", "IPA transcripts of some or all speakers")
+    ratings: Path | None = option(None, Path, "FILE", "listeners' ratings of the speakers")
+    reference_speakers: Path | None = option(
+        None, Path, "FILE", "accent strength is the mean distance to these speakers"
+    )
+    exclude: tuple[str, ...] = option(
+        (), str, "NAME", "leave out this speaker or TextGrid tier; repeatable", action="append"
+    )
+    lexicon: tuple[str, ...] = option(
+        (), str, "[GROUP=]FILE", "pronunciations in place of CMUdict; repeatable", action="append"
+    )
+    align_model: Path | None = option(
+        None, Path, "DIR", "align with a Kaldi GMM system, an earlier run, or a folder of TextGrids"
+    )
+    mfcc_config: Path = option(PACKAGE / "conf/mfcc.conf", Path, "FILE", "Kaldi's MFCC options")
+
+    features: str = option(
+        FEATURES[0], str, "|".join(FEATURES), "what the map is made from", choices=FEATURES
+    )
+    neural_model: str | Path = option(
+        "facebook/wav2vec2-base-960h", str, "NAME[@REVISION]|DIR", "the pretrained speech model"
+    )
+    neural_layer: int | None = option(None, int, "N", "its layer (default: by the model's depth)")
+    map_weight: float = option(10.0, float, "FRAMES", "weight of the prior in MAP adaptation")
+    clusters: int | None = option(None, int, "N", "number of clusters (default: from the data)")
+
+    phone_distances: Path | None = option(
+        None, Path, "FILE|DIR", "a table of IPA phone distances, or recordings of isolated phones"
+    )
+    svr_pairs: int = option(6000, int, "N", "speaker pairs sampled to train the SVR; 0 for all")
+    svr_band: int = option(20, int, "K", "band width of the structures in the SVR; 0 for all")
+
+    seed: int = option(0, int, "N", "seed of everything random")
+    nj: int = option(CORES, int, "N", "number of parallel jobs")
+    cmd: str = option("local", str, "CMD", "local, slurm, or a Kaldi launcher such as queue.pl")
+    stage: int | None = option(None, int, "N", "skip the stages before N, and redo the rest")
+    stop_stage: int | None = option(None, int, "N", "stop after stage N")
+
+    @classmethod
+    def restored(cls, stored: dict[str, Any], **changes: Any) -> Self:
+        """From a run's record. How and how far to run are not restored."""
+        values = {name: value for name, value in stored.items() if name not in HOW_TO_RUN}
+        for name, value in values.items():
+            if isinstance(value, list):
+                values[name] = tuple(value)
+            elif value and (name not in OPTIONS or OPTIONS[name].metadata["type"] is Path):
+                values[name] = Path(value)
+        return cls(**values | changes)
+
+    def absolute(self) -> Self:
+        """Jobs start in the run directory, where the user's relative paths would mean nothing."""
+        paths: dict[str, Any] = {
+            name: value.resolve() for name, value in vars(self).items() if isinstance(value, Path)
+        }
+        if Path(self.neural_model).is_dir():
+            paths["neural_model"] = Path(self.neural_model).resolve()
+        lexicon = tuple(
+            f"{group}={path.resolve()}" if group else str(path.resolve())
+            for group, path in self.lexicons.items()
+        )
+        return replace(self, lexicon=lexicon, **paths)
+
+    @property
+    def group_column(self) -> str | None:
+        return self.group_by and column_name(self.group_by)
+
+    @property
+    def parameters(self) -> Parameters:
+        return Parameters(clusters=self.clusters, seed=self.seed)
+
+    @property
+    def location(self) -> str:
+        """For stages that write absolute paths, as Kaldi's scp files hold."""
+        return str(self.out)
+
+    @property
+    def lexicons(self) -> dict[str | None, Path]:
+        """The lexicon of each group that has one; the key None holds everyone else's."""
+        found: dict[str | None, Path] = {}
+        for value in self.lexicon:
+            group, equals, path = value.partition("=")
+            if equals and not Path(value).exists():
+                found[group] = Path(path)
+            else:
+                found[None] = Path(value)
+        return found
+
+
+HOW_TO_RUN = ("nj", "cmd", "stage", "stop_stage")  # these change no result
+LEAST = {"map_weight": 0.1, "clusters": 1, "svr_pairs": 0, "svr_band": 0, "seed": 0, "nj": 1}
+OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}

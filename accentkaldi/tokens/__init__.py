@@ -1,0 +1,1 @@
+"""A table with a row for each phone spoken, and what is measured for each row."""

@@ -1,0 +1,60 @@
+"""Alignments as a CTM file and as Praat TextGrids."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from praatio import textgrid
+
+from accentkaldi.corpus.utterances import SpokenWord, Utterance
+from accentkaldi.files import atomic, write_text
+
+Spoken = Mapping[Utterance, Sequence[SpokenWord]]
+Interval = tuple[float, float, str]
+
+
+def write_ctm(path: Path, spoken: Spoken) -> None:
+    """A CTM is split at white space, so a space in a name is written %20."""
+    rows = sorted(
+        (re.sub(r"\s", lambda m: quote(m[0]), u.name), u.start + w.start, w.end - w.start, w.word)
+        for u, words in spoken.items()
+        for w in words
+    )
+    write_text(
+        path, "".join(f"{n} 1 {start:.2f} {length:.2f} {w}\n" for n, start, length, w in rows)
+    )
+
+
+def write_textgrids(folder: Path, spoken: Spoken) -> None:
+    """One for each recording, with the Montreal Forced Aligner's names for the tiers."""
+    recordings: dict[str, dict[str, list[Utterance]]] = defaultdict(lambda: defaultdict(list))
+    for utterance in spoken:
+        recordings[utterance.name][utterance.speaker].append(utterance)
+    for name, speakers in recordings.items():
+        end = max(u.start + u.duration for own in speakers.values() for u in own)
+        grid = textgrid.Textgrid(0, end)
+        for speaker, own in speakers.items():
+            timed = [(u.start, word) for u in own for word in spoken[u]]
+            tiers = {
+                "words": [(t + w.start, t + w.end, w.word) for t, w in timed],
+                "phones": [(t + a, t + b, phone) for t, w in timed for phone, a, b in w.phones],
+            }
+            for tier, intervals in tiers.items():
+                label = tier if len(speakers) == 1 else f"{speaker} - {tier}"
+                grid.addTier(textgrid.IntervalTier(label, _disjoint(intervals, end), 0, end))
+        inside = "/".join(part if part.strip(".") else f"_{part}" for part in name.split("/"))
+        with atomic(folder / f"{inside}.TextGrid") as partial:
+            grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)
+
+
+def _disjoint(intervals: list[Interval], limit: float) -> list[Interval]:
+    """A tier cannot hold overlaps, which a user's segments may have."""
+    kept, reached = [], 0.0
+    for start, end, label in sorted(intervals):
+        start, end = max(round(start, 4), reached), min(round(end, 4), limit)
+        if start < end:
+            kept.append((start, end, label))
+            reached = end
+    return kept

@@ -1,0 +1,79 @@
+"""MFCC frames pooled over the three HMM states of each token, and Gaussians made from them."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.metrics.cross_entropy import speaker_cross_entropy
+from accentkaldi.metrics.gaussians import Gaussians, Statistics
+from accentkaldi.tokens.table import BOUNDS, Tokens
+
+Features = Iterable[tuple[str, np.ndarray]]  # each utterance's id and frames
+
+STATES = len(BOUNDS) - 1
+BACK_OFF = 3.0  # frames' worth of all speech in each state, so that a rare unit has a variance
+
+
+def state_means(tokens: Tokens, features: Features) -> np.ndarray:
+    """(tokens, width): the mean frame of each of a token's states, side by side."""
+    order, means = [], []
+    for rows, own in _by_token(tokens, features):
+        order.append(rows)
+        states = own.sums / np.maximum(own.count, 1)[..., None]
+        means.append(states.reshape(len(rows), -1).astype(np.float32))
+    return np.concatenate(means)[np.argsort(np.concatenate(order))]
+
+
+def unit_statistics(tokens: Tokens, features: Features) -> Statistics:
+    """(speakers, units, states)."""
+    shape, totals = (len(tokens.speakers), len(tokens.units)), None
+    for rows, own in _by_token(tokens, features):
+        parts = vars(own).values()
+        totals = totals or [np.zeros((*shape, *part.shape[1:]), np.float32) for part in parts]
+        for total, part in zip(totals, parts, strict=True):
+            np.add.at(total, (tokens.speaker[rows], tokens.unit[rows]), part)
+    assert totals
+    return Statistics(*totals)
+
+
+def common_model(speakers: Statistics) -> Gaussians:
+    """Estimated on all speakers, as (units, states)."""
+    everyone = speakers.pooled()
+    return everyone.adapt(everyone.pooled((0, 1)).estimate(), BACK_OFF)
+
+
+def speaker_models(speakers: Statistics, prior_weight: float) -> tuple[Gaussians, np.ndarray]:
+    """The MAP-adapted models of the static MFCCs, and which units each speaker spoke."""
+    static = np.s_[..., : speakers.sums.shape[-1] // 3]
+    own = Statistics(speakers.count, speakers.sums[static], speakers.squares[static])
+    prior = Gaussians(*(part.astype(np.float32) for part in vars(common_model(own)).values()))
+    return own.adapt(prior, prior_weight), speakers.count.sum(-1) > 0
+
+
+def cross_entropy_of_speakers(
+    tokens: Tokens, speakers: Statistics, prior_weight: float
+) -> pd.DataFrame:
+    """Section 2.1 of Ghorshi et al., with one MAP-adapted Gaussian for each state of each phone."""
+    frequencies = tokens.table["phone"].value_counts(normalize=True).sort_index()
+    of_phone = np.equal.outer(frequencies.index.to_numpy(), tokens.units["phone"].to_numpy())
+    parts = vars(speakers).values()
+    by_phone = Statistics(*(np.stack([p[:, units].sum(1) for units in of_phone], 1) for p in parts))
+    models = by_phone.adapt(common_model(by_phone), prior_weight)
+    distances = speaker_cross_entropy(models, by_phone.count.any(-1), frequencies.to_numpy())
+    return pd.DataFrame(distances, tokens.speakers.index, tokens.speakers.index)
+
+
+def _by_token(tokens: Tokens, features: Features) -> Iterator[tuple[np.ndarray, Statistics]]:
+    """Each utterance's rows of the table, and their statistics as (rows, states)."""
+    rows_of, bounds = tokens.table.groupby("utterance").indices, tokens.table[BOUNDS].to_numpy()
+    for key, frames in features:
+        if key in rows_of:
+            own = bounds[rows_of[key]]
+            sums, squares = (
+                np.diff(
+                    np.cumulative_sum(x, axis=0, dtype=float, include_initial=True)[own], axis=1
+                )
+                for x in (frames, frames**2)
+            )
+            yield rows_of[key], Statistics(np.diff(own), sums, squares)

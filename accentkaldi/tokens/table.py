@@ -1,0 +1,97 @@
+"""The table of phone tokens, which is all that the method knows of the recordings."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from accentkaldi.tokens.front_end import FrontEnd
+
+BOUNDS = ["start", "second", "third", "end"]  # the frames that bound a token's three states
+CEPSTRA_A_TOKEN = 9  # each state has its cepstra, their deltas and their delta-deltas
+
+
+@dataclass(frozen=True, repr=False)
+class Tokens:
+    """Speakers are compared unit by unit.
+
+    With one passage, a unit is one phone of one word of it. Otherwise it is a phone type.
+    """
+
+    # One row for each spoken phone of a word in the lexicon, in time order within an utterance:
+    # utterance (id), speaker, position (of the word in the utterance's text), word, phone, unit,
+    # and BOUNDS.
+    table: pd.DataFrame
+    # Row i is unit i: slot (of its word in the passage, or -1), word (or an example), phone.
+    units: pd.DataFrame
+    # Indexed by name, in the order of every speaker matrix: seconds (of speech), snr_db and fit,
+    # and with the vectors, pitch.
+    speakers: pd.DataFrame
+    # The alignments come first, and these two are added once the tokens have been listened to.
+    vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (tokens, width)
+    front_end: FrontEnd = field(default_factory=FrontEnd)  # what made all this
+
+    @property
+    def cepstra(self) -> int:
+        """The length of the MFCC vectors that lie side by side in one vector; 0 if it is neural."""
+        return self.vectors.shape[1] // CEPSTRA_A_TOKEN if self.front_end.features == "mfcc" else 0
+
+    @property
+    def one_passage(self) -> bool:
+        return is_passage(self.units)
+
+    @cached_property
+    def durations(self) -> np.ndarray:
+        """In frames."""
+        return np.maximum(self.table["end"] - self.table["start"], 1).to_numpy()
+
+    @cached_property
+    def speaker(self) -> np.ndarray:
+        """Of each token, as a row of `speakers`."""
+        return self.speakers.index.get_indexer(self.table["speaker"])
+
+    @cached_property
+    def unit(self) -> np.ndarray:
+        """Of each token, as a row of `units`."""
+        return self.table["unit"].to_numpy()
+
+    def select(self, speakers: Collection[str]) -> Self:
+        """The tokens of these speakers."""
+        rows = self.table["speaker"].isin(speakers).to_numpy()
+        return replace(
+            self,
+            table=self.table[rows].reset_index(drop=True),
+            speakers=self.speakers[self.speakers.index.isin(speakers)],
+            vectors=self.vectors[rows] if len(self.vectors) else self.vectors,
+        )
+
+    def by_speaker(self) -> list[np.ndarray]:
+        """The rows of each speaker."""
+        ends = np.bincount(self.speaker, minlength=len(self.speakers)).cumsum()
+        return np.split(np.argsort(self.speaker, kind="stable"), ends[:-1])
+
+    def by_unit(self, values: np.ndarray) -> np.ndarray:
+        """(speakers, units, dimensions): the mean of the tokens' values, or zero."""
+        speakers, units = len(self.speakers), len(self.units)
+        means = group_means(values, self.speaker * units + self.unit, speakers * units)
+        return means.reshape(speakers, units, -1)
+
+    def spoken(self) -> np.ndarray:
+        """(speakers, units)."""
+        spoken = np.zeros((len(self.speakers), len(self.units)), bool)
+        spoken[self.speaker, self.unit] = True
+        return spoken
+
+
+def is_passage(units: pd.DataFrame) -> bool:
+    return bool((units["slot"] >= 0).all())
+
+
+def group_means(values: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray:
+    """The mean of the rows in each of `size` groups; zero for an empty group."""
+    shares = (1 / np.bincount(groups)[groups]).astype(np.float32)
+    return csr_array((shares, (groups, np.arange(len(groups)))), (size, len(groups))) @ values

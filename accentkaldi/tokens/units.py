@@ -1,0 +1,73 @@
+"""Aligned words become the tables of phone tokens and of units that `Tokens` describes."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from accentkaldi.corpus.passage import Passage, matches
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
+from accentkaldi.tokens.table import BOUNDS, Tokens
+
+# A word's position in its text, its phones, and for each phone the frames that bound its states.
+AlignedWord = tuple[int, Sequence[str], Any]
+Words = Mapping[Utterance, Sequence[AlignedWord]]
+
+COLUMNS = ["utterance", "speaker", "position", "word", "phone", "unit", *BOUNDS]
+
+
+def tabulate(
+    words: Words,
+    quality: Mapping[Utterance, tuple[float, float]],
+    passage: Passage | None,
+    units: pd.DataFrame | None = None,
+) -> Tokens:
+    """`quality` has each utterance's snr_db and fit. Without `units`, the words decide them."""
+    if units is None:
+        units = passage_units(passage) if passage else phone_units(words)
+    table = token_rows(words, units, passage)
+    measured = set(table["utterance"])
+    rows = [(u.speaker, *own) for u, own in quality.items() if u.id in measured]
+    speakers = pd.DataFrame(rows, columns=["speaker", "snr_db", "fit"]).groupby("speaker").mean()
+    frames = (table["end"] - table["start"]).groupby(table["speaker"]).sum()
+    return Tokens(table, units, speakers.assign(seconds=frames * FRAME_SECONDS))
+
+
+def passage_units(passage: Passage) -> pd.DataFrame:
+    words, pronunciations = enumerate(passage.words), passage.pronunciations
+    rows = [(slot, word, phone) for slot, word in words for phone in pronunciations.get(word, ())]
+    return pd.DataFrame(rows, columns=["slot", "word", "phone"])
+
+
+def phone_units(words: Words) -> pd.DataFrame:
+    examples = {p: u.words[i] for u, own in words.items() for i, phones, _ in own for p in phones}
+    rows = [(-1, word, phone) for phone, word in sorted(examples.items())]
+    return pd.DataFrame(rows, columns=["slot", "word", "phone"])
+
+
+def token_rows(words: Words, units: pd.DataFrame, passage: Passage | None) -> pd.DataFrame:
+    """A row for each phone that has a unit."""
+    phone_of = units["phone"].to_list()
+    unit_of = {phone: unit for unit, phone in enumerate(phone_of)}
+    in_slot = units.groupby("slot").indices
+
+    @cache
+    def slots(text: tuple[str, ...]) -> dict[int, int]:
+        return passage.slots(text) if passage else {}
+
+    @cache
+    def find_units(slot: int | None, phones: tuple[str, ...]) -> dict[int, int]:
+        if not passage:
+            return {index: unit_of[phone] for index, phone in enumerate(phones) if phone in unit_of}
+        own = in_slot.get(slot, [])
+        same = matches(phones, [phone_of[unit] for unit in own], substitutes=True)
+        return {index: own[usual] for index, usual in same.items()}
+
+    rows = [
+        (u.id, u.speaker, position, u.words[position], phone_of[unit], unit, *bounds[index])
+        for u, own in words.items()
+        for position, phones, bounds in own
+        for index, unit in find_units(slots(u.words).get(position), tuple(phones)).items()
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
