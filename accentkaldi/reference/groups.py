@@ -29,7 +29,8 @@ class Groups:
     ) -> Self | None:
         """`column` has each landmark's group, or a missing value."""
         sizes = column.value_counts().sort_index()
-        names, small = sizes.index[sizes >= FEWEST_IN_GROUP], sizes.index[sizes < FEWEST_IN_GROUP]
+        names = sizes.index[sizes >= FEWEST_IN_GROUP].rename(None)
+        small = sizes.index.difference(names)
         if len(names) < 2:
             evaluation.notes.append(
                 f"No group is predicted: that needs two groups of {FEWEST_IN_GROUP} speakers or "
