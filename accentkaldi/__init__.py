@@ -27,7 +27,7 @@ _HOMES = {"Parameters": "reference.parameters", "Reference": "reference.model"}
 def run(corpus: str | Path, out: str | Path, **options: Any) -> Results:
     """Do what `accentkaldi run` does. `--group-by accent` is `group_by="accent"`, and so on.
 
-    A list repeats an option, and None leaves it out.
+    A list repeats an option, True turns a switch on, and None leaves an option out.
     """
     return _call("run", [corpus], out, options)
 
@@ -56,10 +56,10 @@ def _call(
     from accentkaldi.cli import handover
 
     arguments = [
-        f"--{name.replace('_', '-')}={value}"
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
         for name, values in options.items()
         for value in (values if isinstance(values, (list, tuple)) else [values])
-        if value is not None
+        if value is not None and value is not False
     ]
     handover.call([command, f"--out={out}", *arguments, "--", *map(str, inputs)])
     return open_run(out)

@@ -9,11 +9,13 @@ from typing import Any
 from accentkaldi.errors import UserError
 from accentkaldi.store.settings import OPTIONS
 
+SWITCHES = [name for name in OPTIONS if OPTIONS[name].default is False]
+
 
 def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
     for name in names:
         details = dict(OPTIONS[name].metadata)
-        if isinstance(OPTIONS[name].default, (int, float, str)):
+        if type(OPTIONS[name].default) in (int, float, str):
             details["help"] += f" (default: {OPTIONS[name].default})"
         parser.add_argument(_flag(name), default=argparse.SUPPRESS, **details)
     if names is OPTIONS:
@@ -38,7 +40,9 @@ def _read_config(path: Path) -> dict[str, Any]:
     from accentkaldi.corpus.text import read_text
 
     parser = argparse.ArgumentParser(exit_on_error=False, allow_abbrev=False, add_help=False)
-    add_options(parser, list(OPTIONS))
+    add_options(parser, [name for name in OPTIONS if name not in SWITCHES])
+    for name in SWITCHES:
+        parser.add_argument(_flag(name), type=_truth, default=argparse.SUPPRESS)
     found = argparse.Namespace()
     for number, line in enumerate(read_text(path).splitlines(), 1):
         try:
@@ -53,6 +57,13 @@ def _read_config(path: Path) -> dict[str, Any]:
         except (ValueError, argparse.ArgumentError) as error:
             raise UserError(f"{path}, line {number}: {error}.") from None
     return vars(found)
+
+
+def _truth(value: str) -> bool:
+    """As in Kaldi, a switch that stands alone is on."""
+    if value.lower() not in ("", "true", "false"):
+        raise argparse.ArgumentTypeError("it must be true or false")
+    return value.lower() != "false"
 
 
 def _flag(name: str) -> str:

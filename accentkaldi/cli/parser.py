@@ -31,7 +31,7 @@ def _place(parser: argparse.ArgumentParser) -> None:
     _path(parser, "base", "REFERENCE", "the --out of a finished run, or its folder `reference`")
     _path(parser, "corpus", "CORPUS", "the new recordings")
     _out(parser, "a new folder")
-    add_options(parser, ("text", "speakers", "exclude", "nj", "cmd"))
+    add_options(parser, ("text", "speakers", "exclude", "run_commands", "nj", "cmd"))
     text = "where the reference's speech model is, if it is a folder"
     parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="DIR", help=text)
 

@@ -88,7 +88,7 @@ class Placing:
         vocabulary = read_lexicon(lexicon) if lexicon else None
         passage = read_passage(settings.text, vocabulary) if settings.text else front_end.text
         for_all = passage if settings.text or front_end.text_for_all else None
-        clips = list_corpus(settings.corpus, for_all, settings.exclude, findings)
+        clips = list_corpus(settings.request(for_all), findings)
         taken = set(self.reference.landmarks.names)
         names = new_names({clip.speaker for clip in clips}, taken, findings)
         write_json(run.out / paths.RENAMED, names)

@@ -1,5 +1,6 @@
 """Decode any audio, known by its content: through sox, or first through ffmpeg."""
 
+import logging
 import re
 import struct
 import subprocess
@@ -8,12 +9,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
 
 from accentkaldi.corpus.listing import Source
 from accentkaldi.errors import UserError
+
+log = logging.getLogger(__name__)
 
 # MP3 is not here: sox keeps the encoder's delay, which would shift every time.
 SOX_KINDS = {b"RIFF": "wav", b"fLaC": "flac", b"NIST": "sph"}
@@ -24,6 +28,13 @@ FLOATS = ("-t", "f32", "-L")
 HEADROOM = ("gain", "-6")  # so that resampling cannot clip
 STREAMED = 0x7FFF0000  # programs that write to a pipe put a length from here up in the header
 MISSING_SECONDS = 0.5
+# ffmpeg's formats that hold their own sound. Others, such as playlists, make it open more files.
+FFMPEG_KINDS = (
+    "wav,w64,flac,aiff,au,caf,nistsphere,ircam,voc,nsp,shn,wv,ape,tta,mp3,aac,ac3,eac3,dts,ogg,amr,"
+    "gsm,dss,oma,mpc,mpc8,mov,matroska,asf,avi,mpeg,mpegts,flv,mxf,dv,rm"
+)
+PICTURE = re.compile(rb"^  Stream .*: Video: (?!.*attached pic)", re.MULTILINE)
+CUT_SHORT = re.compile(rb"partial file|ended prematurely")
 
 
 class Unusable(Exception):
@@ -38,16 +49,19 @@ class Audio:
     channels: int
     seconds: float
 
-    def read(self, start: float, end: float, rate: int) -> np.ndarray:
-        """Floats (samples, channels)."""
+    def read(self, start: float, end: float, rate: int, channel: int | None = None) -> np.ndarray:
+        """Floats (samples, channels), of all channels or of one."""
+        if channel is not None and channel >= self.channels:
+            raise Unusable(f"it has no channel {channel}; it has {self.channels}, counted from 0")
         whole = start == 0 and end == self.seconds
         trim = () if whole else ("trim", f"{start:.6f}", f"={end:.6f}")
-        source = ("-t", self.kind, str(self.path))
-        done = _run([*SOX, *source, *FLOATS, "-", *trim, *HEADROOM, *_rate_effect(rate)])
+        effects = (*trim, *HEADROOM, *_rate_effect(rate))
+        with self.path.open("rb") as stream:  # given a name such as a.m3u, sox reads a playlist
+            done = _run([*SOX, "-t", self.kind, "-", *FLOATS, "-", *effects], stream)
         samples = np.frombuffer(done.stdout, "<f4").reshape(-1, self.channels)
         if len(samples) / rate < max(end - start - MISSING_SECONDS, (end - start) / 2):
             raise Unusable(_truncated(start + len(samples) / rate, self.seconds))
-        return samples
+        return samples if channel is None else samples[:, [channel]]
 
 
 def read_header(path: Path) -> Audio | None:
@@ -71,12 +85,14 @@ def open_audio(source: Source, longest: float) -> Iterator[Audio]:
     """The recording in a form that sox reads. Little more than `longest` seconds are decoded."""
     with TemporaryDirectory(prefix="accentkaldi-") as scratch:
         path = Path(source.file)
-        if source.directory:
+        if source.command:
             path = _run_command(source, Path(scratch, "piped"))
         if not path.is_file():
             raise Unusable("there is no such file; check the path")
         if not path.stat().st_size:
             raise Unusable("the file is empty")
+        if source.offset is not None:
+            path = _take_from_archive(path, source.offset, Path(scratch, "entry"))
         wrong_length = _has_wrong_length(path)
         audio = read_header(path)
         if wrong_length or not audio:
@@ -100,9 +116,10 @@ def _rate_effect(rate: int) -> tuple[str, ...]:
     return ("rate", "-h", "-b", "98", str(rate))
 
 
-def _run(command: list[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def _run(command: list[str], given: bytes | BinaryIO = b"") -> subprocess.CompletedProcess[bytes]:
+    source: dict[str, Any] = {"input" if isinstance(given, bytes) else "stdin": given}
     try:
-        done = subprocess.run(command, input=given, capture_output=True, check=False)
+        done = subprocess.run(command, **source, capture_output=True, check=False)
     except FileNotFoundError:
         raise UserError(f"{command[0]} is not installed, or not on PATH.") from None
     if done.returncode < 0 or b"No space left" in done.stderr:  # no fault of the recording's
@@ -111,9 +128,10 @@ def _run(command: list[str], given: bytes = b"") -> subprocess.CompletedProcess[
 
 
 def _run_command(source: Source, path: Path) -> Path:
+    """As in Kaldi, only a pipe's last command must succeed: it may stop reading the others."""
     with path.open("wb") as stream:
         done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", source.file.removesuffix("|")],
+            ["bash", "-c", source.command],
             cwd=source.directory,
             stdin=subprocess.DEVNULL,
             stdout=stream,
@@ -121,19 +139,37 @@ def _run_command(source: Source, path: Path) -> Path:
             check=False,
         )
     if done.returncode:
-        raise Unusable(f"its command in wav.scp failed: {_last_line(done.stderr)}")
+        # A message can quote the command, so it goes to the terminal, and not into the results.
+        log.warning("  %s: %s", source.file, _last_line(done.stderr) or "no message")
+        raise Unusable(f"its command in wav.scp failed, with status {done.returncode}")
     return path
 
 
+def _take_from_archive(archive: Path, offset: int, copy: Path) -> Path:
+    with archive.open("rb") as stream:
+        stream.seek(min(offset, archive.stat().st_size))
+        if not (head := stream.read(8)).startswith(b"RIFF"):
+            raise Unusable("no WAV file starts at that place in the archive; write wav.scp again")
+        copy.write_bytes(head + stream.read(int.from_bytes(head[4:], "little")))
+    return copy
+
+
 def _transcode(path: Path, copy: Path, ignore_length: bool, longest: float) -> Audio:
-    source = ["-protocol_whitelist", "file", *["-ignore_length", "1"] * ignore_length]
-    target = ["-map", "0:a:0", "-t", str(longest + 1), "-c:a", "pcm_s24le"]
-    target += ["-af", f"volume={1 / peak:.9g}"] if (peak := _float_peak(path)) > 1 else []
-    done = _run(["ffmpeg", "-nostdin", *source, "-i", f"file:{path}", *target, str(copy)])
+    """The default track, with silence before it if it starts later than the picture."""
+    source = ["-protocol_whitelist", "file", "-format_whitelist", FFMPEG_KINDS]
+    source += [*["-ignore_length", "1"] * ignore_length, "-t", str(longest + 1)]
+    filters = f"aresample=first_pts=0,volume={1 / max(_float_peak(path), 1):.9g}"
+    target = ["-vn", "-sn", "-af", filters, "-c:a", "pcm_s24le", str(copy)]
+    # In MPEG streams, ffmpeg's clock starts with the picture only if the picture is in use.
+    picture = ["-map", "0:V?", "-map", "0:a", "-c", "copy", "-f", "null", "-"]
+    done = _run(["ffmpeg", "-nostdin", *source, "-i", f"file:{path}", *target, *picture])
+    if b"not on whitelist" in done.stderr:
+        raise Unusable("it is not audio, but a playlist or the like; give the recording itself")
     if done.returncode or not (audio := read_header(copy)):
         raise Unusable("it is not audio, or is damaged; export or copy it again")
     stated = re.search(rb"^  Duration: (\d+):(\d+):([\d.]+)", done.stderr, re.MULTILINE)
-    if stated and not ignore_length and b"Estimating duration" not in done.stderr:
+    may_be_shorter = PICTURE.search(done.stderr) and not CUT_SHORT.search(done.stderr)
+    if stated and not (ignore_length or may_be_shorter or b"Estimating duration" in done.stderr):
         seconds = 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3])
         if audio.seconds < 0.9 * min(seconds, longest) - MISSING_SECONDS:
             raise Unusable(_truncated(audio.seconds, seconds))

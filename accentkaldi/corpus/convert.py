@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from accentkaldi.corpus import signal
 from accentkaldi.corpus.audio import Audio, Unusable, open_audio, resample
-from accentkaldi.corpus.listing import Clip, Source, command_paths
+from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import atomic, code_digest, read_json, write_json
 
@@ -121,7 +121,7 @@ class Converter:
     def _state(self, key: str, clip: Clip) -> str:
         written = _files_of(Source(str(wav_file(self.folder, key)))) if self.folder else []
         files = _files_of(clip.source) or self._this_run  # a command that names no file is rerun
-        inputs = (code_digest("corpus"), clip.source, clip.start, clip.end, files)
+        inputs = (code_digest("corpus"), clip.source, clip.start, clip.end, clip.channel, files)
         return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
 
 
@@ -139,7 +139,7 @@ def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int, int]:
     if audio.rate < NARROW:
         raise Unusable(f"its sample rate is {audio.rate} Hz, and at least {NARROW} Hz is needed")
     rate = WIDE if audio.rate >= WIDE else NARROW
-    samples = signal.to_mono(audio.read(clip.start, end, rate))
+    samples = signal.to_mono(audio.read(clip.start, end, rate, clip.channel))
     if signal.speech_level(samples, rate) < SILENCE:
         raise Unusable("it is silent")
     narrow = rate == NARROW or signal.cliff_depth(samples, rate) > signal.CLIFF_DB
@@ -148,12 +148,11 @@ def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int, int]:
 
 def _files_of(source: Source) -> list[tuple[str, int, int, int]]:
     """The path, size and times of each file that the audio comes from."""
-    names = command_paths(source.file) if source.directory else [source.file]
     found = []
-    for name in names:
+    for path in source.paths:
         with suppress(OSError, ValueError):
-            status = Path(source.directory or "", name).stat()
-            found.append((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            status = path.stat()
+            found.append((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return found
 
 

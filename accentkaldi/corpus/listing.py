@@ -5,23 +5,49 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from accentkaldi.corpus.utterances import Span
 from accentkaldi.errors import UserError
 
 EXCLUDED = "left out by --exclude"
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
     *(".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64"),
     *(".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp"),
-    *(".mov", ".mkv"),
+    *(".mov", ".mkv", ".m4v", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".flv"),
 )
 
 
 @dataclass(frozen=True)
 class Source:
-    """A recording: an audio file, or a command of the user's wav.scp that prints one."""
+    """A recording: an audio file, a part of a Kaldi archive, or a command that prints one."""
 
-    file: str  # its path, or the command
-    directory: str | None = None  # where the command runs; None for a file
+    file: str  # its path or, for a command, its place in wav.scp. Results show this.
+    offset: int | None = None  # in bytes, within an archive
+    command: str = ""  # it can hold a password, so it is never written into a run
+    directory: str = ""  # where the command runs
+
+    @property
+    def paths(self) -> list[Path]:
+        """All that may be files which the audio comes from."""
+        names = command_paths(self.command) if self.command else [self.file]
+        return [Path(self.directory, name) for name in names]
+
+    @property
+    def label(self) -> str:
+        return self.file if self.offset is None else f"{self.file}:{self.offset}"
+
+
+@dataclass(frozen=True)
+class Request:
+    """A corpus, and what the user says about how to read it."""
+
+    corpus: Path
+    passage: tuple[str, ...] | None = None  # that everyone reads
+    exclude: tuple[str, ...] = ()
+    run_commands: bool = False
+    layout: str | None = None
+    speaker_table: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -35,11 +61,14 @@ class Clip:
     start: float = 0.0
     end: float | None = None
     segment: str = ""  # tells apart the clips of one recording
-    tier: str = ""  # of the TextGrid that it comes from
+    tier: str = ""  # of the timed transcript that it comes from
+    session: str = ""  # empty where the corpus has no sessions
+    channel: int | None = None  # from 0; None for all together
+    overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
 
     @property
     def label(self) -> str:
-        return f"{self.source.file} [{self.segment}]" if self.segment else self.source.file
+        return f"{self.source.label} [{self.segment}]" if self.segment else self.source.label
 
 
 @dataclass

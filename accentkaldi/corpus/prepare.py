@@ -131,12 +131,14 @@ def _utterances(
             speaker_id=speaker_id(clip.speaker),
             speaker=clip.speaker,
             name=clip.name,
-            file=clip.source.file,
+            file=clip.source.label,
             start=clip.start,
             duration=audio[key].duration,
             words=words[key],
             digest=audio[key].digest,
             shard=shards[speaker_id(clip.speaker)],
+            session=clip.session,
+            overlaps=clip.overlaps,
         )
         for key, clip in clips.items()
     ]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
 
 FRAME_SECONDS = 0.01  # the step of features and alignments
 
+Span = tuple[float, float]  # a start and an end, in seconds
 Shard = tuple[int, list[str]]  # its number, and the ids of the utterances to work on
 
 
@@ -30,6 +31,8 @@ class Utterance:
     words: tuple[str, ...]
     digest: str  # of the prepared audio
     shard: int  # 1, 2, ...: a few minutes of whole speakers, the unit of parallel work
+    session: str = ""  # the user's own name for it; empty where the corpus has no sessions
+    overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def find_mistakes(settings: Settings, listen: bool) -> Findings:
         passage = read_passage(settings.text, vocabulary) if settings.text else None
     script = Script(passage or (UNREADABLE if settings.text else None), vocabulary)
     with findings.catching():
-        clips = list_corpus(settings.corpus, script.passage, settings.exclude, findings)
+        clips = list_corpus(settings.request(script.passage), findings)
 
     if not listen:
         if clips and not any(map(script.words, clips)):

@@ -1,6 +1,5 @@
 """Whose a run directory is, who is using it, and what made it."""
 
-import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -29,6 +28,8 @@ LIBRARIES = "kalpy-kaldi numpy pocketsphinx scikit-learn scipy torch transformer
 @contextmanager
 def lock(out: Path) -> Iterator[None]:
     """Hold the run directory, unless it is someone else's."""
+    import fcntl  # Windows has none, and must still open a finished run
+
     occupied = out.is_file() or (out.is_dir() and any(out.iterdir()))
     if occupied and not is_run_directory(out):
         raise UserError(f"{out} holds files that are not ours. Give --out a new or empty folder.")

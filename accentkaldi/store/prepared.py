@@ -16,7 +16,9 @@ def write_utterances(out: Path, utterances: list[Utterance]) -> None:
 
 def read_utterances(out: Path) -> list[Utterance]:
     rows = read_json(out / paths.UTTERANCES)
-    return [Utterance(**{**row, "words": tuple(row["words"])}) for row in rows]
+    for row in rows:
+        row.update(words=tuple(row["words"]), overlaps=tuple(map(tuple, row.get("overlaps", ()))))
+    return [Utterance(**row) for row in rows]
 
 
 def read_band(out: Path) -> tuple[int, int]:

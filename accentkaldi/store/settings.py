@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from accentkaldi.corpus.listing import Request
 from accentkaldi.corpus.spelling import column_name
 from accentkaldi.reference.parameters import Parameters
 
@@ -18,6 +19,11 @@ CORES = (
 def option(default: Any, kind: type, metavar: str, text: str, **more: Any) -> Any:
     """A field that is also a command-line option; `more` goes to argparse."""
     return field(default=default, metadata={"type": kind, "metavar": metavar, "help": text, **more})
+
+
+def switch(text: str) -> Any:
+    """An option that takes no value, and is off unless it is given."""
+    return field(default=False, metadata={"action": "store_true", "help": text})
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Settings:
     exclude: tuple[str, ...] = option(
         (), str, "NAME", "leave out this speaker or TextGrid tier; repeatable", action="append"
     )
+    run_commands: bool = switch("allow the shell commands in the corpus's wav.scp")
     lexicon: tuple[str, ...] = option(
         (), str, "[GROUP=]FILE", "pronunciations in place of CMUdict; repeatable", action="append"
     )
@@ -73,7 +80,7 @@ class Settings:
         for name, value in values.items():
             if isinstance(value, list):
                 values[name] = tuple(value)
-            elif value and (name not in OPTIONS or OPTIONS[name].metadata["type"] is Path):
+            elif value and (name not in OPTIONS or OPTIONS[name].metadata.get("type") is Path):
                 values[name] = Path(value)
         return cls(**values | changes)
 
@@ -89,6 +96,9 @@ class Settings:
             for group, path in self.lexicons.items()
         )
         return replace(self, lexicon=lexicon, **paths)
+
+    def request(self, passage: tuple[str, ...] | None) -> Request:
+        return Request(self.corpus, passage, self.exclude, self.run_commands, None, self.speakers)
 
     @property
     def group_column(self) -> str | None:
@@ -116,6 +126,6 @@ class Settings:
         return found
 
 
-HOW_TO_RUN = ("nj", "cmd", "stage", "stop_stage")  # these change no result
+HOW_TO_RUN = ("nj", "cmd", "stage", "stop_stage", "run_commands")  # these change no result
 LEAST = {"map_weight": 0.1, "clusters": 1, "svr_pairs": 0, "svr_band": 0, "seed": 0, "nj": 1}
 OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}

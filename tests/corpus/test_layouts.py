@@ -106,7 +106,7 @@ def test_a_kaldi_directory_is_read_and_left_alone(corpus):
     }
     paths = [corpus.write(f"data/test/{name}", text) for name, text in files.items()]
 
-    corpus.prepare(corpus=paths[0].parent, text=None)
+    corpus.prepare(corpus=paths[0].parent, text=None, run_commands=True)
 
     assert [(u.speaker, u.name, u.start, u.duration, u.words) for u in corpus.utterances] == [
         ("13", "r2", 1, 3, ("three",)),
@@ -136,7 +136,7 @@ def test_a_pipe_is_run_again_when_its_file_changes(corpus):
     corpus.write("wav.scp", "a cat 'a b.wav' |")
     for seconds in (2, 3):
         corpus.add("a b.wav", corpus.speech(seconds))
-        assert corpus.prepare()["a"].duration == seconds
+        assert corpus.prepare(run_commands=True)["a"].duration == seconds
 
 
 def test_an_id_listed_twice_is_an_error(corpus):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from accentkaldi.corpus.audio import looks_like_audio
 from accentkaldi.corpus.layouts import textgrid
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Source
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
 from accentkaldi.corpus.text import Words, read_text, split_words
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import is_run_directory
@@ -17,7 +17,8 @@ TEXT_SUFFIXES = (".lab", ".txt")
 CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
 
 
-def read(corpus: Path, passage: Words | None, findings: Findings) -> list[Clip]:
+def read(request: Request, findings: Findings) -> list[Clip]:
+    corpus, passage = request.corpus, request.passage
     namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
     if corpus.is_dir():
         paths = list(_files(corpus, set(), findings))

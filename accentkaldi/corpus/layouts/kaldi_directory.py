@@ -1,28 +1,37 @@
 """A Kaldi data directory. It is read, and never changed."""
 
 import math
+import re
+from contextlib import suppress
 from os.path import isfile
 from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.listing import Clip, Findings, Source, command_paths
-from accentkaldi.corpus.text import Words, read_text
+from accentkaldi.corpus.listing import Clip, Findings, Request, Source, command_paths
+from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
 
-def read(corpus: Path, passage: Words | None, findings: Findings) -> list[Clip]:
+def read(request: Request, findings: Findings) -> list[Clip]:
     """The directory's own `text` comes before a passage."""
+    corpus, passage = request.corpus, request.passage
     recordings, texts = _read_map(corpus / "wav.scp"), _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
     folders = [Path.cwd(), *corpus.resolve().parents, corpus.resolve()]
-    sources = {name: _source(entry, folders) for name, entry in recordings.items()}
+    sources = {
+        name: _source(entry, f"{corpus / 'wav.scp'} [{name}]", folders)
+        for name, entry in recordings.items()
+    }
+    if not request.run_commands:
+        _refuse_commands(list(sources.values()))
     clips, heard = [], set()
     for utterance in sorted((segments or recordings).keys() | texts.keys() | speakers.keys()):
         try:
             if utterance not in (segments or recordings):
                 raise UserError(f"it has no line in {'segments' if segments else 'wav.scp'}")
-            name, start, end = _span(segments[utterance]) if segments else (utterance, 0.0, None)
+            whole = utterance, 0.0, None, None
+            name, start, end, channel = _span(segments[utterance]) if segments else whole
             heard.add(name)
             if name not in sources:
                 raise UserError(f"its recording, {name}, has no line in wav.scp")
@@ -34,9 +43,10 @@ def read(corpus: Path, passage: Words | None, findings: Findings) -> list[Clip]:
             findings.skip(f"{corpus} [{utterance}]", error)
             continue
         speaker, segment = speakers.get(utterance, name), utterance if segments else ""
-        clips.append(Clip(sources[name], name, speaker, texts.get(utterance), start, end, segment))
+        text = texts.get(utterance)
+        clips.append(Clip(sources[name], name, speaker, text, start, end, segment, channel=channel))
     for name in sources.keys() - heard:
-        findings.skip(sources[name].file, "it has no line in segments")
+        findings.skip(sources[name].label, "it has no line in segments")
     return clips
 
 
@@ -70,21 +80,43 @@ def _read_speakers(corpus: Path) -> dict[str, str]:
     }
 
 
-def _source(entry: str, folders: list[Path]) -> Source:
+def _source(entry: str, place: str, folders: list[Path]) -> Source:
     """Relative paths mean the first of the folders in which they lead to a file."""
-    is_command = entry.endswith("|")
-    paths = command_paths(entry) if is_command else [entry.strip("\"'")]
-    folder = max(folders, key=lambda f: sum(map(isfile, (f / path for path in paths))))
-    return Source(entry, str(folder)) if is_command else Source(str(folder / paths[0]))
+
+    def home(paths: list[str]) -> Path:
+        return max(folders, key=lambda f: sum(map(isfile, (f / path for path in paths))))
+
+    if entry.endswith("|"):
+        command = entry.removesuffix("|")
+        return Source(place, command=command, directory=str(home(command_paths(command))))
+    path, offset = entry.strip("\"'"), None
+    if in_archive := re.fullmatch(r"(.+):(\d+)", path):
+        path, offset = in_archive[1], int(in_archive[2])
+    file = home([path]) / path
+    # What is no file may be a command that lacks its bar, or an address with a password in it.
+    if re.search(r"\s-|[|=?]|://", path) and not isfile(file):  # noqa: PTH113 (it never raises)
+        return Source(place)
+    return Source(str(file), offset)
 
 
-def _span(segment: str) -> tuple[str, float, float | None]:
-    try:
-        name, start, end = segment.split()[:3]
-        if 0 <= float(start) < math.inf and (
-            float(end) == -1 or float(start) < float(end) < math.inf
-        ):
-            return name, float(start), None if float(end) == -1 else float(end)
-    except ValueError:
-        pass
-    raise UserError(f"its line in segments should give a recording, a start and an end: {segment}")
+def _refuse_commands(sources: list[Source]) -> None:
+    if commands := [source for source in sources if source.command]:
+        raise UserError(
+            f"This corpus asks to run shell commands ({len(commands)} in all), which could do "
+            f"anything. The first is at {commands[0].file}:\n  {commands[0].command.strip()!r}\n"
+            "Read them all, and if you trust them, give --run-commands."
+        )
+
+
+def _span(segment: str) -> tuple[str, float, float | None, int | None]:
+    """The recording, the times and the channel, which counts from 0 as in extract-segments."""
+    with suppress(ValueError):
+        name, first, last, *more = segment.split()
+        start, end = float(first), None if float(last) == -1 else float(last)
+        in_order = 0 <= start < math.inf and (end is None or start < end < math.inf)
+        if in_order and (not more or (len(more) == 1 and more[0].isdecimal())):
+            return name, start, end, int(more[0]) if more else None
+    raise UserError(
+        "its line in segments should give a recording, a start, an end and perhaps a channel's "
+        f"number: {segment}"
+    )

@@ -26,7 +26,7 @@ def prepare_data(run: Run) -> None:
     lexicon = settings.lexicons.get(None)
     vocabulary = read_lexicon(lexicon) if lexicon else None
     passage = read_passage(settings.text, vocabulary) if settings.text else None
-    clips = list_corpus(settings.corpus, passage, settings.exclude, findings)
+    clips = list_corpus(settings.request(passage), findings)
     write_corpus(run, clips, Script(passage, vocabulary), findings)
 
 
