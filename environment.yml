@@ -28,8 +28,10 @@ dependencies:
   - praatio=6.2.2
   - pysoundfile=0.14.0
   - regex=2026.5.9
+  - tokenizers=0.22.2
   - tqdm=4.70.1
   - pip
   - pip:
       - kaldialign==0.12.0
+      - espeakng-loader==0.2.4
       - pocketsphinx==5.1.1

@@ -2,6 +2,12 @@
 
 from collections.abc import Iterable
 
+NO_REFERENCE = (
+    "One recording can be measured only against a reference, which is made from other speakers. "
+    "Make one with `accentkaldi run FOLDER_OF_RECORDINGS --out archive`, and then use "
+    "`accentkaldi place archive/reference RECORDING --out me`."
+)
+
 
 class UserError(Exception):
     """A problem that the user can mend. The message names the cause and the remedy."""

@@ -29,9 +29,9 @@ def _run(parser: argparse.ArgumentParser) -> None:
 def _place(parser: argparse.ArgumentParser) -> None:
     """Measure new speakers against a reference, with nothing retrained."""
     _path(parser, "base", "REFERENCE", "the --out of a finished run, or its folder `reference`")
-    _path(parser, "corpus", "CORPUS", "the new recordings")
+    parser.add_argument("corpus", type=Path, metavar="CORPUS", nargs="?", help="the new recordings")
     _out(parser, "a new folder")
-    add_options(parser, ("text", "speakers", "exclude", "run_commands", "nj", "cmd"))
+    add_options(parser, ("text", "speakers", "exclude", "run_commands", "recogniser", "nj", "cmd"))
     text = "where the reference's speech model is, if it is a folder"
     parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="DIR", help=text)
 

@@ -6,15 +6,18 @@ from typing import Any
 
 import pandas as pd
 
+from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.layouts.kaldi_directory import speaker_facts
-from accentkaldi.corpus.lexicon import look_up, read_lexicon
-from accentkaldi.corpus.listing import Findings
+from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, new_names
+from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.speaker_files import SpeakerFiles
-from accentkaldi.corpus.text import read_passage
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.text import Words, read_passage
+from accentkaldi.corpus.utterances import wav_file
+from accentkaldi.errors import NO_REFERENCE, UserError
 from accentkaldi.files import has_record, read_json, read_table, write_bytes, write_json
+from accentkaldi.kaldi.features import mfcc_options
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.neural.checkpoint import Checkpoint, find_checkpoint
 from accentkaldi.pipeline.checks import check_options
@@ -38,12 +41,13 @@ from accentkaldi.store.migration import open_reference
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.results import TEXT_COLUMNS
 from accentkaldi.store.settings import Settings
+from accentkaldi.tokens.table import NO_UNIT, Tokens
 
-UNPACKED = tuple(path for path in paths.ALIGNER if path != paths.MFCC_CONFIG)
 
-
-def main(base: Path, corpus: Path, out: Path, **options: Any) -> None:
+def main(base: Path, corpus: Path | None, out: Path, **options: Any) -> None:
     """`base` is a saved reference, or a finished run."""
+    if corpus is None:
+        raise UserError(f"Give a reference and then the new recordings. {NO_REFERENCE}")
     base = base.resolve()
     reference = open_reference(base)
     if out.resolve().is_relative_to(base):
@@ -62,11 +66,13 @@ class Placing:
 
     def stages(self) -> list[Stage]:
         stages = [
-            Stage("aligner", "the reference's aligner", self.unpack, reads=(), writes=UNPACKED),
+            Stage(
+                "aligner", "the reference's aligner", self.unpack, reads=(), writes=paths.ALIGNER
+            ),
             replace(data.STAGE, run=self.prepare_data),
             replace(tables.STAGE, run=self.match_tables),
             replace(lang.STAGE, run=self.prepare_lang, writes=(paths.LANG, paths.UNKNOWN_WORDS)),
-            replace(mfcc.STAGE, run=self.make_mfcc),
+            replace(mfcc.STAGE, run=mfcc.compute_mfcc, writes=mfcc.COMPUTED),
             replace(align.STAGE, run=lambda run: align.align(run, self.reference.landmarks.units)),
             replace(vectors.STAGE, run=lambda run: vectors.listen(run, self.checkpoint)),
             replace(speaker_map.STAGE, title="measuring against the reference", run=self.measure),
@@ -78,22 +84,41 @@ class Placing:
         return [replace(stage, outside=lambda _: files) for stage in stages]
 
     def unpack(self, run: Run) -> None:
-        for path in UNPACKED:
+        for path in paths.ALIGNER:
             if path in self.reference.front_end.aligner:
                 write_bytes(run.out / path, self.reference.front_end.aligner[path])
 
     def prepare_data(self, run: Run) -> None:
         settings, front_end, findings = run.settings, self.reference.front_end, Findings()
-        lexicon = _own_lexicon(run)
-        vocabulary = read_lexicon(lexicon) if lexicon else None
-        passage = read_passage(settings.text, vocabulary) if settings.text else front_end.text
-        for_all = passage if settings.text or front_end.text_for_all else None
-        clips = list_corpus(settings.request(for_all), findings)
+        vocabulary = _dictionary(run).vocabulary
+        passage = read_passage(settings.text, vocabulary) if settings.text else None
+        clips = list_corpus(settings.request(passage), findings)
+        if front_end.text_for_all and not passage and all(clip.text is None for clip in clips):
+            findings = Findings()  # the corpus is read as the reference's was
+            clips = list_corpus(settings.request(front_end.text), findings)
         taken = set(self.reference.landmarks.names)
         names = new_names({clip.speaker for clip in clips}, taken, findings)
         write_json(run.out / paths.RENAMED, names)
         clips = [replace(clip, speaker=names.get(clip.speaker, clip.speaker)) for clip in clips]
+        if front_end.text and not passage:
+            clips = self._give_passage(run, clips, front_end.text)
         data.write_corpus(run, clips, Script(passage, vocabulary), findings, front_end.rate)
+
+    def _give_passage(self, run: Run, clips: list[Clip], passage: Words) -> list[Clip]:
+        """To each clip that has no text, and fits it."""
+        front_end, out = self.reference.front_end, run.out
+        without_text = {utterance_id(clip): clip for clip in clips if clip.text is None}
+        aligner = align.read_aligner(out, Lang.read(out / paths.MONO))
+        options = mfcc_options(out / paths.MFCC_CONFIG, front_end.rate, front_end.rate // 2)
+        readings = set()
+        for key, audio in data.converter_of(run).convert(without_text, front_end.rate):
+            wav = wav_file(out / paths.WAVS, key)
+            # Audio that is too narrow will be skipped, and is not worth transcribing.
+            if not audio.problem and (
+                audio.rate < front_end.rate or aligner.fits(passage, wav, options)
+            ):
+                readings.add(without_text[key])
+        return [replace(c, text=" ".join(passage)) if c in readings else c for c in clips]
 
     def match_tables(self, run: Run) -> None:
         renamed = read_json(run.out / paths.RENAMED)
@@ -107,20 +132,14 @@ class Placing:
         tables.write_tables(run.out, both, files.notes)
 
     def prepare_lang(self, run: Run) -> None:
-        """The reference's lang, with any new words that its phones can spell."""
-        known, words = Lang.read(run.out / paths.MONO), lang.count_words(run.out)
-        if not words.keys() <= known.lexicon.keys():
-            known = known.extended(look_up(_own_lexicon(run), words))
-        lang.write_lang(run.out, known, words)
-
-    def make_mfcc(self, run: Run) -> None:
-        write_bytes(
-            run.out / paths.MFCC_CONFIG, self.reference.front_end.aligner[paths.MFCC_CONFIG]
-        )
-        mfcc.compute_mfcc(run)
+        """The reference's phones and words, and the new words."""
+        known = Lang.read(run.out / paths.MONO)
+        lexicon = lang.pronounce(run.out, _dictionary(run), lang.count_words(run.out))
+        known.extended(lexicon).write(run.out / paths.LANG)
 
     def measure(self, run: Run) -> None:
-        measured = self.reference.measure(read_corpus(run.out), read_tokens(run.settings))
+        tokens = _with_units(read_tokens(run.settings))
+        measured = self.reference.measure(read_corpus(run.out), tokens)
         # A reference can be published, so it does not hold what its speakers said. Their run does.
         if has_record(self.base) and (self.base / paths.TOKENS).exists():
             earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS)
@@ -128,10 +147,19 @@ class Placing:
         speaker_map.write_measurement(run.out, measured, self.reference.evaluation)
 
 
+def _with_units(tokens: Tokens) -> Tokens:
+    rows = tokens.unit != NO_UNIT
+    if not rows.any():
+        raise UserError("None of the new speech is of the reference's passage.")
+    tokens = replace(tokens, table=tokens.table[rows], vectors=tokens.vectors[rows])
+    return tokens.select(set(tokens.table["speaker"]))
+
+
 def _options_of(reference: Reference, base: Path) -> dict[str, Any]:
     """Those that the reference settles."""
     options: dict[str, Any] = {
         "features": reference.front_end.features,
+        "language": reference.front_end.language,
         "group_by": next(iter(reference.speaker_table), None),
         "seed": reference.metric.parameters.seed,
     }
@@ -161,5 +189,6 @@ def _checkpoint(reference: Reference, settings: Settings) -> Checkpoint | None:
     return replace(found, eight_bits=model.eight_bits)
 
 
-def _own_lexicon(run: Run) -> Path | None:
-    return run.out / paths.OWN_LEXICON if (run.out / paths.OWN_LEXICON).exists() else None
+def _dictionary(run: Run) -> Dictionary:
+    own = run.out / paths.OWN_LEXICON
+    return Dictionary(own if own.exists() else None, run.settings.language)

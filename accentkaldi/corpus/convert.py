@@ -38,10 +38,11 @@ RECORDING_TOO_LONG = (
 @dataclass(frozen=True)
 class Converted:
     problem: str = ""  # why the clip cannot be used
-    widest: int = 0  # the highest rate, NARROW or WIDE, whose band the recording fills
+    widest: int = 0  # the highest rate, NARROW or WIDE, that the recording allows
     rate: int = 0
     duration: float = 0.0
     digest: str = ""
+    cliff: float = 0.0  # dB: see `signal.cliff_depth`
 
     @property
     def too_long(self) -> bool:
@@ -72,7 +73,7 @@ class Converter:
                 yield key, known
             else:
                 waiting[clip.source][key] = clip
-        order = sorted(waiting, key=lambda source: -sum(f[1] for f in _files_of(source)))
+        order = sorted(waiting, key=lambda source: -sum(f[1] for f in files_of(source)))
         pool = ThreadPoolExecutor(min(self.jobs, len(os.sched_getaffinity(0))))
         try:
             done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
@@ -106,30 +107,30 @@ class Converter:
 
     def _clip(self, key: str, clip: Clip, audio: Audio, rate: int | None) -> Converted:
         try:
-            samples, own_rate, widest = _decode(clip, audio)
+            samples, widest = _decode(clip, audio)
         except Unusable as error:
             return Converted(str(error))
-        if (rate := min(rate or widest, widest)) != own_rate:
-            samples = resample(samples, own_rate, rate)
+        cliff = signal.cliff_depth(samples, WIDE) if widest == WIDE else 0.0
+        if (rate := min(rate or widest, widest)) != widest:
+            samples = resample(samples, widest, rate)
         pcm = signal.normalise(samples, rate).tobytes()
         if self.folder:
             _write_wav(wav_file(self.folder, key), pcm, rate)
-        result = Converted("", widest, rate, len(samples) / rate, hashlib.sha1(pcm).hexdigest())
+        digest = hashlib.sha1(pcm).hexdigest()
+        result = Converted("", widest, rate, len(samples) / rate, digest, cliff)
         self._known[key] = (self._state(key, clip), result)
         return result
 
     def _state(self, key: str, clip: Clip) -> str:
-        written = _files_of(Source(str(wav_file(self.folder, key)))) if self.folder else []
-        files = _files_of(clip.source) or self._this_run  # a command that names no file is rerun
+        written = files_of(Source(str(wav_file(self.folder, key)))) if self.folder else []
+        files = files_of(clip.source) or self._this_run  # a command that names no file is rerun
         inputs = (code_digest("corpus"), clip.source, clip.start, clip.end, clip.channel, files)
         return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
 
 
-def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int, int]:
-    """Mono samples, their rate, and the highest rate whose band they fill."""
+def end_of(clip: Clip, audio: Audio) -> float:
+    """In seconds, if the clip can be read."""
     end = min(clip.end or audio.seconds, audio.seconds)
-    if end - clip.start > MAX_SECONDS:
-        raise Unusable(TOO_LONG)
     if end > MAX_RECORDING_SECONDS:
         raise Unusable(RECORDING_TOO_LONG)
     if (clip.end or clip.start) > audio.seconds + OVERSHOOT_SECONDS:
@@ -138,15 +139,25 @@ def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int, int]:
         raise Unusable(f"it is shorter than {MIN_SECONDS} s")
     if audio.rate < NARROW:
         raise Unusable(f"its sample rate is {audio.rate} Hz, and at least {NARROW} Hz is needed")
+    return end
+
+
+def read_mono(clip: Clip, audio: Audio, start: float, end: float, rate: int) -> np.ndarray:
+    return signal.to_mono(audio.read(start, end, rate, clip.channel))
+
+
+def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int]:
+    """Mono samples and their rate, which is the highest that the recording allows."""
+    if min(clip.end or audio.seconds, audio.seconds) - clip.start > MAX_SECONDS:
+        raise Unusable(TOO_LONG)
     rate = WIDE if audio.rate >= WIDE else NARROW
-    samples = signal.to_mono(audio.read(clip.start, end, rate, clip.channel))
+    samples = read_mono(clip, audio, clip.start, end_of(clip, audio), rate)
     if signal.speech_level(samples, rate) < SILENCE:
         raise Unusable("it is silent")
-    narrow = rate == NARROW or signal.cliff_depth(samples, rate) > signal.CLIFF_DB
-    return samples, rate, NARROW if narrow else WIDE
+    return samples, rate
 
 
-def _files_of(source: Source) -> list[tuple[str, int, int, int]]:
+def files_of(source: Source) -> list[tuple[str, int, int, int]]:
     """The path, size and times of each file that the audio comes from."""
     found = []
     for path in source.paths:

@@ -2,19 +2,17 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from pathlib import Path
 
 from accentkaldi.corpus.spelling import fold
 from accentkaldi.corpus.text import read_text
-from accentkaldi.errors import UserError, first_few
+from accentkaldi.errors import UserError
 
 Pronunciation = tuple[str, ...]
 Lexicon = Mapping[str, Sequence[Pronunciation]]
 
-MOST_UNKNOWN = 0.5
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")
 EXTRA_COLUMN = re.compile(r"\t[^\t]*\S \S[^\t]*\t\s*\S")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
@@ -35,21 +33,14 @@ def read_lexicon(path: Path | None) -> Lexicon:
     return lexicon
 
 
+def phones_of(lexicon: Lexicon) -> set[str]:
+    return {phone for forms in lexicon.values() for form in forms for phone in form}
+
+
 def look_up(path: Path | None, words: Iterable[str]) -> Lexicon:
     """The part of a lexicon that these words need. Events such as <unk> are not words."""
     lexicon = read_lexicon(path)
     return {word: lexicon[word] for word in words if word in lexicon and word[0] not in "<[#"}
-
-
-def unknown_words(counts: Counter[str], lexicon: Container[str]) -> dict[str, int]:
-    """The words that the lexicon lacks, commonest first. Too many mean the wrong lexicon."""
-    unknown = {word: count for word, count in counts.most_common() if word not in lexicon}
-    if sum(unknown.values()) > MOST_UNKNOWN * counts.total():
-        raise UserError(
-            f"Most of the text is not in the lexicon: {first_few(unknown)}. "
-            "Give --lexicon a pronouncing dictionary of this language."
-        )
-    return unknown
 
 
 def _cmudict_entries() -> Iterator[tuple[str, tuple[str, ...]]]:

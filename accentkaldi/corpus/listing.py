@@ -65,6 +65,7 @@ class Clip:
     session: str = ""  # empty where the corpus has no sessions
     channel: int | None = None  # from 0; None for all together
     overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
+    automatic: bool = False  # its text is a recogniser's
 
     @property
     def label(self) -> str:

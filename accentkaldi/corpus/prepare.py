@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 
-from accentkaldi.corpus.convert import NARROW, WIDE, Converted, Converter
+from accentkaldi.corpus.bandwidth import choose_band
+from accentkaldi.corpus.convert import Converted, Converter
 from accentkaldi.corpus.kaldi_data import assign_shards, speaker_id, utterance_id
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.text import Words, split_words
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.errors import UserError, first_few
 
-STRAY_SHARE = 0.1  # up to this share of narrowband audio is skipped, to keep the rest wide
 MAX_WORDS_A_SECOND = 12
 MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
-NO_TEXT = "it has no text; give --text FILE, or put a .txt or .lab of the same name beside it"
 
 
 @dataclass(frozen=True)
@@ -48,20 +47,20 @@ def prepare(
     findings: Findings,
     rate: int | None = None,
 ) -> Corpus:
-    """`rate` is that of a reference; without it, the audio decides."""
+    """Without a `rate`, the audio decides."""
     clips, words = {}, {}
     for clip in found:
         if spoken := script.words(clip):
             clips[utterance_id(clip)], words[utterance_id(clip)] = clip, spoken
         else:
-            findings.skip(clip.label, NO_TEXT if spoken is None else "its text holds no words")
+            findings.skip(clip.label, "its text holds no words")
 
     if (total := sum(map(len, words.values()))) > MOST_WORDS:
         raise UserError(
             f"The corpus has {total:,} words, and the limit is {MOST_WORDS:,}. A few minutes of "
             "each speaker are enough, so run on a part of their recordings."
         )
-    widest = {}
+    audio = {}
     for key, converted in converter.convert(clips, rate):
         if converted.too_long:
             findings.mistakes.append(f"{clips[key].label}: {converted.problem}.")
@@ -70,12 +69,10 @@ def prepare(
         elif problem := converted.problem or _too_short(converted, words[key]):
             findings.skip(clips[key].label, problem)
         else:
-            widest[key] = converted.widest
+            audio[key] = converted
 
-    narrow = {key for key in widest if widest[key] == NARROW}
-    shared = rate or (NARROW if len(narrow) > STRAY_SHARE * len(widest) else WIDE)
-    _explain_band([clips[key] for key in narrow], len(widest), shared, bool(rate), findings)
-    usable = {key: clips[key] for key in sorted(widest) if widest[key] >= shared}
+    shared, keys = choose_band(clips, audio, rate, findings)
+    usable = {key: clips[key] for key in keys}
     utterances = _utterances(usable, words, dict(converter.convert(usable, shared)))
     findings.notes += _copies(utterances)
     return Corpus(utterances, shared)
@@ -97,23 +94,6 @@ def _too_short(audio: Converted, words: Words) -> str:
     if len(words) <= MAX_WORDS_A_SECOND * audio.duration:
         return ""
     return "it is far too short for its text, so it is truncated or of another text"
-
-
-def _explain_band(
-    narrow: list[Clip], total: int, rate: int, placing: bool, findings: Findings
-) -> None:
-    if rate == WIDE:
-        others = "the run" if placing else "the rest of the corpus"
-        remedy = "make the run from 8 kHz copies" if placing else "convert all to 8 kHz"
-        reason = f"it is narrowband (as at 8 kHz), and {others} is wideband; to use it, {remedy}"
-        for clip in narrow:
-            findings.skip(clip.label, reason)
-    elif len(narrow) < total:
-        cause = "The run is" if placing else f"Of {total} utterances, {len(narrow)} came as"
-        findings.notes.append(
-            f"{cause} narrowband audio, so all are analysed at 8 kHz, in the band up to 4 kHz "
-            "that they share. Otherwise bandwidth would pass for accent."
-        )
 
 
 def _utterances(
@@ -139,6 +119,7 @@ def _utterances(
             shard=shards[speaker_id(clip.speaker)],
             session=clip.session,
             overlaps=clip.overlaps,
+            automatic=clip.automatic,
         )
         for key, clip in clips.items()
     ]

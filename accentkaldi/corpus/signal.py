@@ -5,7 +5,6 @@ import numpy as np
 SPEECH_LEVEL = 10 ** (-26 / 20)  # the RMS of active speech, of a full scale of 1
 WINDOW_SECONDS = 0.032
 NARROW_BELOW = 6500  # Hz; a recording that ends below this is narrowband
-CLIFF_DB = 30
 
 
 def to_mono(channels: np.ndarray) -> np.ndarray:

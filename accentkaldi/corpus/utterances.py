@@ -33,6 +33,7 @@ class Utterance:
     shard: int  # 1, 2, ...: a few minutes of whole speakers, the unit of parallel work
     session: str = ""  # the user's own name for it; empty where the corpus has no sessions
     overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
+    automatic: bool = False  # its words are a recogniser's, and not the user's
 
 
 @dataclass(frozen=True)

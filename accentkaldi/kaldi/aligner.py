@@ -14,18 +14,22 @@ from accentkaldi.kaldi.graphs import text_graph
 from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang
 from accentkaldi.kaldi.model import Model
 
-# Each hundredth of the text left out must be made up for by 0.1 nats a frame of fit. Readers of
-# the right text fit by 2 to 9, and leave out little; of a wrong text, by under 4, and much.
+# To be trained on, each hundredth of the text left out must be made up for by 0.1 nats a frame.
 FIT_TO_SKIP_ALL = 10.0
 QUIET = -0.5  # C0, in standard deviations of the speaker's speech
 PAUSE_MARGIN, PAUSE_BONUS = 18, 2.0  # frames from anything louder; nats
+
+
+def in_pause(features: np.ndarray) -> np.ndarray:
+    """The frames deep in a pause, which those of a stop's closure are not."""
+    return ~widen(features[:, 0] > QUIET, PAUSE_MARGIN)
 
 
 class Aligner:
     def __init__(self, model: Model, lang: Lang, faithful: bool = False) -> None:
         self.model, self.lang = model, lang
         self._graph = lru_cache(64)(
-            lambda text: text_graph(model, lang, lang.choices(text), faithful)
+            lambda text, may_skip: text_graph(model, lang, lang.choices(text), faithful, may_skip)
         )
 
     @classmethod
@@ -33,30 +37,33 @@ class Aligner:
         return cls(Model.read(directory / "final.mdl"), Lang.read(directory))
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        """Log likelihoods, with silence the best deep in a pause, which a stop's closure is not."""
+        """Log likelihoods, with silence the best in a pause."""
         scores = self.model.log_likelihoods(features)
-        pause = np.flatnonzero(~widen(features[:, 0] > QUIET, PAUSE_MARGIN))
+        pause = np.flatnonzero(in_pause(features))
         best = scores[pause].max(1, keepdims=True)
         scores[np.ix_(pause, self.model.pdfs[SILENCE_ID - 1])] = best + PAUSE_BONUS
         return scores
 
-    def align(self, text: Sequence[str], log_likelihoods: np.ndarray) -> Alignment | None:
-        return align(self.model, self._graph(tuple(text)), log_likelihoods)
+    def align(
+        self, text: Sequence[str], log_likelihoods: np.ndarray, may_skip: bool = True
+    ) -> Alignment | None:
+        return align(self.model, self._graph(tuple(text), may_skip), log_likelihoods)
 
-    def is_convincing(
+    def is_worth_learning(
         self, alignment: Alignment, text: Sequence[str], log_likelihoods: np.ndarray
     ) -> bool:
         skipped = 1 - len(alignment.words) / len(text)
         fit = self.fit(alignment, log_likelihoods)
         return alignment.covers(text) and fit > FIT_TO_SKIP_ALL * skipped
 
-    def fit(self, alignment: Alignment, log_likelihoods: np.ndarray) -> float:
+    def fit(
+        self, alignment: Alignment, log_likelihoods: np.ndarray, part: slice = slice(None)
+    ) -> float:
         """Nats a frame by which the text explains the speech better than the noise phone does."""
-        speech = self.model.phone_of[alignment.transition_ids] >= NOISE_ID
-        frames = log_likelihoods[speech]
-        on_path = frames[
-            np.arange(len(frames)), self.model.pdf_of[alignment.transition_ids[speech]]
-        ]
+        ids = alignment.transition_ids[part]
+        speech = self.model.phone_of[ids] >= NOISE_ID
+        frames = log_likelihoods[part][speech]
+        on_path = frames[np.arange(len(frames)), self.model.pdf_of[ids[speech]]]
         anything = frames[:, self.model.pdfs[NOISE_ID - 1]].max(1)
         return float((on_path - anything).sum() / max(len(frames), 1))
 

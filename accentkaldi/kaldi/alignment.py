@@ -24,6 +24,10 @@ class Word(NamedTuple):
     phones: Pronunciation
     bounds: np.ndarray  # (phones, 4): the frames that bound each phone's three states
 
+    @property
+    def frames(self) -> slice:
+        return slice(self.bounds[0, 0], self.bounds[-1, -1])
+
     def spoken(self, text: Sequence[str]) -> SpokenWord:
         spans = (self.bounds[:, [0, -1]] * FRAME_SECONDS).tolist()
         phones = tuple((p, start, end) for p, (start, end) in zip(self.phones, spans, strict=True))

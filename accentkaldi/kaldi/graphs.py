@@ -33,11 +33,15 @@ class Graph:
 
 
 def text_graph(
-    model: Model, lang: Lang, choices: Sequence[Sequence[Pronunciation]], faithful: bool = False
+    model: Model,
+    lang: Lang,
+    choices: Sequence[Sequence[Pronunciation]],
+    faithful: bool = False,
+    may_skip: bool = True,
 ) -> Graph:
     """The words in order, each by one of its `choices`, with pauses between them.
 
-    Unless `faithful`, the reader may also skip words and add others. A filler takes in whatever
+    Unless `faithful`, the reader may add words, and skip some. A filler takes in whatever
     was added, so of a repeated word the reading that fits best is kept.
     """
     text, items = fst.VectorFst(), []
@@ -55,7 +59,7 @@ def text_graph(
         allow(Item(-1, (SILENCE,)), gap, gap, PAUSE)
         if not faithful:
             allow(Item(-1, (NOISE,)), gap, gap, FILLER)
-    if not faithful:
+    if may_skip and not faithful:
         _add_skips(text, gaps)
     return Graph(expand_phones(model, text), items)
 

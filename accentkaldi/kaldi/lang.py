@@ -11,8 +11,9 @@ from typing import Self
 
 import pywrapfst as fst
 
-from accentkaldi.corpus.lexicon import Lexicon, Pronunciation
+from accentkaldi.corpus.lexicon import Lexicon, Pronunciation, phones_of
 from accentkaldi.files import write_bytes, write_text
+from accentkaldi.phonetics.respelling import in_ipa, nearest
 
 SILENCE, NOISE = "SIL", "SPN"  # NOISE stands for unknown words and fillers
 SILENCE_ID, NOISE_ID = 1, 2
@@ -28,8 +29,8 @@ class Lang:
 
     @classmethod
     def of(cls, lexicon: Lexicon, more_phones: Iterable[str] = ()) -> Self:
-        used = {phone for forms in lexicon.values() for form in forms for phone in form}
-        return cls((SILENCE, NOISE, *sorted({*used, *more_phones} - {SILENCE, NOISE})), lexicon)
+        used = {*phones_of(lexicon), *more_phones} - {SILENCE, NOISE}
+        return cls((SILENCE, NOISE, *sorted(used)), lexicon)
 
     @classmethod
     def read(cls, directory: Path) -> Self:
@@ -41,14 +42,21 @@ class Lang:
 
     @cached_property
     def phone_id(self) -> dict[str, int]:
-        return {phone: number for number, phone in enumerate(self.phones, 1)}
+        """A phone that only the lexicon has is aligned as the nearest that the model has."""
+        ids = {phone: number for number, phone in enumerate(self.phones, 1)}
+        if lacking := sorted(phones_of(self.lexicon) - ids.keys()):
+            ipa = in_ipa([*self.phones[2:], *lacking])
+            known = {phone: ipa[phone] for phone in self.phones if phone in ipa}
+            ids |= {p: ids[nearest(ipa[p], known) if p in ipa else NOISE] for p in lacking}
+        return ids
 
     def extended(self, more: Lexicon) -> Self:
-        """With those new words that these phones can spell."""
-        spelt = {
-            w: [f for f in forms if self.phone_id.keys() >= set(f)] for w, forms in more.items()
-        }
-        return type(self)(self.phones, {**{w: f for w, f in spelt.items() if f}, **self.lexicon})
+        """The same phones, with more words."""
+        return type(self)(self.phones, {**more, **self.lexicon})
+
+    def first_forms(self, words: Iterable[str]) -> list[Pronunciation]:
+        """Of those words that the lexicon has."""
+        return [self.lexicon[word][0] for word in words if word in self.lexicon]
 
     def choices(self, words: Iterable[str]) -> tuple[tuple[Pronunciation, ...], ...]:
         """The ways to say each word."""
@@ -65,7 +73,11 @@ class Lang:
         """Write what Kaldi's prepare_lang.sh writes for position-independent phones."""
         self.write_for_model(directory)
         words = sorted([UNKNOWN, *self.lexicon])
-        entries = [(w, form) for w in words for form in self.choices([w])[0]]
+        entries = [
+            (word, tuple(self.phones[self.phone_id[phone] - 1] for phone in form))
+            for word in words
+            for form in self.choices([word])[0]
+        ]
         marked, marks = _disambiguate(entries)
         phone_ids = _write_symbols(directory / "phones.txt", [*self.phones, *marks])
         word_ids = _write_symbols(directory / "words.txt", [*words, "#0", "<s>", "</s>"])
@@ -102,7 +114,7 @@ class Lang:
         for name, rows in tables.items():
             _write_rows(directory / f"{name}.txt", rows)
             _write_rows(directory / f"{name}.int", [[phone_ids[p] for p in row] for row in rows])
-        for suffix, names in (("txt", self.phones), ("int", self.phone_id.values())):
+        for suffix, names in (("txt", self.phones), ("int", range(1, len(self.phones) + 1))):
             _write_rows(directory / f"roots.{suffix}", [("shared", "split", n) for n in names])
         write_text(directory / "wdisambig.txt", "#0\n")
         write_text(directory / "wdisambig_phones.int", f"{phone_ids['#0']}\n")

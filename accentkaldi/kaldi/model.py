@@ -82,6 +82,12 @@ class Model:
         means = to_numpy(density.means_invvars()) * variances
         return to_numpy(density.weights()), means, variances
 
+    @cached_property
+    def means(self) -> np.ndarray:
+        """(pdfs, dimensions)."""
+        mixtures = map(self.mixture, range(self.densities.NumPdfs()))
+        return np.array([weights @ means for weights, means, _ in mixtures])
+
     def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
         """(frames, pdfs), by matrix products: many times faster than Kaldi's frame by frame.
 

@@ -1,7 +1,7 @@
 """Viterbi training: monophones from the first times, and from them an HMM of the passage."""
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -29,6 +29,7 @@ from accentkaldi.kaldi.training import Accumulator, update
 EARLY_MINUTES, FULL_MINUTES = 15, 50
 FEWEST_READINGS = 30  # of the passage, to give each of its phones an HMM of its own
 FEWEST_FOR_MIXTURES = 80  # speakers; with fewer, they learn the voices and fail on new speakers
+MOST_OF_ONE = 5  # times the median speaker's audio; more would make it a model of one voice
 FLAT_START_SIZES = (0, 0, 0, 0, 150, 200, 250, 300, 350, 400, 450, 500)
 
 Start = Literal["given", "english", "flat"]  # where the first times came from
@@ -117,7 +118,12 @@ def train_models(
 
 def sample_of(utterances: Sequence[Utterance], minutes: float) -> list[Utterance]:
     """About so many minutes, as a random sample that stays much the same if the corpus changes."""
-    shuffled = sorted(utterances, key=lambda utterance: (utterance.digest, utterance.id))
+    seconds: dict[str, float] = defaultdict(float)
+    reached = {}  # how much of its speaker has been drawn, with each utterance
+    for u in sorted(utterances, key=lambda utterance: (utterance.digest, utterance.id)):
+        reached[u] = seconds[u.speaker] = seconds[u.speaker] + u.duration
+    most = MOST_OF_ONE * np.median(list(seconds.values()))
+    shuffled = [u for u in reached if reached[u] <= most]
     before = np.cumsum([0, *(utterance.duration for utterance in shuffled[:-1])])
     return sorted(shuffled[: np.searchsorted(before, 60 * minutes)], key=lambda u: u.id)
 
@@ -162,7 +168,7 @@ def _align(
         found = follow(aligner.model, aligner.lang, text, times[utterance.id], scores)
     else:
         found = aligner.align(text, scores)
-    trusted = found and (source in TRUSTING or aligner.is_convincing(found, text, scores))
+    trusted = found and (source in TRUSTING or aligner.is_worth_learning(found, text, scores))
     return found if trusted else None
 
 

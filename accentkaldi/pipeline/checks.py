@@ -8,16 +8,18 @@ import pandas as pd
 from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
 from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
-from accentkaldi.corpus.lexicon import Lexicon, read_lexicon, unknown_words
+from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.passage import words_of_transcripts
-from accentkaldi.corpus.prepare import NO_TEXT, Script, prepare
+from accentkaldi.corpus.prepare import Script, prepare
+from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record
 from accentkaldi.jobs import launchers
 from accentkaldi.kaldi.options import read_mfcc_options
+from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.given_alignments import check_align_model
 from accentkaldi.pipeline.stages import NAMES
 from accentkaldi.pipeline.stages.tables import read_tables
@@ -28,6 +30,7 @@ UNKNOWN = (
     "These words are not in the lexicon, and would not be measured. "
     "Mend their spelling, or give a --lexicon that has them."
 )
+GENERATED = "These words are not in the lexicon, and would get espeak-ng's pronunciation."
 UNREADABLE = ("<unreadable>",)  # stands in for the passage, so that the audio is still checked
 
 
@@ -45,35 +48,42 @@ def check_options(settings: Settings) -> None:
         if isinstance(path, Path) and name != "out":
             _check_input(path, f"--{name.replace('_', '-')}", settings.out)
     launchers.parse(settings.cmd)
+    check_language(settings.language)
 
 
 def find_mistakes(settings: Settings, listen: bool) -> Findings:
     """The checks of the first stages, carried on past each mistake. `listen` decodes the audio."""
     findings = Findings()
-    lexicons, passage = {}, None
+    dictionary = Dictionary(settings.lexicons.get(None), settings.language)
+    vocabulary, passage = None, None
     clips: list[Clip] = []
-    for group, path in {None: None, **settings.lexicons}.items():
+    for path in dict.fromkeys(settings.lexicons.values()):
         with findings.catching():
-            lexicons[group] = read_lexicon(path)
-    vocabulary = lexicons.get(None) if None in settings.lexicons else None
+            read_lexicon(path)
+    if has_lexicon := not findings.mistakes:
+        vocabulary = dictionary.vocabulary
     with findings.catching():
         passage = read_passage(settings.text, vocabulary) if settings.text else None
     script = Script(passage or (UNREADABLE if settings.text else None), vocabulary)
     with findings.catching():
         clips = list_corpus(settings.request(script.passage), findings)
 
-    if not listen:
-        if clips and not any(map(script.words, clips)):
-            findings.mistakes.append(f"No recording can be used: {NO_TEXT}.")
-    elif (corpus := prepare(clips, script, Converter(max(settings.nj, 1)), findings)).utterances:
-        findings.notes.insert(0, corpus.summary)
-        if script.passage != UNREADABLE:
+    if listen:
+        with_text = [clip for clip in clips if script.words(clip) is not None]
+        converter = Converter(max(settings.nj, 1))
+        corpus = prepare(with_text, script, converter, findings, settings.rate)
+        if len(with_text) < len(clips):
+            names = first_few(sorted({c.name for c in clips if script.words(c) is None}))
+            findings.notes.append(f"These have no text, and would be transcribed: {names}.")
+        elif findings.skipped and not corpus.utterances:
+            findings.mistakes.append("No recording can be used.")
+        if corpus.utterances:
+            findings.notes.insert(0, corpus.summary)
+        if corpus.utterances and script.passage != UNREADABLE:
             passage = words_of_transcripts(corpus.utterances)
             with findings.catching():
-                if lexicon := lexicons.get(None):
-                    findings.notes += _list_unknown(corpus.utterances, lexicon, settings.text)
-    elif findings.skipped:
-        findings.mistakes.append("No recording can be used.")
+                if has_lexicon:
+                    findings.notes += _list_unknown(corpus.utterances, dictionary, settings.text)
     if clips:
         tables = read_tables(settings, {clip.speaker for clip in clips}, passage, findings)
         groups = tables.get(paths.SPEAKER_TABLE, {}).get(settings.group_column)
@@ -106,11 +116,18 @@ def _list_groups(groups: pd.Series) -> list[str]:
     ]
 
 
-def _list_unknown(utterances: list[Utterance], lexicon: Lexicon, text: Path | None) -> list[str]:
-    unknown = unknown_words(Counter(word for u in utterances for word in u.words), lexicon)
-    names = defaultdict(set)
+def _list_unknown(
+    utterances: list[Utterance], dictionary: Dictionary, text: Path | None
+) -> list[str]:
+    counts = Counter(word for u in utterances for word in u.words)
+    found, names = dictionary.pronounce(counts), defaultdict(set)
     for utterance in utterances:
-        for word in unknown.keys() & utterance.words:
+        for word in utterance.words:
             names[word].add(utterance.name)
-    lines = [f"  {w} ({n}) in {text or first_few(sorted(names[w]), 3)}" for w, n in unknown.items()]
-    return [UNKNOWN, *lines] if lines else []
+
+    def line(word: str) -> str:
+        return f"  {word} ({counts[word]}) in {text or first_few(sorted(names[word]), 3)}"
+
+    generated = [f"{line(word)}: {' '.join(form)}" for word, form in found.generated.items()]
+    missing = [line(word) for word in found.missing]
+    return [GENERATED, *generated] * bool(generated) + [UNKNOWN, *missing] * bool(missing)

@@ -12,7 +12,7 @@ from accentkaldi.kaldi.features import mfcc_options, read_mfccs
 from accentkaldi.kaldi.first_times import read_times, write_times
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.viterbi import Start, sample_of
-from accentkaldi.phonetics.nearest_english import LEAST_KNOWN_PHONES, nearest_english
+from accentkaldi.phonetics.nearest_english import nearest_english
 from accentkaldi.pipeline.stage import HERE, Run, utterances_of
 from accentkaldi.store import directory, paths
 from accentkaldi.store.prepared import read_band
@@ -24,6 +24,7 @@ LOG = paths.log(paths.FIRST_TIMES, "times")
 ENGLISH_MINUTES = 5
 FLAT_START_MINUTES, FLAT_START_UTTERANCES = 10, 20
 LEAST_TIMED = 1 / 3  # of the utterances that are tried
+LEAST_SHARED = 0.8  # of the lexicon's phones, with an earlier run
 REMEDY = "give --align-model a Kaldi system, an earlier run or TextGrids."
 
 
@@ -103,8 +104,8 @@ def _check_earlier_run(run: Run, earlier: Path, lang: Lang) -> None:
             f"The run in {earlier} uses sound up to {theirs} Hz, and these recordings stop at "
             f"{ours} Hz. Leave out --align-model, or name a run on recordings like these."
         )
-    known = Lang.read(earlier / paths.MONO).extended(lang.lexicon).lexicon
-    if len(known.keys() & lang.lexicon.keys()) < LEAST_KNOWN_PHONES * len(lang.lexicon):
+    shared = set(Lang.read(earlier / paths.MONO).phones[2:]).intersection(lang.phones)
+    if len(shared) < LEAST_SHARED * len(lang.phones[2:]):
         raise UserError(
             f"The run in {earlier} lacks this lexicon's phones. Give --lexicon the one it used."
         )

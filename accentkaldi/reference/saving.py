@@ -37,7 +37,7 @@ def load(kind: type[Saved], folder: Path) -> Saved:
     if not (folder / DESCRIPTION).is_file():
         raise UserError(
             f"{folder} is not a reference. Give the --out of a finished run, or the folder "
-            "`reference` in it."
+            "`reference` in it. `accentkaldi run FOLDER_OF_RECORDINGS --out DIR` makes one."
         )
     try:
         description = read_json(folder / DESCRIPTION)

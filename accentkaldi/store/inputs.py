@@ -62,6 +62,7 @@ def read_front_end(settings: Settings) -> FrontEnd:
         model = SpeechModel(name, on_hub, used["digest"], used["layer"], used["eight_bits"])
     return FrontEnd(
         rate=read_band(out)[0],
+        language=settings.language,
         features=settings.features,
         speech_model=model,
         text=common_passage(read_utterances(out)),

@@ -8,6 +8,7 @@ KALDI_DATA = "data/all"
 GENDERS = f"{KALDI_DATA}/spk2gender"
 UNUSABLE = "data/skipped.csv"  # the recordings that were skipped before alignment
 RENAMED = "data/renamed.json"  # by `place`, of speakers whose names the reference has
+RECOGNISED = "exp/recognised"  # a cache of the words found in recordings that have no text
 
 # The user's tables, matched to the corpus
 SPEAKER_TABLE = "data/speakers.csv"
@@ -35,6 +36,7 @@ ALIGNER = (
 # Tokens
 ALI = "exp/ali"
 ALIGNED = (f"{ALI}/tokens.csv", f"{ALI}/units.csv", f"{ALI}/speakers.csv")
+ALIGNMENT_NOTES = f"{ALI}/notes.json"
 STRUCTURE = "exp/structure"
 STATE_STATISTICS = f"{STRUCTURE}/statistics.npz"
 NEURAL = "exp/neural"
@@ -63,6 +65,7 @@ REPORT, EVALUATION = f"{RESULTS}/report.html", f"{RESULTS}/evaluation.json"
 FIGURES, EXPORTS = f"{RESULTS}/figures", f"{RESULTS}/exports"
 CTM, TEXTGRIDS = f"{RESULTS}/words.ctm", f"{RESULTS}/textgrids"
 SKIPPED, UNKNOWN_WORDS = f"{RESULTS}/skipped.csv", f"{RESULTS}/unknown_words.csv"
+AUTOMATIC_TEXT = f"{RESULTS}/automatic_text"
 SPEAKERS, TOKENS = f"{RESULTS}/speakers.csv", f"{RESULTS}/tokens.csv"
 SPEAKER_DISTANCES = f"{RESULTS}/speaker_distances.csv"
 MAP = f"{RESULTS}/map"
@@ -99,7 +102,7 @@ def is_log(path: str) -> bool:
 
 
 # The files that hold notes for the user, and those that hold scores too.
-NOTED = (BAND, TABLE_NOTES)
+NOTED = (BAND, TABLE_NOTES, ALIGNMENT_NOTES)
 EVALUATED = (evaluation("exp/*"), MISMATCH_SUMMARY)
 # The results that the report shows.
 REPORTED = (

@@ -11,6 +11,7 @@ from accentkaldi.reference.parameters import Parameters
 
 PACKAGE = Path(__file__).resolve().parents[1]
 FEATURES = ("wav2vec2", "mfcc")
+BANDS = ("auto", "narrow")
 CORES = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 )  # macOS
@@ -45,6 +46,15 @@ class Settings:
     run_commands: bool = switch("allow the shell commands in the corpus's wav.scp")
     lexicon: tuple[str, ...] = option(
         (), str, "[GROUP=]FILE", "pronunciations in place of CMUdict; repeatable", action="append"
+    )
+    language: str = option(
+        "en", str, "CODE", "of the speech, such as nl; gives pronunciations with no lexicon"
+    )
+    recogniser: str | Path = option(
+        "openai/whisper-base", str, "NAME[@REVISION]|DIR", "transcribes recordings with no text"
+    )
+    band: str = option(
+        BANDS[0], str, "|".join(BANDS), "narrow: analyse all audio at 8 kHz", choices=BANDS
     )
     align_model: Path | None = option(
         None, Path, "DIR", "align with a Kaldi GMM system, an earlier run, or a folder of TextGrids"
@@ -89,13 +99,14 @@ class Settings:
         paths: dict[str, Any] = {
             name: value.resolve() for name, value in vars(self).items() if isinstance(value, Path)
         }
-        if Path(self.neural_model).is_dir():
-            paths["neural_model"] = Path(self.neural_model).resolve()
+        for name in ("neural_model", "recogniser"):
+            if (folder := Path(getattr(self, name))).is_dir():
+                paths[name] = folder.resolve()
         lexicon = tuple(
             f"{group}={path.resolve()}" if group else str(path.resolve())
             for group, path in self.lexicons.items()
         )
-        return replace(self, lexicon=lexicon, **paths)
+        return replace(self, lexicon=lexicon, language=self.language.lower(), **paths)
 
     def request(self, passage: tuple[str, ...] | None) -> Request:
         return Request(self.corpus, passage, self.exclude, self.run_commands, None, self.speakers)
@@ -103,6 +114,11 @@ class Settings:
     @property
     def group_column(self) -> str | None:
         return self.group_by and column_name(self.group_by)
+
+    @property
+    def rate(self) -> int | None:
+        """Of the analysis, unless the audio decides."""
+        return 8000 if self.band == "narrow" else None
 
     @property
     def parameters(self) -> Parameters:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from praatio import textgrid
 
+from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.utterances import SpokenWord, Utterance
 from accentkaldi.files import atomic, write_text
 
@@ -44,9 +45,27 @@ def write_textgrids(folder: Path, spoken: Spoken) -> None:
             for tier, intervals in tiers.items():
                 label = tier if len(speakers) == 1 else f"{speaker} - {tier}"
                 grid.addTier(textgrid.IntervalTier(label, _disjoint(intervals, end), 0, end))
-        inside = "/".join(part if part.strip(".") else f"_{part}" for part in name.split("/"))
-        with atomic(folder / f"{inside}.TextGrid") as partial:
-            grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)
+        _save(grid, folder, name)
+
+
+def write_automatic_text(folder: Path, clips: Sequence[Clip]) -> None:
+    """As the TextGrids that a corpus may have: a tier of utterances for each speaker."""
+    recordings: dict[str, dict[str, list[Interval]]] = defaultdict(lambda: defaultdict(list))
+    for clip in clips:
+        if clip.automatic and clip.end and clip.text:
+            recordings[clip.name][clip.speaker].append((clip.start, clip.end, clip.text))
+    for name, speakers in recordings.items():
+        end = max(end for own in speakers.values() for _, end, _ in own)
+        grid = textgrid.Textgrid(0, end)
+        for speaker, own in speakers.items():
+            grid.addTier(textgrid.IntervalTier(speaker, _disjoint(own, end), 0, end))
+        _save(grid, folder, name)
+
+
+def _save(grid: textgrid.Textgrid, folder: Path, name: str) -> None:
+    inside = "/".join(part if part.strip(".") else f"_{part}" for part in name.split("/"))
+    with atomic(folder / f"{inside}.TextGrid") as partial:
+        grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)
 
 
 def _disjoint(intervals: list[Interval], limit: float) -> list[Interval]:

@@ -15,6 +15,7 @@ class SpeechModel:
 @dataclass(frozen=True, repr=False)
 class FrontEnd:
     rate: int = 0  # of the audio
+    language: str = "en"
     features: str = ""  # as --features names them
     speech_model: SpeechModel | None = None
     aligner: dict[str, bytes] = field(

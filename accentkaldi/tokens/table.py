@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from accentkaldi.tokens.front_end import FrontEnd
 
 BOUNDS = ["start", "second", "third", "end"]  # the frames that bound a token's three states
+NO_UNIT = -1  # of a token of new speech that is none of the reference's units
 CEPSTRA_A_TOKEN = 9  # each state has its cepstra, their deltas and their delta-deltas
 
 

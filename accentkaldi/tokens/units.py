@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from accentkaldi.corpus.passage import Passage, matches
+from accentkaldi.corpus.passage import Passage, Text, matches
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
-from accentkaldi.tokens.table import BOUNDS, Tokens
+from accentkaldi.tokens.table import BOUNDS, NO_UNIT, Tokens
 
 # A word's position in its text, its phones, and for each phone the frames that bound its states.
 AlignedWord = tuple[int, Sequence[str], Any]
@@ -26,7 +26,9 @@ def tabulate(
     """`quality` has each utterance's snr_db and fit. Without `units`, the words decide them."""
     if units is None:
         units = passage_units(passage) if passage else phone_units(words)
-    table = token_rows(words, units, passage)
+        table = token_rows(words, units, passage).query("unit >= 0").reset_index(drop=True)
+    else:
+        table = token_rows(words, units, passage)
     measured = set(table["utterance"])
     rows = [(u.speaker, *own) for u, own in quality.items() if u.id in measured]
     speakers = pd.DataFrame(rows, columns=["speaker", "snr_db", "fit"]).groupby("speaker").mean()
@@ -47,27 +49,34 @@ def phone_units(words: Words) -> pd.DataFrame:
 
 
 def token_rows(words: Words, units: pd.DataFrame, passage: Passage | None) -> pd.DataFrame:
-    """A row for each phone that has a unit."""
+    """A row for each phone, but for those that a reader of the passage adds to it.
+
+    Another text, or a phone that `units` lacks, has the unit `NO_UNIT`.
+    """
     phone_of = units["phone"].to_list()
-    unit_of = {phone: unit for unit, phone in enumerate(phone_of)}
+    unit_of = {} if passage else {phone: unit for unit, phone in enumerate(phone_of)}
     in_slot = units.groupby("slot").indices
 
     @cache
-    def slots(text: tuple[str, ...]) -> dict[int, int]:
+    def slots(text: Text) -> dict[int, int]:
         return passage.slots(text) if passage else {}
 
     @cache
-    def find_units(slot: int | None, phones: tuple[str, ...]) -> dict[int, int]:
-        if not passage:
-            return {index: unit_of[phone] for index, phone in enumerate(phones) if phone in unit_of}
+    def in_passage(slot: int | None, phones: tuple[str, ...]) -> list[tuple[int, str, int]]:
         own = in_slot.get(slot, [])
         same = matches(phones, [phone_of[unit] for unit in own], substitutes=True)
-        return {index: own[usual] for index, usual in same.items()}
+        return [(index, phone_of[own[usual]], own[usual]) for index, usual in same.items()]
+
+    def find_units(text: Text, position: int, phones: Sequence[str]) -> list[tuple[int, str, int]]:
+        """The index in the word, the phone and the unit."""
+        if slots(text):
+            return in_passage(slots(text).get(position), tuple(phones))
+        return [(index, phone, unit_of.get(phone, NO_UNIT)) for index, phone in enumerate(phones)]
 
     rows = [
-        (u.id, u.speaker, position, u.words[position], phone_of[unit], unit, *bounds[index])
+        (u.id, u.speaker, position, u.words[position], phone, unit, *bounds[index])
         for u, own in words.items()
         for position, phones, bounds in own
-        for index, unit in find_units(slots(u.words).get(position), tuple(phones)).items()
+        for index, phone, unit in find_units(u.words, position, phones)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

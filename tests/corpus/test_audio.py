@@ -157,7 +157,7 @@ def test_place_filters_wider_audio_and_refuses_narrower(corpus, other):
     assert other.audio["sample_rate"] == 8000
 
     other.prepare()
-    with pytest.raises(UserError, match=r"(?s)narrowband.*the run is wideband"):
+    with pytest.raises(UserError, match=r"(?s)narrowband.*the reference is wideband"):
         corpus.prepare(base=other.out)
 
 

@@ -1,14 +1,15 @@
 """Align every utterance, and cut it into the phone tokens that later stages measure."""
 
 import logging
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from accentkaldi.corpus.utterances import Shard, Utterance, into_shards
-from accentkaldi.errors import UserError
+from accentkaldi.corpus.utterances import Shard, Utterance, into_shards, wav_file
+from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import (
     read_json,
     read_table,
@@ -17,6 +18,7 @@ from accentkaldi.files import (
     write_table,
     write_text,
 )
+from accentkaldi.kaldi import voices
 from accentkaldi.kaldi.alignment import Word
 from accentkaldi.kaldi.archives import write_alignments
 from accentkaldi.kaldi.features import read_features, read_index
@@ -33,6 +35,10 @@ if TYPE_CHECKING:  # the jobs import this module, and start faster without panda
 log = logging.getLogger(__name__)
 
 SHOWN = 10
+SEVERAL_VOICES = (
+    "These recordings seem to hold several voices, but each is measured as one speaker: {}. "
+    "If they do, mark each person's turns in a tier of a TextGrid beside the recording."
+)
 UNMEASURED = "none of its words is both in the lexicon and in the text that is measured"
 
 
@@ -50,7 +56,11 @@ def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
     faults = {u: r.get("fault", UNMEASURED) for u, r in results.items() if u.id not in measured}
     _report_skipped(out, faults, any_left=bool(measured))
 
-    tables = tokens.table, tokens.units, tokens.speakers.reset_index()
+    tables = (
+        tokens.table,
+        tokens.units,
+        tokens.speakers.join(_describe_speakers(out, results)).reset_index(),
+    )
     for path, table in zip(paths.ALIGNED, tables, strict=True):
         write_table(out / path, table)
     spoken = {u: [w.spoken(u.words) for w in own] for u, own in words.items() if u.id in measured}
@@ -90,25 +100,51 @@ def _align_shard(shard: Shard, given: bool) -> None:
         read_times(HERE / paths.FIRST_TIMES, number),
     )
     snr = read_index(HERE / paths.MFCC, number)["snr_db"]
-    transition_ids, results = {}, {}
+    transition_ids, voice = {}, defaultdict(list)
+    results: dict[str, dict[str, Any]] = {}
     for u in utterances_of(shard):
+        wav, own = wav_file(HERE / paths.WAVS, u.id), features[u.id]
         if given:
-            outcome = aligner.follow(u.words, features[u.id], times.get(u.id))
+            outcome = aligner.follow(u.words, own, times.get(u.id))
         else:
-            outcome = aligner.find(u.words, features[u.id])
-        result: dict[str, Any] = {"fault": outcome}
-        if not isinstance(outcome, str):
-            transition_ids[u.id] = outcome[0].transition_ids
-            result = {"words": outcome[0].words, "fit": outcome[1], "snr_db": snr[u.id]}
-        results[u.id] = result
+            outcome = aligner.find(u.words, own, wav, u.automatic)
+        if isinstance(outcome, str):
+            results[u.id] = {"fault": outcome}
+            continue
+        ids = transition_ids[u.id] = outcome[0].transition_ids
+        results[u.id] = {"words": outcome[0].words, "fit": outcome[1], "snr_db": snr[u.id]}
+        voice[u.speaker, u.name].append(voices.voice_by_second(aligner.mono.model, own, ids, wav))
+    spread = {key: voices.voice_spread(np.concatenate(parts)) for key, parts in voice.items()}
+    for u in utterances_of(shard):
+        results[u.id]["voice_spread"] = spread.get((u.speaker, u.name), 0)
     write_alignments(HERE / paths.ALI / f"ali.{number}.ark", transition_ids)
     write_json(HERE / paths.ALI / f"words.{number}.json", results, indent=None)
 
 
+def read_aligner(out: Path, lang: Lang) -> FinalAligner:
+    return FinalAligner.read(out / paths.MONO, out / paths.PASSAGE_HMM, lang, read_passage(out))
+
+
 @cache
 def _aligner() -> FinalAligner:
-    models = HERE / paths.MONO, HERE / paths.PASSAGE_HMM
-    return FinalAligner.read(*models, Lang.read(HERE / paths.LANG), read_passage(HERE))
+    return read_aligner(HERE, Lang.read(HERE / paths.LANG))
+
+
+def _describe_speakers(out: Path, results: dict[Utterance, dict[str, Any]]) -> "pd.DataFrame":
+    """Whether any of a speaker's text is automatic, and any recording of theirs is of several."""
+    import pandas as pd
+
+    rows = [
+        (u.speaker, u.name, u.automatic, found.get("voice_spread", 0) > voices.SEVERAL)
+        for u, found in results.items()
+    ]
+    table = pd.DataFrame(rows, columns=["speaker", "name", "automatic_text", "several_voices"])
+    names = first_few(table["name"][table["several_voices"]].unique())
+    notes = [SEVERAL_VOICES.format(names)] if table["several_voices"].any() else []
+    write_json(out / paths.ALIGNMENT_NOTES, {"notes": notes})
+    for note in notes:
+        log.warning("  %s", note)
+    return table.drop(columns="name").groupby("speaker").any()
 
 
 def _report_skipped(out: Path, faults: dict[Utterance, str], any_left: bool) -> None:

@@ -8,35 +8,39 @@ import pandas as pd
 from accentkaldi.corpus import kaldi_data
 from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
-from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, prepare
+from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.text import read_passage
-from accentkaldi.errors import UserError
+from accentkaldi.errors import NO_REFERENCE, UserError
 from accentkaldi.files import write_json, write_table
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.pipeline.transcription import with_text
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import write_utterances
+from accentkaldi.tokens.alignment_files import write_automatic_text
 
 log = logging.getLogger(__name__)
 
 
-def prepare_data(run: Run) -> None:
+def prepare_data(run: Run, to_compare: bool = False) -> None:
     settings, findings = run.settings, Findings()
-    lexicon = settings.lexicons.get(None)
-    vocabulary = read_lexicon(lexicon) if lexicon else None
+    vocabulary = Dictionary(settings.lexicons.get(None), settings.language).vocabulary
     passage = read_passage(settings.text, vocabulary) if settings.text else None
     clips = list_corpus(settings.request(passage), findings)
-    write_corpus(run, clips, Script(passage, vocabulary), findings)
+    if to_compare and len(clips) == 1:
+        raise UserError(f"{NO_REFERENCE} To align it and no more, add --stop-stage 5.")
+    write_corpus(run, clips, Script(passage, vocabulary), findings, settings.rate)
 
 
 def write_corpus(
-    run: Run, clips: list[Clip], script: Script, findings: Findings, rate: int | None = None
+    run: Run, clips: list[Clip], script: Script, findings: Findings, rate: int | None
 ) -> None:
     """Without a `rate`, the audio decides."""
     findings.stop_at_mistakes()
-    out = run.out
-    converter = Converter(run.settings.nj, out / paths.WAVS, out / paths.WAV_CACHE)
+    out, clips = run.out, with_text(run, clips, script, findings)
+    write_automatic_text(out / paths.AUTOMATIC_TEXT, clips)
+    converter = converter_of(run)
     corpus = prepare(clips, script, converter, findings, rate)
     unusable = pd.DataFrame(sorted(findings.skipped), columns=["file", "reason"])
     write_table(out / paths.UNUSABLE, unusable)
@@ -53,13 +57,17 @@ def write_corpus(
         log.info("  %s", line)
 
 
+def converter_of(run: Run) -> Converter:
+    return Converter(run.settings.nj, run.out / paths.WAVS, run.out / paths.WAV_CACHE)
+
+
 STAGE = Stage(
     "data",
     "recordings and their text",
     prepare_data,
     reads=(),
     writes=(
-        *(paths.UTTERANCES, paths.BAND, paths.UNUSABLE, paths.RENAMED),
+        *(paths.UTTERANCES, paths.BAND, paths.UNUSABLE, paths.RENAMED, paths.AUTOMATIC_TEXT),
         *(f"{paths.KALDI_DATA}/{name}" for name in kaldi_data.FILES),
     ),
     always=True,

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import look_up, unknown_words
+from accentkaldi.corpus.lexicon import Lexicon, look_up, phones_of
+from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.errors import first_few
 from accentkaldi.files import write_bytes, write_table
 from accentkaldi.kaldi.lang import Lang
@@ -21,20 +22,31 @@ def prepare_lang(run: Run) -> None:
     words, lexicons = count_words(run.out), run.settings.lexicons
     if own := lexicons.pop(None, None):
         write_bytes(run.out / paths.OWN_LEXICON, own.read_bytes())
-    more_phones = [p for path in lexicons.values() for p in Lang.of(look_up(path, words)).phones]
-    write_lang(run.out, Lang.of(look_up(own, words), more_phones), words)
+    more_phones = [p for path in lexicons.values() for p in phones_of(look_up(path, words))]
+    lexicon = pronounce(run.out, Dictionary(own, run.settings.language), words)
+    Lang.of(lexicon, more_phones).write(run.out / paths.LANG)
 
 
 def count_words(out: Path) -> Counter[str]:
     return Counter(word for utterance in read_utterances(out) for word in utterance.words)
 
 
-def write_lang(out: Path, lang: Lang, words: Counter[str]) -> None:
-    unknown = unknown_words(words, lang.lexicon)
-    if unknown:
-        log.warning("  Not in the lexicon, so not measured: %s", first_few(unknown))
-    write_table(out / paths.UNKNOWN_WORDS, pd.DataFrame(unknown.items(), columns=["word", "count"]))
-    lang.write(out / paths.LANG)
+def pronounce(out: Path, dictionary: Dictionary, words: Counter[str]) -> Lexicon:
+    """Also lists the words that the lexicon lacks."""
+    found = dictionary.pronounce(words)
+    if found.generated:
+        log.info("  Not in the lexicon, so pronounced by espeak-ng: %s", first_few(found.generated))
+    if found.missing:
+        log.warning("  Not in the lexicon, so not measured: %s", first_few(found.missing))
+    rows = [
+        (word, count, " ".join(found.generated.get(word, ())))
+        for word, count in words.most_common()
+        if word in found.generated or word not in found.lexicon
+    ]
+    write_table(
+        out / paths.UNKNOWN_WORDS, pd.DataFrame(rows, columns=["word", "count", "generated"])
+    )
+    return found.lexicon
 
 
 STAGE = Stage(
@@ -43,5 +55,5 @@ STAGE = Stage(
     prepare_lang,
     reads=(paths.UTTERANCES,),
     writes=(paths.LANG, paths.OWN_LEXICON, paths.UNKNOWN_WORDS),
-    options=("lexicons",),
+    options=("lexicons", "language"),
 )

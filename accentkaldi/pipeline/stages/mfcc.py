@@ -10,6 +10,7 @@ from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_band, read_utterances
 
 TABLES = {f"{paths.KALDI_DATA}/feats.scp": "raw_mfcc", f"{paths.KALDI_DATA}/cmvn.scp": "cmvn"}
+COMPUTED = (f"{paths.MFCC}/*.ark", f"{paths.MFCC}/*.json", *TABLES)
 
 
 def make_mfcc(run: Run) -> None:

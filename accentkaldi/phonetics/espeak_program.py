@@ -1,0 +1,36 @@
+"""A program around espeak-ng's library: a word on each line in, its IPA on each line out.
+
+The library is under the GPL and keeps global state, so only this small program loads it.
+"""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+import espeakng_loader
+
+NO_SUCH_LANGUAGE = 3  # the exit status
+NO_AUDIO, UTF8, SPACED_IPA = 2, 1, 2 | ord(" ") << 8  # from speak_lib.h
+
+
+class Voice(ctypes.Structure):
+    _fields_ = (("name", ctypes.c_char_p), ("language", ctypes.c_char_p), ("_", ctypes.c_byte * 24))
+
+
+def main(language: str) -> None:
+    library = ctypes.CDLL(espeakng_loader.get_library_path())
+    os.chdir(Path(espeakng_loader.get_data_path()).parent)  # it cuts a long path short
+    library.espeak_Initialize(NO_AUDIO, 0, b".", 0)
+    if library.espeak_SetVoiceByProperties(ctypes.byref(Voice(None, language.encode()))):
+        sys.exit(NO_SUCH_LANGUAGE)
+    library.espeak_TextToPhonemes.restype = ctypes.c_char_p
+    for line in sys.stdin.buffer:
+        rest, clauses = ctypes.c_char_p(line), []
+        while rest.value:  # each call reads one clause, and moves `rest` past it
+            clauses.append(library.espeak_TextToPhonemes(ctypes.byref(rest), UTF8, SPACED_IPA))
+        sys.stdout.buffer.write(b" ".join(clauses) + b"\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
