@@ -73,7 +73,7 @@ def find_mistakes(settings: Settings, listen: bool) -> Findings:
         converter = Converter(max(settings.nj, 1))
         corpus = prepare(with_text, script, converter, findings, settings.rate)
         if len(with_text) < len(clips):
-            names = first_few(sorted({c.name for c in clips if script.words(c) is None}))
+            names = first_few(sorted({c.label for c in clips if script.words(c) is None}))
             findings.notes.append(f"These have no text, and would be transcribed: {names}.")
         elif findings.skipped and not corpus.utterances:
             findings.mistakes.append("No recording can be used.")

@@ -2,6 +2,7 @@
 
 import subprocess
 import zlib
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -30,6 +31,11 @@ def unfitted_reference(run):
         landmarks=SimpleNamespace(names=names),
         speaker_table=pd.DataFrame(index=names),
     )
+
+
+class PlacingWithoutAligner(Placing):
+    def _give_passage(self, run, clips, passage):
+        return [replace(clip, text=clip.text or " ".join(passage)) for clip in clips]
 
 
 class Corpus:
@@ -65,11 +71,12 @@ class Corpus:
 
     def prepare(self, base=None, corpus=None, **options):
         """Run the first two stages, and return the utterances by recording."""
-        settings = Settings(corpus or self.folder, self.out, **{"text": self.passage, **options})
+        options = {"text": self.passage, "recogniser": "openai/whisper-tiny", **options}
+        settings = Settings(corpus or self.folder, self.out, **options)
         write_record(settings, base, finished=False)
         stages = [data.STAGE, tables.STAGE]
         if base:
-            stages = Placing(unfitted_reference(base), base, None).stages()[:3]
+            stages = PlacingWithoutAligner(unfitted_reference(base), base, None).stages()[:3]
         for stage in stages:
             stage.run(Run(settings, base))
         return {u.name: u for u in self.utterances}

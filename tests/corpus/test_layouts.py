@@ -52,7 +52,7 @@ def test_a_folder_for_each_speaker_with_texts_beside(corpus):
     corpus.write("b/latin.txt", "café".encode("latin-1"))
     found = {name: (u.speaker, u.words) for name, u in corpus.prepare(text=None).items()}
     assert found == {"a/01": ("a", ("one",)), "a/02": ("a", ("two",)), "b/01": ("b", ("three",))}
-    assert "--text" in corpus.skipped["b/untold.wav"]
+    assert "no speech was recognised" in corpus.skipped["b/untold.wav"]
     assert "UTF-8" in corpus.skipped["b/latin.wav"]
 
 
