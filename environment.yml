@@ -35,3 +35,5 @@ dependencies:
       - kaldialign==0.12.0
       - espeakng-loader==0.2.4
       - pocketsphinx==5.1.1
+      - praat-parselmouth==0.4.7
+      - webvtt-py==0.6.0

@@ -20,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _run(parser: argparse.ArgumentParser) -> None:
     """Go from recordings and their text to distances and a report."""
-    _path(parser, "corpus", "CORPUS", "recordings, or a Kaldi data directory")
+    _path(parser, "corpus", "CORPUS", "recordings, a manifest, or a Kaldi data directory")
     _out(parser, "where the run goes")
     parser.add_argument("--stages", type=str.split, help=argparse.SUPPRESS)
     add_options(parser)
@@ -31,7 +31,9 @@ def _place(parser: argparse.ArgumentParser) -> None:
     _path(parser, "base", "REFERENCE", "the --out of a finished run, or its folder `reference`")
     parser.add_argument("corpus", type=Path, metavar="CORPUS", nargs="?", help="the new recordings")
     _out(parser, "a new folder")
-    add_options(parser, ("text", "speakers", "exclude", "run_commands", "recogniser", "nj", "cmd"))
+    add_options(
+        parser, ("text", "layout", "speakers", "exclude", "run_commands", "recogniser", "nj", "cmd")
+    )
     text = "where the reference's speech model is, if it is a folder"
     parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="DIR", help=text)
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.layouts import list_corpus
-from accentkaldi.corpus.layouts.kaldi_directory import speaker_facts
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, new_names
 from accentkaldi.corpus.pronunciations import Dictionary
@@ -124,7 +123,7 @@ class Placing:
         renamed = read_json(run.out / paths.RENAMED)
         as_typed = {name: typed for typed, name in renamed.items()}
         files = SpeakerFiles({as_typed.get(u.speaker, u.speaker) for u in read_utterances(run.out)})
-        table = files.table(run.settings.speakers, speaker_facts(run.settings.corpus))
+        table = files.table(run.settings.speakers, tables.read_facts(run.out).rename(as_typed))
         both = {
             paths.SPEAKER_TABLE: table.replace({"speaker": renamed}),
             paths.LANDMARK_TABLE: self.reference.speaker_table.reset_index(names="speaker"),

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from accentkaldi.corpus.utterances import Span
+from accentkaldi.corpus.utterances import Span, SpokenWord
 from accentkaldi.errors import UserError
 
 EXCLUDED = "left out by --exclude"
+OVERLAPPED = "another speaker is heard throughout it"
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
     *(".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64"),
     *(".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp"),
@@ -61,11 +62,17 @@ class Clip:
     start: float = 0.0
     end: float | None = None
     segment: str = ""  # tells apart the clips of one recording
-    tier: str = ""  # of the timed transcript that it comes from
+    tiers: tuple[str, ...] = ()  # the speaker as a timed transcript has them, then their tiers
     session: str = ""  # empty where the corpus has no sessions
     channel: int | None = None  # from 0; None for all together
     overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
     automatic: bool = False  # its text is a recogniser's
+    times: tuple[SpokenWord, ...] = ()  # of its words as the transcript spells them, by that clock
+    facts: tuple[tuple[str, str], ...] = ()  # what the corpus says of the speaker, by column
+
+    @property
+    def tier(self) -> str:
+        return self.tiers[0] if self.tiers else ""
 
     @property
     def label(self) -> str:
@@ -82,8 +89,8 @@ class Findings:
 
     @property
     def lost(self) -> int:
-        """How many were skipped against the user's wish."""
-        return sum(reason != EXCLUDED for _, reason in self.skipped)
+        """How many were skipped for a fault that the user could mend."""
+        return sum(reason not in (EXCLUDED, OVERLAPPED) for _, reason in self.skipped)
 
     def skip(self, file: object, reason: object) -> None:
         self.skipped.add((str(file), str(reason)))

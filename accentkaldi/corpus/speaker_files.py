@@ -1,13 +1,16 @@
 """What users say about their speakers: the speaker table, ratings, and reference speakers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.spelling import column_name, fold
+from accentkaldi.corpus.listing import Clip
+from accentkaldi.corpus.spelling import column_name, composed, fold
 from accentkaldi.corpus.spreadsheets import (
     NAME_HEADERS,
     match_names,
@@ -19,11 +22,29 @@ from accentkaldi.errors import UserError, first_few
 
 SEXES = {
     **dict.fromkeys(("f", "female", "famale", "fem", "woman", "women", "w", "girl"), "female"),
+    **{"female_feminine": "female", "male_masculine": "male"},  # Common Voice's
     **dict.fromkeys(("m", "male", "man", "men", "boy"), "male"),
 }
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "?"}
 NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?"
 RATING_HEADERS = ("rating", "mean_rating", "score", "mean")
+
+
+def speaker_facts(clips: Iterable[Clip], notes: list[str]) -> pd.DataFrame:
+    """What the corpus itself says, indexed by speaker. What differs among their clips is left."""
+    said: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for speaker, facts in dict.fromkeys((clip.speaker, clip.facts) for clip in clips):
+        for column, value in facts:
+            said[column][speaker] |= {_plain(value): value} if _plain(value) else {}
+    columns = {}
+    for column, values in said.items():
+        if varying := [speaker for speaker, own in values.items() if len(own) > 1]:
+            notes.append(
+                f"{column} is left empty where a speaker has several: {first_few(varying, 3)}."
+            )
+        if single := {s: min(own.values()) for s, own in values.items() if len(own) == 1}:
+            columns[column] = single
+    return pd.DataFrame(columns, dtype=str).rename_axis("speaker")
 
 
 @dataclass
@@ -96,8 +117,9 @@ class SpeakerFiles:
 
     def _names_in(self, row: list[str]) -> list[str]:
         """A name may hold commas or spaces, and a list may be separated by them."""
+        known = set(map(composed, self.speakers))
         for names in ([", ".join(row)], [",".join(row)], row, " ".join(row).split()):
-            if any(name in self.speakers for name in names):
+            if any(composed(name) in known for name in names):
                 return [name for name in names if name]
         return [name for name in row if name]
 
@@ -144,15 +166,21 @@ class SpeakerFiles:
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
-    """Plain numbers in a column of numbers; elsewhere one spelling for `British` and `british`."""
+    """One spelling for `British` and `british`, or `1` and `1.0`; plain, in a column of numbers."""
     plain = cells.map(_plain)
     is_number, is_missing = plain.str.fullmatch(NUMBER), plain.isin(MISSING)
     if is_number.any() and (is_number | is_missing).all():
-        return plain.mask(is_missing, "")
-    commonest: dict[str, str] = {}
+        cells = plain
+    else:
+        is_missing &= plain != "na"  # NA may be North America
+
+    def meaning(cell: str) -> Decimal | str:
+        return Decimal(_plain(cell)) if re.fullmatch(NUMBER, _plain(cell)) else _plain(cell)
+
+    commonest: dict[Decimal | str, str] = {}
     for spelling in cells.value_counts().index:
-        commonest.setdefault(_plain(spelling), " ".join(spelling.split()))
-    return plain.map(commonest).mask(is_missing & (plain != "na"), "")  # NA may be North America
+        commonest.setdefault(meaning(spelling), composed(" ".join(spelling.split())))
+    return cells.map(lambda cell: commonest[meaning(cell)]).mask(is_missing, "")
 
 
 def _plain(cell: str) -> str:

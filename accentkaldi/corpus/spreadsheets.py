@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, is_zipfile
 
@@ -16,24 +17,29 @@ from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
 SEPARATORS = "\t;,|"
+SAMPLE_CHARACTERS = 100_000
+ANOTHER_ROW = re.compile("|".join(["\t", *map(re.escape, AUDIO_SUFFIXES)]), re.IGNORECASE)
 NAME_HEADERS = (
     *("speaker", "speaker_id", "speakerid", "speaker_name", "spk", "participant", "participant_id"),
     *("subject", "filename", "file_name", "file", "recording", "name", "id"),
 )
 
 
-def read_rows(path: Path) -> list[list[str]]:
-    """The trimmed cells of a text table or of a workbook's first sheet, without empty rows."""
-    rows = _sheet_rows(path) if is_zipfile(path) else _text_rows(path)
+def read_rows(path: Path, prose: bool = False) -> list[list[str]]:
+    """The trimmed cells of a text table or of a workbook's first sheet, without empty rows.
+
+    In a table of `prose`, a quotation mark that does not enclose its cell is text.
+    """
+    rows = _sheet_rows(path) if is_zipfile(path) else _text_rows(path, prose)
     trimmed = [[cell.strip().strip("\u200b\ufeff") for cell in row] for row in rows]
     if not (filled := [row for row in trimmed if any(row)]):
         raise UserError(f"{path} is empty.")
     return filled
 
 
-def read_user_table(path: Path) -> pd.DataFrame:
+def read_user_table(path: Path, prose: bool = False) -> pd.DataFrame:
     """All cells as text, "" where empty, under the header as typed. Title rows are dropped."""
-    rows = read_rows(path)
+    rows = read_rows(path, prose)
     header, *body = rows[_header_row(rows) :]
     for row in body:
         if any(row[len(header) :]):
@@ -99,23 +105,40 @@ def _sheet_rows(path: Path) -> list[list[str]]:
     return [list(row) for row in sheet.itertuples(index=False)]
 
 
-def _text_rows(path: Path) -> list[list[str]]:
+def _text_rows(path: Path, prose: bool) -> list[list[str]]:
     text = re.sub(r"\Asep=.\n", "", read_text(path)) + "\n\n"
-
-    def split(separator: str) -> list[list[str]]:
-        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+    # Gabmap's comments come before the table, and have no tabs.
+    text = re.sub(r"\A(#[^\t\n]*\n+)+(?=.*\t)", "", text)
 
     def regularity(separator: str) -> int:
-        widths = Counter(len(row) for row in split(separator) if len(row) > 1)
-        return max(widths.values(), default=0)
+        sample = _split(text[:SAMPLE_CHARACTERS], separator, prose)
+        return max(Counter(len(row) for row in sample if len(row) > 1).values(), default=0)
 
     try:
-        rows = split(max(SEPARATORS, key=regularity))
+        rows = _split(text, max(SEPARATORS, key=regularity), prose)
     except csv.Error as error:
         raise UserError(f"{path} is not a table ({error}). Save it as .xlsx or .csv.") from None
-    if rows[-1]:  # the empty last line went into a cell
+    if any(rows[-1]):  # the empty last line went into a cell
         raise UserError(f"{path}: the quote before {rows[-1][-1][:20]!r} is never closed.")
     return rows
+
+
+def _split(text: str, separator: str, prose: bool) -> list[list[str]]:
+    def parsed(lines: Iterable[str]) -> list[list[str]]:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=prose))
+
+    def row_of(line: str) -> list[str]:
+        with suppress(csv.Error):
+            return parsed([line])[0]
+        return line.split(separator)
+
+    if not prose:
+        return parsed(io.StringIO(text))
+    with suppress(csv.Error):
+        rows = parsed(io.StringIO(text))
+        if not any("\n" in cell and ANOTHER_ROW.search(cell) for row in rows for cell in row):
+            return rows
+    return list(map(row_of, text.split("\n")))
 
 
 def _header_row(rows: list[list[str]]) -> int:

@@ -1,8 +1,6 @@
 """Word and phone times from a folder of TextGrids, as aligners and phoneticians save them."""
 
 import logging
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,16 +9,17 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from accentkaldi.corpus.layouts.textgrid import WORD_TIER, Intervals, read_tiers
 from accentkaldi.corpus.passage import matches
+from accentkaldi.corpus.spelling import composed
 from accentkaldi.corpus.text import split_words
+from accentkaldi.corpus.tiers import named_kind, timed_words
+from accentkaldi.corpus.timed_files import Tier, read_tiers
 from accentkaldi.corpus.utterances import SpokenWord, Utterance
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.phonetics.phone_labels import lexicon_phones
 
 log = logging.getLogger(__name__)
 
-PHONE_TIER = re.compile(r"(.*[\W_])?(phones?|phonemes?|segments?)|mau", re.IGNORECASE)
 LEAST_OF_TEXT = 0.5  # share of the text's words that the word tier must hold
 MOST_IN_INTERVAL = 3  # words, as in "twenty-one"; more make it a phrase
 
@@ -37,7 +36,7 @@ def read_alignments(
     folder: Path, utterances: Sequence[Utterance], phones: Collection[str]
 ) -> dict[str, list[SpokenWord]]:
     """The words of each utterance that has a TextGrid of its text. `phones` are the lexicon's."""
-    paths, tiers_of = _pair_up(folder, utterances), lru_cache(8)(read_tiers)
+    paths, tiers_of = _pair_up(folder, utterances), lru_cache(8)(_word_tiers)
     found, faults = {}, defaultdict(list)
     for utterance in utterances:
         try:
@@ -51,7 +50,7 @@ def read_alignments(
         raise UserError(f"No TextGrid in {folder} fits a recording. {'; '.join(reasons[:3])}.")
     for reason in reasons:
         log.warning("  No times from a TextGrid for %s.", reason)
-    return _in_lexicon_phones(found, phones)
+    return in_lexicon_phones(found, phones)
 
 
 def _pair_up(folder: Path, utterances: Sequence[Utterance]) -> dict[str, Path]:
@@ -76,64 +75,61 @@ def _pair_up(folder: Path, utterances: Sequence[Utterance]) -> dict[str, Path]:
 
 
 def _key(name: str | Path) -> PurePath:
-    return PurePath(unicodedata.normalize("NFC", str(name)))
+    return PurePath(composed(str(name)))
 
 
-def _spoken_words(tiers: dict[str, Intervals], utterance: Utterance) -> list[SpokenWord]:
-    inside = {name: _during(intervals, utterance) for name, intervals in tiers.items()}
-    words = {
-        name: _words(intervals, utterance.words)
-        for name, intervals in inside.items()
-        if not PHONE_TIER.fullmatch(name)
-    }
-    held = {name: len(matches([w.word for w in words[name]], utterance.words)) for name in words}
-    fitting = [name for name in words if held[name] >= LEAST_OF_TEXT * len(utterance.words)]
-    if not fitting:
+def _word_tiers(path: Path) -> list[tuple[str, list[SpokenWord]]]:
+    """Each tier that may hold words, by name, with the phones of the same speaker."""
+    phones: dict[str, Tier] = {}
+    tiers = []
+    for tier in read_tiers(path) or []:
+        owner, kind = named_kind(tier.name)
+        if kind == "phones":
+            phones.setdefault(owner, tier)
+        else:
+            tiers.append((tier, owner if kind else ""))
+    return [
+        (tier.name, timed_words(tier.turns, phones[owner].turns if owner in phones else []))
+        for tier, owner in tiers
+    ]
+
+
+def _spoken_words(
+    tiers: list[tuple[str, list[SpokenWord]]], utterance: Utterance
+) -> list[SpokenWord]:
+    candidates = []
+    for name, timed in tiers:
+        words, (owner, kind) = words_during(timed, utterance), named_kind(name)
+        held = len(matches([word.word for word in words], utterance.words))
+        if held >= LEAST_OF_TEXT * len(utterance.words):
+            is_theirs = composed(owner) == composed(utterance.speaker)
+            candidates.append(((is_theirs, kind == "words", held), words))
+    if not candidates:
         raise UserError("no tier has the words of the text, one to an interval")
-    tier = max(fitting, key=lambda n: (_owner(n) == utterance.speaker, _is_words(n), held[n]))
-    phone_tiers = [n for n in tiers if PHONE_TIER.fullmatch(n) and _owner(n) == _owner(tier)]
-    phones = inside[phone_tiers[0]] if phone_tiers else []
-    middles = [(start + end) / 2 for start, end, _ in phones]
-    spans = np.searchsorted(middles, [(word.start, word.end) for word in words[tier]])
-    return [
-        replace(word, phones=tuple((label, start, end) for start, end, label in phones[a:b]))
-        for word, (a, b) in zip(words[tier], spans, strict=True)
-    ]
+    return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
-def _is_words(tier: str) -> bool:
-    return bool(WORD_TIER.fullmatch(tier))
+def words_during(timed: Sequence[SpokenWord], utterance: Utterance) -> list[SpokenWord]:
+    """Those whose middles lie in the utterance, spelt as in its text and timed from its start."""
 
+    def clock(time: float) -> float:
+        return min(max(time - utterance.start, 0.0), utterance.duration)
 
-def _owner(tier: str) -> str:
-    """The speaker in `anna - words`."""
-    named = WORD_TIER.fullmatch(tier) or PHONE_TIER.fullmatch(tier)
-    return ((named and named[1]) or "").rstrip(" -_")
-
-
-def _during(intervals: Intervals, utterance: Utterance) -> Intervals:
-    """The intervals whose middles lie in the utterance, timed from its start."""
-    shifted = ((a - utterance.start, b - utterance.start, label) for a, b, label in intervals)
-    return [
-        (max(a, 0.0), min(b, utterance.duration), label)
-        for a, b, label in shifted
-        if 0 <= (a + b) / 2 < utterance.duration
-    ]
-
-
-def _words(intervals: Intervals, text: Sequence[str]) -> list[SpokenWord]:
     words: list[SpokenWord] = []
-    vocabulary = set(text)
-    for start, end, label in intervals:
-        parts = split_words(label, vocabulary)
-        if 0 < len(parts) <= MOST_IN_INTERVAL:
+    vocabulary = set(utterance.words)
+    for label in timed:
+        if not 0 <= (label.start + label.end) / 2 - utterance.start < utterance.duration:
+            continue
+        if 0 < len(parts := split_words(label.word, vocabulary)) <= MOST_IN_INTERVAL:
             letters = np.cumsum([0, *map(len, parts)])
-            edges = np.interp(letters, letters[[0, -1]], [start, end]).tolist()
-            words += map(SpokenWord, parts, edges, edges[1:])
+            edges = np.interp(letters, letters[[0, -1]], [clock(label.start), clock(label.end)])
+            phones = tuple((p, clock(a), clock(b)) for p, a, b in label.phones if len(parts) == 1)
+            spans = zip(parts, edges.tolist(), edges[1:].tolist(), strict=False)
+            words += (SpokenWord(*span, phones) for span in spans)
     return words
 
 
-def _in_lexicon_phones(
+def in_lexicon_phones(
     found: dict[str, list[SpokenWord]], phones: Collection[str]
 ) -> dict[str, list[SpokenWord]]:
     """A word with a label that the lexicon lacks keeps only its own times."""

@@ -78,7 +78,9 @@ class FinalAligner:
         scores = self.mono.scores(features)
         found = given and follow(self.mono.model, self.mono.lang, text, given, scores)
         if not found or not found.covers(text):
-            return "--align-model gave no alignment of its text"
+            return (
+                "the given times, of --align-model or its transcript, hold no alignment of its text"
+            )
         return found, self.mono.fit(found, scores)
 
     def _sentence_matches(

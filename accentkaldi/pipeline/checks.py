@@ -13,7 +13,8 @@ from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.passage import words_of_transcripts
 from accentkaldi.corpus.prepare import Script, prepare
 from accentkaldi.corpus.pronunciations import Dictionary
-from accentkaldi.corpus.text import read_passage
+from accentkaldi.corpus.speaker_files import speaker_facts
+from accentkaldi.corpus.text import is_mark, read_passage
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record
@@ -35,7 +36,7 @@ UNREADABLE = ("<unreadable>",)  # stands in for the passage, so that the audio i
 
 
 def check_options(settings: Settings) -> None:
-    """The checks that take no time."""
+    """The checks that need no recording."""
     last = len(NAMES) - 1
     stop = last if settings.stop_stage is None else min(settings.stop_stage, last)
     if not 0 <= (settings.stage or 0) <= stop:
@@ -49,6 +50,7 @@ def check_options(settings: Settings) -> None:
             _check_input(path, f"--{name.replace('_', '-')}", settings.out)
     launchers.parse(settings.cmd)
     check_language(settings.language)
+    check_align_model(settings.align_model)
 
 
 def find_mistakes(settings: Settings, listen: bool) -> Findings:
@@ -78,21 +80,21 @@ def find_mistakes(settings: Settings, listen: bool) -> Findings:
         elif findings.skipped and not corpus.utterances:
             findings.mistakes.append("No recording can be used.")
         if corpus.utterances:
-            findings.notes.insert(0, corpus.summary)
+            findings.notes[:0] = [corpus.summary, *_list_speakers(corpus.utterances)]
         if corpus.utterances and script.passage != UNREADABLE:
             passage = words_of_transcripts(corpus.utterances)
             with findings.catching():
                 if has_lexicon:
                     findings.notes += _list_unknown(corpus.utterances, dictionary, settings.text)
     if clips:
-        tables = read_tables(settings, {clip.speaker for clip in clips}, passage, findings)
+        speakers, facts = {clip.speaker for clip in clips}, speaker_facts(clips, findings.notes)
+        tables = read_tables(settings, speakers, facts, passage, findings)
         groups = tables.get(paths.SPEAKER_TABLE, {}).get(settings.group_column)
         findings.notes += [] if groups is None else _list_groups(groups)
     if not findings.mistakes:  # else a missing file would be named twice
         with findings.catching():
             check_options(settings)
             read_mfcc_options(settings.mfcc_config)
-            check_align_model(settings.align_model)
     return findings
 
 
@@ -105,6 +107,20 @@ def _check_input(path: Path, option: str, out: Path) -> None:
             f"{option} {path} is part of --out, where this run would overwrite it. "
             "Copy it elsewhere, or choose another --out."
         )
+
+
+def _list_speakers(utterances: list[Utterance]) -> list[str]:
+    by_speaker, lines = defaultdict(list), []
+    for utterance in utterances:
+        by_speaker[utterance.speaker].append(utterance)
+    for speaker, own in sorted(by_speaker.items()):
+        seconds = sum(u.duration - sum(end - start for start, end in u.overlaps) for u in own)
+        count = f"{len(own)} utterance{'s' * (len(own) > 1)}"
+        sessions = first_few(sorted({u.session for u in own} - {""}))
+        lines.append(
+            f"  {speaker}: {seconds:.1f} s in {count}" + f"; sessions {sessions}" * bool(sessions)
+        )
+    return lines
 
 
 def _list_groups(groups: pd.Series) -> list[str]:
@@ -130,4 +146,9 @@ def _list_unknown(
 
     generated = [f"{line(word)}: {' '.join(form)}" for word, form in found.generated.items()]
     missing = [line(word) for word in found.missing]
-    return [GENERATED, *generated] * bool(generated) + [UNKNOWN, *missing] * bool(missing)
+    marks = first_few((f"{word} ({n})" for word, n in counts.most_common() if is_mark(word)), 30)
+    return [
+        *[GENERATED, *generated] * bool(generated),
+        *[UNKNOWN, *missing] * bool(missing),
+        *[f"These marks and false starts would not be measured: {marks}."] * bool(marks),
+    ]

@@ -13,6 +13,7 @@ from accentkaldi.kaldi.first_times import read_times, write_times
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.viterbi import Start, sample_of
 from accentkaldi.phonetics.nearest_english import nearest_english
+from accentkaldi.pipeline.own_times import read_own_times
 from accentkaldi.pipeline.stage import HERE, Run, utterances_of
 from accentkaldi.store import directory, paths
 from accentkaldi.store.prepared import read_band
@@ -57,10 +58,12 @@ def find_first_times(
 def _from_scratch(shard: Shard, english: dict[str, str]) -> None:
     """By the English model or, if the phones have no nearest `english` ones, by a flat start."""
     lang, mfccs = Lang.read(HERE / paths.LANG), read_mfccs(HERE / paths.MFCC, shard[0])
-    times = {}
+    times, own = {}, read_own_times(HERE, shard[0], lang)
     for u in utterances_of(shard):
         wav, mfcc = wav_file(HERE / paths.WAVS, u.id), mfccs[u.id]
-        if english:
+        if u.id in own:
+            times[u.id] = own[u.id]
+        elif english:
             times[u.id] = first_times.from_english_model(u.words, wav, mfcc, lang, english)
         else:
             times[u.id] = first_times.from_equal_shares(u.words, mfcc, lang)

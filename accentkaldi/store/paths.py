@@ -7,6 +7,8 @@ WAVS, WAV_CACHE = "data/wav", "exp/audio.json"
 KALDI_DATA = "data/all"
 GENDERS = f"{KALDI_DATA}/spk2gender"
 UNUSABLE = "data/skipped.csv"  # the recordings that were skipped before alignment
+FACTS = "data/facts.csv"  # what the corpus itself says of its speakers
+OWN_TIMES = "data/times"  # of words and phones, where the transcripts have them
 RENAMED = "data/renamed.json"  # by `place`, of speakers whose names the reference has
 RECOGNISED = "exp/recognised"  # a cache of the words found in recordings that have no text
 

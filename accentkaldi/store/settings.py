@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from accentkaldi.corpus.listing import Request
-from accentkaldi.corpus.spelling import column_name
+from accentkaldi.corpus.spelling import column_name, composed
 from accentkaldi.reference.parameters import Parameters
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -33,6 +33,9 @@ class Settings:
     out: Path
 
     text: Path | None = option(None, Path, "FILE", "the passage that everyone reads")
+    layout: str | None = option(
+        None, str, "PATTERN", "what the paths mean, as in '{accent}/{speaker}' or '{speaker}/*'"
+    )
     speakers: Path | None = option(None, Path, "FILE", "a table with a row for each speaker")
     group_by: str | None = option(None, str, "COLUMN", "compare the groups in this column")
     ipa: Path | None = option(None, Path, "FILE", "IPA transcripts of some or all speakers")
@@ -109,7 +112,9 @@ class Settings:
         return replace(self, lexicon=lexicon, language=self.language.lower(), **paths)
 
     def request(self, passage: tuple[str, ...] | None) -> Request:
-        return Request(self.corpus, passage, self.exclude, self.run_commands, None, self.speakers)
+        return Request(
+            self.corpus, passage, self.exclude, self.run_commands, self.layout, self.speakers
+        )
 
     @property
     def group_column(self) -> str | None:
@@ -136,7 +141,7 @@ class Settings:
         for value in self.lexicon:
             group, equals, path = value.partition("=")
             if equals and not Path(value).exists():
-                found[group] = Path(path)
+                found[composed(group)] = Path(path)
             else:
                 found[None] = Path(value)
         return found

@@ -3,6 +3,7 @@
 import subprocess
 import zlib
 from dataclasses import replace
+from itertools import chain
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +12,8 @@ import pytest
 import soundfile
 
 from accentkaldi.commands.place import Placing
+from accentkaldi.corpus.layouts import list_corpus
+from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_json, read_table
 from accentkaldi.pipeline.stage import Run
@@ -68,6 +71,34 @@ class Corpus:
         source, path = self.add(".source.wav"), self.folder / name
         subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options, path], check=True)
         return path
+
+    def add_grid(self, name, *tiers, seconds=20):
+        """Praat's short form. A tier is its name, and then each interval's start, end and text."""
+        values = ["ooTextFile", "TextGrid", 0, seconds, "<exists>", len(tiers)]
+        for tier, *intervals in tiers:
+            values += ["IntervalTier", tier, 0, seconds, len(intervals), *chain(*intervals)]
+        lines = [f'"{v}"' if isinstance(v, str) and v != "<exists>" else str(v) for v in values]
+        return self.write(
+            name,
+            "File type = {}\nObject class = {}\n\n".format(*lines) + "\n".join(lines[2:]) + "\n",
+        )
+
+    def list(self, corpus=None, passage=None, **options):
+        """The clips, with no audio converted."""
+        self.findings = Findings()
+        settings = Settings(corpus or self.folder, self.out, **options)
+        return list_corpus(settings.request(passage), self.findings)
+
+    def turns(self, **options):
+        return sorted((c.speaker, c.start, c.end, c.text) for c in self.list(**options))
+
+    def speakers(self, **options):
+        return sorted({clip.speaker for clip in self.list(**options)})
+
+    @property
+    def said(self):
+        """All that `list` told the user."""
+        return "\n".join(self.findings.notes + self.findings.skipped_lines())
 
     def prepare(self, base=None, corpus=None, **options):
         """Run the first two stages, and return the utterances by recording."""

@@ -1,4 +1,5 @@
 import struct
+import subprocess
 
 import numpy as np
 import pytest
@@ -193,3 +194,32 @@ def test_real_mp3_and_stereo_recordings(corpus, shared):
     folder = shared / "data/saa-as-recorded"
     assert len(corpus.prepare(corpus=folder, speakers=folder / "speakers_all.csv")) == 7
     assert corpus.audio["sample_rate"] == 16000
+
+
+def test_wav_scp_as_kaldi_reads_it(corpus):
+    for name in "ab":
+        corpus.add(f"{name}.wav", corpus.speech(20, seed=ord(name)))
+    corpus.write("plain.scp", "a a.wav\nb b.wav\n")
+    copy = ["wav-copy", "scp:plain.scp", "ark,scp:all.ark,wav.scp"]
+    subprocess.run(copy, cwd=corpus.folder, check=True, capture_output=True)
+    lines = "plain b.wav\nwrong all.ark:9\nearly cat a.wav | sox -t wav - -t wav - trim 0 1 |\n"
+    corpus.write("wav.scp", (corpus.folder / "wav.scp").read_text() + lines)
+    found = corpus.prepare(run_commands=True)
+    assert found["b"].digest == found["plain"].digest != found["a"].digest
+    assert found["early"].duration == 1
+    assert "no WAV file starts" in corpus.skipped["all.ark:9"]
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "mts"])
+def test_a_videos_sound_keeps_the_pictures_clock(corpus, suffix):
+    inputs = ["-f", "lavfi", "-i", "color=s=16x16:r=5:d=8", "-itsoffset", "1", "-i"]
+    command = ["ffmpeg", "-v", "error", *inputs, corpus.add(".sound.wav"), "-c:a", "aac"]
+    subprocess.run([*command, corpus.folder / f"late.{suffix}"], check=True)
+    assert onset(corpus.samples(corpus.prepare()["late"])) == pytest.approx(1.25, abs=0.08)
+
+
+def test_a_videos_default_track_is_used(corpus):
+    others = ["-f", "lavfi", "-i", "anullsrc=d=2", "-f", "lavfi", "-i", "color=s=16x16:r=5:d=2"]
+    tracks = ["-map", "2", "-map", "1", "-map", "0", "-disposition:a:0", "0"]
+    corpus.add_encoded("a.mkv", *others, *tracks, "-disposition:a:1", "default", "-c:a", "flac")
+    assert onset(corpus.samples(corpus.prepare()["a"])) == pytest.approx(0.25, abs=0.01)

@@ -16,9 +16,17 @@ from accentkaldi.errors import UserError
         ("1,250 in 1984.", "one thousand two hundred fifty in nineteen eighty four"),
         ("2.50% & 007", "two point five zero percent and zero zero seven"),
         ("1,2,3 Bob.5", "one two three bob five"),
-        ("<UNK> [laugh] (so) _it_ [is here]", "<unk> [laugh] so it is here"),
+        ("<UNK> [laugh] _it_ [door slams] (laughs)", "<unk> [laugh] it [door_slams] [laughs]"),
+        (
+            "{LS} We ((Stella)) *ask (( )) xxx (.) ((laughs))",
+            "[ls] we stella ask [unclear] [xxx] [laughs]",
+        ),
+        ("th- the thing- b-bring it - now-- ok", "[th-] the [thing-] [b-] bring it now ok"),
+        ("$5, £13.60 at 9:00; 1/2, -5° .5 3,5 #1 2-3", "$5 £13.60 at 9:00 1/2 -5 .5 3,5 #1 2-3"),
+        ("AT&T, e.g. the U.S. in the 1980s", "at&t [e_g] the u s in the 1980s"),
+        ("The naïve fiancée café, Günaydın", "the naive fiancee cafe günaydın"),
         ("हिन्दी भाषा। Привет", "हिन्दी भाषा привет"),
-        (unicodedata.normalize("NFD", "Café"), "café"),
+        (unicodedata.normalize("NFD", "Café"), "cafe"),
     ],
 )
 def test_typed_text_gives_the_clean_words(typed, clean):
@@ -41,11 +49,19 @@ def test_another_language_follows_its_own_lexicon():
     assert split_words("5", {"five"}) == ("five",)
 
 
+def test_a_token_that_the_lexicon_lists_stays_whole():
+    listed = ("%um", "i._b._m.", "$ay", "uh-huh", "th-", "$5")
+    words = {*listed, "uh", "huh", "um", "i", "door", "{lg}"}
+    assert split_words("%UM, i._b._m. $Ay uh-huh th- $5.", words) == listed
+    assert split_words("{LG} [the door slams]", words) == ("[lg]", "[the_door_slams]")
+
+
 def test_a_passage_saved_on_windows(tmp_path):
     path = tmp_path / "passage.txt"
-    path.write_bytes("\ufeffGood\r\nmorning\r\n".encode())
-    assert read_passage(path, None) == ("good", "morning")
-    for contents, message in [("Good".encode("utf-16"), "UTF-8"), (b" ... ", "no words")]:
+    for encoding in ("utf-8-sig", "utf-16"):
+        path.write_bytes("Good\r\n(morning)\r\n".encode(encoding))
+        assert read_passage(path, None) == ("good", "morning")
+    for contents, message in [("Café".encode("latin-1"), "UTF-8"), (b" ... ", "no words")]:
         path.write_bytes(contents)
         with pytest.raises(UserError, match=message):
             read_passage(path, None)

@@ -3,43 +3,87 @@
 Each has a `read(request, findings)` that returns clips, and decodes no audio.
 """
 
-from accentkaldi.corpus.layouts import folder, kaldi_directory
+from collections import Counter
+from dataclasses import replace
+from itertools import compress
+
+from accentkaldi.corpus.conversation import on_own_channels, without_overlap
+from accentkaldi.corpus.layouts import folder, kaldi_directory, manifest
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, Request
-from accentkaldi.corpus.spelling import fold
+from accentkaldi.corpus.spelling import composed, fold
+from accentkaldi.corpus.text import is_mark, split_words
 from accentkaldi.errors import UserError, first_few
 
 MAX_SPEAKERS = 5000
 
 
 def list_corpus(request: Request, findings: Findings) -> list[Clip]:
-    """Who says what in which recording."""
-    corpus = request.corpus
-    if not corpus.is_dir() and not (corpus.is_file() and corpus.suffix.lower() in AUDIO_SUFFIXES):
+    """Who says what in which recording, on which channel, and free of other voices."""
+    everyone = _with_sessions(_in_one_form(_read(request, findings)))
+    if (speakers := len({clip.speaker for clip in everyone})) > MAX_SPEAKERS + len(request.exclude):
         raise UserError(
-            f"{corpus} is not a folder. Give a folder of recordings or a Kaldi data directory."
+            f"{request.corpus} has {speakers:,} speakers, and the limit is {MAX_SPEAKERS:,}. Run "
+            "on a part of them, and add the rest with `accentkaldi place`."
         )
-    layout = kaldi_directory if (corpus / "wav.scp").exists() else folder
-    clips = layout.read(request, findings)
+    clips = everyone = on_own_channels(everyone, findings)
+    for name in dict.fromkeys(request.exclude):
+        clips = _without(name, clips, findings)
+    clips = without_overlap(clips, everyone, findings)
+    # A turn of only {LG} or [cough] spoils another's speech, but is itself no loss.
+    has_speech = list(map(_has_speech, clips))
+    spoken = {clip.source for clip in compress(clips, has_speech)}
+    return [c for c, keep in zip(clips, has_speech, strict=True) if keep or c.source not in spoken]
+
+
+def _read(request: Request, findings: Findings) -> list[Clip]:
+    corpus = request.corpus
+    if (corpus / "wav.scp").exists():
+        clips = kaldi_directory.read(request, findings)
+    elif manifest.find_manifests(request):
+        clips = manifest.read(request, findings)
+    elif corpus.is_dir() or (corpus.is_file() and corpus.suffix.lower() in AUDIO_SUFFIXES):
+        clips = folder.read(request, findings)
+    else:
+        raise UserError(
+            f"{corpus} is not a folder. Give a folder of recordings, a Kaldi data directory, or a "
+            f"manifest ({', '.join(manifest.SUFFIXES)})."
+        )
     if not clips and not findings.skipped:
         raise UserError(
             f"{corpus} holds no recordings. Give a folder of audio files, or one with a wav.scp."
         )
-    for name in dict.fromkeys(request.exclude):
-        clips = _without(name, clips, findings)
-    if (speakers := len({clip.speaker for clip in clips})) > MAX_SPEAKERS:
-        raise UserError(
-            f"{corpus} has {speakers:,} speakers, and the limit is {MAX_SPEAKERS:,}. Run on a part "
-            "of them, and add the rest with `accentkaldi place`."
-        )
+    return clips
+
+
+def _in_one_form(clips: list[Clip]) -> list[Clip]:
+    """A name in two Unicode forms is one speaker."""
+    forms = {composed(clip.speaker): clip.speaker for clip in clips}
+    return [replace(clip, speaker=forms[composed(clip.speaker)]) for clip in clips]
+
+
+def _with_sessions(clips: list[Clip]) -> list[Clip]:
+    """Where people take turns in several long recordings, each recording is a session."""
+    heard = {(clip.speaker, clip.name) for clip in clips if clip.segment}
+    are_long = any(clip.tiers for clip in clips) or len(clips) > 2 * len(heard)
+    recurs = max(Counter(speaker for speaker, _ in heard).values(), default=0) > 1
+    if are_long and recurs and not any(clip.session for clip in clips):
+        return [replace(clip, session=clip.name) for clip in clips]
     return clips
 
 
 def _without(name: str, clips: list[Clip], findings: Findings) -> list[Clip]:
-    gone = {clip for clip in clips if fold(name) in (fold(clip.speaker), fold(clip.tier))}
-    if not gone:
+    kept = []
+    for clip in clips:
+        if fold(name) in map(fold, (clip.speaker, *clip.tiers)):
+            part = f" [{clip.tier or clip.speaker}]" if clip.segment else ""
+            findings.skip(clip.source.label + part, EXCLUDED)
+        else:
+            kept.append(clip)
+    if len(kept) == len(clips):
         names = first_few(sorted({clip.tier or clip.speaker for clip in clips}))
         findings.mistakes.append(f"--exclude {name}: no such speaker or tier. There are {names}.")
-    for clip in gone:
-        part = f" [{clip.tier or clip.speaker}]" if clip.segment else ""
-        findings.skip(clip.source.label + part, EXCLUDED)
-    return [clip for clip in clips if clip not in gone]
+    return kept
+
+
+def _has_speech(clip: Clip) -> bool:
+    return not clip.tiers or clip.text is None or not all(map(is_mark, split_words(clip.text)))

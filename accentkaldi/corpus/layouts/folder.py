@@ -1,63 +1,58 @@
 """One recording, a folder of them, or a folder for each speaker, with any texts beside them."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from accentkaldi.corpus.audio import looks_like_audio
-from accentkaldi.corpus.layouts import textgrid
+from accentkaldi.corpus.identities import CONTAINERS, Roll, name_speakers
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
-from accentkaldi.corpus.text import Words, read_text, split_words
+from accentkaldi.corpus.sidecars import TranscriptReader, chapter_texts, find_transcripts
+from accentkaldi.corpus.text import Words
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import is_run_directory
 
-TEXT_SUFFIXES = (".lab", ".txt")
-CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
+LIBRISPEECH = "**/{speaker}/{session}/*"
 
 
 def read(request: Request, findings: Findings) -> list[Clip]:
-    corpus, passage = request.corpus, request.passage
-    namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
+    corpus, roll = request.corpus, Roll.of(request)
     if corpus.is_dir():
         paths = list(_files(corpus, set(), findings))
+        recordings = _recordings(paths, findings)
     else:
-        paths = [corpus, *(p for p in corpus.parent.iterdir() if _is_text_of(corpus, p))]
-        corpus = corpus.parent
-    for path in paths:
-        if (first := namesakes[path.with_suffix("")].setdefault(path.suffix.lower(), path)) != path:
-            findings.skip(path, f"{first.name} has the same name; rename one")
-    recordings = {}
-    for stem, files in namesakes.items():
-        if audio := _audio_among(files):
-            recordings[stem] = audio[0]
-            reason = f"{audio[0].name} has the same name; rename one if they differ"
-            for path in audio[1:]:
-                findings.skip(path, reason)
+        paths, recordings, corpus = list(corpus.parent.iterdir()), [corpus], corpus.parent
+    transcripts, unpaired = find_transcripts(recordings, paths)
+    listed, reader = chapter_texts(paths), TranscriptReader(request.passage, roll.has)
+    root = _root(corpus, recordings, request.passage)
 
-    root = _root(corpus, list(recordings), passage)
-    speakers = _folder_speakers({stem.parent for stem in recordings} - {root}, root)
     clips = []
-    for stem, path in recordings.items():
-        speaker = speakers.get(stem.parent, stem.name)
-        whole = Clip(Source(str(path)), str(stem.relative_to(root)), speaker, None)
+    for path in recordings:
+        stem = path.with_suffix("")
+        whole = Clip(Source(str(path)), str(stem.relative_to(root)), "", listed.get(stem))
         try:
-            clips += _clips(whole, namesakes[stem], passage)
-        except UserError as error:
+            if listed and whole.text is None and path not in transcripts:
+                raise UserError("it has no line in a .trans.txt")
+            clips += reader.clips(whole, transcripts.get(path, {}))
+        except (UserError, OSError) as error:
             findings.skip(path, error)
-    if speakers:
-        findings.notes.append(
-            f"Each folder is one speaker: {first_few(sorted(speakers.values()), 4)}."
-        )
-    findings.notes += textgrid.notes(clips)
-    whole_files = {Path(clip.source.file).with_suffix("") for clip in clips if clip.text is None}
-    if unused := sorted(stem.name for stem in whole_files if ".textgrid" in namesakes[stem]):
-        findings.notes.append(
-            "These TextGrids mark no utterances of the text, and are not used: "
-            f"{first_few(unused)}."
-        )
-    return clips
+    findings.notes += reader.notes()
+    if unpaired and request.corpus.is_dir():
+        names = first_few(path.name for path in unpaired)
+        findings.notes.append(f"These transcripts have no recording of their name: {names}.")
+
+    above = "".join(f"{folder}/" for folder in root.relative_to(corpus).parts)
+    if listed and not request.layout:
+        request, above = replace(request, layout=LIBRISPEECH), f"{root}/"
+    return name_speakers(clips, above, request, roll, findings)
+
+
+def list_recordings(folder: Path) -> list[Path]:
+    return [
+        path for path in _files(folder, set(), Findings()) if path.suffix.lower() in AUDIO_SUFFIXES
+    ]
 
 
 def _files(folder: Path, visited: set[Path], findings: Findings) -> Iterator[Path]:
@@ -78,8 +73,18 @@ def _files(folder: Path, visited: set[Path], findings: Findings) -> Iterator[Pat
             yield from _files(path, visited, findings)
 
 
-def _is_text_of(recording: Path, path: Path) -> bool:
-    return path.stem == recording.stem and path.suffix.lower() in (*TEXT_SUFFIXES, ".textgrid")
+def _recordings(paths: list[Path], findings: Findings) -> list[Path]:
+    """One file for each name."""
+    namesakes: dict[Path, dict[str, Path]] = defaultdict(dict)
+    for path in paths:
+        if (first := namesakes[path.with_suffix("")].setdefault(path.suffix.lower(), path)) != path:
+            findings.skip(path, f"{first.name} has the same name; rename one")
+    recordings = []
+    for audio in filter(None, map(_audio_among, namesakes.values())):
+        recordings.append(audio[0])
+        for path in audio[1:]:
+            findings.skip(path, f"{audio[0].name} has the same name; rename one if they differ")
+    return recordings
 
 
 def _audio_among(files: dict[str, Path]) -> list[Path]:
@@ -87,30 +92,9 @@ def _audio_among(files: dict[str, Path]) -> list[Path]:
     return named or [path for path in files.values() if path.is_file() and looks_like_audio(path)]
 
 
-def _root(corpus: Path, stems: list[Path], passage: Words | None) -> Path:
+def _root(corpus: Path, files: list[Path], passage: Words | None) -> Path:
     """The folder that holds all recordings, unless it is the folder of the only speaker."""
-    root = Path(os.path.commonpath([stem.parent for stem in stems] or [corpus]))
-    flat = all(stem.parent == root for stem in stems)
-    everyone = root.name.lower() in CONTAINERS or (passage and len(stems) > 1)
+    root = Path(os.path.commonpath([file.parent for file in files] or [corpus]))
+    flat = all(file.parent == root for file in files)
+    everyone = root.name.lower() in CONTAINERS or (passage and len(files) > 1)
     return root.parent if root != corpus and flat and not everyone else root
-
-
-def _folder_speakers(folders: set[Path], root: Path) -> dict[Path, str]:
-    """A folder's own name, or its whole path where that name is not unique."""
-    owners = {
-        f: f.parent if f.name.lower() in CONTAINERS and f.parent != root else f for f in folders
-    }
-    counts = Counter(owner.name for owner in set(owners.values()))
-    return {
-        folder: owner.name if counts[owner.name] == 1 else str(owner.relative_to(root))
-        for folder, owner in owners.items()
-    }
-
-
-def _clips(whole: Clip, files: dict[str, Path], passage: Words | None) -> list[Clip]:
-    beside = next((files[suffix] for suffix in TEXT_SUFFIXES if suffix in files), None)
-    grid = files.get(".textgrid")
-    own = read_text(beside) if beside and not passage else None
-    if grid and (clips := textgrid.clips(grid, whole, passage or split_words(own or ""))):
-        return clips
-    return [replace(whole, text=own)]

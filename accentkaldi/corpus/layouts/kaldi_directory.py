@@ -3,12 +3,12 @@
 import math
 import re
 from contextlib import suppress
+from dataclasses import replace
 from os.path import isfile
 from pathlib import Path
 
-import pandas as pd
-
 from accentkaldi.corpus.listing import Clip, Findings, Request, Source, command_paths
+from accentkaldi.corpus.spelling import as_on_disk, composed
 from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
@@ -16,6 +16,8 @@ from accentkaldi.errors import UserError
 def read(request: Request, findings: Findings) -> list[Clip]:
     """The directory's own `text` comes before a passage."""
     corpus, passage = request.corpus, request.passage
+    if request.layout:
+        raise UserError(f"{corpus} names its speakers in utt2spk. Leave out --layout.")
     recordings, texts = _read_map(corpus / "wav.scp"), _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
     folders = [Path.cwd(), *corpus.resolve().parents, corpus.resolve()]
@@ -25,7 +27,7 @@ def read(request: Request, findings: Findings) -> list[Clip]:
     }
     if not request.run_commands:
         _refuse_commands(list(sources.values()))
-    clips, heard = [], set()
+    clips, heard, facts = [], set(), _read_facts(corpus)
     for utterance in sorted((segments or recordings).keys() | texts.keys() | speakers.keys()):
         try:
             if utterance not in (segments or recordings):
@@ -44,21 +46,21 @@ def read(request: Request, findings: Findings) -> list[Clip]:
             continue
         speaker, segment = speakers.get(utterance, name), utterance if segments else ""
         text = texts.get(utterance)
-        clips.append(Clip(sources[name], name, speaker, text, start, end, segment, channel=channel))
+        own = tuple((column, values.get(composed(speaker), "")) for column, values in facts.items())
+        clip = Clip(sources[name], name, speaker, text, start, end, segment)
+        clips.append(replace(clip, channel=channel, facts=own))
     for name in sources.keys() - heard:
         findings.skip(sources[name].label, "it has no line in segments")
     return clips
 
 
-def speaker_facts(corpus: Path) -> pd.DataFrame:
-    """What spk2gender, spk2age and the like say, indexed by speaker."""
-    files = sorted(corpus.glob("spk2*")) if (corpus / "wav.scp").exists() else []
-    facts = {
+def _read_facts(corpus: Path) -> dict[str, dict[str, str]]:
+    """What spk2gender, spk2age and the like say."""
+    return {
         path.name.removeprefix("spk2"): _read_map(path)
-        for path in files
+        for path in sorted(corpus.glob("spk2*"))
         if path.name != "spk2utt" and not path.suffix
     }
-    return pd.DataFrame(facts, dtype=str)
 
 
 def _read_map(path: Path) -> dict[str, str]:
@@ -67,6 +69,7 @@ def _read_map(path: Path) -> dict[str, str]:
     for number, line in enumerate(read_text(path).split("\n") if path.exists() else [], 1):
         if line.strip():
             key, *rest = line.strip().split(maxsplit=1)
+            key = composed(key)
             if found.setdefault(key, "".join(rest)) != "".join(rest):
                 raise UserError(f"{path}, line {number}: {key} is listed twice. Keep one line.")
     return found
@@ -74,7 +77,7 @@ def _read_map(path: Path) -> dict[str, str]:
 
 def _read_speakers(corpus: Path) -> dict[str, str]:
     return _read_map(corpus / "utt2spk") or {
-        utterance: speaker
+        composed(utterance): speaker
         for speaker, utterances in _read_map(corpus / "spk2utt").items()
         for utterance in utterances.split()
     }
@@ -84,7 +87,7 @@ def _source(entry: str, place: str, folders: list[Path]) -> Source:
     """Relative paths mean the first of the folders in which they lead to a file."""
 
     def home(paths: list[str]) -> Path:
-        return max(folders, key=lambda f: sum(map(isfile, (f / path for path in paths))))
+        return max(folders, key=lambda f: sum(map(isfile, (as_on_disk(f / p) for p in paths))))
 
     if entry.endswith("|"):
         command = entry.removesuffix("|")
@@ -92,7 +95,7 @@ def _source(entry: str, place: str, folders: list[Path]) -> Source:
     path, offset = entry.strip("\"'"), None
     if in_archive := re.fullmatch(r"(.+):(\d+)", path):
         path, offset = in_archive[1], int(in_archive[2])
-    file = home([path]) / path
+    file = as_on_disk(home([path]) / path)
     # What is no file may be a command that lacks its bar, or an address with a password in it.
     if re.search(r"\s-|[|=?]|://", path) and not isfile(file):  # noqa: PTH113 (it never raises)
         return Source(place)
@@ -115,7 +118,7 @@ def _span(segment: str) -> tuple[str, float, float | None, int | None]:
         start, end = float(first), None if float(last) == -1 else float(last)
         in_order = 0 <= start < math.inf and (end is None or start < end < math.inf)
         if in_order and (not more or (len(more) == 1 and more[0].isdecimal())):
-            return name, start, end, int(more[0]) if more else None
+            return composed(name), start, end, int(more[0]) if more else None
     raise UserError(
         "its line in segments should give a recording, a start, an end and perhaps a channel's "
         f"number: {segment}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from accentkaldi.corpus.utterances import Shard, Utterance, into_shards, wav_file
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Shard, Utterance, into_shards, wav_file
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import (
     read_json,
@@ -25,6 +25,7 @@ from accentkaldi.kaldi.features import read_features, read_index
 from accentkaldi.kaldi.final_alignment import FinalAligner
 from accentkaldi.kaldi.first_times import read_times
 from accentkaldi.kaldi.lang import NOISE, Lang
+from accentkaldi.pipeline.own_times import read_own_times
 from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_passage, read_utterances
@@ -39,7 +40,7 @@ SEVERAL_VOICES = (
     "These recordings seem to hold several voices, but each is measured as one speaker: {}. "
     "If they do, mark each person's turns in a tier of a TextGrid beside the recording."
 )
-UNMEASURED = "none of its words is both in the lexicon and in the text that is measured"
+UNMEASURED = "none of its words is in the lexicon, in the measured text, and free of other voices"
 
 
 def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
@@ -49,7 +50,7 @@ def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
 
     out, results = run.out, _run_jobs(run)
     words = {u: read_words(result) for u, result in results.items()}
-    known = {u: [word for word in own if NOISE not in word.phones] for u, own in words.items()}
+    known = {u: [word for word in own if _is_measured(word, u)] for u, own in words.items()}
     quality = {u: (r["snr_db"], r["fit"]) for u, r in results.items() if "fit" in r}
     tokens = tabulate(known, quality, read_passage(out), units)
     measured = set(tokens.table["utterance"])
@@ -82,6 +83,12 @@ def read_words(result: dict[str, Any]) -> list[Word]:
     return [Word(i, tuple(phones), np.array(b)) for i, phones, b in result.get("words", ())]
 
 
+def _is_measured(word: Word, utterance: Utterance) -> bool:
+    start, end = utterance.start + FRAME_SECONDS * word.bounds[[0, -1], [0, -1]]
+    is_overlapped = any(a < end and start < b for a, b in utterance.overlaps)
+    return NOISE not in word.phones and not is_overlapped
+
+
 def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
     utterances, folder = read_utterances(run.out), run.out / paths.ALI
     shards, given = into_shards(utterances), bool(run.settings.align_model)
@@ -100,12 +107,15 @@ def _align_shard(shard: Shard, given: bool) -> None:
         read_times(HERE / paths.FIRST_TIMES, number),
     )
     snr = read_index(HERE / paths.MFCC, number)["snr_db"]
+    transcribed = read_own_times(HERE, number, aligner.mono.lang)
     transition_ids, voice = {}, defaultdict(list)
     results: dict[str, dict[str, Any]] = {}
     for u in utterances_of(shard):
         wav, own = wav_file(HERE / paths.WAVS, u.id), features[u.id]
         if given:
             outcome = aligner.follow(u.words, own, times.get(u.id))
+        elif u.id in transcribed:
+            outcome = aligner.follow(u.words, own, transcribed[u.id])
         else:
             outcome = aligner.find(u.words, own, wav, u.automatic)
         if isinstance(outcome, str):
@@ -169,7 +179,7 @@ STAGE = Stage(
     align,
     reads=(
         *(paths.UTTERANCES, paths.UNUSABLE, paths.LANG, paths.MFCC),
-        *(paths.FIRST_TIMES, paths.MONO, paths.PASSAGE_HMM),
+        *(paths.FIRST_TIMES, paths.OWN_TIMES, paths.MONO, paths.PASSAGE_HMM),
     ),
     writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
 )

@@ -11,9 +11,11 @@ from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, prepare
 from accentkaldi.corpus.pronunciations import Dictionary
+from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.errors import NO_REFERENCE, UserError
 from accentkaldi.files import write_json, write_table
+from accentkaldi.pipeline.own_times import write_own_times
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.transcription import with_text
 from accentkaldi.store import paths
@@ -50,6 +52,8 @@ def write_corpus(
 
     converter.keep_only({u.id for u in corpus.utterances})
     write_utterances(out, corpus.utterances)
+    write_own_times(out, clips, corpus.utterances)
+    write_table(out / paths.FACTS, speaker_facts(clips, findings.notes).reset_index())
     kaldi_data.write_directory(out / paths.KALDI_DATA, corpus.utterances, Path(paths.WAVS))
     band = {"sample_rate": corpus.rate, "bandwidth": corpus.rate // 2}
     write_json(out / paths.BAND, {**band, "notes": findings.notes})
@@ -68,6 +72,7 @@ STAGE = Stage(
     reads=(),
     writes=(
         *(paths.UTTERANCES, paths.BAND, paths.UNUSABLE, paths.RENAMED, paths.AUTOMATIC_TEXT),
+        *(paths.FACTS, paths.OWN_TIMES),
         *(f"{paths.KALDI_DATA}/{name}" for name in kaldi_data.FILES),
     ),
     always=True,

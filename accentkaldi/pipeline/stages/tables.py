@@ -8,14 +8,13 @@ import pandas as pd
 from accentkaldi.analysis.pair_prediction import check_sample_size
 from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.corpus.kaldi_data import write_map
-from accentkaldi.corpus.layouts.kaldi_directory import speaker_facts
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.passage import words_of_transcripts
 from accentkaldi.corpus.speaker_files import SpeakerFiles
 from accentkaldi.corpus.spreadsheets import match_names
 from accentkaldi.corpus.text import Words
 from accentkaldi.errors import UserError, first_few
-from accentkaldi.files import write_json, write_table
+from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
@@ -30,9 +29,14 @@ Tables = dict[str, pd.DataFrame]  # by the path that each is written to
 def match_tables(run: Run) -> None:
     utterances, findings = read_utterances(run.out), Findings()
     passage = words_of_transcripts(utterances) if run.settings.ipa else None
-    tables = read_tables(run.settings, {u.speaker for u in utterances}, passage, findings)
+    speakers, facts = {u.speaker for u in utterances}, read_facts(run.out)
+    tables = read_tables(run.settings, speakers, facts, passage, findings)
     findings.stop_at_mistakes()
     write_tables(run.out, tables, findings.notes)
+
+
+def read_facts(out: Path) -> pd.DataFrame:
+    return read_table(out / paths.FACTS, text=None).set_index("speaker")
 
 
 def write_tables(out: Path, tables: Tables, notes: list[str]) -> None:
@@ -48,12 +52,16 @@ def write_tables(out: Path, tables: Tables, notes: list[str]) -> None:
 
 
 def read_tables(
-    settings: Settings, speakers: set[str], passage: Words | None, findings: Findings
+    settings: Settings,
+    speakers: set[str],
+    facts: pd.DataFrame,
+    passage: Words | None,
+    findings: Findings,
 ) -> Tables:
     """Each table that can be read."""
     files, tables = SpeakerFiles(speakers, findings.notes), {}
     with findings.catching():
-        tables[paths.SPEAKER_TABLE] = files.table(settings.speakers, speaker_facts(settings.corpus))
+        tables[paths.SPEAKER_TABLE] = files.table(settings.speakers, facts)
         _check_groups(tables[paths.SPEAKER_TABLE], settings)
     with findings.catching():
         if settings.ratings:
@@ -107,7 +115,7 @@ STAGE = Stage(
     "tables",
     "tables of speakers",
     match_tables,
-    reads=(paths.UTTERANCES,),
+    reads=(paths.UTTERANCES, paths.FACTS),
     writes=(
         *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA),
         *(paths.LANDMARK_TABLE, paths.TABLE_NOTES, paths.GENDERS),

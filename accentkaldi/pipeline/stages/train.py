@@ -48,7 +48,7 @@ STAGE = Stage(
     "train",
     "train GMM-HMMs",
     train,
-    reads=(paths.UTTERANCES, paths.LANG, paths.MFCC),
+    reads=(paths.UTTERANCES, paths.OWN_TIMES, paths.LANG, paths.MFCC),
     writes=(paths.FIRST_TIMES, paths.LAB_TIMES, paths.MONO, paths.PASSAGE_HMM),
     options=("align_model", "seed"),
     outside=_lab_files,
