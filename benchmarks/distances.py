@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.neural.frames import Frames
+from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.metric import Metric
 from accentkaldi.reference.parameters import DEFAULTS
 from accentkaldi.reference.space import AccentSpace
@@ -42,6 +43,7 @@ def our_seconds(speakers: int) -> float:
     began = time.process_time()
     rows, units = np.indices((speakers, UNITS)).reshape(2, -1)
     table = {"speaker": rows, "unit": units, "start": 0, "end": np.concatenate(durations)}
+    table |= {"utterance": rows, "position": WORD_OF_UNIT[units]}
     tokens = Tokens(
         pd.DataFrame(table),
         pd.DataFrame({"slot": WORD_OF_UNIT}),
@@ -49,7 +51,7 @@ def our_seconds(speakers: int) -> float:
         np.concatenate(pooled),
     )
     space = AccentSpace.fit(tokens, DEFAULTS)
-    accents = space.accents(tokens, space.locate(tokens))
+    accents = Accents.of(tokens, space.locate(tokens), space.voice)
     Metric.fit(accents, None, DEFAULTS, Evaluation()).compare(accents, known={})
     return seconds + time.process_time() - began
 

@@ -1,12 +1,16 @@
 """Which words and phones set a speaker, a pair of speakers or a cluster apart."""
 
 import numpy as np
+import pandas as pd
+from scipy import stats
 from sklearn.utils.extmath import randomized_svd
 
 from accentkaldi.metrics.profiles import TINY, Profiles
 
 SKETCH_AXES = 7
 FEWEST_FOR_SPREAD = 3
+FALSE_ALARMS = 0.05
+PRIOR_SPEAKERS = 10  # of all parts' spread, in each part's own
 
 
 def reference_centres(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -31,10 +35,29 @@ def deviations(profiles: Profiles, reference: np.ndarray, old: int) -> np.ndarra
     return result
 
 
+def marked(deviations: np.ndarray, reference: np.ndarray, old: int) -> np.ndarray:
+    """(speakers, parts): whether a part lies further out than the reference speakers' do.
+
+    False discoveries are controlled over all parts of the first `old` speakers together, and over
+    each later speaker's own, so that nobody's depend on who else is new.
+    """
+    logs = pd.DataFrame(np.log(np.maximum(deviations, TINY)))
+    usual = logs[reference]
+    count = usual.count().where(lambda count: count >= FEWEST_FOR_SPREAD)
+    freedom = count - 1 + (prior := np.minimum(count, PRIOR_SPEAKERS))
+    variance = (usual.var() * (count - 1) + prior * usual.var().mean()) / freedom
+    scores = (logs - usual.mean()) / (np.sqrt(variance * (1 + 1 / count)) + TINY)
+    p = np.nan_to_num(stats.t.sf(scores, freedom), nan=1)
+    together = stats.false_discovery_control(p[:old].ravel()).reshape(old, -1)
+    alone = stats.false_discovery_control(p[old:], axis=1) if len(p) > old else p[old:]
+    return np.vstack([together, alone]) < FALSE_ALARMS
+
+
 def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
     """(clusters, parts): the share of a part's variance that lies between a cluster and the rest.
 
-    The share that chance gives is taken off (omega squared).
+    The share that chance gives is taken off (omega squared). It is zero unless an F test,
+    corrected for the number of clusters and parts, finds it.
     """
     members = (clusters == np.unique(clusters)[:, None]).astype(np.float32)
     effects = np.zeros((len(members), len(profiles.vectors)))
@@ -45,7 +68,11 @@ def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
             between = ((members[:, said] @ centred) ** 2).sum(1) * said.sum() / pairs
             total = (centred**2).sum() + TINY
             noise = (total - between) / (said.sum() - 2)
-            effects[:, part] = np.maximum(between - noise, 0) / (total + noise)
+            spread = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
+            dimensions = total**2 / (np.square(spread).sum() + TINY)
+            p = stats.f.sf(between / (noise + TINY), dimensions, dimensions * (said.sum() - 2))
+            found = p * effects.size < FALSE_ALARMS
+            effects[:, part] = found * np.maximum(between - noise, 0) / (total + noise)
     return effects
 
 

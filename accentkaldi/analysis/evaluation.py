@@ -88,12 +88,14 @@ def correlation_interval(predicted: np.ndarray, reference: np.ndarray, seed: int
     i, j = known_pairs(predicted, reference).T
     a, b = predicted[i, j], reference[i, j]
     draws = _speaker_counts(len(reference), seed)
-    return _interval([pearson(a, b, counts[i] * counts[j]) for counts in draws])
+    resampled = [pearson(a, b, counts[i] * counts[j]) for counts in draws]
+    return _interval(pearson(a, b), resampled, speakers=len(np.union1d(i, j)))
 
 
 def pearson_interval(a: np.ndarray, b: np.ndarray, seed: int) -> list[float]:
     """95%, for one value of each speaker."""
-    return _interval([pearson(a, b, counts) for counts in _speaker_counts(len(a), seed)])
+    resampled = [pearson(a, b, counts) for counts in _speaker_counts(len(a), seed)]
+    return _interval(pearson(a, b), resampled, speakers=len(a))
 
 
 def no_audio_baseline(train: np.ndarray, distances: np.ndarray, test: np.ndarray) -> np.ndarray:
@@ -124,6 +126,12 @@ def _speaker_counts(speakers: int, seed: int) -> np.ndarray:
     return np.array([np.bincount(draw, minlength=speakers) for draw in draws], float)
 
 
-def _interval(values: list[float]) -> list[float]:
-    finite = np.array(values)[np.isfinite(values)]
-    return np.percentile(finite, [2.5, 97.5]).tolist() if len(finite) else [np.nan, np.nan]
+def _interval(r: float, resampled: list[float], speakers: int) -> list[float]:
+    """The bootstrap's interval, widened to Fisher's, since a few speakers resample too alike."""
+    if not isfinite(r):
+        return [np.nan, np.nan]
+    reach = 1.96 / np.sqrt(speakers - 3) if speakers > 3 else np.inf
+    ends = np.tanh(np.arctanh(np.clip(r, -0.999999, 0.999999)) + np.array([-reach, reach]))
+    if len(finite := np.array(resampled)[np.isfinite(resampled)]):
+        ends = np.append(ends, np.percentile(finite, [2.5, 97.5]))
+    return [float(ends.min()), float(ends.max())]

@@ -13,14 +13,14 @@ def gram(distances: np.ndarray) -> np.ndarray:
     return (squares.mean(0) + squares.mean(1)[:, None] - squares.mean() - squares) / 2
 
 
-def project(distances: np.ndarray) -> np.ndarray:
-    """Classical multidimensional scaling: (n, n) distances to (n, 2) positions."""
+def project(distances: np.ndarray, dimensions: int = 2) -> np.ndarray:
+    """Classical multidimensional scaling: (n, n) distances to (n, dimensions) positions."""
     size = len(distances)
-    values, vectors = eigh(gram(distances), subset_by_index=(max(size - 2, 0), size - 1))
+    values, vectors = eigh(gram(distances), subset_by_index=(max(size - dimensions, 0), size - 1))
     axes = (vectors * np.sqrt(np.where(values > 1e-9 * values.max(), values, 0)))[:, ::-1]
     # An eigenvector's sign is arbitrary: let each axis point to its long tail.
     axes *= np.where((axes**3).sum(0) < 0, -1, 1)
-    return np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
+    return np.pad(axes, ((0, 0), (0, dimensions - axes.shape[1])))
 
 
 def place(positions: np.ndarray, distances: np.ndarray, to_old: np.ndarray) -> np.ndarray:

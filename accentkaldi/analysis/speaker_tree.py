@@ -1,17 +1,59 @@
-"""The tree of the speakers, its support from resampling words, and the clusters cut from it."""
+"""The tree of the speakers: which splits beat chance, their support, and the clusters."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
+from scipy.special import gammaln
 
 from accentkaldi.analysis.clustering import ward_linkage
-from accentkaldi.metrics.profiles import TINY, Profiles
+from accentkaldi.metrics.profiles import TINY, Profiles, directions
 
 REPLICATES = 100
+FALSE_ALARMS = 0.05  # the share of trees of noise that may have a real split
 MOST_CLUSTERS = 12
 CLEAR_GAP = 1.15  # a ratio of two successive heights
+
+
+def real_splits(linkage: np.ndarray, profiles: Profiles) -> np.ndarray:
+    """For each row of a linkage, whether its two sides differ by more than chance.
+
+    Chance is that each word falls as it will, whatever the speaker's other words are. The share
+    of variance between two sides then follows a beta distribution. A tree can choose any of the
+    ways to split the speakers, so the test is corrected for all of them. That also covers whatever
+    weighting chose the tree. A split counts only if all those above it do.
+    """
+    size, real = len(profiles), np.zeros(len(linkage), bool)
+    inner, squares = np.zeros((size, size)), 0.0
+    for part in map(directions, profiles.vectors):
+        cosines = part @ part.T
+        inner += cosines
+        squares += float(np.square(cosines).sum() - np.square(cosines.diagonal()).sum())
+    if size < 3 or not squares:
+        return real
+    dimensions = inner.diagonal().mean() ** 2 * size * (size - 1) / squares
+    waiting = [hierarchy.to_tree(linkage)]
+    while waiting:
+        node = waiting.pop()
+        if node.count < 3:
+            continue
+        members, left = node.pre_order(), node.left.count
+        own = inner[np.ix_(members, members)]
+        contrast = np.where(np.arange(node.count) < left, 1 / left, -1 / (node.count - left))
+        between = contrast @ own @ contrast / (contrast @ contrast)
+        share = between / (own.trace() - own.sum() / node.count + TINY)
+        ways = gammaln(node.count + 1) - gammaln(left + 1) - gammaln(node.count - left + 1)
+        if _log_tail(share, node.count, dimensions) + ways + np.log(size) < np.log(FALSE_ALARMS):
+            real[node.id - size] = True
+            waiting += [node.left, node.right]
+    return real
+
+
+def real_branches(linkage: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """For each row of a linkage, whether a real split parts its speakers from the rest."""
+    children = linkage[real, :2].astype(int).ravel() - (len(linkage) + 1)
+    return np.isin(np.arange(len(linkage)), children)
 
 
 def resampled_trees(profiles: Profiles, distances: np.ndarray, seed: int) -> Iterator[np.ndarray]:
@@ -49,11 +91,14 @@ def transfer_support(linkage: np.ndarray, replicates: Iterator[np.ndarray]) -> n
     return 1 - np.minimum(np.mean(moved, axis=0) / most, 1)
 
 
-def cut(linkage: np.ndarray, count: int | None = None) -> np.ndarray:
-    """Each speaker's cluster, numbered from 1 in order of size."""
+def cut(linkage: np.ndarray, real: np.ndarray, count: int | None = None) -> np.ndarray:
+    """Each speaker's cluster, numbered from 1 in order of size.
+
+    Unless the `count` is given, the cut passes through `real` splits alone.
+    """
     if not len(linkage):
         return np.ones(1, int)
-    labels = hierarchy.fcluster(linkage, count or _natural_count(linkage), "maxclust") - 1
+    labels = hierarchy.fcluster(linkage, count or _natural_count(linkage, real), "maxclust") - 1
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels] + 1
 
 
@@ -71,9 +116,19 @@ def branch_of(linkage: np.ndarray, members: np.ndarray) -> int | None:
     return int(rows[0]) if len(rows) else None
 
 
-def _natural_count(linkage: np.ndarray) -> int:
+def _log_tail(share: float, speakers: int, dimensions: float) -> float:
+    """Chernoff's bound on the beta distribution's tail, which is far too small to compute."""
+    expected = 1 / (speakers - 1)
+    if share <= expected:
+        return 0.0
+    rest = (1 - expected) * np.log((1 - expected) / max(1 - share, TINY))
+    return float(-dimensions * (speakers - 1) / 2 * (expected * np.log(expected / share) + rest))
+
+
+def _natural_count(linkage: np.ndarray, real: np.ndarray) -> int:
     """The finest cut that passes through a clear gap in the heights, or else the widest gap."""
-    heights = linkage[::-1, 2][: min(MOST_CLUSTERS, (len(linkage) + 1) // 2)]
+    allowed = 1 + np.cumprod(real[::-1]).sum()
+    heights = linkage[::-1, 2][: min(MOST_CLUSTERS, (len(linkage) + 1) // 2, allowed)]
     gaps = heights[:-1] / (heights[1:] + TINY)
     if not len(gaps):
         return 1

@@ -1,4 +1,4 @@
-"""Accent strength from any distances, and its agreement with listeners."""
+"""Accent strength from transcript distances, and any strength's agreement with listeners."""
 
 from collections.abc import Collection
 

@@ -40,7 +40,6 @@ from accentkaldi.store.migration import open_reference
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.results import TEXT_COLUMNS
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.table import NO_UNIT, Tokens
 
 
 def main(base: Path, corpus: Path | None, out: Path, **options: Any) -> None:
@@ -137,21 +136,13 @@ class Placing:
         known.extended(lexicon).write(run.out / paths.LANG)
 
     def measure(self, run: Run) -> None:
-        tokens = _with_units(read_tokens(run.settings))
+        tokens = read_tokens(run.settings)
         measured = self.reference.measure(read_corpus(run.out), tokens)
         # A reference can be published, so it does not hold what its speakers said. Their run does.
         if has_record(self.base) and (self.base / paths.TOKENS).exists():
             earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS)
             measured = replace(measured, tokens=pd.concat([earlier, measured.tokens]))
         speaker_map.write_measurement(run.out, measured, self.reference.evaluation)
-
-
-def _with_units(tokens: Tokens) -> Tokens:
-    rows = tokens.unit != NO_UNIT
-    if not rows.any():
-        raise UserError("None of the new speech is of the reference's passage.")
-    tokens = replace(tokens, table=tokens.table[rows], vectors=tokens.vectors[rows])
-    return tokens.select(set(tokens.table["speaker"]))
 
 
 def _options_of(reference: Reference, base: Path) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.report.sweep_figures import PAIR_OPEN, SPEAKER_OPEN, draw_sweep
 from accentkaldi.store import directory, paths
-from accentkaldi.store.inputs import read_alignments, read_statistics
+from accentkaldi.store.inputs import read_alignments, read_independent_speakers, read_statistics
 from accentkaldi.store.results import Results
 from accentkaldi.tokens.ipa_words import NOT_ENGLISH, Phonemes
 from accentkaldi.tokens.states import speaker_models
@@ -40,7 +40,9 @@ def main(folder: Path, pairs: int | None, **options: Any) -> None:
     if not results.alignments.one_passage:
         raise UserError("Bands and word networks need one passage that everyone reads.")
     names = results.alignments.speakers.index
-    if not (sample := draw_sample(names, results.distances_by("ipa"), size, settings.seed)):
+    true = results.distances_by("ipa")
+    independent = true.index.intersection(read_independent_speakers(folder), sort=False)
+    if not (sample := draw_sample(names, true.loc[independent, independent], size, settings.seed)):
         raise UserError(TOO_FEW)
     work, writes = partial(_sweep, sample=sample), (paths.SWEEP, paths.SWEEP_RESULTS)
     add_to_run(settings, Stage("sweep", "the SVR at every band width", work, (), writes))

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.tokens.table import is_passage
+from accentkaldi.metrics.profiles import TINY, Profiles
+from accentkaldi.tokens.table import Tokens, is_passage
+
+SAME_AMOUNT = 0.2
+BY_SPEAKER = ("coordinates", "spoken", "scatter", "words")
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,20 +20,38 @@ class Accents:
     units: pd.DataFrame  # as in Tokens
     coordinates: np.ndarray  # (speakers, units, dimensions): the mean point of each unit, or zero
     spoken: np.ndarray  # (speakers, units)
+    scatter: np.ndarray  # (speakers, units): how much longer the tokens' points are than their mean
+    words: np.ndarray  # (speakers,): how many each one says
+    usual_words: float  # what the median landmark says
     voice: np.ndarray  # (units, dimensions), as in AccentSpace
+
+    @classmethod
+    def of(cls, tokens: Tokens, points: np.ndarray, voice: np.ndarray) -> Self:
+        """The speakers of the tokens, from the points at which an AccentSpace located them."""
+        means, squares = tokens.by_unit(points), tokens.by_unit(np.square(points).sum(1))[..., 0]
+        scatter = np.sqrt(squares / (np.square(means).sum(2) + TINY)).clip(1, 100)
+        return cls(
+            tokens.speakers.index.rename(None),
+            tokens.units,
+            means.astype(np.float16),
+            tokens.spoken(),
+            scatter.astype(np.float16),
+            np.maximum(tokens.word_counts, 1),
+            float(np.median(tokens.word_counts)),
+            voice,
+        )
 
     def followed_by(self, others: Self) -> Self:
         if not len(others.names):
             return self
-        return replace(
-            self,
-            names=self.names.append(others.names),
-            coordinates=np.concatenate([self.coordinates, others.coordinates]),
-            spoken=np.concatenate([self.spoken, others.spoken]),
-        )
+        both: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(others, name)])
+            for name in BY_SPEAKER
+        }
+        return replace(self, names=self.names.append(others.names), **both)
 
     def select(self, rows: np.ndarray) -> Self:
-        chosen = {name: getattr(self, name)[rows] for name in ("names", "coordinates", "spoken")}
+        chosen = {name: getattr(self, name)[rows] for name in ("names", *BY_SPEAKER)}
         return replace(self, **chosen)
 
     @property
@@ -49,6 +70,12 @@ class Accents:
         return list(self.units["phone"].unique())
 
     @cached_property
+    def amounts(self) -> np.ndarray:
+        """How much each speaker says, as a ratio to the usual. A small difference is ignored."""
+        ratios = self.words / self.usual_words
+        return np.where(abs(ratios - 1) < SAME_AMOUNT, 1, ratios)
+
+    @cached_property
     def tempo(self) -> np.ndarray:
         """How long each speaker's sounds last, as a ratio to the average speaker's."""
         total = self.coordinates[..., -1].sum(1, dtype=np.float32)
@@ -63,7 +90,12 @@ class Accents:
 
     @cached_property
     def by_part(self) -> Profiles:
-        return Profiles.of_units(self.by_unit, self.spoken, self._part_of_unit)
+        """A mean of many tokens is short, so each is stretched to the length of its tokens.
+
+        Otherwise the more a speaker said, the nearer they would be to everyone.
+        """
+        stretched = self.by_unit * self.scatter[..., None]
+        return Profiles.of_units(stretched, self.spoken, self._part_of_unit)
 
     @cached_property
     def by_phone(self) -> Profiles:

@@ -36,14 +36,19 @@ class Chart:
     ) -> Self:
         """`profiles` are those that the `distances` were measured on."""
         linkage = ward_linkage(distances)
-        clusters = speaker_tree.cut(linkage, parameters.clusters)
-        if len(distances) > MOST_FOR_SUPPORT:
+        real = speaker_tree.real_splits(linkage, landmarks.by_part)
+        clusters = speaker_tree.cut(linkage, real, parameters.clusters)
+        claimed = speaker_tree.real_branches(linkage, real)
+        if not claimed.any():
+            support = np.zeros(len(linkage))
+        elif len(distances) > MOST_FOR_SUPPORT:
             note = f"The tree's support is left out above {MOST_FOR_SUPPORT} speakers."
             evaluation.notes.append(note)
             support = np.full(len(linkage), np.nan)
         else:
             replicates = speaker_tree.resampled_trees(profiles, distances, parameters.seed)
             support = speaker_tree.transfer_support(linkage, replicates)
+        support = np.where(claimed, support, 0)
         descriptions = _describe(landmarks, distances, clusters, linkage, support)
         return cls(projection.project(distances), clusters, linkage, support, descriptions)
 
@@ -75,15 +80,19 @@ def _describe(
     for index in range(clusters.max()):
         members = clusters == index + 1
         branch = speaker_tree.branch_of(linkage, members)
+        # A cluster that --clusters forced out of noise has words that differ, and means nothing.
+        is_real = branch is not None and support[branch] != 0
         central = distances[np.ix_(members, members)].sum(1).argmin()
+        words = defining(of_parts[index], landmarks.parts)
+        phones = defining(of_phones[index], pd.DataFrame({"label": landmarks.phones}))
         descriptions.append(
             {
                 "cluster": index + 1,
                 "size": members.sum(),
                 "typical": landmarks.names[members][central],
                 "support": None if branch is None else support[branch],
-                "words": defining(of_parts[index], landmarks.parts) * landmarks.one_passage,
-                "phones": defining(of_phones[index], pd.DataFrame({"label": landmarks.phones})),
+                "words": words if is_real and landmarks.one_passage else [],
+                "phones": phones if is_real else [],
             }
         )
     return descriptions

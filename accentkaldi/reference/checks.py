@@ -12,8 +12,8 @@ from accentkaldi.analysis.evaluation import (
     correlation_without_speaker_effects,
 )
 from accentkaldi.analysis.projection import faithfulness
-from accentkaldi.analysis.self_check import check_column
-from accentkaldi.analysis.strength import against_ratings, mean_distance
+from accentkaldi.analysis.self_check import check_columns
+from accentkaldi.analysis.strength import against_ratings
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.metrics.transcript_distance import WordDistances
 from accentkaldi.reference.accents import Accents
@@ -29,9 +29,8 @@ def self_check(
         "voice pitch": np.log(voices["pitch"]),
         "speaking rate": tempo,
     }
-    columns = pd.concat([table, pd.DataFrame(measured, table.index)], axis="columns").items()
-    checks = (check_column(distances, column, seed) for _, column in columns)
-    return [check for check in checks if check]
+    both = pd.concat([table, pd.DataFrame(measured, table.index)], axis="columns")
+    return check_columns(distances, both, seed)
 
 
 def check_map(
@@ -42,8 +41,8 @@ def check_map(
     evaluation.add("map_faithfulness", score)
     if apart := np.triu(landmarks.by_part.shared(landmarks.by_part) == 0, 1).sum():
         evaluation.notes.append(
-            f"{apart} pairs of speakers have no sound in common. Their distances are guessed "
-            "from how far each of the two is from the average speaker."
+            f"{apart} pairs of speakers have no sound in common. Their distances are left empty, "
+            "and the map and the tree take them to differ in unrelated ways."
         )
 
 
@@ -69,10 +68,8 @@ def check_against_transcripts(
         evaluation.add(f"{name}_vs_transcripts", score)
 
 
-def check_strength(
-    corpus: Corpus, distances: pd.DataFrame, seed: int, evaluation: Evaluation
-) -> None:
-    named = distances.index.intersection(corpus.reference_speakers)
+def check_strength(corpus: Corpus, strength: pd.Series, seed: int, evaluation: Evaluation) -> None:
+    named = strength.index.intersection(corpus.reference_speakers)
     if corpus.reference_speakers and named.empty:
         note = "No reference speaker could be aligned, so strength is measured from everyone."
         evaluation.notes.append(note)
@@ -83,7 +80,7 @@ def check_strength(
         evaluation.notes.append(note)
         return
     label = "Accent strength against the listeners' ratings"
-    score = against_ratings(label, mean_distance(distances, named), named, corpus.ratings, seed)
+    score = against_ratings(label, strength, named, corpus.ratings, seed)
     evaluation.add("strength_vs_ratings", score)
     if np.isnan(score.value):
         evaluation.notes.append(

@@ -46,7 +46,7 @@ class AccentFactors:
         profiles, known, share = everyone.by_part, len(self.axes), parameters.factor_share
         new = _without_self(profiles[known:].similarities(profiles[:known])) @ self.axes
         scores = np.concatenate([self.scores, new])
-        away = np.linalg.norm(scores - self.typical, axis=1)
+        away = self._strength(everyone, scores)
         stretch = np.hypot(away, parameters.least_strength) ** parameters.strength_power
         stretch *= everyone.tempo**parameters.tempo_power
         lengths = np.sqrt(profiles.lengths()) * stretch[:, None].astype(np.float32)
@@ -56,6 +56,20 @@ class AccentFactors:
             for part, length in zip(profiles.vectors, lengths.T, strict=True)
         ]
         return Profiles(vectors, profiles.spoken)
+
+    def _strength(self, everyone: Accents, scores: np.ndarray) -> np.ndarray:
+        """How far the scores are from typical ones, whatever the amount of speech.
+
+        Scores grow as the root of the amount, and from little they are mostly noise. So the
+        further a speaker's amount is from the usual, the more this goes by their tokens' lengths.
+        """
+        known, amount, lengths = len(self.axes), everyone.amounts, everyone.by_part.mean_lengths()
+        measured = np.linalg.norm(scores / np.sqrt(amount)[:, None] - self.typical, axis=1)
+        trust = np.minimum(amount, 1 / amount)
+        design = np.column_stack([lengths, np.ones(len(lengths))])
+        weighted = design[:known] * trust[:known, None], measured[:known] * trust[:known]
+        expected = np.maximum(design @ np.linalg.lstsq(*weighted)[0], 0)
+        return trust * measured + (1 - trust) * expected
 
 
 def _without_self(similarities: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The landmarks' groups: anyone's likeliest one, and how far that can be trusted."""
+"""The landmarks' groups: which one a speaker is like, if any, and how far that can be trusted."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +9,7 @@ from sklearn.metrics import confusion_matrix
 
 from accentkaldi.analysis.evaluation import Evaluation, Score
 from accentkaldi.analysis.group_prediction import GroupClassifier, calibration_error, out_of_fold
+from accentkaldi.analysis.likeness import Likeness
 from accentkaldi.errors import first_few
 from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.parameters import Parameters
@@ -20,12 +21,18 @@ FEWEST_IN_GROUP = 3
 class Groups:
     names: pd.Index
     members: np.ndarray  # the rows of the landmarks who are in one of them
+    likeness: Likeness
     classifier: GroupClassifier
     out_of_fold: np.ndarray  # (members, groups): probabilities that owe nothing to their own label
 
     @classmethod
     def fit(
-        cls, landmarks: Accents, column: pd.Series, parameters: Parameters, evaluation: Evaluation
+        cls,
+        landmarks: Accents,
+        distances: np.ndarray,
+        column: pd.Series,
+        parameters: Parameters,
+        evaluation: Evaluation,
     ) -> Self | None:
         """`column` has each landmark's group, or a missing value."""
         sizes = column.value_counts().sort_index()
@@ -48,16 +55,23 @@ class Groups:
         tuning = {"penalty": parameters.group_penalty, "size_power": parameters.group_size_power}
         unseen = out_of_fold(kernel, labels, len(names), parameters.seed, **tuning)
         _evaluate(unseen, labels, names, str(column.name), evaluation)
-        return cls(
-            names, members, GroupClassifier.fit(kernel, labels, len(names), **tuning), unseen
-        )
+        limits = parameters.nearest_members, parameters.members_turned_away
+        likeness = Likeness.fit(distances[np.ix_(members, members)], kernel, labels, *limits)
+        classifier = GroupClassifier.fit(kernel, labels, len(names), **tuning)
+        return cls(names, members, likeness, classifier, unseen)
 
-    def probabilities(self, everyone: Accents) -> pd.DataFrame:
-        """Speakers by groups. The landmarks come first."""
+    def predict(self, everyone: Accents, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each speaker's probabilities, and whether they are like any group.
+
+        The landmarks come first, in `everyone` and in the square matrix of `distances`.
+        """
         kernel = everyone.with_habits.similarities(everyone.with_habits[self.members])
+        kernel /= np.sqrt(np.minimum(everyone.amounts, 1))[:, None]  # it shrinks with less speech
         probabilities = self.classifier.probabilities(kernel)
         probabilities[self.members] = self.out_of_fold
-        return pd.DataFrame(probabilities, everyone.names, self.names)
+        return probabilities, self.likeness.accepts(
+            distances[:, self.members], kernel, self.members
+        )
 
 
 def _evaluate(

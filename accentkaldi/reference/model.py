@@ -8,21 +8,24 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis import projection
 from accentkaldi.analysis.evaluation import Evaluation
-from accentkaldi.analysis.strength import mean_distance
+from accentkaldi.analysis.pooling import usual_errors
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.reference import checks, measurement, saving
 from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.chart import Chart
 from accentkaldi.reference.groups import Groups
-from accentkaldi.reference.measurement import Measurement
-from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances, Metric
+from accentkaldi.reference.measurement import Compared, Measurement
+from accentkaldi.reference.metric import BEST, Distances, Metric
+from accentkaldi.reference.other_text import FEWEST_LANDMARKS, OtherText
 from accentkaldi.reference.parameters import DEFAULTS, Parameters
+from accentkaldi.reference.shortfall import Shortfall
 from accentkaldi.reference.space import AccentSpace
+from accentkaldi.reference.strength import Yardstick, word_scores
+from accentkaldi.tokens import flags
 from accentkaldi.tokens.front_end import FrontEnd
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.tokens.table import NO_UNIT, Tokens
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,13 +33,19 @@ class Reference:
     """All that measuring new speech needs. It holds no audio, and no path."""
 
     front_end: FrontEnd  # recordings to tokens
-    space: AccentSpace  # tokens to accents
+    space: AccentSpace  # tokens to points
+    shortfall: Shortfall  # which corrects the points of those who say little
+    yardstick: Yardstick  # points to accent strength
     metric: Metric  # accents to distances
     chart: Chart  # distances to positions and clusters
     groups: Groups | None  # accents to groups
+    other_text: OtherText | None  # all of that, for speech with other words
 
     landmarks: Accents
     distances: Distances  # between the landmarks
+    strengths: pd.DataFrame  # of the landmarks, with their intervals, seconds and flags
+    errors: dict[str, float]  # how much one speaker's words differ in strength
+    fewest_words: float  # a speaker who says fewer has too little speech
     audio_digests: dict[str, str]  # by which a landmark is told from a namesake
     reference_speakers: tuple[str, ...]  # strength is measured from these, or else from all
     speaker_table: pd.DataFrame  # of the user's columns, only the one that makes the groups
@@ -50,46 +59,56 @@ class Reference:
         tokens: Tokens,
         group_by: str | None = None,
         parameters: Parameters = DEFAULTS,
+        space: AccentSpace | None = None,
     ) -> Self:
-        """The speakers of the tokens become the landmarks. Nobody else's labels are read."""
-        space = AccentSpace.fit(tokens, parameters)
-        landmarks = space.accents(tokens, space.locate(tokens))
-        return cls.fit_in(space, landmarks, corpus, tokens, group_by, parameters)
+        """The speakers of the tokens become the landmarks. Nobody else's labels are read.
 
-    @classmethod
-    def fit_in(
-        cls,
-        space: AccentSpace,
-        landmarks: Accents,
-        corpus: Corpus,
-        tokens: Tokens,
-        group_by: str | None,
-        parameters: Parameters,
-    ) -> Self:
-        """The rest of `fit`, once the landmarks lie in an accent space. It needs no vectors."""
-        names, seed, evaluation = landmarks.names, parameters.seed, Evaluation()
+        Copies, and those who say too little, are left out. A `space` that is given is kept.
+        """
+        fewest, seed, evaluation = flags.fewest_words(tokens), parameters.seed, Evaluation()
+        tokens = tokens.select(flags.independent_speakers(corpus.utterances, tokens))
+        names = tokens.speakers.index.rename(None)
         table = pd.DataFrame(corpus.speaker_table).reindex(names)
         if group_by and group_by not in table:
             raise UserError(f"The speaker table has no {group_by}. It has {first_few(table, 20)}.")
 
+        space = space or AccentSpace.fit(tokens, parameters)
+        shortfall = Shortfall.fit(space, tokens)
+        points = shortfall.corrected(tokens, space.locate(tokens))
+        landmarks = Accents.of(tokens, points, space.voice)
+
+        named = names[names.isin(corpus.reference_speakers)]
+        standard = names.isin(named if len(named) else names)
+        yardstick = Yardstick.fit(landmarks, tokens, points, standard, parameters)
+        words = word_scores(tokens, yardstick.distances(landmarks, tokens, points))
+        errors = usual_errors(words)
+        strengths = measurement.strengths(words.assign(**errors), ["speaker"])
+        faults = flags.flag_speakers(corpus.utterances, tokens, fewest)
+        faults[flags.UNKNOWN_DISTANCES] = (landmarks.by_part.shared(landmarks.by_part) == 0).any(1)
+        strengths["flags"] = flags.as_text(faults)
+        strength = strengths["strength"][names]
+
         metric = Metric.fit(landmarks, corpus.transcripts, parameters, evaluation)
         distances, profiles = metric.compare(landmarks, known={})
-        best = distances[BEST]
-        groups = (
-            Groups.fit(landmarks, table[group_by], parameters, evaluation) if group_by else None
-        )
+        best, groups = distances[BEST], None
+        if group_by:
+            groups = Groups.fit(landmarks, best, table[group_by], parameters, evaluation)
         chart = Chart.fit(landmarks, profiles, best, parameters, evaluation)
+        other_text = OtherText.fit(
+            tokens, space.project(tokens), strength.to_numpy(), distances, groups, parameters
+        )
 
         checks.check_map(landmarks, chart.positions, best, evaluation)
         if transcripts := corpus.transcripts:
             checks.check_against_transcripts(
                 names, distances, transcripts, metric.learned, evaluation
             )
-        checks.check_strength(corpus, pd.DataFrame(best, names, names), seed, evaluation)
+        checks.check_strength(corpus, strength, seed, evaluation)
         return cls(
-            *(tokens.front_end, space, metric, chart, groups, landmarks, distances),
+            *(tokens.front_end, space, shortfall, yardstick, metric, chart, groups, other_text),
+            *(landmarks, distances, strengths.loc[names], errors, fewest),
             audio_digests=_audio_digests(corpus, names),
-            reference_speakers=tuple(names[names.isin(corpus.reference_speakers)]),
+            reference_speakers=tuple(named),
             speaker_table=table[[group_by] if group_by else []],
             self_check=checks.self_check(best, table, tokens.speakers, landmarks.tempo, seed),
             evaluation=evaluation,
@@ -106,46 +125,15 @@ class Reference:
                 "These tokens were not made by the reference's aligner and features, so they "
                 "cannot be compared with it. Take them from its run, or from `place`."
             )
-        points = self.space.locate(tokens)
-        new = self.space.accents(tokens, points).select(self._are_new(corpus, tokens))
-        everyone, known = self.landmarks.followed_by(new), len(self.landmarks.names)
-        matrices = self.metric.compare(everyone, self.distances)[0] if len(new.names) else None
-        matrices = matrices or self.distances
-        square = {k: pd.DataFrame(m, everyone.names, everyone.names) for k, m in matrices.items()}
-        distances = square.pop(BEST)
-
-        reference = everyone.names.isin(self.reference_speakers or self.landmarks.names)
-        positions, clusters = self.chart.place(matrices[BEST])
-        parts = measurement.describe_parts(everyone, reference, known)
-        neighbours = measurement.list_neighbours(distances)
-        # A landmark keeps the nearest speaker that they had when the reference was fitted.
-        own = measurement.list_neighbours(distances.iloc[:known, :known])
-        nearest = pd.concat([own, neighbours]).groupby("speaker")["neighbour"].first()
-        words = measurement.furthest(parts["deviation"], list(everyone.parts["label"]))
-        speakers = pd.DataFrame(index=everyone.names.rename("speaker")).assign(
-            cluster=clusters,
-            x=positions[:, 0],
-            y=positions[:, 1],
-            strength=mean_distance(distances, everyone.names[reference]),
-            nearest=nearest,
-            placed=np.arange(len(distances)) >= known,
-            words=words if everyone.one_passage else "",
-            phones=measurement.furthest(parts["phone_deviation"], everyone.phones),
+        is_other = self._say_other_words(tokens)
+        compared = self._compare(
+            corpus, tokens, ~is_other[tokens.speaker] & (tokens.unit != NO_UNIT)
         )
-        probabilities = self.groups.probabilities(everyone) if self.groups else None
-        if probabilities is not None:
-            speakers["predicted_group"] = probabilities.idxmax(axis="columns")
-            speakers["group_probability"] = probabilities.max(axis="columns")
-        return Measurement(
-            speakers,
-            distances,
-            {self.front_end.features: square.pop(ACOUSTIC), **square},
-            neighbours,
-            probabilities,
-            measurement.list_tokens(corpus, tokens, points, everyone, reference),
-            parts,
-            self._summary(positions, matrices[BEST]),
-        )
+        if self.other_text and is_other.any():
+            rows = is_other[tokens.speaker]
+            theirs = tokens.where(rows)
+            compared = self.other_text.complete(compared, rows, theirs, self.space.project(theirs))
+        return measurement.tabulate(self, corpus, tokens, compared)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""
@@ -158,6 +146,20 @@ class Reference:
     def __repr__(self) -> str:
         return f"<accentkaldi reference of {len(self.landmarks.names)} speakers>"
 
+    def _compare(self, corpus: Corpus, tokens: Tokens, rows: np.ndarray) -> Compared:
+        """Unit by unit, on the tokens of a mask."""
+        own, is_new = tokens.where(rows), self._are_new(corpus, tokens)
+        points = self.shortfall.corrected(own, self.space.locate(own))
+        new = Accents.of(tokens.within(rows), points, self.space.voice).select(is_new)
+        everyone, distances = self.landmarks.followed_by(new), self.distances
+        if is_new.any():
+            distances = self.metric.compare(everyone, self.distances)[0]
+        scores = np.full(len(rows), np.nan)
+        scores[rows] = self.yardstick.distances(everyone, own, points)
+        errors = pd.DataFrame(self.errors, everyone.names)
+        groups = self.groups.predict(everyone, distances[BEST]) if self.groups else None
+        return Compared(everyone, distances, scores, errors, groups, np.zeros(len(errors), bool))
+
     def _are_new(self, corpus: Corpus, tokens: Tokens) -> np.ndarray:
         names = tokens.speakers.index
         digests = _audio_digests(corpus, names)
@@ -168,27 +170,21 @@ class Reference:
             )
         return ~names.isin(self.landmarks.names)
 
-    def _summary(self, positions: np.ndarray, distances: np.ndarray) -> dict[str, Any]:
-        landmarks, chart = self.landmarks, self.chart
-        first_new = len(landmarks.names) % len(distances)  # or 0, if there is nobody new
-        return {
-            "reference": list(self.reference_speakers),
-            "parts": {
-                "kind": "word" if landmarks.one_passage else "phone",
-                "labels": list(landmarks.parts["label"]),
-                "slots": list(landmarks.parts["slot"]),
-            },
-            "phones": landmarks.phones,
-            "projection": {
-                "faithfulness": projection.faithfulness(positions, distances, first_new),
-                "neighbours_kept": projection.neighbours_kept(positions, distances),
-            },
-            "tree": {"linkage": chart.linkage, "support": chart.support},
-            "clusters": chart.descriptions,
-            "self_check": self.self_check,
-            "method": self.front_end.features,
-            "learned": self.metric.learned,
-        }
+    def _say_other_words(self, tokens: Tokens) -> np.ndarray:
+        """Whether each speaker says far fewer of the landmarks' common words than they did."""
+        familiar = tokens.table["word"].isin(self.yardstick.familiar) & (tokens.unit != NO_UNIT)
+        share = np.bincount(tokens.speaker, familiar) / np.bincount(tokens.speaker)
+        other = share < self.yardstick.familiar_share / 2
+        other &= ~tokens.speakers.index.isin(self.landmarks.names)
+        if (
+            not self.other_text
+            and (lost := np.bincount(tokens.speaker, tokens.unit != NO_UNIT) == 0).any()
+        ):
+            raise UserError(
+                f"{first_few(tokens.speakers.index[lost])} say none of the reference's words. To "
+                f"measure other text, a reference needs {FEWEST_LANDMARKS} speakers and two words."
+            )
+        return other & bool(self.other_text)
 
 
 def _audio_digests(corpus: Corpus, names: pd.Index) -> dict[str, str]:

@@ -17,6 +17,9 @@ class Parameters:
     least_strength: float = 0.3  # the mean is 1; with 0, typical speakers would shrink to a point
     tempo_power: float = 0.25
 
+    # Accent strength
+    whitening_prior: float = 5000  # tokens' worth of belief that the dimensions are independent
+
     # Learning from transcripts
     word_penalty: float = 0.03
     kernel_width: float = 16  # times a typical pair's squared distance
@@ -27,6 +30,14 @@ class Parameters:
     # Predicting groups
     group_penalty: float = 0.2
     group_size_power: float = 0.4
+    nearest_members: int = 5  # of a group, by whom a speaker is like or unlike it
+    members_turned_away: float = 0.05  # the share of a group's own that is found unlike it
+
+    # Speech with other words than the landmarks'
+    phone_whitening_floor: float = 0.3  # of the mean variance
+    shared_weight: float = 1.0  # of a speaker's mean over all phones, added to each phone again
+    strength_penalty: float = 30  # times the mean variance of the speakers' means
+    position_penalty: float = 0.2
 
     # These two are the user's options of the same names
     clusters: int | None = None

@@ -11,7 +11,6 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from accentkaldi.metrics.profiles import TINY, directions
-from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.parameters import Parameters
 from accentkaldi.tokens.table import Tokens, group_means
 
@@ -65,10 +64,12 @@ class AccentSpace:
             points[rows] = own
         return points
 
-    def accents(self, tokens: Tokens, points: np.ndarray) -> Accents:
-        """The speakers of the tokens, from the points at which `locate` found them."""
-        names, means = tokens.speakers.index.rename(None), tokens.by_unit(points).astype(np.float16)
-        return Accents(names, tokens.units, means, tokens.spoken(), self.voice)
+    def project(self, tokens: Tokens) -> np.ndarray:
+        """(tokens, dimensions - 1): the vectors on the axes, with no unit's mean taken away."""
+        sounds = np.zeros((len(tokens.table), self.axes.shape[1]), np.float32)
+        for rows in tokens.by_speaker():
+            sounds[rows] = _vectors(tokens, rows) @ self.axes
+        return sounds
 
 
 def _vectors(tokens: Tokens, rows: np.ndarray) -> np.ndarray:

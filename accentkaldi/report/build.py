@@ -1,14 +1,16 @@
 """Everything made from a run's numbers: exports, figures, and the page that shows them."""
 
+from functools import partial
+
 from accentkaldi.report import page_tables as tables
 from accentkaldi.report.cautions import cautions
 from accentkaldi.report.colours import main_categories
 from accentkaldi.report.exports import write_exports
 from accentkaldi.report.figures import accents, evaluation, speakers
-from accentkaldi.report.findings import findings
+from accentkaldi.report.findings import corrected_p, findings
 from accentkaldi.report.geography import Geography, locate
 from accentkaldi.report.methods import Method, compare_methods
-from accentkaldi.report.naming import accent_trees, skipped_summary
+from accentkaldi.report.naming import accent_trees, landmarks, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.phones import Phones
@@ -27,6 +29,7 @@ def build_report(results: Results) -> None:
         methods=methods,
         geography=geography,
         findings=[] if results.base else findings(results, phones),
+        corrected_p=partial(corrected_p, results),
         cautions=cautions(results, methods),
         skipped_summary=skipped_summary(results.skipped["reason"]),
         scores=tables.scores(results),
@@ -47,7 +50,7 @@ def _draw_figures(
     speakers.draw_map(results)
     if geography and geography.located:
         speakers.draw_geography(results, geography)
-    if results.base or len(results.speakers) < 2:
+    if results.base or len(landmarks(results)) < 2:
         return
     speakers.draw_tree(results)
     speakers.draw_heat_map(results)

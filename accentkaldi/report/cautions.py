@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from accentkaldi import demo
-from accentkaldi.report.findings import Statement, clear_columns
+from accentkaldi.errors import first_few
+from accentkaldi.report.findings import Statement, clear_columns, shares_explained
 from accentkaldi.report.methods import Method
 from accentkaldi.report.naming import count, listed, number, percent
 from accentkaldi.store.results import Results
+from accentkaldi.tokens.flags import MEANINGS
 
 FEW_SPEAKERS = 20
 LARGE_SHARE = 0.05  # of the variation, beyond chance
@@ -28,8 +32,10 @@ def cautions(results: Results, methods: list[Method]) -> list[Statement]:
     one_lexicon = set(results.settings.lexicons) <= {None}
     return [
         *_corpus(results),
+        *_flags(results),
         *_evidence(results),
         *_nuisances(results),
+        *_other_columns(results),
         *_projection(results),
         *_predicted_groups(results),
         *([_structure(methods)] if methods else []),
@@ -44,6 +50,31 @@ def _corpus(results: Results) -> Iterator[Statement]:
     if (size := int((~results.speakers["placed"]).sum())) < FEW_SPEAKERS:
         claim = f"The map rests on {count(size, 'speaker')}, so treat the results as a sketch."
         yield Statement(claim, "A run with one more recording could give other clusters.")
+
+
+def _flags(results: Results) -> Iterator[Statement]:
+    """On the page of `place`, only the new speakers' matter."""
+    speakers = results.speakers[results.speakers["placed"]] if results.base else results.speakers
+    raised = speakers.get("flags", pd.Series()).dropna().astype(str).str.split("; ").explode()
+    for flag, own in raised.groupby(raised):
+        claim = f"Flagged “{flag}”: {first_few(own.index)}."
+        yield Statement(claim, MEANINGS[str(flag)])
+
+
+def _other_columns(results: Results) -> Iterator[Statement]:
+    """Only the user knows whether a column of theirs describes accents or microphones."""
+    known = ("sex", "age", results.settings.group_column)
+    large = [
+        check
+        for check in clear_columns(results)
+        if check["column"] in results.speaker_table
+        and check["column"] not in known
+        and check["explained"] - check["chance"] >= LARGE_SHARE
+    ]
+    if large:
+        evidence = "If one of these describes the recording and not the speech, so does that share."
+        claim = f"Much of the map goes with {shares_explained(large)}."
+        yield Statement(claim, evidence, "self-check")
 
 
 def _evidence(results: Results) -> Iterator[Statement]:
@@ -98,7 +129,7 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         claim = "Voice explains little of the map as a whole, but may sway who is nearest."
         yield Statement(claim, evidence, "self-check")
     elif checked:
-        claim = "The influences other than accent that were checked explain little of the map."
+        claim = "Sex, age, voice and recording quality, as far as known, explain little of the map."
         yield Statement(claim, evidence, "self-check")
 
 

@@ -1,6 +1,6 @@
 """How a column of speakers becomes colours, the same in the page and in the figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ from accentkaldi.report.style import MISSING, look
 from accentkaldi.store.results import Results
 
 MOST_LEVELS = 21  # rarer values are drawn together, in grey
-LEAST_NUMBERS = 8  # fewer distinct numbers are likely to be codes for categories
 # Left to right is blue to orange, and down to up is dark to light: both survive colour blindness.
 PLANE_CORNERS = ("#06215e", "#8a2f00", "#86d0ff", "#ffd23f")
 
@@ -42,21 +41,15 @@ class Categories:
         return look(code) if code >= 0 else (MISSING, "o")
 
 
-def as_numbers(column: pd.Series) -> pd.Series | None:
-    """The column as numbers, if it is a measurement."""
-    numbers = pd.to_numeric(column, errors="coerce")
-    every = np.isfinite(numbers).sum() == column.notna().sum()
-    return numbers if every and numbers.nunique() >= LEAST_NUMBERS else None
-
-
 def group_column(results: Results) -> pd.Series | None:
     return results.speaker_table.get(results.settings.group_column)
 
 
-def main_categories(results: Results) -> Categories:
-    """What colours a figure: the user's groups, or else the clusters."""
+def main_categories(results: Results, first: int | None = None) -> Categories:
+    """What colours a figure: the user's groups, or else the clusters. Of all, or of the first."""
     groups = group_column(results)
-    return Categories.of(results.speakers["cluster"] if groups is None else groups)
+    everyone = Categories.of(results.speakers["cluster"] if groups is None else groups)
+    return replace(everyone, codes=everyone.codes[:first])
 
 
 def plane_colours(positions: np.ndarray) -> list[str]:

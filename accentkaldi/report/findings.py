@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
+from accentkaldi.errors import first_few
 from accentkaldi.report.naming import accent_pairs, count, interval, listed, number, percent
 from accentkaldi.report.phones import Phones
 from accentkaldi.store.results import Results
 
 SIGNIFICANT = 0.05
-CLEARLY_SIGNIFICANT = 0.01  # for the self-check, which tests many columns at once
 STABLE = 0.7  # the customary threshold for bootstrap support
 
 
@@ -36,8 +36,15 @@ def findings(results: Results, phones: Phones) -> list[Statement]:
 
 def clear_columns(results: Results) -> list[dict[str, Any]]:
     """The self-check's columns that explain more than chance does, the most telling first."""
-    clear = (c for c in results.map["self_check"] if c["p_value"] <= CLEARLY_SIGNIFICANT)
+    clear = (c for c in results.map["self_check"] if corrected_p(results, c) <= SIGNIFICANT)
     return sorted(clear, key=lambda check: check["chance"] - check["explained"])
+
+
+def corrected_p(results: Results, check: dict[str, Any]) -> float:
+    """A run of format 1 stored none, so it gets Bonferroni's."""
+    return float(
+        check.get("p_corrected", min(check["p_value"] * len(results.map["self_check"]), 1))
+    )
 
 
 def is_apart(pair: dict[str, Any]) -> bool:
@@ -103,11 +110,12 @@ def _best_column(results: Results) -> Iterator[Statement]:
     own = set(results.speaker_table)
     if not any(check["column"] in own for check in results.map["self_check"]):
         return
-    best = next((check for check in clear_columns(results) if check["column"] in own), None)
-    if best is None:
+    clear = [check for check in clear_columns(results) if check["column"] in own]
+    if not clear:
         claim = "No column of the speaker table clearly goes with the speaker map."
         yield Statement(claim, "None explains clearly more of it than chance does.", "self-check")
         return
+    best, *rest = clear
     evidence = (
         f"It accounts for {percent(best['explained'])} of the variation between speakers "
         f"(chance: {percent(best['chance'])})."
@@ -117,13 +125,22 @@ def _best_column(results: Results) -> Iterator[Statement]:
             f" {percent(best['same_neighbour'])} of speakers share it with their nearest "
             f"neighbour (chance: {percent(best['same_neighbour_chance'])})."
         )
+    if rest:
+        evidence += f" Other columns that explain more than chance: {shares_explained(rest)}."
     claim = f"Of the speaker table's columns, “{best['column']}” goes most with the map."
     yield Statement(claim, evidence, "self-check")
+
+
+def shares_explained(checks: list[dict[str, Any]]) -> str:
+    return first_few(f"“{check['column']}” ({percent(check['explained'])})" for check in checks)
 
 
 def _clusters(results: Results) -> Iterator[Statement]:
     clusters = results.map["clusters"]
     if len(clusters) < 2:
+        if not results.settings.clusters:
+            evidence = "No way of dividing them is clearly better than chance would give."
+            yield Statement("The speakers form one cluster.", evidence, "clusters")
         return
     sizes = listed([f"{cluster['size']:,}" for cluster in clusters])
     claim = f"The tree is cut into {len(clusters)} clusters, of {sizes} speakers."
@@ -136,7 +153,11 @@ def _clusters(results: Results) -> Iterator[Statement]:
         if support
         else "Their support was not measured."
     )
-    yield Statement(claim, f"{evidence} A cut is made even through a continuum.", "clusters")
+    yield Statement(
+        claim,
+        f"{evidence} Clusters may be stretches of one continuum, with no gap between them.",
+        "clusters",
+    )
 
 
 def _strength(results: Results) -> Iterator[Statement]:

@@ -77,6 +77,11 @@ def file_stem(kind: str, position: int, *names: str) -> str:
     return "-".join(filter(None, [kind, str(position), *plain]))
 
 
+def landmarks(results: Results) -> pd.DataFrame:
+    """The speakers who shaped the map, and are the leaves of its tree. They come first."""
+    return results.speakers[~results.speakers["placed"]]
+
+
 def accent_pairs(results: Results) -> list[dict[str, Any]]:
     """The rows of the accent table, furthest pair first, each with its `stem` for file names."""
     if results.accent_distances.empty:

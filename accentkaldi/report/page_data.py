@@ -9,9 +9,10 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+from accentkaldi.analysis.self_check import as_numbers
 from accentkaldi.corpus.utterances import FRAME_SECONDS, wav_file
 from accentkaldi.report import style
-from accentkaldi.report.colours import Categories, as_numbers, main_categories, plane_colours
+from accentkaldi.report.colours import Categories, main_categories, plane_colours
 from accentkaldi.report.geography import Geography
 from accentkaldi.report.naming import ABSOLUTE_PATH, probability
 from accentkaldi.report.phones import Phones
@@ -39,6 +40,7 @@ def page_data(results: Results, phones: Phones, geography: Geography | None) -> 
         "columns": columns,
         "firstColumn": [c["name"] for c in columns].index(main_categories(results).name),
         "hasReference": bool(results.map["reference"]),
+        "hasGroups": "predicted_group" in results.speakers,
         "parts": _parts(results, phones),
         "playback": _playback(results),
         "tree": None if results.base else _tree(results),
@@ -67,13 +69,20 @@ def _speakers(results: Results, table: pd.DataFrame, phones: Phones) -> list[dic
             "cells": own,
             "cluster": row.cluster,
             "strength": _short(row.strength),
+            "interval": _interval(row),
+            "flags": _text(getattr(row, "flags", None)),
             "placed": row.placed,
             "nearest": nearest[row.Index],
             "group": _likeliest_group(row),
-            "phones": [[phones.ipa(p), phones.examples.get(p)] for p in _words(row.phones)],
+            "phones": [[phones.ipa(p), phones.examples.get(p)] for p in _text(row.phones).split()],
         }
         for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=True)
     ]
+
+
+def _interval(row: Any) -> list[float | None] | None:
+    ends = [_short(getattr(row, f"strength_{end}", np.nan)) for end in ("low", "high")]
+    return None if None in ends else ends
 
 
 def _likeliest_group(row: Any) -> dict[str, str] | None:
@@ -208,5 +217,5 @@ def _short(value: float) -> float | None:
     return float(f"{value:.5g}") if np.isfinite(value) else None
 
 
-def _words(cell: Any) -> list[str]:
-    return cell.split() if isinstance(cell, str) else []
+def _text(cell: Any) -> str:
+    return cell if isinstance(cell, str) else ""

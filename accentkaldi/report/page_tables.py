@@ -62,7 +62,9 @@ def cluster_table(results: Results) -> list[dict[str, Any]]:
 
 def placed_table(results: Results) -> list[dict[str, Any]]:
     """Each new speaker, with their nearest speakers and their rank in strength among the old."""
-    speakers = results.speakers.fillna({"words": "", "phones": ""}).reset_index()
+    speakers = results.speakers.fillna(
+        {"words": "", "phones": "", "flags": "", "predicted_group": ""}
+    ).reset_index()
     old = speakers.loc[~speakers["placed"], "strength"]
     rows = speakers[speakers["placed"]].to_dict("records")
     for row in rows:

@@ -13,6 +13,7 @@ from accentkaldi.metrics.transcript_distance import WordDistances
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.store.settings import Settings
+from accentkaldi.tokens.flags import independent_speakers
 from accentkaldi.tokens.front_end import FrontEnd, SpeechModel
 from accentkaldi.tokens.table import Tokens
 
@@ -40,6 +41,11 @@ def read_alignments(out: Path) -> Tokens:
     """The tokens without their vectors."""
     table, units, speakers = (read_table(out / name) for name in paths.ALIGNED)
     return Tokens(table, units, speakers.set_index("speaker"))
+
+
+def read_independent_speakers(out: Path) -> pd.Index:
+    """Those who count in a test: they say enough, and are not copies."""
+    return independent_speakers(read_utterances(out), read_alignments(out))
 
 
 def read_tokens(settings: Settings) -> Tokens:

@@ -8,14 +8,17 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from accentkaldi.errors import UserError
 from accentkaldi.files import FORMAT, RECORD, has_record, read_arrays, read_json, write_json
-from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.model import Reference
 from accentkaldi.reference.space import AccentSpace
 from accentkaldi.store import directory, paths
 from accentkaldi.store.inputs import read_alignments, read_corpus, read_front_end
+from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.stamps import Stamps
+from accentkaldi.tokens.states import state_means
 
 # Format 1 noted the digests of all that lay in these folders, the user's own files included.
 SHARED_FOLDERS = re.compile(r"results/(accents|map|sweep|transcripts)/")
@@ -37,18 +40,19 @@ def open_reference(folder: Path) -> Reference:
 
 
 def _refitted(run: Path) -> Reference:
-    """The accent space and the speakers in it were stored, and the rest follows from them."""
+    """The accent space was stored, and the rest follows from it and from the run's tokens."""
     settings, tokens = directory.stored_settings(run), read_alignments(run)
-    folder = run / paths.SPEAKER_MAP
-    space = AccentSpace(**read_arrays(folder / "space.npz"))
-    stored = read_arrays(folder / "coordinates.npz")
-    landmarks = Accents(
-        tokens.speakers.index, tokens.units, stored["coordinates"], stored["spoken"], space.voice
-    )
-    speakers = tokens.speakers.assign(**read_arrays(folder / "pitch.npz"))
-    tokens = replace(tokens, speakers=speakers, front_end=read_front_end(settings))
-    return Reference.fit_in(
-        space, landmarks, read_corpus(run), tokens, settings.group_column, settings.parameters
+    if settings.features == "mfcc":
+        from accentkaldi.kaldi.features import stream_features
+
+        vectors = state_means(tokens, stream_features(run / paths.MFCC, read_utterances(run)))
+    else:
+        vectors = np.load(run / paths.NEURAL_VECTORS, mmap_mode="r")
+    speakers = tokens.speakers.assign(**read_arrays(run / paths.SPEAKER_MAP / "pitch.npz"))
+    tokens = replace(tokens, speakers=speakers, vectors=vectors, front_end=read_front_end(settings))
+    space = AccentSpace(**read_arrays(run / paths.SPEAKER_MAP / "space.npz"))
+    return Reference.fit(
+        read_corpus(run), tokens, settings.group_column, settings.parameters, space
     )
 
 

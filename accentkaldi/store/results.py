@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # scikit-learn is slow to import, and most readers do not nee
 
 TEXT_COLUMNS = (
     *("nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group"),
+    *("flags", "session", "session_a", "session_b"),
     *("group_a", "group_b", "model_group", "test_group"),
 )
 
@@ -127,6 +128,14 @@ class Results:
     @cached_property
     def tokens(self) -> pd.DataFrame:
         return self.table("tokens")
+
+    @cached_property
+    def utterances(self) -> pd.DataFrame:
+        return self.table("utterances")
+
+    @cached_property
+    def sessions(self) -> pd.DataFrame:
+        return self.table("sessions")
 
     @cached_property
     def skipped(self) -> pd.DataFrame:

@@ -41,7 +41,7 @@ class Settings:
     ipa: Path | None = option(None, Path, "FILE", "IPA transcripts of some or all speakers")
     ratings: Path | None = option(None, Path, "FILE", "listeners' ratings of the speakers")
     reference_speakers: Path | None = option(
-        None, Path, "FILE", "accent strength is the mean distance to these speakers"
+        None, Path, "FILE", "accent strength is measured from these speakers"
     )
     exclude: tuple[str, ...] = option(
         (), str, "NAME", "leave out this speaker or TextGrid tier; repeatable", action="append"

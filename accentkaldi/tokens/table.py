@@ -60,20 +60,40 @@ class Tokens:
         """Of each token, as a row of `units`."""
         return self.table["unit"].to_numpy()
 
+    @cached_property
+    def word(self) -> np.ndarray:
+        """Of each token: the number of the spoken word that it is part of."""
+        return self.table.groupby(["utterance", "position"], sort=False).ngroup().to_numpy()
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """How many words each speaker says."""
+        first = np.unique(self.word, return_index=True)[1]
+        return np.bincount(self.speaker[first], minlength=len(self.speakers))
+
     def select(self, speakers: Collection[str]) -> Self:
         """The tokens of these speakers."""
-        rows = self.table["speaker"].isin(speakers).to_numpy()
+        return self.where(self.table["speaker"].isin(speakers).to_numpy())
+
+    def where(self, rows: np.ndarray) -> Self:
+        """The tokens of a mask, and the speakers who have any."""
+        if rows.all():
+            return self
         return replace(
             self,
             table=self.table[rows].reset_index(drop=True),
-            speakers=self.speakers[self.speakers.index.isin(speakers)],
+            speakers=self.speakers[self.speakers.index.isin(self.table["speaker"][rows])],
             vectors=self.vectors[rows] if len(self.vectors) else self.vectors,
         )
+
+    def within(self, rows: np.ndarray) -> Self:
+        """The tokens of a mask, and every speaker, even one who is left with none."""
+        return replace(self.where(rows), speakers=self.speakers)
 
     def by_speaker(self) -> list[np.ndarray]:
         """The rows of each speaker."""
         ends = np.bincount(self.speaker, minlength=len(self.speakers)).cumsum()
-        return np.split(np.argsort(self.speaker, kind="stable"), ends[:-1])
+        return np.split(np.argsort(self.speaker, kind="stable"), ends[:-1])[: len(ends)]
 
     def by_unit(self, values: np.ndarray) -> np.ndarray:
         """(speakers, units, dimensions): the mean of the tokens' values, or zero."""

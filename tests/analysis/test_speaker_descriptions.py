@@ -8,7 +8,7 @@ from scipy.stats import pearsonr
 
 from accentkaldi.analysis import contrasts, projection, speaker_tree
 from accentkaldi.analysis.clustering import ward_linkage
-from accentkaldi.analysis.self_check import check_column
+from accentkaldi.analysis.self_check import check_columns
 from accentkaldi.analysis.strength import mean_distance
 from accentkaldi.metrics.profiles import Profiles
 
@@ -21,6 +21,10 @@ def three_accents(separation, seed=0):
     coordinates = random.standard_normal((len(GROUP), 12, 10)).astype(np.float32)
     coordinates[:, :8] += separation * np.eye(10)[GROUP][:, None]
     return Profiles.of_units(coordinates, np.ones((len(GROUP), 12), bool), np.arange(12))
+
+
+def check_column(distances, column, seed):
+    return next(iter(check_columns(distances, column.to_frame(), seed)), None)
 
 
 def matrix(profiles):
@@ -48,9 +52,11 @@ def test_real_clusters_are_found_and_supported_and_branches_within_them_are_not(
     profiles = three_accents(6)
     distances = matrix(profiles)
     linkage = ward_linkage(distances)
-    clusters = speaker_tree.cut(linkage)
+    real = speaker_tree.real_splits(linkage, profiles)
+    assert np.flatnonzero(real).tolist() == [27, 28]
+    clusters = speaker_tree.cut(linkage, real)
     assert clusters.tolist() == list(GROUP + 1)
-    assert speaker_tree.cut(linkage, 5).max() == 5
+    assert speaker_tree.cut(linkage, real, 5).max() == 5
     assert (speaker_tree.nearest_cluster(clusters, distances, distances) == clusters).all()
     replicates = speaker_tree.resampled_trees(profiles, distances, seed=0)
     support = speaker_tree.transfer_support(linkage, replicates)

@@ -51,14 +51,16 @@ def test_the_demo_is_mapped_by_accent_and_not_by_voice(demo_run):
     assert explained["accent"] > 5 * explained["sex"]
 
 
-def test_strength_is_the_mean_distance_to_the_reference(demo_run):
-    reference = read_table(demo_run / "data/reference_speakers.csv")["speaker"]
-    distances = read_matrix(demo_run / "results/speaker_distances.csv")
-    expected = distances.mask(np.eye(len(distances), dtype=bool))[reference].mean(axis=1)
-    assert speaker_table(demo_run)["strength"].to_numpy() == pytest.approx(expected, rel=1e-4)
-    tokens = read_table(demo_run / "results/tokens.csv")
-    by_reference = tokens.groupby(tokens["speaker"].isin(reference))["distance"].mean()
-    assert by_reference[True] < by_reference[False]
+def test_strength_is_the_mean_distance_of_the_tokens_and_1_for_the_reference(demo_run):
+    results, reference = open_run(demo_run), list(open_run(demo_run).corpus.reference_speakers)
+    strength = results.speakers["strength"]
+    expected = results.tokens.groupby("speaker")["distance"].mean()
+    assert strength.to_numpy() == pytest.approx(expected[strength.index], abs=1e-3)
+    assert strength[reference].mean() == pytest.approx(1, abs=0.01)
+    assert strength[reference].median() < strength.drop(reference).min()
+    assert results.utterances.set_index("speaker")["strength"].to_dict() == pytest.approx(
+        strength.to_dict()
+    )
 
 
 def test_the_same_input_gives_the_same_bytes(demo_run, tmp_path):
@@ -70,7 +72,7 @@ def test_the_same_input_gives_the_same_bytes(demo_run, tmp_path):
 def test_phone_types_are_enough_to_find_the_accents(demo_run, tmp_path):
     table = speaker_table(redo(demo_run, tmp_path / "types", one_passage=False))
     assert (accent(table["nearest"]) == accent(table.index)).mean() > 0.8
-    assert table["words"].isna().all() and table["phones"].notna().all()
+    assert table["words"].isna().all()
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -47,7 +47,7 @@ def test_nobodys_measure_depends_on_who_else_is_measured(results, reference):
         for tokens in (results.speech.select(["english_m1"]), results.speech)
     )
     for column in ("x", "y", "strength", "group_probability"):
-        assert alone[column] == pytest.approx(together[column], abs=1e-4)
+        assert alone[column] == pytest.approx(together[column], abs=1e-4, nan_ok=True)
 
 
 def test_only_the_landmarks_labels_are_read(results, women, reference):

@@ -8,6 +8,7 @@ import pytest
 
 from accentkaldi.analysis.projection import nearest
 from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.factors import AccentFactors
 from accentkaldi.reference.parameters import DEFAULTS
 from accentkaldi.reference.space import AccentSpace
@@ -23,7 +24,7 @@ def tokens_of(vectors, features="neural"):
     """Each speaker says a passage of three phones a word."""
     speakers, units = np.indices(vectors.shape[:2]).reshape(2, -1)
     table = {"utterance": speakers, "speaker": speakers, "unit": units, "start": 0, "end": 8}
-    table |= {"word": "word", "phone": units.astype(str)}
+    table |= {"word": "word", "position": units // 3, "phone": units.astype(str)}
     return Tokens(
         pd.DataFrame(table),
         pd.DataFrame({"slot": np.arange(UNITS) // 3, "word": "word", "phone": range(UNITS)}),
@@ -42,7 +43,7 @@ def made_up(random, voice=0.0, microphone=0.0, noise=0.3):
 
 
 def accents_in(space, tokens):
-    return space.accents(tokens, space.locate(tokens))
+    return Accents.of(tokens, space.locate(tokens), space.voice)
 
 
 def profiles_in(space, tokens):

@@ -21,7 +21,7 @@ def test_the_documented_examples(demo_run, checkout, tmp_path, monkeypatch):
     assert len(made["r_by_accent"]) == 4
     assert made["d1"].shape == (32, 32)
     assert made["placed"].speakers.loc["scottish_f2_new", "nearest"] == "scottish_f2"
-    assert (made["unseen"]["predicted_group"] == made["true_accent"]).mean() > 0.9
+    assert (made["likeliest"] == made["true_accent"]).mean() > 0.9
     assert made["positions"].shape == (5, 2)
     assert made["bits"] > 0
     assert made["between_speakers"][0, 1] > 0

@@ -70,6 +70,16 @@ def test_other_influences_are_weighed(say, explained, p, verdict):
     assert verdict in say(self_check=[check("age", explained, p)])
 
 
+def test_a_column_must_beat_the_best_of_all_that_were_tried(say):
+    assert "No column" in say(self_check=[check("accent", 0.3, 0.005) | {"p_corrected": 0.4}])
+
+
+def test_every_column_that_explains_much_is_a_finding_and_a_caution(say):
+    text = say(self_check=[check("accent", 0.5, 0.005), check("source", 0.34, 0.005)])
+    assert "explain more than chance: “source” (34%)" in text
+    assert "Much of the map goes with “source” (34%)." in text
+
+
 def test_neighbours_of_one_sex_are_not_passed_over(say):
     sex = check("sex", 0.05, 0.005) | {"same_neighbour": 0.9, "same_neighbour_chance": 0.5}
     assert "may sway who is nearest" in say(self_check=[sex])

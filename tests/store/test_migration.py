@@ -15,6 +15,8 @@ from accentkaldi.cli.main import main
 from accentkaldi.files import FORMAT, read_json
 
 RELEASE = "2f86a5c"
+# CHANGELOG.md says how these columns have changed since.
+REDEFINED = ["strength", "distance", "words", "phones", "predicted_group", "group_probability"]
 NEW_SPEAKER = demo.AUDIO / "scottish_f2.ogg"
 
 
@@ -59,7 +61,7 @@ def test_place_gives_what_it_gave_and_leaves_the_run_alone(old, tmp_path):
     now, then = open_run(tmp_path), open_run(old / "placed")
     assert now.methods == then.methods
     for table in ("speakers", "distances", "tokens", "speaker_table"):
-        expected = getattr(then, table)
+        expected = getattr(then, table).drop(columns=REDEFINED, errors="ignore")
         pd.testing.assert_frame_equal(getattr(now, table)[expected.columns], expected, atol=2e-3)
 
 

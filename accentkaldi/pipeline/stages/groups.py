@@ -18,7 +18,12 @@ from accentkaldi.kaldi.group_models import read_mixtures, train_on_examples
 from accentkaldi.pipeline.group_lexicons import realign, tokens_of_groups
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
-from accentkaldi.store.inputs import read_alignments, read_speaker_table, read_statistics
+from accentkaldi.store.inputs import (
+    read_alignments,
+    read_independent_speakers,
+    read_speaker_table,
+    read_statistics,
+)
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.speech import Speech
@@ -38,6 +43,7 @@ def measure(run: Run) -> None:
 
 
 def read_members(settings: Settings, speakers: pd.Index) -> Members:
+    speakers = speakers.intersection(read_independent_speakers(settings.out), sort=False)
     return Members.of(read_speaker_table(settings.out), settings.group_column or "", speakers)
 
 

@@ -31,6 +31,9 @@ def write_measurement(out: Path, measured: Measurement, evaluation: Evaluation) 
         write_matrix(out / paths.distances(method), distances)
     write_table(out / paths.SPEAKERS, measured.speakers.reset_index(), float_format="%.7g")
     write_table(out / paths.TOKENS, measured.tokens, float_format="%.7g")
+    write_table(out / paths.UTTERANCE_RESULTS, measured.utterances, float_format="%.7g")
+    write_table(out / paths.SESSIONS, measured.sessions)
+    write_table(out / paths.SESSION_CHANGES, measured.session_changes)
     write_table(out / paths.NEIGHBOURS, measured.neighbours)
     if measured.group_probabilities is not None:
         table = measured.group_probabilities.reset_index(names="speaker", allow_duplicates=True)
@@ -53,6 +56,7 @@ STAGE = Stage(
     writes=(
         *(paths.REFERENCE, paths.SPEAKER_MAP, paths.MAP, paths.speaker_open("best")),
         *(paths.SPEAKER_DISTANCES, paths.SPEAKERS, paths.TOKENS),
+        *(paths.UTTERANCE_RESULTS, paths.SESSIONS, paths.SESSION_CHANGES),
         *map(paths.distances, (*FEATURES, PREDICTED)),
     ),
     options=("features", "group_by", "clusters", "seed", "text"),

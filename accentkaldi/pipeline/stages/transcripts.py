@@ -30,6 +30,8 @@ def measure_transcripts(run: Run) -> None:
     write_matrix(out / paths.distances("ipa"), true)
 
     evaluation, statistics = Evaluation(notes=notes), inputs.read_statistics(out)
+    independent = heard.intersection(inputs.read_independent_speakers(out), sort=False)
+    true = true.loc[independent, independent]
     if sample := draw_sample(tokens.speakers.index, true, settings.svr_pairs, settings.seed):
         _predict(run, tokens, statistics, sample, true, evaluation)
     else:
@@ -37,11 +39,11 @@ def measure_transcripts(run: Run) -> None:
     if not (phonemes := Phonemes.of(tokens.units, statistics)):
         evaluation.notes.append(NOT_ENGLISH)
     elif len(heard):
-        oracle = phonemes.compare(phonemes.transcripts(table, heard))
-        write_matrix(out / paths.distances("phonemic"), pd.DataFrame(oracle, heard, heard))
+        oracle = pd.DataFrame(phonemes.compare(phonemes.transcripts(table, heard)), heard, heard)
+        write_matrix(out / paths.distances("phonemic"), oracle)
         score = Score(
             "Transcripts reduced to English phonemes (oracle baseline)",
-            correlation(oracle, true.to_numpy()),
+            correlation(oracle.loc[independent, independent].to_numpy(), true.to_numpy()),
             protocol="all pairs; it reads the transcripts, as a perfect recogniser would",
         )
         evaluation.add("oracle_phonemes", score)

@@ -17,7 +17,7 @@ from accentkaldi.report.figures.common import (
     saved,
 )
 from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import number
+from accentkaldi.report.naming import landmarks, number
 from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.trees import (
     FEW_JOINS,
@@ -55,7 +55,8 @@ def draw_map(results: Results) -> None:
 
 def draw_tree(results: Results) -> None:
     """A tall tree is cut into columns, so that every name can be read."""
-    names, categories = list(results.speakers.index), main_categories(results)
+    names = list(landmarks(results).index)
+    categories = main_categories(results, len(names))
     if len(names) > MOST_LEAVES:
         return
     linkage, support = tree_arrays(results.map["tree"])
@@ -76,11 +77,11 @@ def draw_tree(results: Results) -> None:
 
 def draw_heat_map(results: Results) -> None:
     linkage, _ = tree_arrays(results.map["tree"])
-    size, categories = len(results.speakers), main_categories(results)
+    size, categories = len(linkage) + 1, main_categories(results, len(linkage) + 1)
     order = np.argsort(node_places(linkage)[:size])
     shown = order[np.linspace(0, size - 1, min(size, MOST_CELLS)).round().astype(int)]
     cells = results.distances.to_numpy()[np.ix_(shown, shown)]
-    low, high = np.percentile(cells[np.triu_indices(len(shown), 1)], [0.5, 99.5])
+    low, high = np.nanpercentile(cells[np.triu_indices(len(shown), 1)], [0.5, 99.5])
     edges = (-0.5, size - 0.5, size - 0.5, -0.5)
     with saved(results, "heat_map", 6) as canvas:
         tree, strip, heat = canvas.subplots(1, 3, sharey=True, width_ratios=(8, 1, 32))
@@ -138,7 +139,7 @@ def draw_strength(results: Results, categories: Categories) -> None:
         key=lambda code: np.median(strength[known & (categories.codes == code)]),
     )
     with saved(results, "strength", 0.9 + 0.3 * len(codes)) as canvas:
-        axes = canvas.add_subplot(xlabel="mean distance to the reference speakers")
+        axes = canvas.add_subplot(xlabel="accent strength (1 is a reference speaker's)")
         for row, code in enumerate(codes):
             values = strength[known & (categories.codes == code)]
             spread = np.random.default_rng(row).uniform(-0.25, 0.25, len(values))

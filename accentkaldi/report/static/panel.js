@@ -18,17 +18,17 @@ const phoneWithExample = ([symbol, word]) => [
   ),
 ];
 
-function strengthLine({ strength, placed }) {
+function strengthLine({ strength, interval, placed }) {
   if (strength === null) return null;
   const earlier = speakers.filter((other) => !other.placed);
   const weaker = earlier.filter((other) => other.strength !== null && other.strength < strength);
   const share = Math.round((100 * weaker.length) / Math.max(earlier.length - !placed, 1));
-  const title = data.hasReference ? "Strength" : "Mean distance to the others";
   return html(
     "p",
     {},
-    `${title} `,
+    "Strength ",
     html("b", {}, short(strength)),
+    interval && ` (${interval.map(short).join(" to ")})`,
     `, above ${share}% of the ${placed ? "earlier speakers" : "others"}.`,
   );
 }
@@ -48,6 +48,8 @@ function describe(speaker) {
       html("small", {}, [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · ")),
     ),
     strengthLine(speaker),
+    speaker.flags && html("p", { class: "flags" }, "Take care: ", html("b", {}, speaker.flags), "."),
+    data.hasGroups && !speaker.group && html("p", {}, "Not clearly like any of the groups."),
     speaker.group &&
       html(
         "p",

@@ -6,13 +6,14 @@ const TREE = { width: 560, left: 26, right: 370, top: 44 };
 // The joins whose leaves are all wanted, and the row of each node that remains.
 function pruned(isWanted) {
   const { children, places } = data.tree;
-  const leaves = [...speakers.keys()].filter(isWanted).sort((a, b) => places[a] - places[b]);
+  const landmarks = [...speakers.keys()].slice(0, children.length + 1);
+  const leaves = landmarks.filter(isWanted).sort((a, b) => places[a] - places[b]);
   const rows = new Map(leaves.map((leaf, row) => [leaf, row]));
   const joins = [];
   children.forEach((pair, step) => {
     const kept = pair.filter((child) => rows.has(child));
     if (!kept.length) return;
-    const node = speakers.length + step;
+    const node = landmarks.length + step;
     rows.set(node, kept.reduce((sum, child) => sum + rows.get(child), 0) / kept.length);
     if (kept.length === 2) joins.push({ node, pair, support: data.tree.support[step] });
   });

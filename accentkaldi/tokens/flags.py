@@ -1,0 +1,90 @@
+"""What is wrong with a speaker's or an utterance's speech, though it could be measured."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.tokens.table import Tokens
+
+LITTLE_SPEECH, SAME_AUDIO, INCOMPLETE = "little speech", "same audio", "incomplete"
+OTHER_TEXT, UNKNOWN_DISTANCES = "other text", "some distances unknown"
+
+CLIPPED, SEVERAL_VOICES = "clipped", "several voices"
+MEANINGS = {
+    LITTLE_SPEECH: "They say far less than the others, so they get no group, shape no result and "
+    "are nobody's neighbour.",
+    SAME_AUDIO: "Their audio is also under another name, so they shape no result.",
+    INCOMPLETE: "A stretch of their text was not found, so the recording may be cut short.",
+    OTHER_TEXT: "They say other words than the reference's speakers, so they are compared phone by "
+    "phone, which is less exact.",
+    UNKNOWN_DISTANCES: "They share no sound with some speakers, and have no distance to those.",
+    CLIPPED: "The recording was too loud, which distorts its sounds.",
+    SEVERAL_VOICES: "More than one person seems to speak, and all of it is measured as one.",
+}
+
+ENOUGH_WORDS = 30  # or, where everyone says little, a third of what the median speaker says
+LONGEST_GAP = 4  # words in a row that a reader may leave out
+# A flag, the column of Tokens.speakers that raises it, and the most that the column may be.
+MEASURED = {CLIPPED: ("clipping", 0.01), SEVERAL_VOICES: ("several_voices", 0)}
+
+
+def fewest_words(tokens: Tokens) -> float:
+    """With fewer, a speaker of this corpus has too little speech."""
+    return float(min(ENOUGH_WORDS, np.median(tokens.word_counts) / 3))
+
+
+def independent_speakers(utterances: Sequence[Utterance], tokens: Tokens) -> pd.Index:
+    """Those who may shape a map or count in a test: they say enough, and are not copies."""
+    enough = tokens.word_counts >= fewest_words(tokens)
+    return tokens.speakers.index[enough & ~_are_copies(utterances, tokens.speakers.index)]
+
+
+def flag_utterances(utterances: Sequence[Utterance], tokens: Tokens) -> pd.DataFrame:
+    """A boolean column for each flag, by the id of each utterance that has tokens."""
+    found = tokens.table.groupby("utterance")["position"].unique()
+    own = [u for u in utterances if u.id in found.index]
+    flags = _measured(tokens).loc[[u.speaker for u in own]].set_axis([u.id for u in own])
+    return flags.assign(**{INCOMPLETE: [_gap(u.words, found[u.id]) > LONGEST_GAP for u in own]})
+
+
+def flag_speakers(utterances: Sequence[Utterance], tokens: Tokens, fewest: float) -> pd.DataFrame:
+    """A boolean column for each flag, by speaker. An utterance's counts if it holds a tenth."""
+    of_tokens = flag_utterances(utterances, tokens).loc[tokens.table["utterance"]]
+    flags = of_tokens.groupby(tokens.table["speaker"].to_numpy()).mean() >= 0.1
+    return flags.loc[tokens.speakers.index].assign(
+        **{
+            LITTLE_SPEECH: tokens.word_counts < fewest,
+            SAME_AUDIO: _are_copies(utterances, tokens.speakers.index),
+        }
+    )
+
+
+def as_text(flags: pd.DataFrame) -> pd.Series:
+    return pd.Series(
+        ["; ".join(flags.columns[row]) for row in flags.to_numpy(bool)], flags.index, str
+    )
+
+
+def _measured(tokens: Tokens) -> pd.DataFrame:
+    speakers = tokens.speakers
+    raised = {flag: speakers[c] > most for flag, (c, most) in MEASURED.items() if c in speakers}
+    return pd.DataFrame(raised, speakers.index, dtype=bool)
+
+
+def _are_copies(utterances: Sequence[Utterance], speakers: pd.Index) -> np.ndarray:
+    """Whether most of each speaker's audio is also under an earlier name."""
+    rows = [(u.speaker, u.digest, u.duration) for u in utterances if u.speaker in speakers]
+    table = pd.DataFrame(sorted(rows), columns=["speaker", "digest", "seconds"])
+    repeated = table["speaker"] != table.groupby("digest")["speaker"].transform("first")
+    lead = table["seconds"].where(repeated, -table["seconds"]).groupby(table["speaker"]).sum()
+    return (lead.reindex(speakers) > 0).to_numpy()
+
+
+def _gap(text: Sequence[str], found: np.ndarray) -> int:
+    """The most words in a row that were not found. Marks such as [laugh] are not words."""
+    is_word = np.array([word[0] not in "<[" for word in text])
+    is_word[found] = True
+    ranks = np.sort(is_word.cumsum()[found])
+    return int(np.diff([0, *ranks, is_word.sum() + 1]).max()) - 1
