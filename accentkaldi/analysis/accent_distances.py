@@ -1,9 +1,9 @@
 """Equation 5 of Ghorshi, Vaseghi and Yan: inter-accent minus intra-accent cross entropy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,23 @@ import pandas as pd
 from accentkaldi.analysis.group_difference import Contrast, holm
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.errors import UserError
-from accentkaldi.metrics.cross_entropy import cross_entropy_table
-from accentkaldi.metrics.reestimation import StateStatistics
 
 DRAWS = 100
 PERMUTATIONS, PERMUTATIONS_PER_PAIR = 10_000, 200  # a corrected p can always fall to 0.005
+FEWEST_WHO_SAY = 2  # speakers of a group; with fewer, the group lacks the phone
 
-Phones = Mapping[str, Sequence[StateStatistics]]
+
+class State(Protocol):
+    """A part of a phone, from which the model of any set of speakers can be estimated."""
+
+    def cross_entropies(self, sets: np.ndarray) -> np.ndarray:
+        """(draws, dimensions, sets, sets), from masks (draws, sets, speakers)."""
+
+    def similarities(self, set_size: int) -> np.ndarray:
+        """(speakers, speakers). To second order, cross entropy is a squared distance in these."""
+
+
+Phones = Mapping[str, Sequence[State]]
 
 
 @dataclass(frozen=True)
@@ -28,47 +38,74 @@ class Comparison:
     """
 
     design: Design
-    by_draw: np.ndarray  # equation 4
-    by_dimension: np.ndarray  # its terms, averaged over draws
-    by_phone: np.ndarray  # equation 2, averaged over draws
-    products: np.ndarray  # (speakers, speakers), for `Contrast`
+    probabilities: pd.Series  # of the phones
+    said: np.ndarray  # (phones, groups). A pair of groups is compared on the phones that both say
+    by_draw: np.ndarray  # (phones, draws, groups, groups): equation 2
+    by_dimension: np.ndarray  # (phones, dimensions, groups, groups): its terms, over all draws
+    products: dict[tuple[bool, ...], np.ndarray]  # for `Contrast`, summed by the rows of `said`
 
     @classmethod
     def measure(
-        cls, phones: Phones, probabilities: pd.Series, design: Design, random: np.random.Generator
+        cls, phones: Phones, counts: pd.DataFrame, design: Design, random: np.random.Generator
     ) -> Self:
-        """Compare the groups on the phones that have a probability."""
+        """`counts` holds how often each speaker (row) says each phone (column)."""
+        said = (counts > 0).groupby(design.group).sum().to_numpy().T >= FEWEST_WHO_SAY
+        if not (said.T @ said).all():
+            raise UserError(
+                "Two groups have no phone in common. Give their lexicons one phone set."
+            )
+        frequencies = counts.div(counts.sum(axis=1), axis=0).mean()
         sets = design.draw_sets(DRAWS, random).astype(np.float32)
-        by_draw = by_dimension = products = np.zeros(())
-        by_phone = []
-        for phone, probability in probabilities.items():
-            tables = np.sum([_between_sets(state, sets) for state in phones[phone]], 0, float)
-            by_draw = by_draw + probability * tables.sum(1)
-            by_dimension = by_dimension + probability * tables.mean(0)
-            by_phone.append(tables.mean(0).sum(0))
-            for state in phones[phone]:
-                products = products + probability * state.similarities(design.set_size)
-        # The second-order expansion follows the integrals closely, but about a tenth too low.
-        expanded = _between_means(products, sets / design.set_size)
-        exact, approximate = (adjusted(table).var(0).sum() for table in (by_draw, expanded))
-        products = products * np.sqrt(exact / approximate) if approximate else products
-        return cls(design, by_draw, by_dimension, np.array(by_phone), products)
+        sets = sets.reshape(DRAWS, -1, len(design.speakers))
+        by_draw, by_dimension = [], []
+        products: dict[tuple[bool, ...], np.ndarray] = {}
+        for (phone, frequency), who in zip(frequencies.items(), map(tuple, said), strict=True):
+            tables = np.sum([_by_group(s.cross_entropies(sets)) for s in phones[phone]], 0, float)
+            by_draw.append(tables.sum(1))
+            by_dimension.append(tables.mean(0))
+            own = frequency * np.sum([s.similarities(design.set_size) for s in phones[phone]], 0)
+            products[who] = products.get(who, 0) + own
+        # For mixtures, the expansion follows the integrals closely, but about a tenth too low.
+        expanded = _between_means(np.sum(list(products.values()), 0), sets / design.set_size)
+        exact = np.tensordot(frequencies.to_numpy(), by_draw, 1)
+        spread, approximate = (adjusted(table).var(0).sum() for table in (exact, expanded))
+        scale = np.sqrt(spread / approximate) if approximate else 1
+        products = {who: scale * own for who, own in products.items()}
+        return cls(design, frequencies, said, np.array(by_draw), np.array(by_dimension), products)
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.design.groups)), 2))
+
+    def weights(self, a: int, b: int) -> np.ndarray:
+        """The phones' probabilities, among those that both groups say."""
+        weights = self.probabilities.to_numpy() * self.said[:, a] * self.said[:, b]
+        return weights / weights.sum()
+
+    def mean(self, tables: np.ndarray, a: int, b: int) -> np.ndarray:
+        """Equation 4, on tables by phone: between the groups, within a, and within b."""
+        return np.tensordot(self.weights(a, b), tables[..., [a, a, b], [b, a, b]], 1).T
+
+    def unshared(self) -> pd.DataFrame:
+        """A row for each phone and each group that lacks it."""
+        phones, groups = np.nonzero(~self.said)
+        names = np.array(self.design.groups)[groups]
+        return pd.DataFrame({"phone": self.probabilities.index[phones], "group": names})
 
     def table(self, random: np.random.Generator) -> pd.DataFrame:
         """A row for each pair of groups, with a 95% interval and a permutation test."""
-        pairs = list(combinations(range(len(self.design.groups)), 2))
-        permutations = max(PERMUTATIONS, PERMUTATIONS_PER_PAIR * len(pairs))
+        permutations = max(PERMUTATIONS, PERMUTATIONS_PER_PAIR * len(self.pairs))
         rows = []
-        for a, b in pairs:
-            contrast = Contrast.of(self.products, self.design, a, b)
-            draws, inter = adjusted(self.by_draw)[:, a, b], self.by_draw[:, a, b].mean()
+        for a, b in self.pairs:
+            contrast, (inter, *intra) = self._contrast(a, b), self.mean(self.by_draw, a, b)
+            draws = inter - np.mean(intra, 0)
             below, above = contrast.margins(draws.var(ddof=1) / len(draws))
             rows.append(
                 {
                     "group_a": self.design.groups[a],
                     "group_b": self.design.groups[b],
-                    "inter": inter,
-                    "intra": inter - draws.mean(),
+                    "inter": inter.mean(),
+                    "intra": np.mean(intra),
                     "adjusted": draws.mean(),
                     "ci_low": draws.mean() - below,
                     "ci_high": draws.mean() + above,
@@ -80,16 +117,21 @@ class Comparison:
 
     def distances(self, chosen: np.ndarray | None = None) -> np.ndarray:
         """Adjusted distances (groups, groups); to second order, those of the chosen speakers."""
-        distances = adjusted(self.by_draw.mean(0))
-        if chosen is not None:
-            for a, b in combinations(range(len(distances)), 2):
-                part, everyone = (
-                    Contrast.of(self.products, self.design, a, b, mask) for mask in (chosen, True)
-                )
-                distances[b, a] = distances[a, b] = (
-                    distances[a, b] + part.estimate() - everyone.estimate()
-                )
-        return np.maximum(distances, 0)
+        distances = np.zeros((len(self.design.groups),) * 2)
+        for a, b in self.pairs:
+            inter, *intra = self.mean(self.by_draw, a, b).mean(1)
+            distance = inter - np.mean(intra)
+            if chosen is not None:
+                distance += self._contrast(a, b, chosen).estimate()
+                distance -= self._contrast(a, b).estimate()
+            distances[a, b] = distances[b, a] = max(distance, 0)
+        return distances
+
+    def _contrast(self, a: int, b: int, chosen: np.ndarray | bool = True) -> Contrast:
+        shared = (own for who, own in self.products.items() if who[a] and who[b])
+        parts = [Contrast.of(own, self.design, a, b, chosen) for own in shared]
+        share = self.probabilities[self.said[:, a] & self.said[:, b]].sum()
+        return replace(parts[0], products=sum(part.products for part in parts) / share)
 
 
 def adjusted(tables: np.ndarray) -> np.ndarray:
@@ -98,17 +140,8 @@ def adjusted(tables: np.ndarray) -> np.ndarray:
     return tables - (intra[..., None] + intra[..., None, :]) / 2
 
 
-def _between_sets(state: StateStatistics, sets: np.ndarray) -> np.ndarray:
-    """(draws, dimensions, groups, groups), from sets (draws, groups, 2, speakers)."""
-    draws, groups = sets.shape[:2]
-    mixtures = state.estimate(sets.reshape(draws, 2 * groups, -1))
-    marginals = np.array([mixtures[draw].log_marginals(state.grid) for draw in range(draws)])
-    return _by_group(cross_entropy_table(marginals.swapaxes(1, 2)))
-
-
 def _between_means(products: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The same to second order, summed over dimensions: (draws, groups, groups)."""
-    weights = weights.reshape(len(weights), -1, len(products))
+    """Cross entropies to second order (draws, groups, groups), from (draws, sets, speakers)."""
     inner = weights @ products @ weights.swapaxes(1, 2)
     return _by_group(-2 * adjusted(inner))  # squared distances
 
@@ -118,16 +151,3 @@ def _by_group(tables: np.ndarray) -> np.ndarray:
     rows = tables[..., ::2, :] + tables[..., 1::2, :]
     # Two groups have four pairs of sets. One group has two, as a set is at 0 from itself.
     return (rows[..., ::2] + rows[..., 1::2]) / (4 - 2 * np.eye(rows.shape[-2], dtype=np.float32))
-
-
-def shared_phones(counts: pd.DataFrame, design: Design) -> tuple[pd.Series, pd.DataFrame]:
-    """The probabilities of phones that two speakers of every group say, and who lacks the rest.
-
-    `counts` holds how often each speaker (row) says each phone (column).
-    """
-    lacking = (counts > 0).groupby(np.array(design.groups)[design.group]).sum() < 2
-    if lacking.any().all():
-        raise UserError("The groups have no phone in common. Give their lexicons one phone set.")
-    frequencies = counts.div(counts.sum(axis=1), axis=0).sum()[~lacking.any()]
-    pairs = lacking.rename_axis("group").T.stack()
-    return frequencies / frequencies.sum(), pairs[pairs].index.to_frame(index=False)

@@ -1,7 +1,6 @@
 """Tables of what each phone and each feature dimension adds to the accent distances."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,53 +13,40 @@ DROPPED_R = (
 )
 
 
-def rank_phones(
-    comparison: Comparison, probabilities: pd.Series, examples: pd.Series, own_lexicon: set[str]
-) -> pd.DataFrame:
-    """`own_lexicon` names the groups that have one."""
-    phones, tables = probabilities.index, []
-    for pair, inter, intra_a, intra_b in _pairs(comparison, comparison.by_phone):
+def rank_phones(comparison: Comparison, examples: pd.Series, own_lexicon: set[str]) -> pd.DataFrame:
+    """`own_lexicon` names the groups whose phones come from one."""
+    phones, by_phone, tables = comparison.probabilities.index, comparison.by_draw.mean(1), []
+    for a, b in comparison.pairs:
+        pair, weights = _names(comparison, a, b), comparison.weights(a, b)
+        inter, intra_a, intra_b = by_phone[:, [a, a, b], [b, a, b]].T
         adjusted = inter - (intra_a + intra_b) / 2
         one_lexicon = own_lexicon.isdisjoint(pair.values())
         columns = {
             "phone": phones,
             "example": examples[phones].to_numpy(),
-            "probability": probabilities.to_numpy(),
+            "probability": weights,
             "inter": inter,
             "intra_a": intra_a,
             "intra_b": intra_b,
             "adjusted": adjusted,
-            "contribution": adjusted * probabilities.to_numpy(),
+            "contribution": adjusted * weights,
             "note": np.where(phones.isin(RHOTIC) & one_lexicon, DROPPED_R, ""),
         }
-        tables.append(pd.DataFrame(pair | columns).sort_values("contribution", ascending=False))
+        table = pd.DataFrame(pair | columns)[weights > 0]
+        tables.append(table.sort_values("contribution", ascending=False))
     return pd.concat(tables)
 
 
-def rank_dimensions(comparison: Comparison) -> pd.DataFrame:
-    cepstra = range(len(comparison.by_dimension) // 3)
-    names = [f"{kind}c{number}" for kind in ("", "delta ", "delta-delta ") for number in cepstra]
+def rank_dimensions(comparison: Comparison, names: Sequence[str]) -> pd.DataFrame:
     tables = []
-    for pair, inter, intra_a, intra_b in _pairs(comparison, comparison.by_dimension):
+    for a, b in comparison.pairs:
+        inter, intra_a, intra_b = comparison.mean(comparison.by_dimension, a, b)
         intra = (intra_a + intra_b) / 2
-        columns = {
-            "dimension": names,
-            "inter": inter,
-            "intra": intra,
-            "contribution": inter - intra,
-        }
-        tables.append(pd.DataFrame(pair | columns).sort_values("contribution", ascending=False))
+        columns = {"dimension": names, "inter": inter, "intra": intra}
+        table = pd.DataFrame(_names(comparison, a, b) | columns).assign(contribution=inter - intra)
+        tables.append(table.sort_values("contribution", ascending=False))
     return pd.concat(tables)
 
 
-def _pairs(
-    comparison: Comparison, tables: np.ndarray
-) -> Iterator[tuple[dict[str, str], np.ndarray, np.ndarray, np.ndarray]]:
-    """Each pair's names, its inter-accent distances, and its two intra-accent distances."""
-    for (a, name_a), (b, name_b) in combinations(enumerate(comparison.design.groups), 2):
-        yield (
-            {"group_a": name_a, "group_b": name_b},
-            tables[:, a, b],
-            tables[:, a, a],
-            tables[:, b, b],
-        )
+def _names(comparison: Comparison, a: int, b: int) -> dict[str, str]:
+    return {"group_a": comparison.design.groups[a], "group_b": comparison.design.groups[b]}

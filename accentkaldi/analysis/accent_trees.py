@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import cophenet
 
-from accentkaldi.analysis.accent_distances import Comparison, Phones
+from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.clustering import average_linkage, clade_support, clades
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.metrics.articulation import VOWELS
 from accentkaldi.metrics.cross_entropy import Mixtures, cross_entropy_table, grid_for
+from accentkaldi.metrics.reestimation import StateStatistics
 
 SPLITS = 10  # of every group into two halves
 GRID_POINTS, GRID_REACH = 96, 5.0
@@ -34,7 +35,7 @@ def accent_tree(comparison: Comparison, random: np.random.Generator) -> Tree:
 
 def phone_trees(
     models: Sequence[Mapping[str, Mixtures]],
-    phones: Phones,
+    phones: Mapping[str, Sequence[StateStatistics]],
     design: Design,
     random: np.random.Generator,
 ) -> tuple[list[Tree], list[Tree]]:

@@ -1,7 +1,7 @@
 """How sure a difference between two groups is, from inner products between their speakers.
 
 The difference is the squared distance between the groups' means, each in the design's balance of
-sexes. No speaker is paired with themself, so its estimate is unbiased at any group size: it is
+strata. No speaker is paired with themself, so its estimate is unbiased at any group size: it is
 inter minus intra, averaged over all disjoint sets.
 """
 
@@ -19,10 +19,10 @@ ENOUGH_AS_LARGE = 100  # once so many permutations reach the observed value, p i
 
 @dataclass(frozen=True)
 class Contrast:
-    """Two groups' speakers, ordered by sex and then by group."""
+    """Two groups' speakers, ordered by stratum and then by group."""
 
     products: np.ndarray  # (speakers, speakers), with a zero diagonal
-    cell: np.ndarray  # of each speaker: twice the sex, plus 1 in the second group
+    cell: np.ndarray  # of each speaker: twice the stratum, plus 1 in the second group
     shares: np.ndarray  # of each cell in its group's mean; negative in the second group
 
     @classmethod
@@ -30,7 +30,7 @@ class Contrast:
         cls, products: np.ndarray, design: Design, a: int, b: int, chosen: np.ndarray | bool = True
     ) -> Self:
         members = np.flatnonzero(np.isin(design.group, (a, b)) & chosen)
-        cell = 2 * design.sex[members] + (design.group[members] == b)
+        cell = 2 * design.stratum[members] + (design.group[members] == b)
         members, cell = members[np.argsort(cell, kind="stable")], np.sort(cell)
         products = products[np.ix_(members, members)].astype(float)
         np.fill_diagonal(products, 0)
@@ -72,7 +72,7 @@ class Contrast:
         return below, shift + np.hypot(shift, below)
 
     def p_value(self, most: int, random: np.random.Generator) -> float:
-        """Swap speakers between the groups within each sex, up to `most` times.
+        """Swap speakers between the groups within each stratum, up to `most` times.
 
         It stops early where p is large (Besag and Clifford, "Sequential Monte Carlo p-values").
         """
@@ -80,8 +80,8 @@ class Contrast:
         tie = 1e-9 * np.abs(self.products).max()
         as_large = tried = 0
         while tried < most and as_large < ENOUGH_AS_LARGE:
-            by_sex = [self.cell[self.cell // 2 == sex] for sex in range(len(self.shares) // 2)]
-            cells = np.hstack([random.permuted(np.tile(c, (BATCH, 1)), axis=1) for c in by_sex])
+            strata = [self.cell[self.cell // 2 == own] for own in range(len(self.shares) // 2)]
+            cells = np.hstack([random.permuted(np.tile(c, (BATCH, 1)), axis=1) for c in strata])
             as_large += int((self._estimates(cells) >= observed - tie).sum())
             tried += BATCH
         return (as_large + 1) / (tried + 1)
@@ -91,8 +91,8 @@ class Contrast:
         sizes, totals = np.bincount(self.cell), np.zeros(len(cells))
         pairs = np.outer(sizes, sizes) - np.diag(sizes)
         for cell, weights in enumerate(np.outer(self.shares, self.shares) / pairs):
-            same_sex = self.cell // 2 == cell // 2
-            sums = (cells[:, same_sex] == cell) @ self.products[same_sex]
+            same_stratum = self.cell // 2 == cell // 2
+            sums = (cells[:, same_stratum] == cell) @ self.products[same_stratum]
             totals += (sums * weights[cells]).sum(1)
         return totals
 
@@ -100,7 +100,7 @@ class Contrast:
         """An analysis of variance of each block of products between two cells.
 
         Returns each speaker's effect in each block (speakers, cells), and the residual variance
-        (cells, cells), pooled over the sexes.
+        (cells, cells), pooled over the strata.
         """
         member = np.eye(len(self.shares))[self.cell]
         sizes, same = member.sum(0), np.eye(len(self.shares))

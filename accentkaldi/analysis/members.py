@@ -1,5 +1,6 @@
 """Which speakers are in which group, and what to tell the user about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.speaker_sets import MOST_SPEAKERS, Design, plan_sets
+from accentkaldi.analysis.strata import classes
 from accentkaldi.errors import first_few
 
 UNKNOWN_SEX = "of unknown sex"
 ANY_SEX = "of any sex"
+NO_COUNTERPART = "its values for --match lie outside every other group's range"
 
 
 @dataclass(frozen=True)
@@ -19,21 +22,29 @@ class Members:
 
     group: pd.Series
     sex: pd.Series
+    stratum: pd.Series  # what sets are matched on; missing for a speaker who has no counterpart
     by_sex: bool  # whether the groups are the sexes, which then cannot be matched
 
     @classmethod
-    def of(cls, speaker_table: pd.DataFrame, column: str, speakers: pd.Index) -> Self:
+    def of(
+        cls, speaker_table: pd.DataFrame, column: str, speakers: pd.Index, match: Sequence[str] = ()
+    ) -> Self:
         table = speaker_table.assign(speaker=speaker_table.index)
         table = table.reindex(speakers).dropna(subset=column)
         sex = table["sex"] if "sex" in table else pd.Series(index=table.index, dtype=str)
-        return cls(table[column], sex.fillna(UNKNOWN_SEX), column == "sex")
-
-    @property
-    def matched_on(self) -> pd.Series:
-        return pd.Series(ANY_SEX, self.sex.index) if self.by_sex else self.sex
+        sex = sex.fillna(UNKNOWN_SEX)
+        stratum = pd.Series(ANY_SEX, sex.index) if column == "sex" else sex
+        for name in dict.fromkeys(name for name in match if name != "sex"):
+            stratum = stratum + " with " + classes(table[name], table[column])
+        return cls(table[column], sex, stratum, column == "sex")
 
     def plan(self, random: np.random.Generator) -> tuple[Design | None, dict[str, str]]:
-        return plan_sets(self.group, self.matched_on, random) if len(self.group) else (None, {})
+        known = self.stratum.notna()
+        alone = dict.fromkeys(sorted(set(self.group) - set(self.group[known])), NO_COUNTERPART)
+        if not known.any():
+            return None, alone
+        design, left_out = plan_sets(self.group[known], self.stratum[known], random)
+        return design, left_out | alone
 
     def summary(self, design: Design | None, left_out: dict[str, str]) -> pd.DataFrame:
         """A row for each group."""
@@ -58,20 +69,25 @@ class Members:
         ]
         if design is None:
             return [*notes, "Accent distances need two groups that can be measured."]
-        in_groups = self.matched_on[self.group.isin(design.groups)]
-        for sex, names in in_groups.groupby(in_groups).groups.items():
-            if sex not in design.quota:
+        in_groups = self.stratum[self.group.isin(design.groups)]
+        for stratum, names in in_groups.groupby(in_groups).groups.items():
+            if stratum not in design.quota:
                 notes.append(
-                    f"Some groups have too few speakers who are {sex}, so the accent distances "
+                    f"Some groups have too few speakers who are {stratum}, so the accent distances "
                     f"leave out all {len(names)} such speakers: {first_few(names)}."
                 )
+        if len(names := in_groups.index[in_groups.isna()]):
+            notes.append(
+                f"The accent distances leave out {len(names)} speakers whose values for --match "
+                f"lie outside every other group's range: {first_few(names)}."
+            )
         if in_groups.isin(list(design.quota)).sum() > len(design.speakers):
             notes.append(
                 f"Accent distances use {MOST_SPEAKERS} speakers; large groups are sampled."
             )
-        if UNKNOWN_SEX in design.quota:
+        if (self.sex[design.speakers] == UNKNOWN_SEX).any():
             notes.append(
-                "Speakers of unknown sex cannot be matched by sex, so a difference in the balance "
-                "of the sexes may pass for accent. Give their sex in the speaker table."
+                "Speakers of unknown sex cannot be matched by sex. The groups are only checked for "
+                "a difference in voice size. Give their sex in the speaker table."
             )
         return notes

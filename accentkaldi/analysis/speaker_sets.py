@@ -1,11 +1,15 @@
-"""Sets of speakers that differ only in their group: one size, and one balance of the sexes."""
+"""Sets of speakers that differ only in their group: one size, and one balance of strata.
+
+A stratum is a sex, or with --match a sex in one class of each matched column.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
+
+from accentkaldi.errors import first_few
 
 SMALLEST_GROUP = 6  # with fewer, there are too few permutations for a test
 MOST_GROUPS = 30
@@ -14,13 +18,13 @@ MOST_SPEAKERS = 2000
 
 @dataclass(frozen=True)
 class Design:
-    """Who is compared. A cell is the speakers of one group and one sex."""
+    """Who is compared. A cell is the speakers of one group and one stratum."""
 
     speakers: pd.Index
     groups: list[str]
     group: np.ndarray  # of each speaker, as an index into `groups`
-    sex: np.ndarray  # of each speaker, as an index into `quota`
-    quota: dict[str, int]  # how many speakers of each sex a set holds
+    stratum: np.ndarray  # of each speaker, as an index into `quota`
+    quota: dict[str, int]  # how many speakers of each stratum a set holds
 
     @property
     def set_size(self) -> int:
@@ -29,11 +33,15 @@ class Design:
     def cells(self) -> Iterator[tuple[int, int, np.ndarray]]:
         """Each cell's group, its quota, and its speakers."""
         for group in range(len(self.groups)):
-            for sex, quota in enumerate(self.quota.values()):
-                yield group, quota, np.flatnonzero((self.group == group) & (self.sex == sex))
+            for stratum, quota in enumerate(self.quota.values()):
+                yield (
+                    group,
+                    quota,
+                    np.flatnonzero((self.group == group) & (self.stratum == stratum)),
+                )
 
     def weights(self, chosen: np.ndarray | bool = True) -> np.ndarray:
-        """(groups, speakers). A row averages its chosen speakers in a set's balance of sexes."""
+        """(groups, speakers). A row averages its chosen speakers in a set's balance of strata."""
         weights = np.zeros((len(self.groups), len(self.speakers)))
         chosen = np.broadcast_to(chosen, len(self.speakers))
         for group, quota, members in self.cells():
@@ -59,39 +67,44 @@ class Design:
 
 
 def plan_sets(
-    group: pd.Series, sex: pd.Series, random: np.random.Generator
+    group: pd.Series, stratum: pd.Series, random: np.random.Generator
 ) -> tuple[Design | None, dict[str, str]]:
     """The design, if two groups can be compared, and why each other group is left out.
 
-    A group that lacks one sex costs either that group or that sex. The choice that keeps the most
-    groups times speakers wins.
+    A group that lacks one stratum costs either that group or that stratum. The choice that keeps
+    the most groups times speakers wins.
     """
-    counts = pd.crosstab(group, sex)
-    choices = [
-        _large_enough(counts[list(sexes)])
-        for number in range(len(counts.columns), 0, -1)
-        for sexes in combinations(counts.columns, number)
-    ]
+    counts = pd.crosstab(group, stratum)
+    choices = [_large_enough(counts.loc[:, strata]) for strata in _choices_of_strata(counts)]
     kept = max(choices, key=lambda c: (len(c) > 1, len(c) * c.to_numpy().sum()))
     left_out = {name: _reason(counts.loc[name], kept) for name in counts.index.drop(kept.index)}
     if len(kept) < 2:
         return None, left_out | dict.fromkeys(kept.index, "no other group can be matched with it")
 
-    table = pd.DataFrame({"group": group, "sex": sex})
-    table = _thinned(table[group.isin(kept.index) & sex.isin(kept.columns)], random)
-    quota = pd.crosstab(table["group"], table["sex"])[kept.columns].min() // 2
+    table = pd.DataFrame({"group": group, "stratum": stratum})
+    table = _thinned(table[group.isin(kept.index) & stratum.isin(kept.columns)], random)
+    quota = pd.crosstab(table["group"], table["stratum"])[kept.columns].min() // 2
     design = Design(
         table.index,
         kept.index.to_list(),
         kept.index.get_indexer(table["group"]),
-        kept.columns.get_indexer(table["sex"]),
+        kept.columns.get_indexer(table["stratum"]),
         quota.to_dict(),
     )
     return design, left_out
 
 
+def _choices_of_strata(counts: pd.DataFrame) -> np.ndarray:
+    """Masks, fullest first: the strata that any two groups can fill, and those that most can."""
+    filled = counts.loc[counts.sum(axis=1).nlargest(2 * MOST_GROUPS).index].to_numpy() >= 2
+    by_two = (filled[:, None] & filled).reshape(-1, filled.shape[1])
+    by_most = filled.sum(0) >= np.unique(filled.sum(0))[:, None]
+    masks = np.unique(np.vstack([by_two, by_most]), axis=0)[::-1]
+    return masks[np.argsort(-masks.sum(1), kind="stable")]
+
+
 def _large_enough(counts: pd.DataFrame) -> pd.DataFrame:
-    """The groups that can give each of these sexes to two sets."""
+    """The groups that can give each of these strata to two sets."""
     sizes = counts[(counts >= 2).all(axis=1)].sum(axis=1)
     return counts.loc[sizes[sizes >= SMALLEST_GROUP].nlargest(MOST_GROUPS).index].sort_index()
 
@@ -101,11 +114,11 @@ def _reason(counts: pd.Series, kept: pd.DataFrame) -> str:
         return f"it has {counts.sum()} of the {SMALLEST_GROUP} speakers that are needed"
     if len(kept) == MOST_GROUPS and counts[kept.columns].sum() <= kept.sum(axis=1).min():
         return f"only the {MOST_GROUPS} largest groups are compared"
-    sexes = ", ".join(f"{number} {sex}" for sex, number in counts.items())
-    return f"its speakers ({sexes}) cannot fill two sets with the other groups' balance of sexes"
+    kinds = first_few(f"{number} {name}" for name, number in counts[counts > 0].items())
+    return f"its speakers ({kinds}) cannot fill two sets that match the other groups' sets"
 
 
 def _thinned(table: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     """At most MOST_SPEAKERS: the largest cells lose speakers at random."""
-    turn = table.sample(frac=1, random_state=random).groupby(["group", "sex"]).cumcount()
+    turn = table.sample(frac=1, random_state=random).groupby(["group", "stratum"]).cumcount()
     return table[table.index.isin(turn.sort_values(kind="stable").index[:MOST_SPEAKERS])]

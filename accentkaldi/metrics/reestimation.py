@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from accentkaldi.metrics.cross_entropy import BITS_PER_NAT, Mixtures, grid_for
+from accentkaldi.metrics.cross_entropy import BITS_PER_NAT, Mixtures, cross_entropy_table, grid_for
 from accentkaldi.metrics.gaussians import Statistics
 
 PRIOR_FRAMES = 10.0  # of the common mixture in every set's, for the states that a set hardly says
@@ -58,6 +58,12 @@ class StateStatistics:
         return Mixtures(
             count / count.sum(-1, keepdims=True), mean, squares / count[..., None] - mean**2
         )
+
+    def cross_entropies(self, sets: np.ndarray) -> np.ndarray:
+        """(draws, dimensions, sets, sets), from masks (draws, sets, speakers)."""
+        mixtures = self.estimate(sets)
+        marginals = [mixtures[draw].log_marginals(self.grid) for draw in range(len(sets))]
+        return cross_entropy_table(np.swapaxes(marginals, 1, 2))
 
     def similarities(self, set_size: int) -> np.ndarray:
         """Inner products (speakers, speakers) of the changes that speakers make to a set's mixture.

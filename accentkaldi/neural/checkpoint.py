@@ -7,13 +7,15 @@ from typing import Any
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
+from accentkaldi.neural import download
 
-KINDS = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", "unispeech", "unispeech-sat")
-CONFIGS = ("config.json", "preprocessor_config.json")
-FILES = (*CONFIGS, "model*.safetensors*")
-ACCENT_DEPTH = 0.6  # earlier layers hold more of the voice, later ones more of the spelling
+DEFAULT_MODELS = {"whisper": "openai/whisper-small", "wav2vec2": "facebook/wav2vec2-base-960h"}
+LIKE_WAV2VEC2 = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", "unispeech", "unispeech-sat")
+FAMILIES = {"whisper": "whisper"} | dict.fromkeys(LIKE_WAV2VEC2, "wav2vec2")  # by type of model
+# Earlier layers hold more of the voice, and later ones more of the spelling.
+ACCENT_DEPTH = {"whisper": 0.75, "wav2vec2": 0.6}
 # The deepest layer up to which 8-bit arithmetic is known to leave a model's distances alone.
-CHECKED_IN_8_BITS = {"facebook/wav2vec2-base-960h": 10}
+CHECKED_IN_8_BITS = {"openai/whisper-small": 10, "facebook/wav2vec2-base-960h": 10}
 REMEDY = "Name another with --neural-model, or use --features mfcc, which needs no model."
 
 
@@ -25,6 +27,7 @@ class Checkpoint:
     layer: int  # 0 is the input of the first transformer block
     width: int
     eight_bits: bool
+    family: str  # as --features names it
 
 
 def find_checkpoint(source: str, layer: int | None = None) -> Checkpoint:
@@ -37,29 +40,27 @@ def find_checkpoint(source: str, layer: int | None = None) -> Checkpoint:
         folder = _download(name, revision or None)
         pinned = f"{name}@{folder.name}"
     config = _read_config(source, folder)
-    depth = config["num_hidden_layers"]
-    layer = round(depth * ACCENT_DEPTH) if layer is None else layer
+    family = FAMILIES[config["model_type"]]
+    sizes = (
+        ("encoder_layers", "d_model")
+        if family == "whisper"
+        else ("num_hidden_layers", "hidden_size")
+    )
+    depth, width = (config[size] for size in sizes)
+    layer = round(depth * ACCENT_DEPTH[family]) if layer is None else layer
     if not 0 <= layer <= depth:
         raise UserError(
             f"The model {source} has no layer {layer}. "
             f"Give --neural-layer from 0 to {depth}, or use --features mfcc."
         )
     eight_bits = layer <= CHECKED_IN_8_BITS.get(name, -1)
-    return Checkpoint(
-        pinned, str(folder), _digest(folder), layer, config["hidden_size"], eight_bits
-    )
+    digest = _encoder_digest(folder) if family == "whisper" else _digest(folder)
+    return Checkpoint(pinned, str(folder), digest, layer, width, eight_bits, family)
 
 
 def _download(name: str, revision: str | None) -> Path:
-    """A copy in the Hub's cache is preferred: it needs no network, and does not change."""
-    import huggingface_hub as hub
-
     try:
-        whole = (*CONFIGS, "model.safetensors")
-        cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in whole]
-        if all(isinstance(path, str) for path in cached):
-            return Path(str(cached[0])).parent
-        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(FILES)))
+        return download.encoder(name, revision)
     except Exception as error:  # the Hub's client and its HTTP library share no base class
         reason = str(error).strip().partition("\n")[0]
         raise UserError(
@@ -82,17 +83,30 @@ def _read_config(source: str, folder: Path) -> dict[str, Any]:
             safe_open(file, "numpy")
     except (OSError, ValueError, SafetensorError) as error:
         raise UserError(f"The model {source} cannot be read ({error}). {REMEDY}") from None
-    if config.get("model_type") not in KINDS:
+    if config.get("model_type") not in FAMILIES:
         raise UserError(
             f"The model {source} is of the type {config.get('model_type')}, "
-            f"not one of {', '.join(KINDS)}. {REMEDY}"
+            f"not one of {', '.join(FAMILIES)}. {REMEDY}"
         )
     return config
 
 
 def _digest(folder: Path) -> str:
     total = hashlib.sha1()
-    for file in sorted(file for pattern in FILES for file in folder.glob(pattern)):
+    for file in sorted(file for pattern in download.FILES for file in folder.glob(pattern)):
         with file.open("rb") as stream:
             total.update(hashlib.file_digest(stream, "sha1").digest())
+    return total.hexdigest()
+
+
+def _encoder_digest(folder: Path) -> str:
+    """Of the encoder's weights alone, so that it is the same with the decoder and without."""
+    total = hashlib.sha1()
+    for file in sorted(folder.glob("model*.safetensors")):
+        with file.open("rb") as stream:
+            size = int.from_bytes(stream.read(download.PREFIX), "little")
+            for _, tensor in sorted(download.encoder_tensors(stream.read(size)).items()):
+                start, end = tensor["data_offsets"]
+                stream.seek(download.PREFIX + size + start)
+                total.update(stream.read(end - start))
     return total.hexdigest()

@@ -31,7 +31,9 @@ def run(settings: Settings, chosen: Sequence[str] = NAMES) -> None:
     stages = [import_module(f"accentkaldi.pipeline.stages.{name}").STAGE for name in NAMES]
     if "speaker_map" in chosen:
         stages[0] = replace(data.STAGE, run=partial(data.prepare_data, to_compare=True))
-    needs_model = "vectors" in chosen and settings.features != "mfcc"
+    needs_model = "vectors" in chosen and settings.uses_model
+    if settings.uses_model and settings.neural_model:  # the results are named for its family
+        settings = replace(settings, features=vectors.chosen_checkpoint(settings).family)
     if _would_change_a_finished_run(settings):
         find_mistakes(settings, listen=False).stop_at_mistakes()
         if needs_model:

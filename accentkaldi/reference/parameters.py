@@ -9,6 +9,12 @@ class Parameters:
     axes: int = 128
     context_prior: float = 5  # tokens' worth of belief that a phone's context has no effect
 
+    # What the degraded copies teach
+    damping: float = 0.5  # the power of their variance by which a direction is divided
+    damping_floor: float = 0.1  # of their mean variance, added in every direction
+    cepstral_damping: float = 1.0  # the weight of their covariance beside the speakers' own
+    room_directions: int = 12  # that are taken out of each unit
+
     # The patterns that recur between speakers
     most_factors: int = 40
     speakers_a_factor: int = 8

@@ -1,4 +1,4 @@
-"""From phone tokens to points that differ by accent, rather than by phone, voice or microphone.
+"""From phone tokens to points that differ by accent, rather than by phone, voice or room.
 
 Nothing here sees a label. A token's point is how it departs from the average token of its unit.
 """
@@ -26,16 +26,22 @@ class AccentSpace:
     contexts: np.ndarray  # (contexts,) of text, sorted
     context_effects: np.ndarray  # (contexts, dimensions)
     voice: np.ndarray  # (units, dimensions): how the unit moves with pitch; see `without_voice`
+    # (units, directions, dimensions): how the unit moves when a recording is degraded
+    room: np.ndarray | None = None
 
     @classmethod
     def fit(cls, tokens: Tokens, parameters: Parameters) -> Self:
         """Only fitting uses the speakers' pitch. Later speakers are located without theirs."""
         units = len(tokens.units)
         means = _unit_means(tokens)
-        axes = _axes(tokens, means, parameters.axes)
+        axes = _axes(tokens, means, parameters)
         nothing = np.zeros((units, axes.shape[1] + 1), np.float32)
         log_durations = group_means(np.log(tokens.durations), tokens.unit, units)
         space = cls(means, log_durations, axes, np.array([], str), nothing[:0], nothing)
+        if tokens.copies:
+            before, after = tokens.before_and_after()
+            moves = after.by_unit(space.locate(after) - space.locate(before))
+            space = replace(space, room=_room(moves, parameters.room_directions))
         points = space.locate(tokens)
         if not tokens.one_passage:  # in a passage, a unit has only one context
             contexts, effects = _context_effects(tokens, points, parameters.context_prior)
@@ -59,9 +65,12 @@ class AccentSpace:
                 found = np.searchsorted(self.contexts, keys) % len(self.contexts)
                 own -= self.context_effects[found] * (self.contexts[found] == keys)[:, None]
             own[~self.means.any(1)[units]] = 0  # no landmark said it, so nothing is unusual
-            # What colours all of a speaker's sounds alike is their voice and their microphone.
+            # What colours all of a speaker's sounds alike is voice and microphone.
             own[:, :-1] -= own[:, :-1].mean(0)
             points[rows] = own
+        if self.room is not None:
+            for unit, rows in tokens.table.groupby("unit").indices.items():
+                points[rows] -= points[rows] @ self.room[unit].T @ self.room[unit]
         return points
 
     def project(self, tokens: Tokens) -> np.ndarray:
@@ -96,21 +105,51 @@ def _departures(tokens: Tokens, rows: np.ndarray, means: np.ndarray) -> np.ndarr
     return departures - (source @ warp).reshape(departures.shape)
 
 
-def _axes(tokens: Tokens, means: np.ndarray, count: int) -> np.ndarray:
-    """Principal axes of neural vectors; for MFCCs, the axes that tell units apart (LDA)."""
+def _axes(tokens: Tokens, means: np.ndarray, parameters: Parameters) -> np.ndarray:
+    """Principal axes of neural vectors; for MFCCs, the axes that tell units apart (LDA).
+
+    A direction counts for less the further the degraded copies moved along it.
+    """
     speakers = tokens.by_speaker()[:: max(len(tokens.table) // SAMPLE, 1)]
-    departures = [_departures(tokens, rows, means).astype(np.float32) for rows in speakers]
-    sample = np.concatenate(departures)
-    within = (sample.T @ sample).astype(float) / len(sample)
-    within += (0.01 * within.diagonal().mean() + 1e-8) * np.eye(len(within))
+    within = _covariance([_departures(tokens, rows, means) for rows in speakers])
+    moved = np.zeros_like(within)
+    if tokens.copies:
+        before, after = tokens.before_and_after()
+        moved = _covariance(
+            [
+                _departures(after, r, means) - _departures(before, r, means)
+                for r in after.by_speaker()
+            ]
+        )
     if tokens.cepstra:
-        values, axes = eigh(np.cov(means.T, bias=True), within)
+        nuisance = within + parameters.cepstral_damping * moved
+        values, axes = eigh(np.cov(means.T, bias=True), _steadied(nuisance, 0.01))
         axes *= np.maximum(values, 0) ** 0.25
     else:
-        values, axes = eigh(within)
-        axes /= values**0.25
-    axes = axes[:, -count:]
+        axes = np.diag((within.diagonal() + TINY) ** -0.5)
+        values, vectors = eigh(_steadied(axes @ moved @ axes, parameters.damping_floor))
+        axes = axes @ vectors * (values / values.mean()) ** -parameters.damping
+        values, vectors = eigh(_steadied(axes.T @ within @ axes, 0.01))
+        axes = axes @ vectors / values**0.25
+    axes = axes[:, -parameters.axes :]
     return (axes / np.sqrt((axes * (within @ axes)).sum() + TINY)).astype(np.float32)
+
+
+def _covariance(by_speaker: list[np.ndarray]) -> np.ndarray:
+    """About each speaker's own mean, which `locate` takes away."""
+    sample = np.concatenate([own - own.mean(0) for own in by_speaker], dtype=np.float32)
+    return (sample.T @ sample).astype(float) / len(sample)
+
+
+def _steadied(covariance: np.ndarray, share: float) -> np.ndarray:
+    """With a share of its mean variance added in every direction."""
+    return covariance + (share * covariance.diagonal().mean() + 1e-8) * np.eye(len(covariance))
+
+
+def _room(moves: np.ndarray, count: int) -> np.ndarray:
+    """The main directions in which each unit moved, from `moves` (copies, units, dimensions)."""
+    _, sizes, vectors = np.linalg.svd(moves.swapaxes(0, 1), full_matrices=False)
+    return (vectors * (sizes[..., None] > 1e-4))[:, :count]
 
 
 def _contexts(table: pd.DataFrame) -> np.ndarray:

@@ -95,7 +95,7 @@ def _evidence(results: Results) -> Iterator[Statement]:
     if results.map["method"] == "mfcc" and not learned:
         evidence = "They carry more of the voice than a pretrained speech model's do."
         claim = "The map rests on MFCC features alone."
-        yield Statement(claim, evidence, remedy="--features wav2vec2")
+        yield Statement(claim, evidence, remedy="--features whisper")
 
 
 def _nuisances(results: Results) -> Iterator[Statement]:

@@ -12,7 +12,8 @@ from accentkaldi.store.results import Results
 
 # The distances that come from audio alone, in the order in which they are shown.
 METHODS = {
-    "wav2vec2": "Neural features",
+    "whisper": "Whisper features",
+    "wav2vec2": "wav2vec2 features",
     "mfcc": "MFCC features",
     "cross_entropy": "Cross entropy",
     "structure_d1": "Structure D1",

@@ -15,7 +15,7 @@ from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.flags import independent_speakers
 from accentkaldi.tokens.front_end import FrontEnd, SpeechModel
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.tokens.table import Copies, Tokens
 
 
 def read_corpus(out: Path) -> Corpus:
@@ -56,7 +56,13 @@ def read_tokens(settings: Settings) -> Tokens:
         speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
         vectors=np.load(out / vectors, mmap_mode="r"),
         front_end=front_end,
+        copies=_read_copies(out) if (out / paths.COPY_TOKENS).exists() else None,
     )
+
+
+def _read_copies(out: Path) -> Copies:
+    table, vectors = read_table(out / paths.COPY_TOKENS), np.load(out / paths.COPY_VECTORS)
+    return Copies(table["original"].to_numpy(), table["speaker"].to_numpy(), vectors)
 
 
 def read_front_end(settings: Settings) -> FrontEnd:

@@ -45,7 +45,10 @@ NEURAL = "exp/neural"
 SPEECH_MODEL, FRAME_CACHE = f"{NEURAL}/model.json", f"{NEURAL}/cache"
 NEURAL_VECTORS, MFCC_VECTORS = f"{NEURAL}/tokens.npy", "exp/vectors/states.npy"
 VOICES = "exp/vectors/voices.npz"  # a value for each speaker under each name
-VECTORS = (NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, VOICES)
+COPIES = "exp/copies"  # degraded copies of some recordings
+COPY_WAVS, COPY_MFCC, COPY_CHANGES = f"{COPIES}/wav", f"{COPIES}/mfcc", f"{COPIES}/changes.csv"
+COPY_TOKENS, COPY_VECTORS = f"{COPIES}/tokens.csv", f"{COPIES}/tokens.npy"
+VECTORS = (NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, VOICES, COPY_TOKENS, COPY_VECTORS)
 
 # The work of the later stages and commands
 GROUPS = "exp/groups"
@@ -71,6 +74,7 @@ AUTOMATIC_TEXT = f"{RESULTS}/automatic_text"
 SPEAKERS, TOKENS = f"{RESULTS}/speakers.csv", f"{RESULTS}/tokens.csv"
 SESSIONS, SESSION_CHANGES = f"{RESULTS}/sessions.csv", f"{RESULTS}/session_changes.csv"
 UTTERANCE_RESULTS = f"{RESULTS}/utterances.csv"
+CONDITIONS = f"{RESULTS}/conditions.csv"
 SPEAKER_DISTANCES = f"{RESULTS}/speaker_distances.csv"
 MAP = f"{RESULTS}/map"
 MAP_SUMMARY, MAP_PARTS = f"{MAP}/map.json", f"{MAP}/parts.npz"

@@ -10,7 +10,7 @@ from accentkaldi.corpus.spelling import column_name, composed
 from accentkaldi.reference.parameters import Parameters
 
 PACKAGE = Path(__file__).resolve().parents[1]
-FEATURES = ("wav2vec2", "mfcc")
+FEATURES = ("whisper", "wav2vec2", "mfcc")
 BANDS = ("auto", "narrow")
 CORES = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -38,6 +38,9 @@ class Settings:
     )
     speakers: Path | None = option(None, Path, "FILE", "a table with a row for each speaker")
     group_by: str | None = option(None, str, "COLUMN", "compare the groups in this column")
+    match: tuple[str, ...] = option(
+        (), str, "COLUMN", "match the groups on this, as on sex; repeatable", action="append"
+    )
     ipa: Path | None = option(None, Path, "FILE", "IPA transcripts of some or all speakers")
     ratings: Path | None = option(None, Path, "FILE", "listeners' ratings of the speakers")
     reference_speakers: Path | None = option(
@@ -67,8 +70,8 @@ class Settings:
     features: str = option(
         FEATURES[0], str, "|".join(FEATURES), "what the map is made from", choices=FEATURES
     )
-    neural_model: str | Path = option(
-        "facebook/wav2vec2-base-960h", str, "NAME[@REVISION]|DIR", "the pretrained speech model"
+    neural_model: str | Path | None = option(
+        None, str, "NAME[@REVISION]|DIR", "the speech model (default: by --features)"
     )
     neural_layer: int | None = option(None, int, "N", "its layer (default: by the model's depth)")
     map_weight: float = option(10.0, float, "FRAMES", "weight of the prior in MAP adaptation")
@@ -103,8 +106,8 @@ class Settings:
             name: value.resolve() for name, value in vars(self).items() if isinstance(value, Path)
         }
         for name in ("neural_model", "recogniser"):
-            if (folder := Path(getattr(self, name))).is_dir():
-                paths[name] = folder.resolve()
+            if (model := getattr(self, name)) and Path(model).is_dir():
+                paths[name] = Path(model).resolve()
         lexicon = tuple(
             f"{group}={path.resolve()}" if group else str(path.resolve())
             for group, path in self.lexicons.items()
@@ -124,6 +127,14 @@ class Settings:
     def rate(self) -> int | None:
         """Of the analysis, unless the audio decides."""
         return 8000 if self.band == "narrow" else None
+
+    @property
+    def match_columns(self) -> list[str]:
+        return [column_name(name) for name in self.match]
+
+    @property
+    def uses_model(self) -> bool:
+        return self.features != "mfcc"
 
     @property
     def parameters(self) -> Parameters:

@@ -27,7 +27,7 @@ MEANINGS = {
 ENOUGH_WORDS = 30  # or, where everyone says little, a third of what the median speaker says
 LONGEST_GAP = 4  # words in a row that a reader may leave out
 # A flag, the column of Tokens.speakers that raises it, and the most that the column may be.
-MEASURED = {CLIPPED: ("clipping", 0.01), SEVERAL_VOICES: ("several_voices", 0)}
+MEASURED = {CLIPPED: ("clipping", 0.05), SEVERAL_VOICES: ("several_voices", 0)}
 
 
 def fewest_words(tokens: Tokens) -> float:

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.accent_distances import Phones
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.kaldi.group_models import FEWEST_FRAMES, Examples
 from accentkaldi.metrics.cross_entropy import Mixtures
@@ -104,7 +103,7 @@ class Speech:
         features, entering = self.features[chosen], self.entering[chosen]
         return Examples(np.array(phones), features, state, entering, np.array(support))
 
-    def statistics(self, common_model: Mapping[str, Mixtures]) -> Phones:
+    def statistics(self, common_model: Mapping[str, Mixtures]) -> dict[str, list[StateStatistics]]:
         """Each speaker's share of each state of a model that was trained on them all."""
         return {
             phone: [

@@ -15,10 +15,10 @@ STATES = len(BOUNDS) - 1
 BACK_OFF = 3.0  # frames' worth of all speech in each state, so that a rare unit has a variance
 
 
-def state_means(tokens: Tokens, features: Features) -> np.ndarray:
+def state_means(table: pd.DataFrame, features: Features) -> np.ndarray:
     """(tokens, width): the mean frame of each of a token's states, side by side."""
     order, means = [], []
-    for rows, own in _by_token(tokens, features):
+    for rows, own in _by_token(table, features):
         order.append(rows)
         states = own.sums / np.maximum(own.count, 1)[..., None]
         means.append(states.reshape(len(rows), -1).astype(np.float32))
@@ -28,7 +28,7 @@ def state_means(tokens: Tokens, features: Features) -> np.ndarray:
 def unit_statistics(tokens: Tokens, features: Features) -> Statistics:
     """(speakers, units, states)."""
     shape, totals = (len(tokens.speakers), len(tokens.units)), None
-    for rows, own in _by_token(tokens, features):
+    for rows, own in _by_token(tokens.table, features):
         parts = vars(own).values()
         totals = totals or [np.zeros((*shape, *part.shape[1:]), np.float32) for part in parts]
         for total, part in zip(totals, parts, strict=True):
@@ -64,9 +64,9 @@ def cross_entropy_of_speakers(
     return pd.DataFrame(distances, tokens.speakers.index, tokens.speakers.index)
 
 
-def _by_token(tokens: Tokens, features: Features) -> Iterator[tuple[np.ndarray, Statistics]]:
+def _by_token(table: pd.DataFrame, features: Features) -> Iterator[tuple[np.ndarray, Statistics]]:
     """Each utterance's rows of the table, and their statistics as (rows, states)."""
-    rows_of, bounds = tokens.table.groupby("utterance").indices, tokens.table[BOUNDS].to_numpy()
+    rows_of, bounds = table.groupby("utterance").indices, table[BOUNDS].to_numpy()
     for key, frames in features:
         if key in rows_of:
             own = bounds[rows_of[key]]

@@ -17,6 +17,15 @@ CEPSTRA_A_TOKEN = 9  # each state has its cepstra, their deltas and their delta-
 
 
 @dataclass(frozen=True, repr=False)
+class Copies:
+    """Some tokens once more, from degraded audio. A copy is one speaker under one degradation."""
+
+    originals: np.ndarray  # (copied tokens,): rows of the table
+    names: np.ndarray  # (copied tokens,): of their copies
+    vectors: np.ndarray
+
+
+@dataclass(frozen=True, repr=False)
 class Tokens:
     """Speakers are compared unit by unit.
 
@@ -30,11 +39,12 @@ class Tokens:
     # Row i is unit i: slot (of its word in the passage, or -1), word (or an example), phone.
     units: pd.DataFrame
     # Indexed by name, in the order of every speaker matrix: seconds (of speech), snr_db and fit,
-    # and with the vectors, pitch.
+    # and with the vectors, what tokens/conditions.py measures.
     speakers: pd.DataFrame
     # The alignments come first, and these two are added once the tokens have been listened to.
     vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (tokens, width)
     front_end: FrontEnd = field(default_factory=FrontEnd)  # what made all this
+    copies: Copies | None = None
 
     @property
     def cepstra(self) -> int:
@@ -79,8 +89,13 @@ class Tokens:
         """The tokens of a mask, and the speakers who have any."""
         if rows.all():
             return self
+        copies = self.copies
+        if copies:
+            kept, renumbered = rows[copies.originals], rows.cumsum()[copies.originals] - 1
+            copies = Copies(renumbered[kept], copies.names[kept], copies.vectors[kept])
         return replace(
             self,
+            copies=copies if copies and len(copies.names) else None,
             table=self.table[rows].reset_index(drop=True),
             speakers=self.speakers[self.speakers.index.isin(self.table["speaker"][rows])],
             vectors=self.vectors[rows] if len(self.vectors) else self.vectors,
@@ -89,6 +104,18 @@ class Tokens:
     def within(self, rows: np.ndarray) -> Self:
         """The tokens of a mask, and every speaker, even one who is left with none."""
         return replace(self.where(rows), speakers=self.speakers)
+
+    def before_and_after(self) -> tuple[Self, Self]:
+        """The copied tokens as they were and as degraded, with each copy as a speaker."""
+        assert self.copies
+        rows, names = self.copies.originals, self.copies.names
+        table = self.table.iloc[rows].reset_index(drop=True)
+        table = table.assign(speaker=names, utterance=names + " " + table["utterance"])
+        speakers = pd.DataFrame(index=np.unique(names))
+        before = replace(
+            self, table=table, speakers=speakers, vectors=self.vectors[rows], copies=None
+        )
+        return before, replace(before, vectors=self.copies.vectors)
 
     def by_speaker(self) -> list[np.ndarray]:
         """The rows of each speaker."""

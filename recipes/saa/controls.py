@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from tqdm import trange
 
-from accentkaldi.analysis.accent_distances import Comparison, Phones, shared_phones
+from accentkaldi.analysis.accent_distances import Comparison, Phones
 from accentkaldi.analysis.speaker_sets import Design, plan_sets
 from accentkaldi.kaldi.group_models import read_mixtures, train_model
 from accentkaldi.pipeline.stages.groups import read_members, read_speech
@@ -37,8 +37,7 @@ def statistics(run: Settings, speech: Speech, set_size: int) -> Phones:
 def compare(
     phones: Phones, speech: Speech, design: Design, random: np.random.Generator
 ) -> pd.DataFrame:
-    probabilities, _ = shared_phones(speech.token_counts, design)
-    return Comparison.measure(phones, probabilities, design, random).table(random)
+    return Comparison.measure(phones, speech.token_counts, design, random).table(random)
 
 
 def random_splits(run: Settings, speech: Speech, sex: pd.Series, splits: int) -> None:

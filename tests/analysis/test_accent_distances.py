@@ -29,7 +29,7 @@ def voices(design, rng, difference=0.0):
     """Vectors with a large effect of sex; the second group's mean is moved by sqrt(difference)."""
     variances = 0.1 / np.arange(1, 81) ** 0.8
     vectors = rng.normal(size=(len(design.group), 80)) * np.sqrt(variances)
-    vectors[:, 0] += 2 * design.sex
+    vectors[:, 0] += 2 * design.stratum
     vectors[:, :20] += (design.group == 1)[:, None] * np.sqrt(difference / 20)
     return vectors
 
@@ -44,6 +44,11 @@ def state_of(vectors, rng, frames=60):
     return StateStatistics.gather(common, features, speaker, np.ones(len(vectors)))
 
 
+def evenly(phones, design):
+    """Counts by which every speaker says every phone equally often."""
+    return pd.DataFrame(1, design.speakers, list(phones))
+
+
 def test_sets_are_disjoint_and_alike_in_size_and_sex():
     design, left_out = plan(dutch=(4, 8), english=(84, 131), korean=(10, 7))
     assert design.quota == {"f": 2, "m": 3} and not left_out
@@ -51,7 +56,7 @@ def test_sets_are_disjoint_and_alike_in_size_and_sex():
     assert sets.sum((1, 2)).max() == 1
     for group in range(3):
         for sex, quota in enumerate((2, 3)):
-            cell = (design.group == group) & (design.sex == sex)
+            cell = (design.group == group) & (design.stratum == sex)
             assert ((sets[:, group] & cell).sum(-1) == quota).all()
     assert (sets.sum(-1) == 5).all()
 
@@ -145,17 +150,17 @@ def test_accent_is_found_in_its_phone_and_dimension_but_size_and_sex_are_not():
     phones = {}
     for phone in ("AA", "IY"):
         vectors = rng.normal(0, 0.2, (len(design.group), 3))
-        vectors[:, 0] += design.sex
+        vectors[:, 0] += design.stratum
         vectors[:, 2] += 0.8 * (design.group == 2) * (phone == "IY")
         phones[phone] = [state_of(vectors, rng)]
-    comparison = Comparison.measure(phones, pd.Series({"AA": 0.5, "IY": 0.5}), design, rng)
+    comparison = Comparison.measure(phones, evenly(phones, design), design, rng)
     alike, *apart = comparison.table(rng).itertuples()
     assert alike.ci_low < 0 < alike.ci_high and alike.p_corrected > 0.05
     for pair in apart:
         assert 0 < pair.ci_low < pair.adjusted < pair.ci_high and pair.p_corrected < 0.005
         assert pair.adjusted == pytest.approx(pair.inter - pair.intra)
-    assert comparison.by_phone[:, 0, 2].argmax() == 1
-    assert comparison.by_dimension[:, 0, 2].argmax() == 2
+    assert comparison.by_draw[..., 0, 2].mean(1).argmax() == 1
+    assert comparison.mean(comparison.by_dimension, 0, 2)[0].argmax() == 2
     tree = accent_tree(comparison, rng)
     assert tree["linkage"][0, :2].tolist() == [0, 1] and tree["support"][0] == 1
 
@@ -164,7 +169,7 @@ def test_groups_of_twelve_can_differ_significantly_among_36_pairs():
     design, _ = plan(**dict.fromkeys("abcdefghi", (4, 8)))
     rng = np.random.default_rng(6)
     phones = {"AA": [state_of(np.eye(9)[design.group] + rng.normal(0, 0.1, (108, 9)), rng)]}
-    table = Comparison.measure(phones, pd.Series({"AA": 1.0}), design, rng).table(rng)
+    table = Comparison.measure(phones, evenly(phones, design), design, rng).table(rng)
     assert len(table) == 36 and table["p_corrected"].max() < 0.05
 
 

@@ -7,14 +7,15 @@ import torch
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
 from accentkaldi.neural import fast
-from accentkaldi.neural.checkpoint import KINDS, find_checkpoint
-from accentkaldi.neural.encoder import Encoder, with_mirrored_band
+from accentkaldi.neural.checkpoint import LIKE_WAV2VEC2, find_checkpoint
+from accentkaldi.neural.encoder import Encoder
 from accentkaldi.neural.frames import (
     CONTEXT_FRAMES,
     WINDOW_FRAMES,
     Frames,
     windows,
 )
+from accentkaldi.neural.wav2vec2 import with_mirrored_band
 
 RATE = 16000
 LARGE = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True}
@@ -32,7 +33,7 @@ def syllables(seconds):
 
 @pytest.mark.parametrize(
     "kind, options, layer",
-    [(kind, {}, 2) for kind in KINDS]
+    [(kind, {}, 2) for kind in LIKE_WAV2VEC2]
     + [("wav2vec2", {"conv_bias": True}, 0), ("wavlm", LARGE, 1), ("hubert", LARGE, 3)],
 )
 def test_frames_are_the_hidden_states_of_transformers(save_model, kind, options, layer):

@@ -82,24 +82,18 @@ def test_the_number_of_jobs_changes_nothing(demo_run, copy):
         assert (copy / name).read_bytes() == (demo_run / name).read_bytes()
 
 
-def test_odd_names_small_groups_empty_cells_and_unshared_phones(copy):
+def test_odd_names_small_groups_and_empty_cells(copy):
     def change(table):
         names = {"american": "007", "english": "NA", "scottish": "=few", "caribbean": None}
         table["accent"] = table["accent"].map(names)
         table.loc[table.index[table["accent"] == "=few"][3:], "accent"] = None
         return table.drop(columns="sex")
 
-    tokens = read_table(copy / "exp/ali/tokens.csv")
-    unsaid = tokens["speaker"].str.startswith("english") & (tokens["phone"] == "R")
-    write_table(copy / "exp/ali/tokens.csv", tokens[~unsaid])
     notes = regroup(copy, change)
     assert distances(copy).index.to_list() == [("007", "NA")]
     groups = read_table(copy / "results/accents/groups.csv").set_index("group")
     assert groups["used"].to_dict() == {"007": 8, "=few": 0, "NA": 8}
     assert "=few is left out" in notes and "unknown sex" in notes
-    unshared = read_table(copy / "results/accents/unshared_phones.csv")
-    assert ["R", "NA"] in unshared.to_numpy().tolist()
-    assert "R" not in set(read_table(copy / "results/accents/phones.csv")["phone"])
 
 
 def test_a_group_is_measured_in_the_phones_of_its_own_lexicon(demo_run, tmp_path):
@@ -132,7 +126,7 @@ def test_sex_can_be_the_grouping(copy):
 
 def test_groups_that_are_only_the_sexes_get_no_distance(copy):
     notes = regroup(copy, lambda table: table.assign(accent=table["sex"]))
-    assert "balance of sexes" in notes
+    assert "cannot fill two sets" in notes
     assert not (copy / "results/accent_distances.csv").exists()
 
 

@@ -6,16 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.accent_distances import Comparison, shared_phones
+from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.accent_rankings import rank_dimensions, rank_phones
 from accentkaldi.analysis.accent_trees import accent_tree, phone_trees
+from accentkaldi.analysis.confounds import confound, scaled, sensitivities
 from accentkaldi.analysis.members import Members
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.errors import first_few
-from accentkaldi.files import write_json, write_matrix, write_table
+from accentkaldi.files import read_table, write_json, write_matrix, write_table
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.group_models import read_mixtures, train_on_examples
 from accentkaldi.pipeline.group_lexicons import realign, tokens_of_groups
+from accentkaldi.pipeline.group_sounds import Sounds, cepstral_sounds, mapped_sounds
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import (
@@ -23,11 +25,13 @@ from accentkaldi.store.inputs import (
     read_independent_speakers,
     read_speaker_table,
     read_statistics,
+    read_tokens,
 )
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.speech import Speech
 from accentkaldi.tokens.states import cross_entropy_of_speakers
+from accentkaldi.tokens.table import Tokens
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +48,8 @@ def measure(run: Run) -> None:
 
 def read_members(settings: Settings, speakers: pd.Index) -> Members:
     speakers = speakers.intersection(read_independent_speakers(settings.out), sort=False)
-    return Members.of(read_speaker_table(settings.out), settings.group_column or "", speakers)
+    table = read_speaker_table(settings.out)
+    return Members.of(table, settings.group_column or "", speakers, settings.match_columns)
 
 
 def read_speech(out: Path, speakers: pd.Index) -> Speech:
@@ -59,26 +64,37 @@ def _between_groups(run: Run, speakers: pd.Index) -> list[str]:
     summary, notes = members.summary(design, left_out), members.notes(design, left_out)
     realign(run, members.group)
     if design:
-        comparison, unshared = _compare(run, read_speech(run.out, design.speakers), design, random)
-        summary.loc[design.groups, "intra"] = comparison.by_draw.mean(0).diagonal()
-        if len(unshared):
-            names = first_few(unshared["phone"].unique())
+        comparison = _compare(run, design, random)
+        within = [comparison.mean(comparison.by_draw, g, g).mean() for g in np.unique(design.group)]
+        summary.loc[design.groups, "intra"] = within
+        write_table(run.out / paths.ACCENTS / "unshared_phones.csv", comparison.unshared())
+        if len(lacking := comparison.unshared()["phone"].unique()):
             notes.append(
-                f"Accent distances leave out the phones that some group does not say: {names}."
+                "The distance between two groups leaves out any phone that one of them does not "
+                f"say. Some group lacks {first_few(lacking)}."
             )
     write_table(run.out / paths.ACCENTS / "groups.csv", summary.reset_index())
     return notes
 
 
-def _compare(
-    run: Run, speech: Speech, design: Design, random: np.random.Generator
-) -> tuple[Comparison, pd.DataFrame]:
-    """Write the results. Returns the comparison, and the phones that some group lacks."""
-    probabilities, unshared = shared_phones(speech.token_counts, design)
+def _compare(run: Run, design: Design, random: np.random.Generator) -> Comparison:
+    """Write the results, and return the comparison that follows --features."""
+    settings, tokens = run.settings, read_tokens(run.settings)
+    speech = read_speech(run.out, design.speakers)
     common, *models = map(read_mixtures, _train_models(run, speech, design))
     phones = speech.statistics(common)
-    comparison = Comparison.measure(phones, probabilities, design, random)
+    sounds = cepstral_sounds(settings, speech, phones, common)
+    comparison, tables = _tabulate(run.out, sounds, tokens, design, random)
+    for name, table in tables.items():
+        write_table(run.out / paths.ACCENTS / f"cepstral_{name}.csv", table)
     phonetic, cross_accent = phone_trees(models, phones, design, random)
+
+    if settings.uses_model:
+        sounds = mapped_sounds(settings, tokens, design.speakers)
+        comparison, tables = _tabulate(run.out, sounds, tokens, design, random)
+    write_table(run.out / paths.ACCENT_DISTANCES, tables.pop("distances"))
+    for name, table in tables.items():
+        write_table(run.out / paths.ACCENTS / f"{name}.csv", table)
     trees = {
         "set_size": design.set_size,
         "set_sexes": design.quota,
@@ -86,17 +102,29 @@ def _compare(
         "phonetic": phonetic,
         "cross_accent": cross_accent,
     }
-    examples = speech.tokens.groupby("phone")["word"].agg(lambda words: words.mode()[0])
-    own_lexicon = {group for group in run.settings.lexicons if group}
-    ranking = rank_phones(comparison, probabilities, examples, own_lexicon)
+    write_json(run.out / paths.ACCENTS / "trees.json", trees)
+    return comparison
 
-    folder = run.out / paths.ACCENTS
-    write_table(run.out / paths.ACCENT_DISTANCES, comparison.table(random))
-    write_table(folder / "phones.csv", ranking)
-    write_table(folder / "dimensions.csv", rank_dimensions(comparison))
-    write_table(folder / "unshared_phones.csv", unshared)
-    write_json(folder / "trees.json", trees)
-    return comparison, unshared
+
+def _tabulate(
+    out: Path, sounds: Sounds, tokens: Tokens, design: Design, random: np.random.Generator
+) -> tuple[Comparison, dict[str, pd.DataFrame]]:
+    counts = pd.crosstab(sounds.tokens["speaker"], sounds.tokens["phone"]).loc[design.speakers]
+    comparison = Comparison.measure(sounds.phones, counts, design, random)
+    copies = read_table(out / paths.COPY_TOKENS)["speaker"].unique()
+    changes = scaled(read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[copies])
+    bits = sensitivities(sounds.copies, comparison.probabilities, changes, design.set_size)
+    distances = comparison.table(random)
+    distances["confound"] = [
+        confound(scaled(tokens.speakers), bits, design, a, b, distance)
+        for (a, b), distance in zip(comparison.pairs, distances["adjusted"], strict=True)
+    ]
+    examples = sounds.tokens.groupby("phone")["word"].agg(lambda words: words.mode()[0])
+    return comparison, {
+        "distances": distances,
+        "phones": rank_phones(comparison, examples, sounds.own_lexicon),
+        "dimensions": rank_dimensions(comparison, sounds.dimensions),
+    }
 
 
 def _train_models(run: Run, speech: Speech, design: Design) -> list[Path]:
@@ -120,9 +148,9 @@ STAGE = Stage(
     measure,
     reads=(
         *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.MFCC, paths.MONO),
-        *(*paths.ALIGNED, paths.STRUCTURE),
+        *(*paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.COPIES),
     ),
     # `mismatch` writes among these too, so its tables go when this stage is redone.
     writes=(paths.GROUPS, paths.ACCENTS, paths.ACCENT_DISTANCES, paths.distances("cross_entropy")),
-    options=("group_by", "lexicons", "map_weight", "seed"),
+    options=("group_by", "match", "features", "lexicons", "map_weight", "seed"),
 )

@@ -11,6 +11,7 @@ from accentkaldi.corpus.kaldi_data import write_map
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.passage import words_of_transcripts
 from accentkaldi.corpus.speaker_files import SpeakerFiles
+from accentkaldi.corpus.spelling import column_name
 from accentkaldi.corpus.spreadsheets import match_names
 from accentkaldi.corpus.text import Words
 from accentkaldi.errors import UserError, first_few
@@ -80,14 +81,19 @@ def read_tables(
 
 def _check_groups(table: pd.DataFrame, settings: Settings) -> None:
     groups = set()
-    if settings.group_by:
-        if (column := settings.group_column) not in table:
+    named = {f"--group-by {settings.group_by}": settings.group_column} if settings.group_by else {}
+    named |= {f"--match {name}": column_name(name) for name in settings.match}
+    for option, column in named.items():
+        if column not in table:
             others = first_few(table.columns[1:], 20)
             raise UserError(
-                f"--group-by {settings.group_by}: the speaker table has no such column. "
+                f"{option}: the speaker table has no such column. "
                 + (f"It has {others}." if others else "Give a table with --speakers FILE.")
             )
-        groups = set(table[column]) - {""}
+    if settings.match and settings.group_column in (None, *settings.match_columns):
+        raise UserError("--match needs --group-by, with another column than its own.")
+    if settings.group_by:
+        groups = set(table[settings.group_column]) - {""}
     if unknown := sorted(group for group in settings.lexicons if group and group not in groups):
         raise UserError(
             f"--lexicon names a group that no speaker is in: {first_few(unknown)}. "

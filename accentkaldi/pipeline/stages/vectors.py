@@ -1,127 +1,94 @@
-"""A vector for each phone token, from a speech model or from the MFCCs, and each voice's pitch."""
+"""A vector for each phone token and for its degraded copies, and each recording's conditions."""
 
-import logging
-import re
+from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-import soundfile
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
-from accentkaldi.files import atomic, code_digest, read_arrays, write_arrays, write_json
-from accentkaldi.kaldi.features import stream_features
-from accentkaldi.metrics.pitch import median_pitch
-from accentkaldi.neural.checkpoint import Checkpoint, find_checkpoint
-from accentkaldi.neural.frames import Frames
-from accentkaldi.pipeline.stage import HERE, Run, Stage
+from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.files import atomic, write_arrays, write_json, write_table
+from accentkaldi.kaldi.features import mfcc_options, stream_features, write_features
+from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
+from accentkaldi.pipeline.frame_cache import FrameCache
+from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments
-from accentkaldi.store.prepared import read_utterances
+from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.store.settings import Settings
+from accentkaldi.tokens import conditions
+from accentkaldi.tokens.copies import Copy, copied_tokens, plan_copies
 from accentkaldi.tokens.states import state_means
-from accentkaldi.tokens.table import Tokens
-
-if TYPE_CHECKING:  # torch takes seconds to import
-    from accentkaldi.neural.encoder import Encoder
-
-log = logging.getLogger(__name__)
-
-PITCH_UTTERANCES = 5  # of each speaker
-CACHED = re.compile(r"[0-9a-f]{40}-[0-9a-f]{12}(-[\w.]+)+\.npz")  # what `_cache_file` names
 
 
 def make_vectors(run: Run) -> None:
-    uses_model = run.settings.features != "mfcc"
-    listen(run, chosen_checkpoint(run.settings) if uses_model else None)
+    copies = planned_copies(run.out, run.settings.seed)
+    _write_copies(run.out, copies)
+    listen(run, chosen_checkpoint(run.settings) if run.settings.uses_model else None, copies)
 
 
 def chosen_checkpoint(settings: Settings) -> Checkpoint:
     """Fetch the model if need be, or raise UserError."""
-    return find_checkpoint(str(settings.neural_model), settings.neural_layer)
+    source = settings.neural_model or DEFAULT_MODELS[settings.features]
+    return find_checkpoint(str(source), settings.neural_layer)
 
 
-def listen(run: Run, checkpoint: Checkpoint | None) -> None:
+def planned_copies(out: Path, seed: int) -> list[Copy]:
+    measured = set(read_alignments(out).table["utterance"])
+    return plan_copies([u for u in read_utterances(out) if u.id in measured], seed)
+
+
+def copied_utterances(out: Path, copies: Sequence[Copy]) -> list[Utterance]:
+    return [utterance for copy in copies for utterance in copy.utterances(out / paths.COPY_WAVS)]
+
+
+def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ()) -> None:
     """With no speech model, a token's vector is made of its MFCCs."""
     out, tokens = run.out, read_alignments(run.out)
-    utterances, measured = read_utterances(out), set(tokens.table["utterance"])
-    if checkpoint:
-        path, vectors = paths.NEURAL_VECTORS, _mean_frames(run, tokens, utterances, checkpoint)
-        used = {name: value for name, value in asdict(checkpoint).items() if name != "folder"}
+    prepared, measured = read_utterances(out), set(tokens.table["utterance"])
+    utterances, copied = [u for u in prepared if u.id in measured], copied_utterances(out, copies)
+    cache = FrameCache(run, checkpoint) if checkpoint else None
+    if cache:
+        cache.keep_only([*prepared, *copied])
+        cache.fill({paths.WAVS: utterances, paths.COPY_WAVS: copied})
+        used = {name: value for name, value in asdict(cache.checkpoint).items() if name != "folder"}
         write_json(out / paths.SPEECH_MODEL, used)
-    else:
-        features = stream_features(out / paths.MFCC, utterances)
-        path, vectors = paths.MFCC_VECTORS, state_means(tokens, features)
-    with atomic(out / path) as partial:
-        np.save(partial, vectors)
-    pitch = _pitch(out, [u for u in utterances if u.id in measured])
-    write_arrays(out / paths.VOICES, pitch=pitch[tokens.speakers.index].to_numpy())
+
+    own = paths.NEURAL_VECTORS if cache else paths.MFCC_VECTORS
+    parts = [(own, tokens.table, utterances, paths.MFCC)]
+    recordings = conditions.measure_recordings(out / paths.WAVS, utterances)
+    if copies:
+        table = copied_tokens(tokens.table, copies)
+        parts.append((paths.COPY_VECTORS, table, copied, paths.COPY_MFCC))
+        degraded = conditions.measure_recordings(out / paths.COPY_WAVS, copied)
+        write_table(out / paths.COPY_TOKENS, table)
+        write_table(out / paths.COPY_CHANGES, conditions.changes(copies, recordings, degraded))
+    for path, table, sources, mfcc in parts:
+        features = stream_features(out / mfcc, sources)
+        with atomic(out / path) as partial:
+            np.save(partial, cache.pool(table, sources) if cache else state_means(table, features))
+
+    voices = conditions.measure_voices(out / paths.WAVS, tokens)
+    speakers = voices.join(conditions.by_speaker(recordings))
+    write_arrays(out / paths.VOICES, **{str(name): column for name, column in speakers.items()})
+    write_table(out / paths.CONDITIONS, recordings.join(voices, on="speaker"), float_format="%.7g")
 
 
-def _mean_frames(
-    run: Run, tokens: Tokens, utterances: list[Utterance], checkpoint: Checkpoint
-) -> np.ndarray:
-    """float16 (tokens, width)."""
-    rows, cache = tokens.table.groupby("utterance").indices, run.out / paths.FRAME_CACHE
-    files = {u.id: _cache_file(u, checkpoint) for u in utterances}
-    for stale in {file.name for file in cache.glob("*")} - set(files.values()):
-        if CACHED.fullmatch(stale):
-            (cache / stale).unlink()
-
-    new = [u for u in utterances if u.id in rows and not (cache / files[u.id]).exists()]
-    log.info(
-        "  layer %d of %s: %d utterances to compute, %d cached",
-        *(checkpoint.layer, run.settings.neural_model, len(new), len(rows) - len(new)),
-    )
-    shards = groupby(sorted(new, key=lambda u: u.shard), lambda u: u.shard)
-    tasks = [[(u.id, files[u.id]) for u in shard] for _, shard in shards]
-    run.spread(paths.log(paths.NEURAL, "frames"), _encode, tasks, checkpoint=asdict(checkpoint))
-
-    starts, ends = tokens.table[["start", "end"]].to_numpy().T * FRAME_SECONDS
-    vectors = np.empty((len(tokens.table), checkpoint.width), np.float16)
-    for utterance, own in rows.items():
-        frames = Frames(**read_arrays(cache / files[str(utterance)]))
-        vectors[own] = frames.pool(starts[own], ends[own])
-    return vectors
-
-
-def _encode(task: list[tuple[str, str]], checkpoint: dict[str, Any]) -> None:
-    encoder = _encoder(Checkpoint(**checkpoint))
-    for utterance, file in task:
-        audio = soundfile.read(wav_file(HERE / paths.WAVS, utterance), dtype="float32")
-        write_arrays(HERE / paths.FRAME_CACHE / file, **vars(encoder(*audio)))
-
-
-@cache
-def _encoder(checkpoint: Checkpoint) -> "Encoder":
-    from accentkaldi.neural.encoder import Encoder
-
-    return Encoder(checkpoint)
-
-
-def _cache_file(utterance: Utterance, checkpoint: Checkpoint) -> str:
-    """Named after all that the frames depend on, which the alignments are not."""
-    model = f"{checkpoint.digest[:12]}-{checkpoint.layer}-{8 if checkpoint.eight_bits else 32}"
-    return f"{utterance.digest}-{model}-{code_digest('neural', 'corpus/pauses.py')}.npz"
-
-
-def _pitch(out: Path, utterances: list[Utterance]) -> pd.Series:
-    """By speaker."""
-    files = pd.Series({u.id: wav_file(out / paths.WAVS, u.id) for u in utterances})
-    files = files.set_axis([u.speaker for u in utterances]).groupby(level=0).head(PITCH_UTTERANCES)
-    pitches = files.map(lambda file: median_pitch(*soundfile.read(file, dtype="float32")))
-    return pitches.groupby(level=0).median()
+def _write_copies(out: Path, copies: Sequence[Copy]) -> None:
+    """Their audio and its MFCCs. It is too little work to be worth a job."""
+    options = mfcc_options(out / paths.MFCC_CONFIG, *read_band(out))
+    for copy in copies:
+        copy.write(out / paths.WAVS, out / paths.COPY_WAVS)
+    for shard, utterances in groupby(copied_utterances(out, copies), lambda u: u.shard):
+        write_features(out / paths.COPY_MFCC, shard, [*utterances], out / paths.COPY_WAVS, options)
 
 
 STAGE = Stage(
     "vectors",
-    "a vector for each phone token",
+    "a vector for each phone token, and degraded copies",
     make_vectors,
     reads=(paths.UTTERANCES, paths.MFCC, *paths.ALIGNED),
-    writes=paths.VECTORS,
-    options=("features", "neural_model", "neural_layer"),
+    writes=(*paths.VECTORS, paths.COPIES, paths.CONDITIONS),
+    options=("features", "neural_model", "neural_layer", "seed"),
 )

@@ -1,0 +1,80 @@
+"""wav2vec2 and the models that are built like it, as far as one layer."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from scipy.signal import butter, sosfiltfilt
+from torch import Tensor, nn
+
+from accentkaldi.errors import UserError
+from accentkaldi.files import read_json
+from accentkaldi.neural import fast
+from accentkaldi.neural.checkpoint import REMEDY, Checkpoint
+
+MIRRORED_FROM, MIRROR_GAIN = 2500 / 8000, 0.7  # the first as a share of the highest frequency
+
+
+class Wav2Vec2(nn.Module):
+    def __init__(self, checkpoint: Checkpoint, on_cpu: bool) -> None:
+        super().__init__()
+        preprocessor = Path(checkpoint.folder) / "preprocessor_config.json"
+        options = read_json(preprocessor) if preprocessor.exists() else {}
+        self.rate: int = options.get("sampling_rate", 16000)
+        self.normalise = options.get("do_normalize", True)
+        self.model: Any = _load(checkpoint).requires_grad_(False)
+
+        eight_bits = on_cpu and checkpoint.eight_bits and fast.has_eight_bits()
+        convolutions = fast.Convolutions(self.model.feature_extractor.conv_layers, eight_bits)
+        self.hop, self.reach = convolutions.hop, convolutions.reach
+        if on_cpu:
+            self.model.feature_extractor = convolutions
+            positions = self.model.encoder.pos_conv_embed
+            if hasattr(positions, "conv"):  # data2vec has short kernels in its place
+                positions.conv = fast.LongConvolution(positions.conv)
+        if eight_bits:
+            fast.use_eight_bits(self.model.encoder.layers)
+
+    def widen(self, samples: np.ndarray) -> np.ndarray:
+        return with_mirrored_band(samples)
+
+    def scale(self, speech: np.ndarray) -> np.ndarray:
+        return (speech - speech.mean()) / (speech.std() + 1e-7) if self.normalise else speech
+
+    def forward(self, window: Tensor) -> Tensor:
+        frames: Tensor = self.model(window[None]).last_hidden_state[0]
+        return frames
+
+
+def with_mirrored_band(samples: np.ndarray) -> np.ndarray:
+    """Fill the empty upper half of the spectrum with an image of the top of the lower half.
+
+    The model learnt on wideband speech, and without some hiss there it mishears fricatives.
+    """
+    image = sosfiltfilt(butter(4, MIRRORED_FROM, "high", output="sos"), samples)
+    image[1::2] *= -1
+    return (samples + MIRROR_GAIN * image).astype(np.float32)
+
+
+def _load(checkpoint: Checkpoint) -> Any:
+    """The model without its later layers, so that its output is `hidden_states[layer]`."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    config = transformers.AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
+    cut_short = checkpoint.layer < config.num_hidden_layers
+    config.update({"num_hidden_layers": checkpoint.layer, "add_adapter": False})
+    model, loading = transformers.AutoModel.from_pretrained(
+        checkpoint.folder,
+        config=config,
+        dtype=torch.float32,
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    if missing := sorted(set(loading["missing_keys"]) - {"masked_spec_embed"}):
+        raise UserError(f"The model {checkpoint.source} lacks the weights {missing[0]}. {REMEDY}")
+    if cut_short and getattr(config, "do_stable_layer_norm", False):
+        model.encoder.layer_norm = torch.nn.Identity()  # it belongs after the last layer
+    return model.eval()
