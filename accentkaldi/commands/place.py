@@ -137,7 +137,7 @@ class Placing:
 
     def measure(self, run: Run) -> None:
         tokens = read_tokens(run.settings)
-        measured = self.reference.measure(read_corpus(run.out), tokens)
+        measured = speaker_map.measure(run, self.reference, read_corpus(run.out), tokens)
         # A reference can be published, so it does not hold what its speakers said. Their run does.
         if has_record(self.base) and (self.base / paths.TOKENS).exists():
             earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS)

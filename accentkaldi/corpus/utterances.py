@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
     import pandas as pd
 
+    from accentkaldi.corpus.lexicon import Lexicon
     from accentkaldi.metrics.transcript_distance import WordDistances
 
 FRAME_SECONDS = 0.01  # the step of features and alignments
@@ -57,6 +58,9 @@ class Corpus:
     reference_speakers: tuple[str, ...] = ()  # accent strength is measured from these
     ratings: pd.Series | None = None  # by speaker
     transcripts: WordDistances | None = None  # how far apart the IPA transcripts are
+    ipa: pd.DataFrame | None = None  # those transcripts, by speaker and word of the passage
+    lexicon: Lexicon | None = None  # of the corpus's words
+    word_classes: dict[str, str] | None = None  # the user's class of each word that has one
 
     @property
     def summary(self) -> str:

@@ -31,6 +31,7 @@ class Stage:
     run: Callable[["Run"], None]
     reads: tuple[str, ...]
     writes: tuple[str, ...]
+    drafts: tuple[str, ...] = ()  # folders among those, which a later stage writes again
     options: tuple[str, ...] = ()  # fields of Settings; a file or folder counts by its contents
     outside: Callable[[Settings], Sequence[Path]] = lambda _: ()  # more files that options lead to
     wanted: Callable[[Settings], bool] = lambda _: True
@@ -75,7 +76,7 @@ class Run:
             stage.run(self)
 
     def is_current(self, stage: Stage, stamps: Stamps) -> bool:
-        return stamps.is_current(stage.name, self._inputs(stage, stamps))
+        return stamps.is_current(stage.name, self._inputs(stage, stamps), stage.drafts)
 
     def _inputs(self, stage: Stage, stamps: Stamps) -> dict[str, Any]:
         def contents(value: Any) -> Any:

@@ -21,6 +21,7 @@ from accentkaldi.reference.metric import BEST, Distances, Metric
 from accentkaldi.reference.other_text import FEWEST_LANDMARKS, OtherText
 from accentkaldi.reference.parameters import DEFAULTS, Parameters
 from accentkaldi.reference.shortfall import Shortfall
+from accentkaldi.reference.sounds import Sounds
 from accentkaldi.reference.space import AccentSpace
 from accentkaldi.reference.strength import Yardstick, word_scores
 from accentkaldi.tokens import flags
@@ -51,6 +52,7 @@ class Reference:
     speaker_table: pd.DataFrame  # of the user's columns, only the one that makes the groups
     self_check: list[dict[str, Any]]
     evaluation: Evaluation
+    sounds: Sounds | None = None  # tokens to vowels and variants; a run of format 1 has none
 
     @classmethod
     def fit(
@@ -104,6 +106,9 @@ class Reference:
                 names, distances, transcripts, metric.learned, evaluation
             )
         checks.check_strength(corpus, strength, seed, evaluation)
+        sounds = (
+            Sounds.fit(corpus, tokens, parameters, evaluation) if "f1" in tokens.table else None
+        )
         return cls(
             *(tokens.front_end, space, shortfall, yardstick, metric, chart, groups, other_text),
             *(landmarks, distances, strengths.loc[names], errors, fewest),
@@ -112,6 +117,7 @@ class Reference:
             speaker_table=table[[group_by] if group_by else []],
             self_check=checks.self_check(best, table, tokens.speakers, landmarks.tempo, seed),
             evaluation=evaluation,
+            sounds=sounds,
         )
 
     def measure(self, corpus: Corpus, tokens: Tokens) -> Measurement:

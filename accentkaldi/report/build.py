@@ -6,7 +6,7 @@ from accentkaldi.report import page_tables as tables
 from accentkaldi.report.cautions import cautions
 from accentkaldi.report.colours import main_categories
 from accentkaldi.report.exports import write_exports
-from accentkaldi.report.figures import accents, evaluation, speakers
+from accentkaldi.report.figures import accents, evaluation, speakers, vowel_charts
 from accentkaldi.report.findings import corrected_p, findings
 from accentkaldi.report.geography import Geography, locate
 from accentkaldi.report.methods import Method, compare_methods
@@ -14,6 +14,7 @@ from accentkaldi.report.naming import accent_trees, landmarks, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.phones import Phones
+from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
 
@@ -22,10 +23,12 @@ def build_report(results: Results) -> None:
     geography = locate(results.speaker_table)
     write_exports(results)
     _draw_figures(results, phones, methods, geography)
+    vowel_charts.draw_sounds(sounds := SoundSummary(results))
     write_page(
         results,
         aligned=results.alignments,
         phones=phones,
+        sounds=sounds,
         methods=methods,
         geography=geography,
         findings=[] if results.base else findings(results, phones),

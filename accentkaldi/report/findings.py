@@ -7,6 +7,7 @@ from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
 from accentkaldi.errors import first_few
 from accentkaldi.report.naming import accent_pairs, count, interval, listed, number, percent
 from accentkaldi.report.phones import Phones
+from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
 SIGNIFICANT = 0.05
@@ -26,6 +27,7 @@ def findings(results: Results, phones: Phones) -> list[Statement]:
         return [Statement(claim, "The alignments and any distances are in the files.", "files")]
     found = [
         *_accents(results, phones),
+        *(Statement(*told, "directions") for told in SoundSummary(results).findings()),
         *_best_column(results),
         *_clusters(results),
         *_strength(results),

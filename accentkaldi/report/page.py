@@ -16,7 +16,7 @@ STYLES = ("page", "tables", "explorer")
 # In this order they make one script, in which each file may use those before it.
 SCRIPTS = (
     *("dom", "data", "state", "colours", "plot", "gestures", "map", "geography"),
-    *("audio", "passage", "panel", "tree", "page"),
+    *("audio", "passage", "panel", "sounds", "tree", "page"),
 )
 
 

@@ -1,11 +1,13 @@
 """What the method is given, as the earlier stages leave it: the corpus and its tokens."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from accentkaldi.corpus.lexicon import Lexicon
 from accentkaldi.corpus.utterances import Corpus, common_passage
 from accentkaldi.files import read_arrays, read_json, read_table, write_arrays
 from accentkaldi.metrics.gaussians import Statistics
@@ -30,7 +32,25 @@ def read_corpus(out: Path) -> Corpus:
         reference_speakers=() if named is None else tuple(named.index),
         ratings=None if ratings is None else ratings["rating"],
         transcripts=read_word_distances(out) if (out / paths.WORD_DISTANCES).exists() else None,
+        ipa=table(paths.IPA),
+        lexicon=_read_lexicon(out),
+        word_classes=_read_word_classes(out),
     )
+
+
+def _read_lexicon(out: Path) -> Lexicon | None:
+    """Kaldi's own file, whose symbols must stay as they are."""
+    if not (path := out / paths.LANG / "lexicon.txt").exists():
+        return None
+    lexicon = defaultdict(list)
+    for word, *phones in map(str.split, path.read_text("utf-8").splitlines()):
+        lexicon[word].append(tuple(phones))
+    return dict(lexicon)
+
+
+def _read_word_classes(out: Path) -> dict[str, str] | None:
+    path = out / paths.WORD_CLASSES
+    return dict(read_table(path, text=None).to_numpy()) if path.exists() else None
 
 
 def read_speaker_table(out: Path) -> pd.DataFrame:
@@ -53,6 +73,7 @@ def read_tokens(settings: Settings) -> Tokens:
     vectors = paths.MFCC_VECTORS if front_end.features == "mfcc" else paths.NEURAL_VECTORS
     return replace(
         tokens,
+        table=tokens.table.assign(**read_arrays(out / paths.VOWEL_COLUMNS)),
         speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
         vectors=np.load(out / vectors, mmap_mode="r"),
         front_end=front_end,

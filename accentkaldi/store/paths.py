@@ -18,6 +18,7 @@ LANDMARK_TABLE = "data/landmarks.csv"  # for `place`: what the reference knows o
 RATINGS = "data/ratings.csv"
 REFERENCE_SPEAKERS = "data/reference_speakers.csv"
 IPA = "data/ipa.csv"
+WORD_CLASSES = "data/word_classes.csv"
 TABLE_NOTES = "data/tables.json"
 
 # Kaldi
@@ -48,7 +49,12 @@ VOICES = "exp/vectors/voices.npz"  # a value for each speaker under each name
 COPIES = "exp/copies"  # degraded copies of some recordings
 COPY_WAVS, COPY_MFCC, COPY_CHANGES = f"{COPIES}/wav", f"{COPIES}/mfcc", f"{COPIES}/changes.csv"
 COPY_TOKENS, COPY_VECTORS = f"{COPIES}/tokens.csv", f"{COPIES}/tokens.npy"
-VECTORS = (NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, VOICES, COPY_TOKENS, COPY_VECTORS)
+VOWELS_WORK = "exp/vowels"
+VOWEL_COLUMNS = f"{VOWELS_WORK}/columns.npz"  # more columns of the table of tokens
+VECTORS = (
+    *(NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, VOICES),
+    *(COPY_TOKENS, COPY_VECTORS, VOWELS_WORK),
+)
 
 # The work of the later stages and commands
 GROUPS = "exp/groups"
@@ -81,6 +87,11 @@ MAP_SUMMARY, MAP_PARTS = f"{MAP}/map.json", f"{MAP}/parts.npz"
 NEIGHBOURS, GROUP_PROBABILITIES = f"{MAP}/neighbours.csv", f"{MAP}/group_probabilities.csv"
 ACCENT_DISTANCES, ACCENTS = f"{RESULTS}/accent_distances.csv", f"{RESULTS}/accents"
 MISMATCH_SUMMARY = f"{ACCENTS}/mismatch.json"
+VOWELS, VARIANTS = f"{RESULTS}/vowels.csv", f"{RESULTS}/variants.csv"
+GROUP_DIFFERENCES = f"{RESULTS}/group_differences.csv"
+SPEAKER_DIFFERENCES = f"{RESULTS}/speaker_differences.csv"
+REFERENCE_MEANS = f"{RESULTS}/reference_means.csv"
+SOUNDS = (VOWELS, VARIANTS, GROUP_DIFFERENCES, SPEAKER_DIFFERENCES, REFERENCE_MEANS, TEXTGRIDS)
 PAIR_OPEN, SWEEP_RESULTS = f"{RESULTS}/transcripts/pair_open.csv", f"{RESULTS}/sweep"
 
 # A stage may rewrite anything in these, so no input may lie there.

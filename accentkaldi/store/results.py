@@ -25,6 +25,7 @@ TEXT_COLUMNS = (
     *("nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group"),
     *("flags", "session", "session_a", "session_b"),
     *("group_a", "group_b", "model_group", "test_group"),
+    *("heard", "vowel", "ipa", "variant", "sound", "direction"),
 )
 
 
@@ -136,6 +137,22 @@ class Results:
     @cached_property
     def sessions(self) -> pd.DataFrame:
         return self.table("sessions")
+
+    @cached_property
+    def vowels(self) -> pd.DataFrame:
+        return self.table("vowels")
+
+    @cached_property
+    def variants(self) -> pd.DataFrame:
+        return self.table("variants")
+
+    @cached_property
+    def group_differences(self) -> pd.DataFrame:
+        return self.table("group_differences")
+
+    @cached_property
+    def speaker_differences(self) -> pd.DataFrame:
+        return self.table("speaker_differences")
 
     @cached_property
     def skipped(self) -> pd.DataFrame:

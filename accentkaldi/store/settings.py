@@ -46,6 +46,9 @@ class Settings:
     reference_speakers: Path | None = option(
         None, Path, "FILE", "accent strength is measured from these speakers"
     )
+    word_classes: Path | None = option(
+        None, Path, "FILE", "classes of words whose vowels are measured together"
+    )
     exclude: tuple[str, ...] = option(
         (), str, "NAME", "leave out this speaker or TextGrid tier; repeatable", action="append"
     )

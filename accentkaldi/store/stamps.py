@@ -30,10 +30,13 @@ class Stamps:
         self.written: dict[str, str] = self._read(paths.WRITTEN)  # each file's digest
         self._digests = self._read(paths.DIGESTS)  # remembered by a file's size and times
 
-    def is_current(self, name: str, inputs: dict[str, Any]) -> bool:
+    def is_current(self, name: str, inputs: dict[str, Any], drafts: tuple[str, ...] = ()) -> bool:
+        """A file in the folders `drafts` may be as a later stage left it."""
         stamp = self._read(_stamp(name))
         return stamp.get("inputs") == inputs and all(
-            (self.out / file).is_file() and self.digest(self.out / file) == digest
+            (self.out / file).is_file()
+            and self.digest(self.out / file)
+            == (self.written.get(file) if file.startswith(drafts) else digest)
             for file, digest in stamp["outputs"].items()
         )
 

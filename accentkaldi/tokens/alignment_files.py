@@ -28,8 +28,13 @@ def write_ctm(path: Path, spoken: Spoken) -> None:
     )
 
 
-def write_textgrids(folder: Path, spoken: Spoken) -> None:
-    """One for each recording, with the Montreal Forced Aligner's names for the tiers."""
+def write_textgrids(
+    folder: Path, spoken: Spoken, heard: Mapping[str, Sequence[Interval]] | None = None
+) -> None:
+    """One for each recording, with the Montreal Forced Aligner's names for the tiers.
+
+    `heard` has the phones that were heard in each utterance, by its id, for a third tier.
+    """
     recordings: dict[str, dict[str, list[Utterance]]] = defaultdict(lambda: defaultdict(list))
     for utterance in spoken:
         recordings[utterance.name][utterance.speaker].append(utterance)
@@ -42,6 +47,9 @@ def write_textgrids(folder: Path, spoken: Spoken) -> None:
                 "words": [(t + w.start, t + w.end, w.word) for t, w in timed],
                 "phones": [(t + a, t + b, phone) for t, w in timed for phone, a, b in w.phones],
             }
+            if heard:
+                said = ((u.start, *phone) for u in own for phone in heard.get(u.id, ()))
+                tiers["heard phones"] = [(t + a, t + b, phone) for t, a, b, phone in said]
             for tier, intervals in tiers.items():
                 label = tier if len(speakers) == 1 else f"{speaker} - {tier}"
                 grid.addTier(textgrid.IntervalTier(label, _disjoint(intervals, end), 0, end))

@@ -182,4 +182,5 @@ STAGE = Stage(
         *(paths.FIRST_TIMES, paths.OWN_TIMES, paths.MONO, paths.PASSAGE_HMM),
     ),
     writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
+    drafts=(paths.TEXTGRIDS,),
 )

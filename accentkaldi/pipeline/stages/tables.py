@@ -14,6 +14,7 @@ from accentkaldi.corpus.speaker_files import SpeakerFiles
 from accentkaldi.corpus.spelling import column_name
 from accentkaldi.corpus.spreadsheets import match_names
 from accentkaldi.corpus.text import Words
+from accentkaldi.corpus.word_classes import read_word_classes
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.pipeline.stage import Run, Stage
@@ -71,6 +72,9 @@ def read_tables(
         if settings.reference_speakers:
             tables[paths.REFERENCE_SPEAKERS] = files.reference(settings.reference_speakers)
     with findings.catching():
+        if settings.word_classes:
+            tables[paths.WORD_CLASSES] = read_word_classes(settings.word_classes)
+    with findings.catching():
         if settings.ipa:
             tables[paths.IPA] = ipa = _transcripts(settings.ipa, passage, files)
             check_sample_size(settings.svr_pairs, transcribed=ipa["speaker"].isin(speakers).sum())
@@ -124,7 +128,7 @@ STAGE = Stage(
     reads=(paths.UTTERANCES, paths.FACTS),
     writes=(
         *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA),
-        *(paths.LANDMARK_TABLE, paths.TABLE_NOTES, paths.GENDERS),
+        *(paths.LANDMARK_TABLE, paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES),
     ),
     always=True,
 )

@@ -13,6 +13,7 @@ from accentkaldi.kaldi.features import mfcc_options, stream_features, write_feat
 from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
 from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.pipeline.vowel_columns import measure_vowels
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments
 from accentkaldi.store.prepared import read_band, read_utterances
@@ -69,6 +70,7 @@ def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ())
         with atomic(out / path) as partial:
             np.save(partial, cache.pool(table, sources) if cache else state_means(table, features))
 
+    measure_vowels(run)
     voices = conditions.measure_voices(out / paths.WAVS, tokens)
     speakers = voices.join(conditions.by_speaker(recordings))
     write_arrays(out / paths.VOICES, **{str(name): column for name, column in speakers.items()})
@@ -86,9 +88,9 @@ def _write_copies(out: Path, copies: Sequence[Copy]) -> None:
 
 STAGE = Stage(
     "vectors",
-    "a vector for each phone token, and degraded copies",
+    "a vector for each phone token, degraded copies and formants",
     make_vectors,
-    reads=(paths.UTTERANCES, paths.MFCC, *paths.ALIGNED),
+    reads=(paths.UTTERANCES, paths.MFCC, paths.LANG, paths.OWN_LEXICON, *paths.ALIGNED),
     writes=(*paths.VECTORS, paths.COPIES, paths.CONDITIONS),
     options=("features", "neural_model", "neural_layer", "seed"),
 )

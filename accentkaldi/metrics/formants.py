@@ -1,0 +1,103 @@
+"""The formants of one speaker's vowels, from Praat's Burg tracker at a ceiling that suits them.
+
+A ceiling that is too low splits a formant in two, and one that is too high merges two. Either
+way the tracks jump about and their peaks widen. So each ceiling is tried on some of the speaker's
+vowels, and the one with the smoothest tracks and the sharpest peaks measures them all.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import parselmouth
+import soxr
+
+POINTS = np.array([0.2, 0.35, 0.5, 0.65, 0.8])  # shares of a vowel's duration
+MIDDLE = 2
+WINDOW_SECONDS = 0.025  # Praat's Gaussian window reaches over twice this
+PRE_EMPHASIS_HZ = 50
+SPACINGS_HZ = np.arange(900, 1501, 100)  # between formants: from a tall man's to a small child's
+# The half is a real pole, which takes up the slope of the spectrum.
+WIDEBAND_FORMANTS, NARROWBAND_FORMANTS = 4.5, 3.5
+TRIAL_VOWELS = 30
+ROUGHNESS_WEIGHT = 10  # against log bandwidth
+
+WIDEST_REACH = 1.7  # of 2 F1 + F2, as a multiple of the speaker's usual F3; [æ] reaches 1.4
+SHORTEST_SECONDS = 0.05  # a shorter vowel is all transition
+VOICE_BELOW_HZ = 1500
+FAINTEST_DB = -20  # against the speaker's usual vowel; a fainter one is whispered or not there
+
+
+def excerpts(samples: np.ndarray, rate: int, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """(vowels, POINTS, samples): the audio that each measurement needs. Times are in seconds."""
+    length = round(2 * WINDOW_SECONDS * rate)
+    centres = np.rint(rate * (starts[:, None] + POINTS * (ends - starts)[:, None])).astype(int)
+    return samples.take(centres[..., None] + np.arange(length) - length // 2, mode="clip")
+
+
+def measure_formants(
+    vowels: np.ndarray, seconds: np.ndarray, rate: int
+) -> tuple[np.ndarray, float]:
+    """F1 to F3 in Hz as (vowels, POINTS, 3), NaN where they cannot be measured, and the ceiling.
+
+    `vowels` holds the `excerpts` of one speaker, and `seconds` their durations.
+    """
+    formants = np.full((*vowels.shape[:2], 3), np.nan)
+    usable = np.flatnonzero((seconds >= SHORTEST_SECONDS) & _voiced(vowels[:, MIDDLE], rate))
+    if not len(usable):
+        return formants, np.nan
+    longest = usable[
+        np.argsort(-seconds[usable], kind="stable")[: max(len(usable) // 2, TRIAL_VOWELS)]
+    ]
+    trial = vowels[longest[:: -(-len(longest) // TRIAL_VOWELS)]]
+    best = min(_trackers(rate), key=lambda tracker: _badness(*tracker.track(trial)))
+    formants[usable] = best.track(vowels[usable])[0]
+    f1, f2, f3 = np.moveaxis(formants, 2, 0)
+    if np.isfinite(f3).any():  # where F1 was missed, F2 and F3 pass for a vowel that cannot be said
+        formants[2 * f1 + f2 > WIDEST_REACH * np.nanmedian(f3)] = np.nan
+    return formants, best.ceiling
+
+
+@dataclass(frozen=True)
+class Tracker:
+    rate: int
+    formants: float  # that it looks for below the ceiling
+    ceiling: float
+
+    def track(self, vowels: np.ndarray) -> np.ndarray:
+        """Frequencies and bandwidths of F1 to F3, as (2, vowels, POINTS, 3).
+
+        The excerpts are laid end to end, so that one call to Praat gives one frame for each.
+        """
+        joined = np.pad(vowels.ravel().astype(float), vowels.shape[-1] // 4)
+        sound = parselmouth.Sound(
+            soxr.resample(joined, self.rate, 2 * self.ceiling), 2 * self.ceiling
+        )
+        found = sound.to_formant_burg(
+            2 * WINDOW_SECONDS, self.formants, self.ceiling, WINDOW_SECONDS, PRE_EMPHASIS_HZ
+        )
+        values = [
+            [read(number, time) for time in found.xs() for number in (1, 2, 3)]
+            for read in (found.get_value_at_time, found.get_bandwidth_at_time)
+        ]
+        return np.reshape(values, (2, *vowels.shape[:2], 3))
+
+
+def _trackers(rate: int) -> list[Tracker]:
+    wide = rate / 2 >= WIDEBAND_FORMANTS * SPACINGS_HZ[-1]
+    formants = WIDEBAND_FORMANTS if wide else NARROWBAND_FORMANTS
+    ceilings = np.unique(np.minimum(formants * SPACINGS_HZ, rate / 2))
+    return [Tracker(rate, formants, ceiling) for ceiling in ceilings.tolist()]
+
+
+def _badness(frequencies: np.ndarray, bandwidths: np.ndarray) -> float:
+    """A formant that was not found counts as very rough and very wide."""
+    roughness = np.nan_to_num(np.abs(np.diff(np.log(frequencies), 2, axis=1)), nan=1)
+    width = np.log(np.nan_to_num(bandwidths, nan=8000))
+    return float(ROUGHNESS_WEIGHT * roughness.mean() + width.mean())
+
+
+def _voiced(middles: np.ndarray, rate: int) -> np.ndarray:
+    length = middles.shape[1]
+    spectra = np.abs(np.fft.rfft(middles * np.hanning(length))) ** 2
+    power = spectra[:, 2 : VOICE_BELOW_HZ * length // rate].sum(1)
+    return power > 10 ** (FAINTEST_DB / 10) * np.median(power)

@@ -1,0 +1,224 @@
+"""How speakers say their sounds: where their vowels lie, which variants they use, and how fast.
+
+Distances say how far apart accents are. This says in which direction, in a phonetician's units.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis import normalisation
+from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.analysis.signed_differences import (
+    FEWEST_SPEAKERS,
+    Differences,
+    Means,
+    Norms,
+    compare_groups,
+)
+from accentkaldi.analysis.speaker_sets import MOST_GROUPS
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
+from accentkaldi.phonetics import lexical_sets
+from accentkaldi.phonetics.inventory import Inventory
+from accentkaldi.reference.lessons import confirmation, transcribed_tokens
+from accentkaldi.reference.parameters import Parameters
+from accentkaldi.reference.variants import Variants
+from accentkaldi.tokens.table import Tokens
+from accentkaldi.tokens.timing import timing
+
+SCALED = ["f1", "f2", "duration"]
+FORMANTS = [f"f{n}{at}" for at in ("", "_20", "_35", "_65", "_80") for n in (1, 2, 3)]
+GLIDES = ["f1_20", "f2_20", "f1_80", "f2_80"]
+KEY = ["measure", "sound"]
+# What a smaller and a larger value of each measure mean
+DIRECTIONS = {
+    "f1": ("higher", "lower"),
+    "f2": ("backer", "fronter"),
+    "duration": ("shorter", "longer"),
+    "variant": ("rarer", "commoner"),
+    "speech_rate": ("slower", "faster"),
+    "npvi": ("more even", "less even"),
+}
+LEAST_RATE_VARIANCE = 0.05  # of a token: that of a variant which is heard one time in twenty
+
+
+@dataclass(frozen=True, repr=False)
+class Description:
+    """docs/vowels-and-variants.md gives the columns."""
+
+    tokens: pd.DataFrame  # more columns for the same rows
+    vowels: pd.DataFrame
+    variants: pd.DataFrame
+    measures: pd.DataFrame  # a row for each speaker and measure, with its `value` and `tokens`
+
+
+@dataclass(frozen=True)
+class Sounds:
+    word_classes: dict[str, str]  # the user's own
+    variants: Variants | None
+    vowel_effects: pd.DataFrame  # by vowel, the logs of SCALED in an average speaker
+    measures: pd.DataFrame  # the KEY of each measure in the norms
+    norms: Norms | None
+
+    @classmethod
+    def fit(
+        cls, corpus: Corpus, tokens: Tokens, parameters: Parameters, evaluation: Evaluation
+    ) -> Self:
+        classes = corpus.word_classes or {}
+        said = transcribed_tokens(tokens, corpus.ipa)
+        variants = Variants.fit(tokens, corpus.lexicon or {}, said, parameters)
+        means = _vowel_tokens(tokens, classes).groupby(["speaker", "vowel"])[SCALED].mean()
+        unnormed = cls(classes, variants, normalisation.vowel_effects(means), pd.DataFrame(), None)
+        names = tokens.speakers.index
+        found = unnormed.describe(tokens)
+        if variants and said is not None:
+            evaluation.add(
+                "variants_speaker_open", confirmation(found.tokens["heard"], said, tokens)
+            )
+        reference = names.intersection(list(corpus.reference_speakers) or names)
+        if len(reference) < FEWEST_SPEAKERS:
+            return unnormed
+        measures = found.measures[found.measures["speaker"].isin(reference)]
+        keys = measures[KEY].drop_duplicates(ignore_index=True)
+        least = LEAST_RATE_VARIANCE * (keys["measure"] == "variant").to_numpy()
+        norms = Norms.fit(_means(measures, reference, keys), least)
+        return cls(classes, variants, unnormed.vowel_effects, keys, norms)
+
+    def describe(self, tokens: Tokens) -> Description:
+        """No speaker's description depends on who else is described."""
+        table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
+        vowels = self._normalised(_vowel_tokens(tokens, self.word_classes))
+        if self.variants:
+            labels, chances = self.variants.hear(tokens)
+        else:
+            labels = pd.DataFrame({"heard": table["phone"], "heard_probability": np.nan})
+            chances = pd.DataFrame({"row": np.array([], int), "variant": "", "heard": ""})
+        at = table[["speaker", "word"]].join(labels).iloc[chances["row"]].reset_index(drop=True)
+        variants = at.assign(variant=chances["variant"], used=at["heard"] == chances["heard"])
+
+        values = pd.concat(
+            [
+                *(_values(vowels, name, "vowel", f"{name}_normalised") for name in SCALED),
+                _values(variants, "variant", "variant", "used"),
+                timing(table, inventory.vowels)
+                .melt("speaker", var_name="measure")
+                .assign(sound=""),
+            ]
+        )
+        grouped = values.dropna().groupby(["speaker", *KEY])["value"]
+        measures = grouped.agg(value="mean", tokens="size", variance="var").reset_index()
+        columns = table[["stress"]].assign(vowel=vowels["vowel"], duration=_milliseconds(table))
+        columns = columns.join([table[FORMANTS], labels])
+        return Description(
+            columns, _vowel_table(vowels, inventory), _variant_table(variants), measures
+        )
+
+    def against_reference(self, measures: pd.DataFrame) -> pd.DataFrame:
+        """The measures, with each speaker's difference from the reference speakers."""
+        own = measures.drop(columns="variance")
+        if not self.norms:
+            return own
+        names = pd.Index(measures["speaker"].unique(), name="speaker")
+        found = self.norms.compare(_means(measures, names, self.measures))
+        rows = _tabulate(found, names.to_frame(index=False), self.measures)
+        return own.merge(rows, how="left", on=["speaker", *KEY])
+
+    def reference_means(self) -> pd.DataFrame:
+        """The reference speakers' mean and standard deviation on each measure."""
+        if not self.norms:
+            return pd.DataFrame(columns=[*KEY, "mean", "sd"])
+        return self.measures.assign(mean=self.norms.mean, sd=np.sqrt(self.norms.variance)).dropna()
+
+    def _normalised(self, vowels: pd.DataFrame) -> pd.DataFrame:
+        means = vowels.groupby(["speaker", "vowel"])[SCALED].mean()
+        scales = normalisation.speaker_scales(means, self.vowel_effects).reindex(vowels["speaker"])
+        own = {name: scales[name.partition("_")[0]].to_numpy() for name in SCALED + GLIDES}
+        return vowels.assign(**{f"{name}_normalised": vowels[name] / own[name] for name in own})
+
+
+def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series) -> pd.DataFrame:
+    """A row for each pair of groups and each measure. Both series are indexed by speaker."""
+    sizes = group.value_counts()
+    names = sorted(sizes[sizes >= FEWEST_SPEAKERS].nlargest(MOST_GROUPS).index)
+    if len(names) < 2 or measures.empty:
+        return pd.DataFrame()
+    keys, pairs = measures[KEY].drop_duplicates(), list(combinations(range(len(names)), 2))
+    values = _means(measures, group.index, keys).means
+    codes = pd.Index(names).get_indexer(group), pd.factorize(stratum[group.index])[0]
+    rows = pd.DataFrame(combinations(names, 2), columns=["group_a", "group_b"])
+    return _tabulate(compare_groups(values, *codes, pairs), rows, keys)
+
+
+def _vowel_tokens(tokens: Tokens, word_classes: dict[str, str]) -> pd.DataFrame:
+    """The tokens that have a class. The user's class goes to a word's most stressed vowel."""
+    table = tokens.table
+    vowels = table[table["phone"].isin(Inventory.of(table["phone"].unique()).vowels)]
+    weakness = vowels["stress"].map({1: 0, 2: 1}).fillna(2)
+    strongest = weakness.groupby([vowels["utterance"], vowels["position"]]).idxmin()
+    own = vowels["word"].map(word_classes).where(vowels.index.isin(strongest))
+    classes = own.astype(object).fillna(vowels["vowel"])
+    return vowels.assign(vowel=classes, duration=_milliseconds(vowels))[classes != ""]
+
+
+def _milliseconds(table: pd.DataFrame) -> pd.Series:
+    return (table["end"] - table["start"]) * round(1000 * FRAME_SECONDS)
+
+
+def _values(table: pd.DataFrame, measure: str, sound: str, value: str) -> pd.DataFrame:
+    columns = {"speaker": table["speaker"], "sound": table[sound], "value": table[value] * 1.0}
+    return pd.DataFrame(columns).assign(measure=measure)
+
+
+def _vowel_table(vowels: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
+    keys = ["speaker", "vowel"]
+    numbers = ["f1", "f2", "f3", "duration", *vowels.filter(like="_normalised"), "ceiling"]
+    table = vowels.groupby(keys)[numbers].mean().round().reset_index()
+    symbols = _commonest(vowels, "vowel", "phone").map(inventory.symbols)
+    table.insert(2, "ipa", table["vowel"].map(symbols.to_dict() | lexical_sets.SYMBOLS))
+    table.insert(3, "example", table["vowel"].map(_commonest(vowels, "vowel", "word")))
+    table.insert(4, "tokens", vowels.groupby(keys)["f1"].count().to_numpy())
+    return table.assign(normalisation=normalisation.METHOD)
+
+
+def _variant_table(variants: pd.DataFrame) -> pd.DataFrame:
+    sure = variants["heard_probability"].where(variants["used"])
+    table = variants.assign(sure=sure).groupby(["speaker", "variant"], as_index=False)
+    table = table.agg(
+        tokens=("used", "size"),
+        count=("used", "sum"),
+        rate=("used", "mean"),
+        probability=("sure", "mean"),
+    )
+    examples = _commonest(variants[variants["used"]], "variant", "word")
+    examples = examples.combine_first(_commonest(variants, "variant", "word"))
+    table.insert(2, "example", table["variant"].map(examples))
+    return table.round(3)
+
+
+def _commonest(table: pd.DataFrame, key: str, column: str) -> pd.Series:
+    counts = table.groupby([key, column]).size().sort_values(ascending=False, kind="stable")
+    return counts.index.to_frame(index=False).groupby(key)[column].first()
+
+
+def _means(measures: pd.DataFrame, speakers: Collection[str], keys: pd.DataFrame) -> Means:
+    wide = measures.pivot(index="speaker", columns=KEY).reindex(speakers)
+    columns = pd.MultiIndex.from_frame(keys)
+    means, counts, variances = (
+        wide[name].reindex(columns=columns).to_numpy(float)
+        for name in ("value", "tokens", "variance")
+    )
+    return Means(means, np.nan_to_num(counts), variances)
+
+
+def _tabulate(found: Differences, rows: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
+    """A row for each test that could be made."""
+    names = ("difference", "ci_low", "ci_high", "p_corrected", "size")
+    numbers = {name: array.ravel() for name, array in zip(names, found, strict=True)}
+    table = rows.merge(keys, how="cross").assign(**numbers).dropna(subset="p_corrected")
+    signs = zip(table["measure"], (table["difference"] > 0).to_list(), strict=True)
+    words = pd.Series([DIRECTIONS[measure][up] for measure, up in signs], table.index, object)
+    return table.assign(direction=words.where(table["ci_low"] * table["ci_high"] > 0))
