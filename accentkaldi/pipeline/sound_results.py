@@ -28,7 +28,8 @@ def describe_sounds(run: Run, sounds: Sounds | None, tokens: Tokens) -> pd.DataF
     write_table(out / paths.REFERENCE_MEANS, sounds.reference_means(), "%.4g")
     if run.settings.group_by and not run.base:
         members = read_members(run.settings, tokens.speakers.index)
-        table = between_groups(found.measures, members.group, members.matched_on)
+        matched = members.group[members.stratum.notna()]
+        table = between_groups(found.measures, matched, members.stratum)
         if len(table):
             write_table(out / paths.GROUP_DIFFERENCES, table, "%.4g")
     heard = found.tokens["heard"].replace("", DROPPED) if sounds.variants else None
