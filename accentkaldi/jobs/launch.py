@@ -93,9 +93,12 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
     from tqdm import tqdm
 
     began, name = time.monotonic(), f"  {Path(batch.log).name}"
+    last_seen: dict[int, float] = {}  # when each job last held its lock
     with tqdm(desc=name, total=total, unit="task", disable=None, leave=False, delay=1) as bar:
         while True:
             codes = [process.poll() for process in processes]
+            now = time.monotonic()
+            last_seen |= {job: now for job in batch.numbers if batch.ticket.is_running(job)}
             progress = {job: batch.ticket.progress(job) for job in batch.numbers}
             for job, (_, message) in progress.items():
                 if message is not None:
@@ -109,6 +112,9 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
                 return
             if behind and (any(codes) or None not in codes):
                 raise UserError(_failure(batch, behind[0]))
+            for job in behind:  # a scheduler kills a job's script too, so nothing reports it
+                if now - last_seen.get(job, now) > GRACE_SECONDS:
+                    raise UserError(_failure(batch, job))
             bar.update(sum(done for done, _ in progress.values()) - bar.n)
             time.sleep(min(0.01 + (time.monotonic() - began) / 100, 1))
 

@@ -44,6 +44,14 @@ class Ticket:
         dots, failed, message = self.status(job).read_text("utf-8", "replace").partition("\n")
         return len(dots), message.strip() if failed else None
 
+    def is_running(self, job: int) -> bool:
+        with self.status(job).open() as stream:
+            try:
+                fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
     def is_valid(self) -> bool:
         try:
             self.permit.read_bytes()  # opening a file asks the NFS server; exists() may not

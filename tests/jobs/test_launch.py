@@ -36,6 +36,9 @@ def act(task):
         raise UserError("Mend this.\\nAnd that.")
     if task == "die":
         os.kill(os.getpid(), signal.SIGKILL)
+    if task == "be killed":
+        time.sleep(1.5)  # so that the run has seen it start
+        os.killpg(0, signal.SIGKILL)
     raise ZeroDivisionError("the cause")
 """
 
@@ -120,6 +123,13 @@ def test_a_log_begins_with_a_command_that_repeats_the_job(out, checkout):
 def test_a_failed_job_stops_its_siblings_and_says_why(out, cmd, fault, message):
     with pytest.raises(UserError, match=message):
         spread(out, cmd, "act", ["work", fault])
+    assert not still_working(out)
+
+
+def test_a_job_that_the_scheduler_kills_stops_its_siblings(out, monkeypatch):
+    monkeypatch.setattr(launch, "GRACE_SECONDS", 1)
+    with pytest.raises(UserError, match="Job 2 of 2 did not finish"):
+        spread(out, "utils/queue.pl", "act", ["work", "be killed"])
     assert not still_working(out)
 
 
