@@ -32,7 +32,18 @@ def _place(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", type=Path, metavar="CORPUS", nargs="?", help="the new recordings")
     _out(parser, "a new folder")
     add_options(
-        parser, ("text", "layout", "speakers", "exclude", "run_commands", "recogniser", "nj", "cmd")
+        parser,
+        (
+            "text",
+            "layout",
+            "speakers",
+            "exclude",
+            "run_commands",
+            "recogniser",
+            "sample",
+            "nj",
+            "cmd",
+        ),
     )
     text = "where the reference's speech model is, if it is a folder"
     parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="DIR", help=text)

@@ -22,7 +22,7 @@ from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.stages.groups import read_members, read_speech
 from accentkaldi.store import directory, paths
-from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.inputs import read_sample
 from accentkaldi.tokens.speech import Speech
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def main(folder: Path, min_speakers: int, **options: Any) -> None:
     settings = directory.stored_settings(folder, **options)
     if directory.read_record(folder)["base"] or not settings.group_by:
         raise UserError(f"{settings.out} has no groups. Give a run that was made with --group-by.")
-    speakers = read_alignments(folder).speakers.index
+    speakers = read_sample(folder).speakers.index
     cells, notes = _cells(read_members(settings, speakers), min_speakers)
     work = partial(_test_models, cells=cells, evaluation=Evaluation(notes=notes))
     writes = (WORK, RATES, CONFUSIONS, paths.MISMATCH_SUMMARY)
@@ -57,7 +57,7 @@ def _test_models(run: Run, cells: pd.DataFrame, evaluation: Evaluation) -> None:
     decoded, trainers = _decode(run, read_speech(run.out, cells.index), cells, random)
     rates = recognition.error_rates(decoded)
     _score(decoded, rates, trainers, random, evaluation)
-    if read_alignments(run.out).one_passage:
+    if read_sample(run.out).one_passage:
         evaluation.notes.append(
             "Everyone reads one passage. The recogniser has no language model, but its phone "
             "models were trained in the passage's contexts, so other text would fare worse."

@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
@@ -20,6 +18,7 @@ from accentkaldi.kaldi.features import mfcc_options
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.neural.checkpoint import Checkpoint, find_checkpoint
 from accentkaldi.pipeline.checks import check_options
+from accentkaldi.pipeline.measuring import measure
 from accentkaldi.pipeline.runner import run_stages
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.stages import (
@@ -127,7 +126,7 @@ class Placing:
             paths.SPEAKER_TABLE: table.replace({"speaker": renamed}),
             paths.LANDMARK_TABLE: self.reference.speaker_table.reset_index(names="speaker"),
         }
-        tables.write_tables(run.out, both, files.notes)
+        tables.write_tables(run.settings, both, files.notes)
 
     def prepare_lang(self, run: Run) -> None:
         """The reference's phones and words, and the new words."""
@@ -136,13 +135,10 @@ class Placing:
         known.extended(lexicon).write(run.out / paths.LANG)
 
     def measure(self, run: Run) -> None:
-        tokens = read_tokens(run.settings)
-        measured = speaker_map.measure(run, self.reference, read_corpus(run.out), tokens)
         # A reference can be published, so it does not hold what its speakers said. Their run does.
-        if has_record(self.base) and (self.base / paths.TOKENS).exists():
-            earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS)
-            measured = replace(measured, tokens=pd.concat([earlier, measured.tokens]))
-        speaker_map.write_measurement(run.out, measured, self.reference.evaluation)
+        in_run = has_record(self.base) and (self.base / paths.TOKENS).exists()
+        earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS) if in_run else None
+        measure(run, self.reference, read_corpus(run.out), read_tokens(run.settings), earlier)
 
 
 def _options_of(reference: Reference, base: Path) -> dict[str, Any]:

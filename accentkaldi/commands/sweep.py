@@ -19,7 +19,7 @@ from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.report.sweep_figures import PAIR_OPEN, SPEAKER_OPEN, draw_sweep
 from accentkaldi.store import directory, paths
-from accentkaldi.store.inputs import read_alignments, read_independent_speakers, read_statistics
+from accentkaldi.store.inputs import read_independent_speakers, read_sample, read_statistics
 from accentkaldi.store.results import Results
 from accentkaldi.tokens.ipa_words import NOT_ENGLISH, Phonemes
 from accentkaldi.tokens.states import speaker_models
@@ -85,7 +85,7 @@ def _bands(run: Run, sample: Sample) -> Predictions:
 
 
 def _baselines(run: Run, sample: Sample, evaluation: Evaluation) -> Predictions:
-    tokens = read_alignments(run.out)
+    tokens = read_sample(run.out)
     if not (phonemes := Phonemes.of(tokens.units, read_statistics(run.out))):
         evaluation.notes.append(NOT_ENGLISH)
         return {}

@@ -118,6 +118,7 @@ def _utterances(
             digest=audio[key].digest,
             shard=shards[speaker_id(clip.speaker)],
             session=clip.session,
+            segment=clip.segment,
             overlaps=clip.overlaps,
             automatic=clip.automatic,
         )

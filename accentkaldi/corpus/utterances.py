@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
     import pandas as pd
@@ -33,6 +35,7 @@ class Utterance:
     digest: str  # of the prepared audio
     shard: int  # 1, 2, ...: a few minutes of whole speakers, the unit of parallel work
     session: str = ""  # the user's own name for it; empty where the corpus has no sessions
+    segment: str = ""  # what the corpus calls it, where a recording holds several
     overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
     automatic: bool = False  # its words are a recogniser's, and not the user's
 
@@ -75,6 +78,21 @@ def into_shards(utterances: Iterable[Utterance]) -> list[Shard]:
     for utterance in utterances:
         ids[utterance.shard].append(utterance.id)
     return sorted(ids.items())
+
+
+def as_key(name: str) -> str:
+    """Kaldi's tables are split at white space, so a space is written %20."""
+    return re.sub(r"\s", lambda space: quote(space[0]), name)
+
+
+def utterance_keys(utterances: list[Utterance]) -> dict[str, str]:
+    """By id, a name that users know. For a Kaldi directory it is that directory's own id."""
+    names = {
+        u.id: as_key(f"{u.name} {u.segment}" if " " in u.segment else u.segment or u.name)
+        for u in utterances
+    }
+    counts = Counter(names.values())
+    return {key: name if counts[name] == 1 else key for key, name in names.items()}
 
 
 def wav_file(folder: Path, utterance_id: str) -> Path:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import contrasts, pooling, projection
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus, utterance_keys
 from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.chart import LISTED
 from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances
@@ -44,15 +44,18 @@ class Measurement:
     group_probabilities: pd.DataFrame | None
     parts: dict[str, np.ndarray]  # how each speaker says each word and each phone
     map: dict[str, Any]  # the tree, the clusters and the self-check
+    accents: Accents  # what the distances were measured on
     # These hold only the speakers whose tokens were given.
     sessions: pd.DataFrame
     session_changes: pd.DataFrame
     utterances: pd.DataFrame
     tokens: pd.DataFrame
+    embeddings: pd.DataFrame  # by speaker
+    utterance_embeddings: pd.DataFrame  # by the `utterance` of `utterances`
 
 
 def tabulate(
-    reference: Reference, corpus: Corpus, tokens: Tokens, compared: Compared
+    reference: Reference, corpus: Corpus, tokens: Tokens, compared: Compared, projected: np.ndarray
 ) -> Measurement:
     everyone, known = compared.everyone, len(reference.landmarks.names)
     names, best = everyone.names, compared.distances[BEST]
@@ -87,15 +90,17 @@ def tabulate(
         speakers["predicted_group"] = probabilities.idxmax(axis="columns").where(is_like)
         speakers["group_probability"] = probabilities.max(axis="columns").where(is_like)
 
-    utterances = list_utterances(corpus, tokens, words)
+    utterances, keys = list_utterances(corpus, tokens, words), utterance_keys(corpus.utterances)
     return Measurement(
         speakers.join(strength),
         distances,
         {reference.front_end.features: square.pop(ACOUSTIC), **square},
-        *(neighbours, probabilities, parts, describe_map(reference, positions, best)),
+        *(neighbours, probabilities, parts, describe_map(reference, positions, best), everyone),
         *list_sessions(corpus, words, utterances),
-        utterances,
+        utterances.rename(keys).reset_index(),
         list_tokens(corpus, tokens, compared.scores),
+        reference.embedder.embed(tokens, projected, "speaker"),
+        reference.embedder.embed(tokens, projected, "utterance").rename(keys),
     )
 
 
@@ -124,7 +129,7 @@ def list_utterances(corpus: Corpus, tokens: Tokens, words: pd.DataFrame) -> pd.D
     ).set_index("utterance")
     table = table.assign(words_found=found).join(strengths(words, ["utterance"]))
     table["flags"] = flags.as_text(flags.flag_utterances(corpus.utterances, tokens))
-    return table.sort_values(["speaker", "recording", "start"]).reset_index(drop=True)
+    return table.sort_values(["speaker", "recording", "start"]).rename_axis("utterance")
 
 
 def list_sessions(

@@ -61,6 +61,14 @@ class Metric:
                 rows[BEST] = best[new].distances(best)
         return {kind: _completed(known.get(kind), own) for kind, own in rows.items()}, best
 
+    def profiles(self, everyone: Accents) -> Profiles:
+        """Those behind the best distance. The landmarks come first."""
+        acoustic = self._acoustic(everyone)
+        if not (self.transcriber and self.learned):
+            return acoustic
+        heard = self.transcriber.transcribe(everyone, self.parameters)
+        return heard.improve(acoustic, self.transcriber.teachers, self.parameters)
+
     def _acoustic(self, everyone: Accents) -> Profiles:
         if self.factors:
             return self.factors.emphasise(everyone, self.parameters)

@@ -15,6 +15,7 @@ from accentkaldi.errors import UserError, first_few
 from accentkaldi.reference import checks, measurement, saving
 from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.chart import Chart
+from accentkaldi.reference.embedding import Embedder
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.measurement import Compared, Measurement
 from accentkaldi.reference.metric import BEST, Distances, Metric
@@ -41,6 +42,7 @@ class Reference:
     chart: Chart  # distances to positions and clusters
     groups: Groups | None  # accents to groups
     other_text: OtherText | None  # all of that, for speech with other words
+    embedder: Embedder  # tokens to vectors that other programs can use
 
     landmarks: Accents
     distances: Distances  # between the landmarks
@@ -67,7 +69,8 @@ class Reference:
 
         Copies, and those who say too little, are left out. A `space` that is given is kept.
         """
-        fewest, seed, evaluation = flags.fewest_words(tokens), parameters.seed, Evaluation()
+        fewest = flags.fewest_words(tokens.word_counts)
+        seed, evaluation = parameters.seed, Evaluation()
         tokens = tokens.select(flags.independent_speakers(corpus.utterances, tokens))
         names = tokens.speakers.index.rename(None)
         table = pd.DataFrame(corpus.speaker_table).reindex(names)
@@ -96,9 +99,11 @@ class Reference:
         if group_by:
             groups = Groups.fit(landmarks, best, table[group_by], parameters, evaluation)
         chart = Chart.fit(landmarks, profiles, best, parameters, evaluation)
+        projected = space.project(tokens)
         other_text = OtherText.fit(
-            tokens, space.project(tokens), strength.to_numpy(), distances, groups, parameters
+            tokens, projected, strength.to_numpy(), distances, groups, parameters
         )
+        embedder = Embedder.fit(tokens, projected, parameters)
 
         checks.check_map(landmarks, chart.positions, best, evaluation)
         if transcripts := corpus.transcripts:
@@ -111,7 +116,7 @@ class Reference:
         )
         return cls(
             *(tokens.front_end, space, shortfall, yardstick, metric, chart, groups, other_text),
-            *(landmarks, distances, strengths.loc[names], errors, fewest),
+            *(embedder, landmarks, distances, strengths.loc[names], errors, fewest),
             audio_digests=_audio_digests(corpus, names),
             reference_speakers=tuple(named),
             speaker_table=table[[group_by] if group_by else []],
@@ -135,11 +140,11 @@ class Reference:
         compared = self._compare(
             corpus, tokens, ~is_other[tokens.speaker] & (tokens.unit != NO_UNIT)
         )
+        projected = self.space.project(tokens)
         if self.other_text and is_other.any():
             rows = is_other[tokens.speaker]
-            theirs = tokens.where(rows)
-            compared = self.other_text.complete(compared, rows, theirs, self.space.project(theirs))
-        return measurement.tabulate(self, corpus, tokens, compared)
+            compared = self.other_text.complete(compared, rows, tokens.where(rows), projected[rows])
+        return measurement.tabulate(self, corpus, tokens, compared, projected)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""

@@ -45,6 +45,11 @@ class Parameters:
     strength_penalty: float = 30  # times the mean variance of the speakers' means
     position_penalty: float = 0.2
 
+    # Embeddings
+    embedding_length: int = 64
+    embedding_shared_weight: float = 0.0  # as `shared_weight`
+    embedding_whitening: float = 0.0  # the power of each axis's spread by which it is divided
+
     # These two are the user's options of the same names
     clusters: int | None = None
     seed: int = 0

@@ -63,22 +63,36 @@ def read_alignments(out: Path) -> Tokens:
     return Tokens(table, units, speakers.set_index("speaker"))
 
 
+def in_sample(out: Path, tokens: Tokens) -> Tokens:
+    """Those of the speakers who are compared in pairs: everyone, unless the corpus is large."""
+    sample = out / paths.SAMPLE
+    return tokens.select(read_table(sample)["speaker"]) if sample.exists() else tokens
+
+
+def read_sample(out: Path) -> Tokens:
+    return in_sample(out, read_alignments(out))
+
+
 def read_independent_speakers(out: Path) -> pd.Index:
     """Those who count in a test: they say enough, and are not copies."""
-    return independent_speakers(read_utterances(out), read_alignments(out))
+    return independent_speakers(read_utterances(out), read_sample(out))
 
 
 def read_tokens(settings: Settings) -> Tokens:
     out, tokens, front_end = settings.out, read_alignments(settings.out), read_front_end(settings)
-    vectors = paths.MFCC_VECTORS if front_end.features == "mfcc" else paths.NEURAL_VECTORS
     return replace(
         tokens,
         table=tokens.table.assign(**read_arrays(out / paths.VOWEL_COLUMNS)),
         speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
-        vectors=np.load(out / vectors, mmap_mode="r"),
+        vectors=read_vectors(out, front_end),
         front_end=front_end,
         copies=_read_copies(out) if (out / paths.COPY_TOKENS).exists() else None,
     )
+
+
+def read_vectors(out: Path, front_end: FrontEnd) -> np.ndarray:
+    path = paths.MFCC_VECTORS if front_end.features == "mfcc" else paths.NEURAL_VECTORS
+    return np.load(out / path, mmap_mode="r")
 
 
 def _read_copies(out: Path) -> Copies:

@@ -19,6 +19,7 @@ RATINGS = "data/ratings.csv"
 REFERENCE_SPEAKERS = "data/reference_speakers.csv"
 IPA = "data/ipa.csv"
 WORD_CLASSES = "data/word_classes.csv"
+SAMPLE = "data/sample.csv"  # of a large corpus: the speakers who are compared in pairs
 TABLE_NOTES = "data/tables.json"
 
 # Kaldi
@@ -62,6 +63,7 @@ GROUP_LEXICONS = f"{GROUPS}/own_lexicons"
 TRANSCRIPTS = "exp/transcripts"
 WORD_DISTANCES = f"{TRANSCRIPTS}/words.npz"
 SPEAKER_MAP = "exp/speaker_map"
+PARTS = f"{SPEAKER_MAP}/parts"  # of a large corpus, while they are measured
 MISMATCH, SWEEP = "exp/mismatch", "exp/sweep"
 
 # Bookkeeping
@@ -81,6 +83,8 @@ SPEAKERS, TOKENS = f"{RESULTS}/speakers.csv", f"{RESULTS}/tokens.csv"
 SESSIONS, SESSION_CHANGES = f"{RESULTS}/sessions.csv", f"{RESULTS}/session_changes.csv"
 UTTERANCE_RESULTS = f"{RESULTS}/utterances.csv"
 CONDITIONS = f"{RESULTS}/conditions.csv"
+EMBEDDINGS = f"{RESULTS}/embeddings"
+SPEAKER_EMBEDDINGS, UTTERANCE_EMBEDDINGS = f"{EMBEDDINGS}/speakers", f"{EMBEDDINGS}/utterances"
 SPEAKER_DISTANCES = f"{RESULTS}/speaker_distances.csv"
 MAP = f"{RESULTS}/map"
 MAP_SUMMARY, MAP_PARTS = f"{MAP}/map.json", f"{MAP}/parts.npz"

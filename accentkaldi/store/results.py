@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.utterances import Corpus
+from accentkaldi.corpus.utterances import Corpus, as_key
 from accentkaldi.errors import UserError
 from accentkaldi.files import has_record, read_arrays, read_json, read_matrix, read_table
 from accentkaldi.store import inputs, paths
 from accentkaldi.store.directory import read_record, stored_settings
+from accentkaldi.store.embeddings import read_embeddings
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.table import Tokens
 
@@ -86,7 +87,7 @@ class Results:
 
     @cached_property
     def speakers(self) -> pd.DataFrame:
-        """Cluster, map position, strength and more, by name, in the order of `distances`."""
+        """Cluster, map position, strength and more, by name. Those of `distances` come first."""
         return self.table("speakers").set_index("speaker")
 
     @cached_property
@@ -133,6 +134,17 @@ class Results:
     @cached_property
     def utterances(self) -> pd.DataFrame:
         return self.table("utterances")
+
+    @cached_property
+    def embeddings(self) -> pd.DataFrame:
+        """An accent vector of length 1 for each of this directory's own speakers."""
+        return self._embeddings(paths.SPEAKER_EMBEDDINGS, self.speakers.index)
+
+    @cached_property
+    def utterance_embeddings(self) -> pd.DataFrame:
+        """The same for each row of `utterances`, by its `utterance`."""
+        keys = pd.Index(self.utterances.get("utterance", []))
+        return self._embeddings(paths.UTTERANCE_EMBEDDINGS, keys)
 
     @cached_property
     def sessions(self) -> pd.DataFrame:
@@ -182,6 +194,13 @@ class Results:
         """The file results/NAME.json, such as "accents/trees"."""
         path = self.folder / f"{name}.json"
         return read_json(path) if path.exists() else {}
+
+    def _embeddings(self, path: str, names: pd.Index) -> pd.DataFrame:
+        if not (self.directory / paths.EMBEDDINGS).exists():
+            return pd.DataFrame()
+        vectors = read_embeddings(self.directory / path)
+        names = names[names.map(as_key).isin(vectors.index)]
+        return vectors.loc[names.map(as_key)].set_axis(names)
 
     def _stems(self, folder: str) -> list[str]:
         return sorted(path.stem for path in self.folder.glob(f"{folder}/[!.]*.csv"))

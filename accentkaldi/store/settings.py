@@ -79,6 +79,9 @@ class Settings:
     neural_layer: int | None = option(None, int, "N", "its layer (default: by the model's depth)")
     map_weight: float = option(10.0, float, "FRAMES", "weight of the prior in MAP adaptation")
     clusters: int | None = option(None, int, "N", "number of clusters (default: from the data)")
+    sample: int | None = option(
+        None, int, "N", "speakers in the square tables (default: all up to 5,000, or else 2,000)"
+    )
 
     phone_distances: Path | None = option(
         None, Path, "FILE|DIR", "a table of IPA phone distances, or recordings of isolated phones"
@@ -162,5 +165,13 @@ class Settings:
 
 
 HOW_TO_RUN = ("nj", "cmd", "stage", "stop_stage", "run_commands")  # these change no result
-LEAST = {"map_weight": 0.1, "clusters": 1, "svr_pairs": 0, "svr_band": 0, "seed": 0, "nj": 1}
+LEAST = {
+    "sample": 3,
+    "map_weight": 0.1,
+    "clusters": 1,
+    "svr_pairs": 0,
+    "svr_band": 0,
+    "seed": 0,
+    "nj": 1,
+}
 OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}

@@ -1,15 +1,13 @@
 """Alignments as a CTM file and as Praat TextGrids."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from praatio import textgrid
 
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.corpus.utterances import SpokenWord, Utterance
+from accentkaldi.corpus.utterances import SpokenWord, Utterance, as_key
 from accentkaldi.files import atomic, write_text
 
 Spoken = Mapping[Utterance, Sequence[SpokenWord]]
@@ -17,9 +15,8 @@ Interval = tuple[float, float, str]
 
 
 def write_ctm(path: Path, spoken: Spoken) -> None:
-    """A CTM is split at white space, so a space in a name is written %20."""
     rows = sorted(
-        (re.sub(r"\s", lambda m: quote(m[0]), u.name), u.start + w.start, w.end - w.start, w.word)
+        (as_key(u.name), u.start + w.start, w.end - w.start, w.word)
         for u, words in spoken.items()
         for w in words
     )

@@ -30,14 +30,14 @@ LONGEST_GAP = 4  # words in a row that a reader may leave out
 MEASURED = {CLIPPED: ("clipping", 0.05), SEVERAL_VOICES: ("several_voices", 0)}
 
 
-def fewest_words(tokens: Tokens) -> float:
-    """With fewer, a speaker of this corpus has too little speech."""
-    return float(min(ENOUGH_WORDS, np.median(tokens.word_counts) / 3))
+def fewest_words(word_counts: np.ndarray) -> float:
+    """With fewer, a speaker among these has too little speech."""
+    return float(min(ENOUGH_WORDS, np.median(word_counts) / 3))
 
 
 def independent_speakers(utterances: Sequence[Utterance], tokens: Tokens) -> pd.Index:
     """Those who may shape a map or count in a test: they say enough, and are not copies."""
-    enough = tokens.word_counts >= fewest_words(tokens)
+    enough = tokens.word_counts >= fewest_words(tokens.word_counts)
     return tokens.speakers.index[enough & ~_are_copies(utterances, tokens.speakers.index)]
 
 
@@ -75,7 +75,7 @@ def _measured(tokens: Tokens) -> pd.DataFrame:
 
 def _are_copies(utterances: Sequence[Utterance], speakers: pd.Index) -> np.ndarray:
     """Whether most of each speaker's audio is also under an earlier name."""
-    rows = [(u.speaker, u.digest, u.duration) for u in utterances if u.speaker in speakers]
+    rows = [(u.speaker, u.digest, u.duration) for u in utterances]
     table = pd.DataFrame(sorted(rows), columns=["speaker", "digest", "seconds"])
     repeated = table["speaker"] != table.groupby("digest")["speaker"].transform("first")
     lead = table["seconds"].where(repeated, -table["seconds"]).groupby(table["speaker"]).sum()

@@ -14,7 +14,7 @@ from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.corpus.text import is_mark, split_words
 from accentkaldi.errors import UserError, first_few
 
-MAX_SPEAKERS = 5000
+MAX_SPEAKERS = 100_000
 
 
 def list_corpus(request: Request, findings: Findings) -> list[Clip]:

@@ -21,8 +21,9 @@ from accentkaldi.pipeline.group_sounds import Sounds, cepstral_sounds, mapped_so
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import (
-    read_alignments,
+    in_sample,
     read_independent_speakers,
+    read_sample,
     read_speaker_table,
     read_statistics,
     read_tokens,
@@ -37,7 +38,7 @@ log = logging.getLogger(__name__)
 
 
 def measure(run: Run) -> None:
-    tokens = read_alignments(run.out)
+    tokens = read_sample(run.out)
     distances = cross_entropy_of_speakers(tokens, read_statistics(run.out), run.settings.map_weight)
     write_matrix(run.out / paths.distances("cross_entropy"), distances)
     notes = _between_groups(run, tokens.speakers.index) if run.settings.group_by else []
@@ -79,7 +80,7 @@ def _between_groups(run: Run, speakers: pd.Index) -> list[str]:
 
 def _compare(run: Run, design: Design, random: np.random.Generator) -> Comparison:
     """Write the results, and return the comparison that follows --features."""
-    settings, tokens = run.settings, read_tokens(run.settings)
+    settings, tokens = run.settings, in_sample(run.out, read_tokens(run.settings))
     speech = read_speech(run.out, design.speakers)
     common, *models = map(read_mixtures, _train_models(run, speech, design))
     phones = speech.statistics(common)
@@ -147,7 +148,7 @@ STAGE = Stage(
     "cross entropy between speakers and between accents",
     measure,
     reads=(
-        *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.MFCC, paths.MONO),
+        *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.SAMPLE, paths.MFCC, paths.MONO),
         *(*paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.COPIES),
     ),
     # `mismatch` writes among these too, so its tables go when this stage is redone.

@@ -7,7 +7,7 @@ from accentkaldi.kaldi.features import stream_features
 from accentkaldi.metrics.structure import absolute_distances, structural_distances
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
-from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.inputs import read_sample
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.tokens.states import speaker_models, unit_statistics
 
@@ -18,8 +18,9 @@ DISTANCES = {
 
 
 def make_structures(run: Run) -> None:
-    tokens = read_alignments(run.out)
-    features = stream_features(run.out / paths.MFCC, read_utterances(run.out))
+    tokens = read_sample(run.out)
+    utterances = [u for u in read_utterances(run.out) if u.speaker in tokens.speakers.index]
+    features = stream_features(run.out / paths.MFCC, utterances)
     statistics = unit_statistics(tokens, features)
     write_arrays(run.out / paths.STATE_STATISTICS, **vars(statistics))
     models, spoken = speaker_models(statistics, run.settings.map_weight)
@@ -33,7 +34,7 @@ STAGE = Stage(
     "structure",
     "pronunciation structures",
     make_structures,
-    reads=(paths.UTTERANCES, paths.MFCC, *paths.ALIGNED),
+    reads=(paths.UTTERANCES, paths.SAMPLE, paths.MFCC, *paths.ALIGNED),
     writes=(paths.STRUCTURE, *DISTANCES),
     options=("map_weight",),
 )

@@ -18,12 +18,18 @@ from accentkaldi.corpus.word_classes import read_word_classes
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.reference.sample import MOST_IN_A_SQUARE, USUAL_SAMPLE, choose_sample
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.ipa_words import read_phone_distances
 
 log = logging.getLogger(__name__)
+
+SAMPLED = (
+    "All {everyone:,} speakers are measured. The square tables, the tree and the comparisons "
+    "between groups hold a sample of {size:,}, who are listed in data/sample.csv."
+)
 
 Tables = dict[str, pd.DataFrame]  # by the path that each is written to
 
@@ -34,15 +40,16 @@ def match_tables(run: Run) -> None:
     speakers, facts = {u.speaker for u in utterances}, read_facts(run.out)
     tables = read_tables(run.settings, speakers, facts, passage, findings)
     findings.stop_at_mistakes()
-    write_tables(run.out, tables, findings.notes)
+    write_tables(run.settings, tables, findings.notes)
 
 
 def read_facts(out: Path) -> pd.DataFrame:
     return read_table(out / paths.FACTS, text=None).set_index("speaker")
 
 
-def write_tables(out: Path, tables: Tables, notes: list[str]) -> None:
-    for path, table in tables.items():
+def write_tables(settings: Settings, tables: Tables, notes: list[str]) -> None:
+    out = settings.out
+    for path, table in (tables | _sample(settings, tables, notes)).items():
         write_table(out / path, table, float_format="%.10g")
     sexes = tables[paths.SPEAKER_TABLE].set_index("speaker").get("sex")
     if sexes is not None and all(sexes):  # Kaldi wants a line for everyone, or no file
@@ -81,6 +88,21 @@ def read_tables(
             if settings.phone_distances and settings.phone_distances.is_file():
                 read_phone_distances(settings.phone_distances, settings.mfcc_config)
     return tables
+
+
+def _sample(settings: Settings, tables: Tables, notes: list[str]) -> Tables:
+    """Nothing, if all the speakers can be compared in pairs."""
+    counts = pd.DataFrame((u.speaker, len(u.words)) for u in read_utterances(settings.out))
+    words = counts.groupby(0)[1].sum()
+    if len(words) <= (settings.sample or MOST_IN_A_SQUARE):
+        return {}
+    table, size = tables[paths.SPEAKER_TABLE].set_index("speaker"), settings.sample or USUAL_SAMPLE
+    group = table.reindex(columns=[settings.group_column]).iloc[:, 0]
+    named = (paths.REFERENCE_SPEAKERS, paths.IPA, paths.RATINGS)
+    lists = [tables[path]["speaker"] for path in named if path in tables]
+    notes.append(SAMPLED.format(everyone=len(words), size=size))
+    sample = choose_sample(words, group.mask(group == ""), lists, size, settings.seed)
+    return {paths.SAMPLE: pd.DataFrame({"speaker": sample})}
 
 
 def _check_groups(table: pd.DataFrame, settings: Settings) -> None:
@@ -128,6 +150,7 @@ STAGE = Stage(
     reads=(paths.UTTERANCES, paths.FACTS),
     writes=(
         *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA),
+        paths.SAMPLE,
         *(paths.LANDMARK_TABLE, paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES),
     ),
     always=True,

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def measure_transcripts(run: Run) -> None:
     out, settings = run.out, run.settings
-    tokens, table = inputs.read_alignments(out), read_table(out / paths.IPA, text=None)
+    tokens, table = inputs.read_sample(out), read_table(out / paths.IPA, text=None)
     words, notes = measure_words(table, settings.phone_distances, settings.mfcc_config)
     inputs.write_word_distances(out, words)
     heard = tokens.speakers.index[tokens.speakers.index.isin(words.speakers)]

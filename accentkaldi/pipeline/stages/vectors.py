@@ -15,7 +15,7 @@ from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.vowel_columns import measure_vowels
 from accentkaldi.store import paths
-from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.inputs import read_alignments, read_sample
 from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens import conditions
@@ -36,7 +36,7 @@ def chosen_checkpoint(settings: Settings) -> Checkpoint:
 
 
 def planned_copies(out: Path, seed: int) -> list[Copy]:
-    measured = set(read_alignments(out).table["utterance"])
+    measured = set(read_sample(out).table["utterance"])
     return plan_copies([u for u in read_utterances(out) if u.id in measured], seed)
 
 
@@ -90,7 +90,10 @@ STAGE = Stage(
     "vectors",
     "a vector for each phone token, degraded copies and formants",
     make_vectors,
-    reads=(paths.UTTERANCES, paths.MFCC, paths.LANG, paths.OWN_LEXICON, *paths.ALIGNED),
+    reads=(
+        *(paths.UTTERANCES, paths.SAMPLE, paths.MFCC),
+        *(paths.LANG, paths.OWN_LEXICON, *paths.ALIGNED),
+    ),
     writes=(*paths.VECTORS, paths.COPIES, paths.CONDITIONS),
     options=("features", "neural_model", "neural_layer", "seed"),
 )
