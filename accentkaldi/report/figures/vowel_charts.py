@@ -70,7 +70,7 @@ def _draw_speaker(sounds: SoundSummary, name: str, stem: str) -> None:
             keys["reference speakers"] = GREY
         else:
             _plot_glides(axes, own, COLOURS[5])
-        axes.scatter(*centres.to_numpy().T, 12, COLOURS[5], linewidths=0, zorder=4)
+        _plot_points(axes, centres, COLOURS[5])
         _label(axes, centres, sounds, INK)
         _legend(axes, keys)
     if sounds.variants.empty:
@@ -116,8 +116,13 @@ def _centres(vowels: pd.DataFrame) -> pd.DataFrame:
     return vowels.groupby("vowel")[XY].mean()
 
 
+def _plot_points(axes: Axes, centres: pd.DataFrame, colour: str) -> None:
+    x, y = centres.to_numpy().T
+    axes.scatter(x, y, 12, colour, linewidths=0, zorder=4)
+
+
 def _plot_ellipses(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
-    axes.scatter(*_centres(vowels).to_numpy().T, 12, colour, linewidths=0, zorder=4)
+    _plot_points(axes, _centres(vowels), colour)
     for _, own in vowels.groupby("vowel"):
         if len(own) >= FEWEST_FOR_ELLIPSE:
             _plot_ellipse(axes, own[XY].mean().to_numpy(), own[XY].cov().to_numpy(), colour)
@@ -144,7 +149,7 @@ def _plot_glides(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
 def _plot_shifts(
     axes: Axes, start: pd.DataFrame, end: pd.DataFrame, clear: set[str], colour: str
 ) -> None:
-    axes.scatter(*start.to_numpy().T, 12, colour, linewidths=0, zorder=4)
+    _plot_points(axes, start, colour)
     for vowel in start.index.intersection(end.index):
         look = (INK, 1.2) if vowel in clear else (MISSING, 0.7)
         _arrow(axes, start.loc[vowel].to_numpy(), end.loc[vowel].to_numpy(), *look)
@@ -172,10 +177,8 @@ def _label(axes: Axes, centres: pd.DataFrame, sounds: SoundSummary, colour: str)
         room = [(np.abs(np.array(taken) - place - side) / half).max(1).min() for side in sides]
         side = sides[np.argmax(np.minimum(room, 1).round(2))]
         taken += [place + side + half * (x, y) for x in (-0.8, 0, 0.8) for y in (-0.5, 0.5)]
-        look = {"ha": "center", "va": "center", "color": colour, "fontsize": 7.5, "zorder": 5}
-        axes.annotate(
-            text, tuple(point), tuple(side), textcoords="offset points", bbox=PALE, **look
-        )
+        label = axes.annotate(text, tuple(point), tuple(side), textcoords="offset points")
+        label.set(ha="center", va="center", color=colour, fontsize=7.5, zorder=5, bbox=PALE)
 
 
 def _height(sounds: SoundSummary, groups: int) -> float:
