@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -127,6 +127,18 @@ def read_table(path: Path, text: tuple[str, ...] | None = ()) -> pd.DataFrame:
     types = str if text is None else dict.fromkeys((*NAME_COLUMNS, *text), str)
     table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     return _replace_in_text(table, f"^'({FORMULA})", r"\1")
+
+
+def read_rows(path: Path, speakers: Collection[str], types: dict[str, type]) -> pd.DataFrame:
+    """Some speakers' rows of a table that may not fit in memory. A column it lacks is empty."""
+    import pandas as pd
+
+    types = {"speaker": str, **types}
+    options = {"usecols": types.__contains__, "keep_default_na": False, "na_values": [""]}
+    with pd.read_csv(path, dtype=types, chunksize=500_000, **options) as pieces:
+        plain = (_replace_in_text(piece, f"^'({FORMULA})", r"\1") for piece in pieces)
+        rows = pd.concat(piece[piece["speaker"].isin(speakers)] for piece in plain)
+    return rows.reindex(columns=list(types)).astype(types)
 
 
 def write_matrix(path: Path, matrix: pd.DataFrame) -> None:
