@@ -1,5 +1,6 @@
 """Read a model directory such as exp/tri3, and what its recipe keeps around it."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -77,6 +78,34 @@ def find_phones(directory: Path) -> Path | None:
 
 def find_mfcc_config(directory: Path) -> Path | None:
     return _nearest(directory, "mfcc.conf", "conf/mfcc.conf")
+
+
+def check_feature_kind(directory: Path) -> None:
+    """A model does not record its features, and 13 PLPs would pass for 13 MFCCs."""
+    if (directory / "mfcc.conf").is_file():
+        return
+    kinds = {kind for kind in ("plp", "fbank") if (directory / f"{kind}.conf").is_file()}
+    recipes = [root for root in directory.resolve().parents[:3] if (root / "conf").is_dir()]
+    if recipes and not kinds:
+        kinds = _kinds_made(recipes[0])
+    if others := sorted(kinds - {"mfcc"}):
+        raise UserError(
+            f"The system in {directory} seems to be trained on {' or '.join(others).upper()} "
+            "features, which cannot be used. If it was trained on MFCCs, copy its mfcc.conf into "
+            "that folder."
+        )
+
+
+def _kinds_made(recipe: Path) -> set[str]:
+    """Kaldi's scripts name their archives raw_mfcc_train.1.ark, raw_plp_train.1.ark and so on.
+
+    Many recipes keep a plp.conf that they do not use, so it counts only if no archive is named.
+    """
+    kinds = set()
+    for path in recipe.glob("data/*/feats.scp"):
+        with path.open(errors="replace") as stream:
+            kinds.update(re.findall("raw_(mfcc|plp)_", stream.readline()))
+    return {"plp"} if not kinds and (recipe / "conf/plp.conf").is_file() else kinds
 
 
 def phone_named(names: Iterable[str], phones: dict[str, int]) -> int | None:

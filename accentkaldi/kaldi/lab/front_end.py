@@ -11,7 +11,7 @@ from _kalpy.matrix import FloatMatrix
 
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import to_kaldi, to_numpy
-from accentkaldi.kaldi.lab.directory import find_mfcc_config, read_kaldi
+from accentkaldi.kaldi.lab.directory import check_feature_kind, find_mfcc_config, read_kaldi
 from accentkaldi.kaldi.options import TRUTH, read_mfcc_options, read_options
 
 # Kaldi's defaults, by the file in which a recipe records its changes to them.
@@ -31,6 +31,7 @@ class FrontEnd:
 
     @classmethod
     def read(cls, directory: Path, dimensions: int) -> Self:
+        check_feature_kind(directory)
         config = find_mfcc_config(directory)
         if config is None:
             raise UserError(

@@ -8,6 +8,8 @@ import pytest
 import soundfile
 import soxr
 
+from accentkaldi import demo
+from accentkaldi.cli.main import main
 from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.passage import matches
 from accentkaldi.corpus.utterances import wav_file
@@ -148,3 +150,12 @@ def test_what_is_missing_or_unreadable_is_named(copy_system, lexicon, file, chan
         path.unlink()
     with pytest.raises(UserError, match=message):
         Aligner(path.parent, lexicon)
+
+
+def test_a_plp_system_is_refused_before_any_work(copy_system, tmp_path, capsys):
+    system = copy_system("mono")
+    (system / "mfcc.conf").rename(system / "plp.conf")
+    options = ["--out", str(tmp_path / "run"), "--align-model", str(system)]
+    assert main(["run", str(demo.AUDIO), *options]) == 1
+    assert "trained on PLP" in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
