@@ -13,7 +13,7 @@ from accentkaldi.analysis.projection import faithfulness, project
 from accentkaldi.analysis.strength import mean_distance, transcripts_against_ratings
 from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.corpus.speaker_files import SpeakerFiles
-from accentkaldi.corpus.text import read_text, split_words
+from accentkaldi.corpus.text import read_passage
 from accentkaldi.errors import UserError
 from accentkaldi.files import write_json, write_matrix, write_table, write_text
 from accentkaldi.report.figures.common import MOST_LEAVES
@@ -38,7 +38,7 @@ def main(file: Path, out: Path, **options: Any) -> None:
     settings = Settings(file, out, **options)
     if settings.ratings and not settings.reference_speakers:
         raise UserError("--ratings needs --reference-speakers, to measure accent strength from.")
-    passage = split_words(read_text(settings.text)) if settings.text else None
+    passage = read_passage(settings.text, None) if settings.text else None
     table = read_ipa(file, passage)
     if not 2 <= len(table) <= MOST_SPEAKERS:
         raise UserError(f"Give from 2 to {MOST_SPEAKERS:,} transcripts, not {len(table):,}.")

@@ -10,7 +10,8 @@ from statistics import median
 
 import pandas as pd
 
-from accentkaldi.corpus.spelling import column_name
+from accentkaldi.corpus.notations import find_notation
+from accentkaldi.corpus.spelling import column_name, composed
 from accentkaldi.corpus.spreadsheets import NAME_HEADERS, read_rows, read_user_table
 from accentkaldi.corpus.text import split_words
 from accentkaldi.errors import UserError
@@ -24,6 +25,7 @@ PUNCTUATION = '[]/,;!"“”…'
 ABOUT_SPEAKERS = {"sex", "age", "accent", "language", "native_language", "country", "notes"}
 BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 MOST_UNKNOWN = 0.2  # of all phones
+STRAY_BRACKETS = 0.1  # a word table may have brackets in this share of its rows
 LONGEST_WORD = 100  # phones
 
 Transcripts = list[tuple[str, list[str]]]  # a speaker's name, and their words
@@ -32,7 +34,7 @@ Transcripts = list[tuple[str, list[str]]]  # a speaker's name, and their words
 def read_ipa(path: Path, passage_words: Sequence[str] | None) -> pd.DataFrame:
     """`speaker`, then a column for each word, such as `1_please`; "" where it was not spoken.
 
-    Without `passage_words`, the file itself tells the words.
+    Several responses have " / " between them. Without `passage_words`, the file tells the words.
     """
     if running := _running_transcripts(path):
         words, transcripts = _by_alignment(path, running, passage_words)
@@ -46,10 +48,13 @@ def read_ipa(path: Path, passage_words: Sequence[str] | None) -> pd.DataFrame:
 
 def _running_transcripts(path: Path) -> Transcripts:
     """Each name with the words in brackets after it; nothing if this is a word table."""
-    rows = read_rows(path)
+    rows = read_rows(path, prose=True)
     if not any("[" in cell for row in rows for cell in row) and median(map(len, rows)) == 2:
         table = read_user_table(path)  # two columns need no brackets
         rows = [[row[0], f"[{row[-1]}]"] for row in table.to_numpy()]
+    bracketed = sum(any("[" in cell for cell in row) for row in rows)
+    if median(map(len, rows)) > 2 and bracketed < STRAY_BRACKETS * len(rows):
+        return []
     parts = BRACKETED.split("\n".join("\t".join(row) for row in rows))
     found = list(zip(parts[::2], parts[1::2], strict=False))
     if not found or median(len(inside.split()) for _, inside in found) < 2:
@@ -87,7 +92,7 @@ def _by_alignment(
 
 
 def _by_header(path: Path, passage: Sequence[str] | None) -> tuple[Sequence[str], Transcripts]:
-    table = read_user_table(path)
+    table = read_user_table(path, prose=True)  # X-SAMPA marks stress with "
     if table.shape[1] < 2 or table.empty:
         raise UserError(
             f"{path} holds no transcripts. Give a column of speakers and a column for each word, "
@@ -97,6 +102,8 @@ def _by_header(path: Path, passage: Sequence[str] | None) -> tuple[Sequence[str]
     names_at = next(
         (i for i, h in enumerate(headers) if h in NAME_HEADERS and h not in (passage or ())), 0
     )
+    if not headers[0] and not table.iloc[:, 0].str.isdecimal().all():
+        names_at = 0  # as Gabmap has it, whose words may include `name`
     if _header_word(headers[names_at]) in set(passage or ()) - set(NAME_HEADERS):
         raise UserError(f"{path} has no column of names. Add one, headed `speaker`.")
     words = {i: _header_word(h) for i, h in enumerate(table.columns) if i != names_at}
@@ -116,11 +123,20 @@ def _by_header(path: Path, passage: Sequence[str] | None) -> tuple[Sequence[str]
         log.warning("  %s: not words of the passage, so left out: %s", path.name, ", ".join(unused))
     if missing := [word for slot, word in enumerate(passage) if slot not in column_of]:
         log.warning("  %s has no column for: %s", path.name, ", ".join(missing))
-    slots = range(len(passage))
+    slots, rows = range(len(passage)), table.to_numpy()
+    cells = [[row[column_of[s]] if s in column_of else "" for s in slots] for row in rows]
     return passage, [
-        (row[names_at], [_word(row[column_of[s]]) if s in column_of else "" for s in slots])
-        for row in table.to_numpy()
+        (row[names_at], list(map(_responses, own)))
+        for row, own in zip(rows, _in_ipa(path, cells), strict=True)
     ]
+
+
+def _in_ipa(path: Path, rows: list[list[str]]) -> list[list[str]]:
+    if not (notation := find_notation("\t".join(map("\t".join, rows)))):
+        return rows
+    name, convert = notation
+    log.info("  %s is read as %s.", path.name, name)
+    return [[cell if cell in NOT_SPOKEN else convert(cell) for cell in row] for row in rows]
 
 
 def _header_word(header: str) -> str:
@@ -148,6 +164,11 @@ def _match_columns(
     return column_of
 
 
+def _responses(cell: str) -> str:
+    parts = [] if cell in NOT_SPOKEN else (_word(part.strip()) for part in cell.split("/"))
+    return " / ".join(filter(None, parts))
+
+
 def _word(cell: str) -> str:
     word = "" if cell in NOT_SPOKEN else normalise(cell).strip(PUNCTUATION)
     if len(split_phones(word)) > LONGEST_WORD:
@@ -160,7 +181,9 @@ def _word(cell: str) -> str:
 
 def _one_row_each(path: Path, transcripts: Transcripts) -> dict[str, list[str]]:
     rows: dict[str, list[str]] = {}
-    for name, words in transcripts:
+    forms = {composed(name): name for name, _ in transcripts}
+    for typed, words in transcripts:
+        name = forms[composed(typed)]
         if not any(words):
             log.warning("  %s: the transcript of %s is empty", path.name, name)
         elif not name:
@@ -173,7 +196,9 @@ def _one_row_each(path: Path, transcripts: Transcripts) -> dict[str, list[str]]:
 
 
 def _report_unknown_symbols(path: Path, rows: dict[str, list[str]]) -> None:
-    spoken = [(name, word) for name, words in rows.items() for word in words]
+    spoken = [
+        (name, w) for name, cells in rows.items() for cell in cells for w in cell.split(" / ")
+    ]
     found = [(symbol, name, word) for name, word in spoken for symbol in unknown_symbols(word)]
     counts = Counter(symbol for symbol, _, _ in found)
     if len(found) > MOST_UNKNOWN * sum(len(split_phones(word)) for _, word in spoken):

@@ -1,8 +1,9 @@
 """The reference distance of Minematsu et al. (section 4): word-by-word DTW of transcripts."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations_with_replacement, product
 from typing import Self
 
 import numpy as np
@@ -41,20 +42,66 @@ class WordDistances:
 def word_distances(
     speakers: Sequence[str], transcripts: Sequence[Sequence[Word]], costs: Costs
 ) -> WordDistances:
-    """`transcripts` holds, for each speaker, a word for each slot of the passage.
+    """`transcripts` holds, for each speaker, a word for each slot of the passage."""
+    return response_distances(speakers, [[[w] for w in words] for words in transcripts], costs)
 
-    A word's distance is the square root of its DTW cost, so that one garbled word counts for
-    less than an accent heard in many.
+
+def response_distances(
+    speakers: Sequence[str], transcripts: Sequence[Sequence[Sequence[Word]]], costs: Costs
+) -> WordDistances:
+    """The same, where a speaker or a place may give several responses for a slot.
+
+    Two words are as far apart as the square root of their DTW cost, so that one garbled word
+    counts for less than an accent heard in many.
     """
-    phones = sorted({phone for words in transcripts for word in words for phone in word})
+    phones = sorted({p for cells in transcripts for cell in cells for word in cell for p in word})
     table, number = costs(phones), {phone: i for i, phone in enumerate(phones)}
     forms, tables = [], []
-    for words in zip(*transcripts, strict=True):
-        distinct = {word: i for i, word in enumerate(sorted(set(words) - {()}))}
-        forms.append([distinct.get(word, -1) for word in words])
-        coded = [[number[phone] for phone in word] for word in distinct]
-        tables.append(np.sqrt(warp(coded, coded, table)))
+    for cells in zip(*transcripts, strict=True):
+        index = {word: i for i, word in enumerate(sorted({w for c in cells for w in c} - {()}))}
+        answers = [tuple(sorted(index[word] for word in cell if word)) for cell in cells]
+        distinct = {answer: i for i, answer in enumerate(sorted(set(answers) - {()}))}
+        forms.append([distinct.get(answer, -1) for answer in answers])
+        coded = [[number[phone] for phone in word] for word in index]
+        tables.append(between_sets(list(distinct), np.sqrt(warp(coded, coded, table))))
     return WordDistances(list(speakers), np.array(forms).T, tables)
+
+
+def between_sets(sets: Sequence[Sequence[int]], distances: np.ndarray) -> np.ndarray:
+    """(sets, sets). Each member has an equal share of its set, and the nearest shares pair first.
+
+    So {a, b} is at 0 from {b, a}, and {a, a} from {a}, and {a, b} is half as far from {a} as b is.
+    """
+    if all(len(members) == 1 for members in sets):
+        first = [members[0] for members in sets]
+        return distances[np.ix_(first, first)]
+    counts = [Counter(members) for members in sets]
+    groups = [
+        (at, members, np.array([[n / counts[i].total() for n in counts[i].values()] for i in at]))
+        for at, members in _by_length([list(own) for own in counts])
+    ]
+    result = np.zeros((len(sets),) * 2, np.float32)
+    for (at_a, a, shares_a), (at_b, b, shares_b) in combinations_with_replacement(groups, 2):
+        apart = distances[a[:, None, :, None], b[None, :, None, :]]
+        left, right = np.repeat(shares_a, len(b), 0), np.tile(shares_b, (len(a), 1))
+        total = _pair_nearest(apart.reshape(-1, *apart.shape[2:]), left, right).reshape(len(a), -1)
+        if at_a is at_b:
+            total = (total + total.T) / 2  # ties can make the two ways differ
+        result[np.ix_(at_a, at_b)], result[np.ix_(at_b, at_a)] = total, total.T
+    return result
+
+
+def _pair_nearest(apart: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """From distances (pairs, n, m) and shares (pairs, n) and (pairs, m), which are used up."""
+    (pairs, _, m), total = apart.shape, np.zeros(len(apart))
+    rows = np.arange(pairs)
+    for nearest in np.argsort(apart.reshape(pairs, -1), kind="stable").T:
+        i, j = np.divmod(nearest, m)
+        share = np.minimum(left[rows, i], right[rows, j])
+        left[rows, i] -= share
+        right[rows, j] -= share
+        total += share * apart[rows, i, j]
+    return total
 
 
 def warp(

@@ -14,31 +14,37 @@ from accentkaldi.metrics.gaussians import Statistics
 from accentkaldi.metrics.phone_table import PhoneTable
 from accentkaldi.metrics.phones import split_phones
 from accentkaldi.metrics.structure import unit_distance
-from accentkaldi.metrics.transcript_distance import Word, WordDistances, word_distances
+from accentkaldi.metrics.transcript_distance import (
+    Word,
+    WordDistances,
+    response_distances,
+    word_distances,
+)
 from accentkaldi.phonetics.phonemes import PHONEME_OF, phonemiser
 from accentkaldi.tokens.states import BACK_OFF
 
 NOT_ENGLISH = "The phonemic baselines are left out: they need a lexicon in CMUdict's phones."
 
 
-def phones_of(table: pd.DataFrame) -> list[list[Word]]:
-    """For each row of what `read_ipa` gives, the phones of each word."""
-    return [[split_phones(word) for word in row] for row in table.fillna("").to_numpy()[:, 1:]]
+def responses_of(table: pd.DataFrame) -> list[list[list[Word]]]:
+    """For each row of what `read_ipa` gives, and each word, the phones of each response."""
+    rows = table.fillna("").to_numpy()[:, 1:]
+    return [[list(map(split_phones, cell.split("/"))) for cell in row] for row in rows]
 
 
 def measure_words(
     table: pd.DataFrame, path: Path | None, mfcc_config: Path
 ) -> tuple[WordDistances, list[str]]:
     """Word distances by the --phone-distances at `path`, and notes for the user."""
-    speakers, transcripts = table["speaker"].to_list(), phones_of(table)
+    speakers, transcripts = table["speaker"].to_list(), responses_of(table)
     if not path:
-        return word_distances(speakers, transcripts, articulatory_costs), []
+        return response_distances(speakers, transcripts, articulatory_costs), []
     phones = read_phone_distances(path, mfcc_config)
-    letters = sorted({phone[0] for words in transcripts for word in words for phone in word})
+    letters = sorted({p[0] for cells in transcripts for c in cells for word in c for p in word})
     absent = set(letters) - {phone[0] for phone in phones.phones}
     swaps = [f"{a} as {b}" for a in letters if a in absent and (b := phones.stand_in(a))]
     note = f"{path.name} lacks some phones, so the nearest stand in: {', '.join(swaps)}."
-    return word_distances(speakers, transcripts, phones.costs), [note] if swaps else []
+    return response_distances(speakers, transcripts, phones.costs), [note] if swaps else []
 
 
 def read_phone_distances(path: Path, mfcc_config: Path) -> PhoneTable:
@@ -86,10 +92,10 @@ class Phonemes:
         return cls(pd.DataFrame(unit_distance(hmms[:, None], hmms[None]), list(units), list(units)))
 
     def transcripts(self, table: pd.DataFrame, speakers: Sequence[str]) -> list[list[Word]]:
-        """These speakers' rows of what `read_ipa` gives, in phonemes."""
+        """These speakers' first responses in what `read_ipa` gives, in phonemes."""
         convert = phonemiser(set(self.distances.index))
-        rows = dict(zip(table["speaker"], phones_of(table), strict=True))
-        return [[convert(word) for word in rows[speaker]] for speaker in speakers]
+        rows = dict(zip(table["speaker"], responses_of(table), strict=True))
+        return [[convert(cell[0]) for cell in rows[speaker]] for speaker in speakers]
 
     def compare(self, transcripts: Sequence[Sequence[Word]]) -> np.ndarray:
         def costs(phonemes: Sequence[str]) -> np.ndarray:
