@@ -16,7 +16,8 @@ Lexicon = Mapping[str, Sequence[Pronunciation]]
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")
 EXTRA_COLUMN = re.compile(r"\t[^\t]*\S \S[^\t]*\t\s*\S")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
-PROBABILITY = re.compile(r"\d*\.\d+(?:e-?\d+)?|\d+e-\d+|[01]")
+PROBABILITY = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]\d+|[01]")
+AS_CSV = re.compile(r'^(?:[^\s,;]+[,;]|"[^"\n]+"\s)', re.MULTILINE)  # call,K AO L
 TONE = re.compile(r"[ \t][AEIOU][A-Z]+[34]\b")  # as in pinyin, whose AO1 and ER2 are not ARPAbet
 ARPABET_STRESS = re.compile(r"(?<=[ \t])(A[AEHOWXY]|AXR|E[AHRY]|I[AHXY]|O[HWY]|U[AHWX])[012]\b")
 
@@ -56,7 +57,12 @@ def _cmudict_entries(stress: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _entries(path: Path, stress: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
-    text = unicodedata.normalize("NFC", read_text(path))
+    text = unicodedata.normalize("NFC", read_text(path)).replace("\u00a0", " ")
+    if len(AS_CSV.findall(text)) > len(text.strip().splitlines()) / 2:
+        raise UserError(
+            f"{path} has commas, semicolons or quotes around its words. Save it as plain text, "
+            "with a tab or a space after each word."
+        )
     if not (stress or TONE.search(text)):
         text = ARPABET_STRESS.sub(r"\1", text)
     for number, line in enumerate(text.splitlines(), 1):

@@ -25,7 +25,8 @@ SEXES = {
     **{"female_feminine": "female", "male_masculine": "male"},  # Common Voice's
     **dict.fromkeys(("m", "male", "man", "men", "boy"), "male"),
 }
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "?"}
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!")
+MISSING = {"", "na", "n/a", "nan", "null", "-", "--", "–", "—", "?", *SPREADSHEET_ERRORS}
 NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?"
 RATING_HEADERS = ("rating", "mean_rating", "score", "mean")
 

@@ -102,7 +102,7 @@ def _sheet_rows(path: Path) -> list[list[str]]:
         sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="openpyxl")
     except (BadZipFile, KeyError, OSError, ValueError):
         raise UserError(f"{path} is not an Excel workbook. Save it as .xlsx or .csv.") from None
-    return [list(row) for row in sheet.itertuples(index=False)]
+    return [list(row) for row in sheet.fillna("").itertuples(index=False)]  # #N/A is NaN
 
 
 def _text_rows(path: Path, prose: bool) -> list[list[str]]:

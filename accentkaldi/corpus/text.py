@@ -1,5 +1,6 @@
 """Users' text, as the words that a lexicon lists."""
 
+import html
 import json
 import unicodedata
 from collections.abc import Container
@@ -26,6 +27,7 @@ TOKEN = regex.compile(
     rf"{UNCERTAIN}|(?<mark>{MARK}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy)\b)|(?<figure>{FIGURE})"
     rf"|'?{LETTERS}(?:(?:{JOINT}){LETTERS})*'?(?<broken>-(?![\w-]))?|[&%]"
 )
+ENTITY = regex.compile(r"&#?\w+;")  # &amp; and &nbsp; in text from the web
 CHUNK = regex.compile(r"\S+")
 EVENT = regex.compile(r"(laugh|cough|sigh|sniff|chuckl)(s|es|ing|ter)|pause|inaudible|unclear")
 PUNCTUATION = '.,;:!?"“”'
@@ -62,7 +64,7 @@ def split_words(text: str, vocabulary: Container[str] | None = None) -> Words:
 
     `vocabulary` holds the words of the user's own lexicon; None stands for CMUdict's English.
     """
-    text, words, position = fold(text), [], 0
+    text, words, position = fold(ENTITY.sub(lambda found: html.unescape(found[0]), text)), [], 0
     while chunk := CHUNK.search(text, position):
         position = chunk.end()
         if listed := _listed(chunk[0], vocabulary or ()):

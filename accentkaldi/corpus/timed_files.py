@@ -15,7 +15,11 @@ from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
 PAUSES = {"", "sil", "sp", "silent", "<sil>", "<eps>", "<p:>"}
-TIME = re.compile(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?(?:e-\d+)?")
+TIME = re.compile(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?")
+# A start and an end with no tab between them: in seconds, or in samples as in HTK's labels.
+UNTABBED = re.compile(
+    r"^(?:[^\t\n,;]{0,30}[,; ]){0,2}[\d:.,]+[,; ]+(?:[\d:]+[.,]\d+|\d{5,})[,; ]+\S", re.MULTILINE
+)
 VOICE = re.compile(r"<v(?:\.[\w.]+)?\s+([^>]+)>")
 NEW_VOICE = re.compile(r"^\s*(?:[-–]\s*(?=[^\W\d])|>>)", re.MULTILINE)
 
@@ -109,7 +113,7 @@ def _subtitles(path: Path) -> list[Tier]:
     import webvtt
     from webvtt.errors import MalformedCaptionError, MalformedFileError
 
-    text = read_text(path).lstrip()
+    text = "\n".join(map(str.strip, read_text(path).lstrip().split("\n")))
     try:
         form = "vtt" if text.startswith("WEBVTT") else "srt"
         cues = webvtt.from_buffer(io.StringIO(text), form).captions
@@ -144,8 +148,14 @@ def _text_file(path: Path) -> list[Tier] | None:
     rows = [[cell.strip().strip('"') for cell in line.split("\t")] for line in text.split("\n")]
     timed = {number: _timed_row(row) for number, row in enumerate(rows, 1) if any(row)}
     if sum(map(bool, timed.values())) * 2 < max(len(timed), 1):
+        if len(UNTABBED.findall(text)) > max(len(timed) / 2, 1):
+            raise UserError(
+                f"{path.name} has times on its lines, but no tabs; put tabs between the speaker, "
+                "the start and end in seconds, and the text"
+            )
         return None
-    first = min(number for number, found in timed.items() if found)  # a header may come before
+    # A header may come before the first row that has a time in it.
+    first = next(n for n, row in enumerate(rows, 1) if any(map(TIME.fullmatch, row)))
     turns = defaultdict(list)
     for number, found in timed.items():
         if found and found[1].start <= found[1].end:

@@ -63,6 +63,19 @@ def test_rows_may_be_parts_of_a_recording(clips):
     assert [(c.start, c.end, c.session) for c in found] == [(0.5, 1.5, "may"), (1.5, 2, "may")]
 
 
+def test_an_offset_that_is_left_out_is_zero_but_a_lost_start_is_not(clips):
+    rows = [{"offset": 1, "duration": 0.5}, {"duration": 1}, {"end": 2}]
+    lines = (json.dumps({"path": "a.mp3", "speaker": "x", **row}) for row in rows)
+    found = clips.list(corpus=clips.write("list.jsonl", "\n".join(lines)))
+    assert [(clip.start, clip.end) for clip in found] == [(1, 1.5), (0, 1)]
+    assert "[row 3, a.mp3]: its row has an end, but no start" in clips.said
+
+
+def test_a_row_may_name_its_channel(clips):
+    path = clips.write("list.csv", "path,speaker,channel\na.mp3,x,1\na.mp3,y,0\n")
+    assert [(c.speaker, c.channel) for c in clips.list(corpus=path)] == [("x", 1), ("y", 0)]
+
+
 def test_bad_rows_are_named(clips):
     rows = "path,speaker,text\na.mp3,x,hi\nb.mp3,,hi\nc.mp3,x,\ngone.mp3,x,hi\n"
     clips.prepare(corpus=clips.write("list.csv", rows), text=None)

@@ -39,6 +39,7 @@ def saved(tmp_path):
         CLEAN.replace("female", "F").replace("male", "M"),
         CLEAN + "Zoë,York,female,41\nabsent,Hull,male,9\nabsent,Bath,male,8\n",
         CLEAN.replace("speaker,", ","),
+        CLEAN.replace("female,\n", "female,#DIV/0!\n"),
         CLEAN.replace("NA,Leeds,female", "NA,Leeds.,Female.").replace("41", "４１"),
     ],
 )
@@ -49,7 +50,7 @@ def test_tables_as_people_save_them(files, saved, text):
 
 def test_a_workbook(files, tmp_path):
     rows = [["Speakers"], [], ["speaker", "home town", "sex", "age"], [7, "Leeds", "m", 30.5]]
-    rows += [["NA", "Leeds", "f"], ["Zoë", "York", "f", 41]]
+    rows += [["NA", "Leeds", "f", "#DIV/0!"], ["Zoë", "York", "f", 41]]
     pd.DataFrame(rows).to_excel(tmp_path / "table.xlsx", header=False, index=False)
     assert files.table(tmp_path / "table.xlsx", pd.DataFrame()).to_csv(index=False) == CLEAN
 

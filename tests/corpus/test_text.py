@@ -15,6 +15,7 @@ from accentkaldi.errors import UserError
         ("6 spoons, 21st, 3-year", "six spoons twenty first three year"),
         ("1,250 in 1984.", "one thousand two hundred fifty in nineteen eighty four"),
         ("2.50% & 007", "two point five zero percent and zero zero seven"),
+        ("Fish&nbsp;&amp; chips, it&#39;s R&B;", "fish and chips it's r&b"),
         ("1,2,3 Bob.5", "one two three bob five"),
         ("<UNK> [laugh] _it_ [door slams] (laughs)", "<unk> [laugh] it [door_slams] [laughs]"),
         (
@@ -34,7 +35,13 @@ def test_typed_text_gives_the_clean_words(typed, clean):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("the\tDH AH\tchecked\n", "column after"), ("{\\rtf1 the DH AH}", "RTF")]
+    ("text", "cause"),
+    [
+        ("the\tDH AH\tchecked\n", "column after"),
+        ("{\\rtf1 the DH AH}", "RTF"),
+        ("the,DH AH\ncall,K AO L\n", "commas"),
+        ('"the"\t"DH AH"\n', "quotes"),
+    ],
 )
 def test_what_is_not_plain_words_and_phones_is_refused(tmp_path, text, cause):
     (tmp_path / "lexicon").write_text(text)
@@ -73,6 +80,7 @@ def test_a_passage_saved_on_windows(tmp_path):
         "the DH AH\nthe DH IY\n",
         "THE\t1.0\tDH AH0\r\nTHE\t0.3\tDH AH1\r\nTHE 1 DH IY0\r\n\r\n",
         "the\t0.99\t0.01\t1.5\t1.1\tDH AH0\nthe\t0.2\t0.1\t1.0\t1.0\tDH IY0\n",
+        "the\t1.0E+00\tDH\u00a0AH0\nthe\t0,5\tDH IY0\n",
         ";;; comment\nTHE  DH AH0\nTHE(1)  DH IY0 # stressed\n",
     ],
 )

@@ -77,6 +77,8 @@ def talk(corpus):
         ("talk.srt", SRT),
         ("talk.en.srt", "\ufeff" + SRT.replace("\n", "\r\n")),
         ("talk.txt", SRT),
+        ("talk.srt", SRT.replace("\n", "  \n")),
+        ("talk.txt", FAVE.replace("0.5", "5E-01").replace("\t6", "\t6.0E+00")),
         ("talk.vtt", VTT),
         ("talk.txt", FAVE),
         ("talk.txt", "Code\tName\tStart\tEnd\tText\n" + FAVE.replace("0.5", "0,5")),
@@ -103,7 +105,7 @@ def talk(corpus):
             ),
         ),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_every_timed_form_gives_the_same_turns(talk, name, text):
     talk.write(name, text)
@@ -152,8 +154,13 @@ def test_praats_values(corpus, encoding):
         ("talk.txt", "Ann: Good morning.\nTom: Where are you from?", "several speakers (Ann, Tom)"),
         ("talk.txt", "Ann  0:01\nGood morning.\n\nSpeaker 2  0:03\nHello.", "(Ann, Speaker 2)"),
         ("talk.txt", "A: Good morning. B: Hello.", "(A, B)"),
+        ("talk.txt", FAVE.replace("0.5", ""), "line 1"),
+        ("talk.txt", "AN,Ann,0.5,2.0,Good morning\nIV,Tom,2.0,4.1,Hello", "no tabs"),
+        ("talk.txt", "Ann;0,5;2,0;Good morning\nTom;2,0;4,1;Hello", "no tabs"),
+        ("talk.txt", "0.50 2.00 good\n2.00 2.40 morning", "no tabs"),
+        ("talk.lab", "0 3000000 good\n3000000 7100000 morning", "no tabs"),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_a_transcript_that_cannot_be_used_is_named_and_is_not_taken_for_none(
     talk, name, text, remedy
@@ -177,6 +184,12 @@ def test_a_transcript_that_cannot_be_used_is_named_and_is_not_taken_for_none(
 def test_labels_and_time_stamps_are_not_words(talk, text):
     talk.write("talk.txt", text)
     assert split_words(talk.list()[0].text) == ("good", "morning", "from", "leeds")
+
+
+@pytest.mark.parametrize("text", ["1, 2, 3, go\n4, 5, 6, stop", "In 1984, 1,250 came\nor 2 did"])
+def test_numbers_in_prose_are_no_times(talk, text):
+    talk.write("talk.txt", text)
+    assert talk.list()[0].text == text
 
 
 def test_a_colon_in_prose_is_no_label(talk):

@@ -115,7 +115,9 @@ def _clip(row: Row, folder: Path, has_passage: bool) -> Clip:
     source, channel = Source(str(_file(folder, row["path"]))), row.get("channel", "")
     clip = Clip(source, "", row.get("speaker", ""), row.get("text") or None)
     clip = replace(clip, session=row.get("session", ""))
-    if row.get("start") or row.get("end"):
+    if row.get("start") == "" and row.get("end"):
+        raise UserError("its row has an end, but no start")
+    if row.get("start") or row.get("end") or ("start" in row and row.get("duration")):
         start, end = _span(row)
         clip = replace(clip, start=start, end=end, segment=f"from {start:.2f} s")
     if channel.isdecimal():
