@@ -89,7 +89,7 @@ class Lessons:
 def transcribed_tokens(tokens: Tokens, ipa: pd.DataFrame | None) -> pd.Series | None:
     """The phone that was written down for each token, or NaN. None if there are too few.
 
-    `ipa` is indexed by speaker, and has a column for each word of the passage.
+    `ipa` is indexed by speaker, and has a column for each word. Of several responses, the first counts.
     """
     table = tokens.table
     if ipa is None or not tokens.one_passage:
@@ -101,7 +101,7 @@ def transcribed_tokens(tokens: Tokens, ipa: pd.DataFrame | None) -> pd.Series | 
     @cache
     def written(cell: str, number: int) -> str | None:
         site = sites.distinct[number]
-        if not (phones := transcribed_phones(cell, site.phones, inventory)):
+        if not (phones := transcribed_phones(cell.split("/")[0], site.phones, inventory)):
             return None
         phone = phones[site.place]
         lost_r = inventory.english.get(site.phone) == "ER" and phone in inventory.vowels
