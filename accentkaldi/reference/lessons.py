@@ -89,7 +89,8 @@ class Lessons:
 def transcribed_tokens(tokens: Tokens, ipa: pd.DataFrame | None) -> pd.Series | None:
     """The phone that was written down for each token, or NaN. None if there are too few.
 
-    `ipa` is indexed by speaker, and has a column for each word. Of several responses, the first counts.
+    `ipa` is indexed by speaker, and has a column for each word of the passage.
+    Where a cell has several responses, the first counts.
     """
     table = tokens.table
     if ipa is None or not tokens.one_passage:
