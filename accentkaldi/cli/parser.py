@@ -43,6 +43,7 @@ def _place(parser: argparse.ArgumentParser) -> None:
             "sample",
             "nj",
             "cmd",
+            "device",
         ),
     )
     text = "where the reference's speech model is, if it is a folder"

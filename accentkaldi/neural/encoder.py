@@ -1,16 +1,17 @@
-"""Run a speech model over a recording of any length."""
+"""Run a speech model over recordings of any length."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
 import soxr
-import torch
 
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames, windows
-from accentkaldi.neural.wav2vec2 import Wav2Vec2
 from accentkaldi.neural.whisper import Whisper
+
+CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 13, 300
 
 
 class Model(Protocol):
@@ -24,19 +25,38 @@ class Model(Protocol):
     def scale(self, speech: np.ndarray) -> np.ndarray:
         """Bring a whole recording to the level that the model expects."""
 
-    def __call__(self, window: torch.Tensor) -> torch.Tensor:
-        """(samples,) to (frames, width)."""
+    def __call__(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Each (samples,) to (frames, width), whatever the others are."""
 
 
 class Encoder:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        family = Whisper if checkpoint.family == "whisper" else Wav2Vec2
-        self.model: Model = family(checkpoint, on_cpu=self.device == "cpu").to(self.device)
+    def __init__(self, checkpoint: Checkpoint, gpu: str | None = None) -> None:
+        """`gpu` is a device of PyTorch, such as cuda:1."""
+        self.model: Model
+        if checkpoint.family == "whisper":
+            self.model = Whisper(checkpoint, gpu)
+        else:
+            from accentkaldi.neural.wav2vec2 import Wav2Vec2  # which imports transformers
 
-    @torch.inference_mode()
+            self.model = Wav2Vec2(checkpoint, gpu)
+        self.batch = self.model.rate * (GPU_BATCH_SECONDS if gpu else CPU_BATCH_SECONDS)
+
     def __call__(self, samples: np.ndarray, rate: int) -> Frames:
-        """The frames of mono audio. Memory depends on the window, not on the recording."""
+        return self.together([(samples, rate)])[0]
+
+    def together(self, recordings: Iterable[tuple[np.ndarray, int]]) -> list[Frames]:
+        """The frames of each mono recording. The model's memory depends only on the batch."""
+        cut = [self._cut(*recording) for recording in recordings]
+        found = self._in_batches(audio for _, own in cut for audio, _ in own)
+        return [
+            Frames(times, np.concatenate([next(found)[kept] for _, kept in own], dtype=np.float16))
+            for times, own in cut
+        ]
+
+    def _cut(
+        self, samples: np.ndarray, rate: int
+    ) -> tuple[np.ndarray, list[tuple[np.ndarray, slice]]]:
+        """The times of the frames; and each window's audio, with the frames that are kept."""
         model, hop, reach = self.model, self.model.hop, self.model.reach
         samples = soxr.resample(samples.astype(np.float32), rate, model.rate)
         samples = np.pad(samples, (0, max(reach - len(samples), 0)))
@@ -45,9 +65,16 @@ class Encoder:
         kept = np.flatnonzero(without_silence(samples, model.rate))
         speech = model.scale(samples[kept])
         count = (len(speech) - reach) // hop + 1
-        parts = []
-        for seen, wanted in windows(count):
-            window = torch.from_numpy(speech[seen.start * hop : seen[-1] * hop + reach])
-            parts.append(model(window.to(self.device))[wanted].half().cpu().numpy())
-        middles = kept[np.arange(count) * hop + reach // 2]
-        return Frames(middles / model.rate, np.concatenate(parts))
+        return kept[np.arange(count) * hop + reach // 2] / model.rate, [
+            (speech[seen.start * hop : seen[-1] * hop + reach], wanted)
+            for seen, wanted in windows(count)
+        ]
+
+    def _in_batches(self, all_windows: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        batch: list[np.ndarray] = []
+        for window in all_windows:
+            if batch and sum(map(len, batch)) + len(window) > self.batch:
+                yield from self.model(batch)
+                batch = []
+            batch.append(window)
+        yield from self.model(batch)

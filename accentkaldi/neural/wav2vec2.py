@@ -1,5 +1,6 @@
 """wav2vec2 and the models that are built like it, as far as one layer."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,35 +8,37 @@ import numpy as np
 import torch
 import transformers
 from scipy.signal import butter, sosfiltfilt
-from torch import Tensor, nn
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
-from accentkaldi.neural import fast
 from accentkaldi.neural.checkpoint import REMEDY, Checkpoint
+from accentkaldi.neural.gpu_kernels import torch_device
+from accentkaldi.neural.wav2vec2_layers import Convolutions, LongConvolution, use_eight_bits
 
 MIRRORED_FROM, MIRROR_GAIN = 2500 / 8000, 0.7  # the first as a share of the highest frequency
 
 
-class Wav2Vec2(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, on_cpu: bool) -> None:
-        super().__init__()
+class Wav2Vec2:
+    def __init__(self, checkpoint: Checkpoint, gpu: str | None = None) -> None:
         preprocessor = Path(checkpoint.folder) / "preprocessor_config.json"
         options = read_json(preprocessor) if preprocessor.exists() else {}
         self.rate: int = options.get("sampling_rate", 16000)
         self.normalise = options.get("do_normalize", True)
         self.model: Any = _load(checkpoint).requires_grad_(False)
 
-        eight_bits = on_cpu and checkpoint.eight_bits and fast.has_eight_bits()
-        convolutions = fast.Convolutions(self.model.feature_extractor.conv_layers, eight_bits)
+        eight_bits = checkpoint.eight_bits and not gpu
+        convolutions = Convolutions(self.model.feature_extractor.conv_layers, eight_bits)
         self.hop, self.reach = convolutions.hop, convolutions.reach
-        if on_cpu:
+        self.device, self.half = torch_device(gpu or "cpu"), bool(gpu)
+        if gpu:
+            self.model.to(self.device)
+        else:
             self.model.feature_extractor = convolutions
             positions = self.model.encoder.pos_conv_embed
             if hasattr(positions, "conv"):  # data2vec has short kernels in its place
-                positions.conv = fast.LongConvolution(positions.conv)
+                positions.conv = LongConvolution(positions.conv)
         if eight_bits:
-            fast.use_eight_bits(self.model.encoder.layers)
+            use_eight_bits(self.model.encoder.layers)
 
     def widen(self, samples: np.ndarray) -> np.ndarray:
         return with_mirrored_band(samples)
@@ -43,9 +46,12 @@ class Wav2Vec2(nn.Module):
     def scale(self, speech: np.ndarray) -> np.ndarray:
         return (speech - speech.mean()) / (speech.std() + 1e-7) if self.normalise else speech
 
-    def forward(self, window: Tensor) -> Tensor:
-        frames: Tensor = self.model(window[None]).last_hidden_state[0]
-        return frames
+    @torch.inference_mode()
+    def __call__(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """One at a time: most of these models normalise over time, so padding would show."""
+        with torch.autocast(self.device.type, torch.float16, enabled=self.half):
+            outputs = (self.model(torch.tensor(w[None], device=self.device)) for w in windows)
+            return [output.last_hidden_state[0].cpu().numpy() for output in outputs]
 
 
 def with_mirrored_band(samples: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record
 from accentkaldi.jobs import launchers
 from accentkaldi.kaldi.options import read_mfcc_options
+from accentkaldi.neural.devices import require_gpus
 from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.given_alignments import check_align_model
 from accentkaldi.pipeline.stages import NAMES
@@ -48,7 +49,8 @@ def check_options(settings: Settings) -> None:
     for name, path in given:
         if isinstance(path, Path) and name != "out":
             _check_input(path, f"--{name.replace('_', '-')}", settings.out)
-    launchers.parse(settings.cmd)
+    if launchers.parse(settings.cmd) == ["local"] and settings.device == "cuda":
+        require_gpus()
     check_language(settings.language)
     check_align_model(settings.align_model)
 

@@ -2,10 +2,9 @@
 
 import logging
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ import soundfile
 
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
 from accentkaldi.files import code_digest, read_arrays, write_arrays
+from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames
 from accentkaldi.pipeline.stage import HERE, Run
@@ -27,10 +27,11 @@ if TYPE_CHECKING:  # these take seconds to import
 log = logging.getLogger(__name__)
 
 CACHED = re.compile(r"[0-9a-f]{40}-[0-9a-f]{12}(-[\w.]+)+\.npz")  # what `FrameCache.file` names
-CODE = (
-    *(f"neural/{name}.py" for name in ("encoder", "fast", "frames", "wav2vec2", "whisper")),
-    "corpus/pauses.py",
-)
+ENCODER = "encoder frames gpu_kernels kernels wav2vec2 wav2vec2_layers whisper whisper_layers"
+CODE = (*(f"neural/{name}.py" for name in ENCODER.split()), "corpus/pauses.py")
+CPU_TASK_SECONDS, GPU_TASK_SECONDS = 30, 600  # of audio, which a job holds and finishes at once
+
+Files = list[tuple[str, str]]  # recordings, each with the file for its frames
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,24 @@ class FrameCache:
     run: Run
     checkpoint: Checkpoint
 
+    @cached_property
+    def gpus(self) -> int:
+        """How many jobs get a GPU each. A cluster's nodes cannot be seen from here."""
+        settings = self.run.settings
+        if settings.cmd.strip() != "local":
+            return settings.nj if settings.device == "cuda" else 0
+        count = devices.require_gpus if settings.device == "cuda" else devices.count_gpus
+        return 0 if settings.device == "cpu" else min(count(), settings.nj)
+
+    @property
+    def bits(self) -> int:
+        """Of the arithmetic that is really used."""
+        return 16 if self.gpus else 8 if self.checkpoint.eight_bits else 32
+
     def file(self, utterance: Utterance) -> str:
         """Named after all that the frames depend on, which the alignments are not."""
         used = self.checkpoint
-        model = f"{used.digest[:12]}-{used.layer}-{8 if used.eight_bits else 32}"
+        model = f"{used.digest[:12]}-{used.layer}-{self.bits}"
         return f"{paths.FRAME_CACHE}/{utterance.digest}-{model}-{code_digest(*CODE)}.npz"
 
     def keep_only(self, utterances: Sequence[Utterance]) -> None:
@@ -52,18 +67,26 @@ class FrameCache:
 
     def fill(self, by_folder: Mapping[str, Sequence[Utterance]]) -> None:
         """Compute the frames that are missing, of the utterances in these folders of audio."""
-        tasks = defaultdict(list)
-        for folder, utterances in by_folder.items():
-            for u in utterances:
-                if not (self.run.out / self.file(u)).exists():
-                    tasks[folder, u.shard].append((str(wav_file(Path(folder), u.id)), self.file(u)))
-        new, total = (sum(map(len, lists.values())) for lists in (tasks, by_folder))
+        missing = [
+            (str(wav_file(Path(folder), u.id)), self.file(u), u.duration)
+            for folder, utterances in by_folder.items()
+            for u in utterances
+            if not (self.run.out / self.file(u)).exists()
+        ]
         log.info(
-            "  layer %d of %s: %d utterances and copies to compute, %d cached",
-            *(self.checkpoint.layer, self.checkpoint.source.partition("@")[0], new, total - new),
+            "  layer %d of %s, %d bits, %s: %d utterances and copies to compute, %d cached",
+            *(self.checkpoint.layer, self.checkpoint.source.partition("@")[0], self.bits),
+            *("GPU" if self.gpus else "CPU", len(missing)),
+            sum(map(len, by_folder.values())) - len(missing),
         )
-        log_name, checkpoint = paths.log(paths.NEURAL, "frames"), asdict(self.checkpoint)
-        self.run.spread(log_name, _encode, list(tasks.values()), checkpoint=checkpoint)
+        run, gpus = self.run, self.gpus
+        groups = _grouped(missing, GPU_TASK_SECONDS if gpus else CPU_TASK_SECONDS)
+        if gpus:
+            run = replace(run, settings=replace(run.settings, nj=gpus))
+        # Jobs take the tasks in turn, so each job's tasks all name one GPU.
+        tasks = [(files, number % gpus if gpus else None) for number, files in enumerate(groups)]
+        name = paths.log(paths.NEURAL, "frames")
+        run.spread(name, _encode, tasks, checkpoint=asdict(self.checkpoint))
 
     def pool(self, tokens: "pd.DataFrame", utterances: Sequence[Utterance]) -> np.ndarray:
         """float16 (tokens, width): the mean frame of each."""
@@ -76,14 +99,27 @@ class FrameCache:
         return vectors
 
 
-def _encode(task: list[tuple[str, str]], checkpoint: dict[str, Any]) -> None:
-    encoder = _encoder(Checkpoint(**checkpoint))
-    for wav, file in task:
-        write_arrays(HERE / file, **vars(encoder(*soundfile.read(HERE / wav, dtype="float32"))))
+def _grouped(recordings: Sequence[tuple[str, str, float]], seconds: float) -> list[Files]:
+    """Tasks of about equal length, so that jobs end together and the time left can be told."""
+    groups: dict[float, Files] = {}
+    total = 0.0
+    for wav, file, duration in recordings:
+        groups.setdefault(total // seconds, []).append((wav, file))
+        total += duration
+    return list(groups.values())
+
+
+def _encode(task: tuple[Files, int | None], checkpoint: dict[str, Any]) -> None:
+    files, gpu = task
+    recordings = (soundfile.read(HERE / wav, dtype="float32") for wav, _ in files)
+    found = _encoder(Checkpoint(**checkpoint), gpu).together(recordings)
+    for (_, file), frames in zip(files, found, strict=True):
+        write_arrays(HERE / file, **vars(frames))
 
 
 @cache
-def _encoder(checkpoint: Checkpoint) -> "Encoder":
+def _encoder(checkpoint: Checkpoint, gpu: int | None) -> "Encoder":
     from accentkaldi.neural.encoder import Encoder
 
-    return Encoder(checkpoint)
+    # On a cluster, a job sees only the GPUs that the scheduler gave it.
+    return Encoder(checkpoint, None if gpu is None else f"cuda:{gpu % devices.require_gpus()}")

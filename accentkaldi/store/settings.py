@@ -12,6 +12,7 @@ from accentkaldi.reference.parameters import Parameters
 PACKAGE = Path(__file__).resolve().parents[1]
 FEATURES = ("whisper", "wav2vec2", "mfcc")
 BANDS = ("auto", "narrow")
+DEVICES = ("auto", "cpu", "cuda")
 CORES = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 )  # macOS
@@ -92,6 +93,9 @@ class Settings:
     seed: int = option(0, int, "N", "seed of everything random")
     nj: int = option(CORES, int, "N", "number of parallel jobs")
     cmd: str = option("local", str, "CMD", "local, slurm, or a Kaldi launcher such as queue.pl")
+    device: str = option(
+        DEVICES[0], str, "|".join(DEVICES), "where the speech model runs", choices=DEVICES
+    )
     stage: int | None = option(None, int, "N", "skip the stages before N, and redo the rest")
     stop_stage: int | None = option(None, int, "N", "stop after stage N")
 
@@ -164,7 +168,8 @@ class Settings:
         return found
 
 
-HOW_TO_RUN = ("nj", "cmd", "stage", "stop_stage", "run_commands")  # these change no result
+# These change no result, except by rounding.
+HOW_TO_RUN = ("nj", "cmd", "device", "stage", "stop_stage", "run_commands")
 LEAST = {
     "sample": 3,
     "map_weight": 0.1,

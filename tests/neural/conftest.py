@@ -28,3 +28,21 @@ def save_model(tmp_path_factory):
         return model, folder
 
     return save
+
+
+@pytest.fixture(scope="session")
+def save_whisper(tmp_path_factory):
+    """Save a Whisper of two small layers with random weights, and return its folder."""
+    import torch
+    import transformers
+
+    def save(seed=0):
+        torch.manual_seed(seed)
+        sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
+        options = {f"{part}_{k}": v for part in ("encoder", "decoder") for k, v in sizes.items()}
+        folder = tmp_path_factory.mktemp("whisper")
+        config = transformers.WhisperConfig(d_model=32, **options)
+        transformers.WhisperModel(config).save_pretrained(folder)
+        return folder
+
+    return save

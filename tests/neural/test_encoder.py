@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 import torch
+import transformers
 
+from accentkaldi import demo
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
-from accentkaldi.neural import fast
 from accentkaldi.neural.checkpoint import LIKE_WAV2VEC2, find_checkpoint
 from accentkaldi.neural.encoder import Encoder
 from accentkaldi.neural.frames import (
@@ -15,11 +17,12 @@ from accentkaldi.neural.frames import (
     Frames,
     windows,
 )
+from accentkaldi.neural.kernels import CpuKernels
 from accentkaldi.neural.wav2vec2 import with_mirrored_band
 
 RATE = 16000
 LARGE = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True}
-needs_eight_bits = pytest.mark.skipif(not fast.has_eight_bits(), reason="not an x86 CPU with AVX2")
+TINY = "openai/whisper-tiny"
 
 
 def noise(seconds, level=0.1, seed=0):
@@ -46,23 +49,59 @@ def test_frames_are_the_hidden_states_of_transformers(save_model, kind, options,
     np.testing.assert_allclose(frames.times, 0.0125 + 0.02 * np.arange(len(expected)))
 
 
-@needs_eight_bits
-def test_eight_bits_keep_loud_quiet_and_silent_frames():
-    torch.manual_seed(0)
-    linear = torch.nn.Linear(256, 64).requires_grad_(False)
-    x = torch.randn(4, 256) * torch.tensor([[100], [1], [0.001], [0]])
-    error = fast.Linear8(linear.weight, linear.bias)(x) - linear(x)
-    assert (error.norm(dim=1) <= 0.015 * (linear(x) - linear.bias).norm(dim=1) + 1e-6).all()
+def test_whispers_frames_are_the_hidden_states_of_transformers():
+    checkpoint = find_checkpoint(TINY, 1)
+    sound = np.pad(syllables(29.9), 800)
+    mel = transformers.WhisperFeatureExtractor()(sound, sampling_rate=RATE, return_tensors="pt")
+    theirs = transformers.WhisperModel.from_pretrained(checkpoint.folder, dtype=torch.float32)
+    theirs.encoder.layers = theirs.encoder.layers[:1]
+    theirs.encoder.layer_norm = torch.nn.LayerNorm(checkpoint.width)
+    with torch.inference_mode():
+        expected = theirs.encoder(**mel).last_hidden_state[0]
+    [frames] = Encoder(checkpoint).model([np.pad(sound, (200, 40))])  # they centre each step
+    np.testing.assert_allclose(frames, expected, atol=1e-3)
 
 
-@needs_eight_bits
-def test_a_model_in_eight_bits_is_close_to_the_exact_one(save_model):
-    checkpoint = find_checkpoint(str(save_model()[1]))
+@pytest.mark.parametrize("eight_bits", [False, True])
+def test_a_clips_frames_do_not_depend_on_its_batch(eight_bits):
+    encoder = Encoder(replace(find_checkpoint(TINY), eight_bits=eight_bits))
+    encoder.batch = 4 * RATE
+    clips = [(syllables(s) * gain, RATE) for s, gain in ((1, 1), (0.01, 1), (2, 0.01), (3, 5))]
+    for together, clip in zip(encoder.together(clips), clips, strict=True):
+        np.testing.assert_allclose(together.vectors, encoder(*clip).vectors, rtol=2e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize("family", ["whisper", "wav2vec2"])
+def test_the_code_for_gpus_agrees_in_half_precision_when_run_on_the_cpu(save_model, family):
+    checkpoint = find_checkpoint(TINY if family == "whisper" else str(save_model()[1]), 1)
+    clips = [(syllables(0.5), RATE), (syllables(0.3), RATE)]
+    torch.backends.cudnn.allow_tf32 = True
+    exact, half = (
+        np.concatenate([own.vectors for own in Encoder(checkpoint, gpu).together(clips)], dtype="f")
+        for gpu in (None, "cpu")
+    )
+    assert 0 < np.linalg.norm(half - exact) < 0.01 * np.linalg.norm(exact - exact.mean(0))
+    assert not torch.backends.cudnn.allow_tf32
+
+
+def test_eight_bits_keep_loud_quiet_silent_and_one_sided_frames():
+    random = np.random.default_rng(0)
+    weight, bias = random.uniform(-1, 1, (64, 256)).astype("f"), random.random(64, "f")
+    x = random.standard_normal((6, 256), "f") * np.float32([[100], [1], [0.001], [0], [1], [1]])
+    x[4], x[5] = abs(x[4]), -abs(x[5])
+    error = CpuKernels(eight_bits=True).linear(weight, bias)(x) - (x @ weight.T + bias)
+    assert (np.linalg.norm(error, axis=1) <= 0.02 * np.linalg.norm(x @ weight.T, axis=1)).all()
+
+
+@pytest.mark.parametrize("family", ["whisper", "wav2vec2"])
+def test_a_model_in_eight_bits_is_close_to_the_exact_one(save_model, family):
+    checkpoint = find_checkpoint(TINY if family == "whisper" else str(save_model()[1]))
+    speech = soundfile.read(demo.AUDIO / "american_m1.ogg", 2 * RATE)
     exact, quick = (
-        Encoder(replace(checkpoint, eight_bits=bits))(syllables(2), RATE).vectors.astype(float)
+        Encoder(replace(checkpoint, eight_bits=bits))(*speech).vectors.astype(float)
         for bits in (False, True)
     )
-    assert 0 < np.linalg.norm(quick - exact) < 0.1 * np.linalg.norm(exact - exact.mean(0))
+    assert 0 < np.linalg.norm(quick - exact) < 0.15 * np.linalg.norm(exact - exact.mean(0))
 
 
 @pytest.mark.parametrize("level", [0, 0.001])
@@ -108,6 +147,11 @@ def test_weights_that_are_missing_are_not_made_up(save_model):
     model.save_pretrained(folder, state_dict=weights)
     with pytest.raises(UserError, match="lacks the weights"):
         Encoder(find_checkpoint(str(folder)))
+
+
+def test_whispers_missing_weights_are_named_too(save_whisper):
+    with pytest.raises(UserError, match=r"lacks the weights encoder\.layers\.2"):
+        Encoder(replace(find_checkpoint(str(save_whisper())), layer=3))
 
 
 def test_only_the_top_of_a_narrow_band_is_mirrored():

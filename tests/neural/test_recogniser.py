@@ -15,10 +15,9 @@ from accentkaldi.neural.recogniser_files import find_recogniser
 TINY = "openai/whisper-tiny"
 
 
-def test_it_gives_the_words_and_probabilities_of_transformers(monkeypatch):
-    monkeypatch.setattr("accentkaldi.neural.fast.has_eight_bits", lambda: False)
+def test_it_gives_the_words_and_probabilities_of_transformers():
     folder, language = find_recogniser(TINY, "en")
-    ours = Recogniser(folder, language)
+    ours = Recogniser(folder, language, eight_bits=False)
     samples = soundfile.read(demo.AUDIO / "american_m1.ogg", dtype="float32")[0][: 3 * RATE]
     with torch.inference_mode():
         tokens, probabilities = zip(*ours._decode(ours._encode(samples), 30), strict=True)

@@ -1,5 +1,8 @@
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,12 +13,16 @@ from accentkaldi import demo
 from accentkaldi.commands import place
 from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.errors import UserError
-from accentkaldi.files import write_table
+from accentkaldi.files import read_json
+from accentkaldi.neural import devices
+from accentkaldi.neural.checkpoint import find_checkpoint
 from accentkaldi.neural.encoder import Encoder
 from accentkaldi.pipeline import runner
+from accentkaldi.pipeline.checks import check_options
+from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.pipeline.stages.vectors import STAGE, chosen_checkpoint
-from accentkaldi.store.paths import ALIGNED, FRAME_CACHE, NEURAL_VECTORS, WAVS
+from accentkaldi.pipeline.stages.vectors import chosen_checkpoint
+from accentkaldi.store.paths import FRAME_CACHE, NEURAL_VECTORS, REPORT, SPEECH_MODEL, WAVS
 from accentkaldi.store.prepared import read_utterances, write_utterances
 from accentkaldi.store.settings import Settings
 
@@ -33,18 +40,22 @@ def record(out, name, seed):
     return utterance
 
 
-def align(out, *tokens):
-    table = pd.DataFrame(tokens, columns=["utterance", "start", "end"])
-    for name in ALIGNED:
-        rows = table.assign(speaker=table["utterance"])
-        write_table(out / name, rows.drop_duplicates("speaker") if "speakers" in name else rows)
+def fill(run):
+    cache, utterances = cache_of(run), read_utterances(run.out)
+    cache.keep_only(utterances)
+    cache.fill({WAVS: utterances})
+    tokens = [("b", 10, 20), ("a", 0, 4), ("b", 50, 60)]
+    return cache.pool(pd.DataFrame(tokens, columns=["utterance", "start", "end"]), utterances)
+
+
+def cache_of(run):
+    return FrameCache(run, chosen_checkpoint(run.settings))
 
 
 @pytest.fixture
-def run(tmp_path, save_model):
+def run(tmp_path, save_whisper):
     write_utterances(tmp_path, [record(tmp_path, "a", 1), record(tmp_path, "b", 2)])
-    align(tmp_path, ("b", 10, 20), ("a", 0, 4), ("b", 50, 60))
-    return Run(Settings(tmp_path, tmp_path, neural_model=str(save_model()[1]), nj=1))
+    return Run(Settings(tmp_path, tmp_path, neural_model=str(save_whisper()), nj=1))
 
 
 @pytest.fixture
@@ -55,7 +66,7 @@ def computed(monkeypatch):
     def spread(self, log, function, tasks, **arguments):
         monkeypatch.chdir(self.out)
         for task in tasks:
-            recordings.extend(wav for wav, _ in task)
+            recordings.extend(Path(wav).stem for wav, _ in task[0])
             function(task, **arguments)
 
     monkeypatch.setattr(Run, "spread", spread)
@@ -63,39 +74,85 @@ def computed(monkeypatch):
 
 
 def test_each_token_gets_the_mean_of_its_frames(run):
-    STAGE.run(run)
+    vectors = fill(run)
     encoder = Encoder(chosen_checkpoint(run.settings))
     a, b = (
         encoder(*soundfile.read(wav_file(run.out / WAVS, u.id))).vectors
         for u in read_utterances(run.out)
     )
     expected = [part.astype(float).mean(0) for part in (b[5:10], a[:2], b[25:30])]
-    assert read_token_vectors(run.out).dtype == np.float16
-    np.testing.assert_allclose(read_token_vectors(run.out), expected, atol=3e-3)
+    assert vectors.dtype == np.float16
+    np.testing.assert_allclose(vectors, expected, atol=3e-3)
 
 
 def test_only_what_changed_is_computed_again(run, computed):
-    STAGE.run(run)
+    fill(run)
     computed.clear()
-    align(run.out, ("a", 0, 9), ("b", 5, 9))
-    STAGE.run(run)
-    assert computed == [] and len(read_token_vectors(run.out)) == 2
+    fill(run)
+    assert computed == []
 
     write_utterances(run.out, [record(run.out, "a", 1), record(run.out, "b", 3)])
-    STAGE.run(run)
+    fill(run)
     assert computed == ["b"]
 
     (run.out / FRAME_CACHE / "mine.npz").touch()
-    STAGE.run(Run(replace(run.settings, neural_layer=1)))
+    fill(Run(replace(run.settings, neural_layer=0)))
     assert len(computed) == 3 and len(list((run.out / FRAME_CACHE).iterdir())) == 2 + 1
 
 
-def test_place_uses_the_references_model_and_layer_and_needs_its_folder(save_model, tmp_path):
-    folder, corpus = save_model()[1], tmp_path / "corpus"
+@pytest.mark.parametrize(
+    "options, jobs, bits",
+    [
+        ({}, 2, 16),
+        ({"nj": 1}, 1, 16),
+        ({"device": "cpu"}, 8, 32),
+        ({"cmd": "slurm"}, 8, 32),
+        ({"cmd": "slurm", "device": "cuda", "nj": 3}, 3, 16),
+    ],
+)
+def test_each_gpu_gets_one_job(run, monkeypatch, options, jobs, bits):
+    launched = []
+    monkeypatch.setattr(devices, "count_gpus", lambda: 2)
+    monkeypatch.setattr("accentkaldi.jobs.launch.spread", lambda *given: launched.extend(given))
+    cache = cache_of(Run(replace(run.settings, **{"nj": 8} | options)))
+    cache.fill({WAVS: [replace(u, duration=600) for u in 3 * read_utterances(run.out)]})
+    nj, tasks = launched[2], launched[5]
+    assert (nj, cache.bits, len(tasks)) == (jobs, bits, 6)
+    for job in range(min(nj, 6)):
+        assert {gpu for _, gpu in tasks[job::nj]} == {job if bits == 16 else None}
+
+
+def test_frames_from_a_gpu_and_a_cpu_are_never_mixed(run, computed, monkeypatch):
+    exact = fill(run)
+    monkeypatch.setattr(devices, "count_gpus", lambda: 1)
+    monkeypatch.setattr("accentkaldi.neural.gpu_kernels.torch_device", lambda name: "cpu")
+    half = fill(run)
+    assert computed == ["a", "b"] * 2
+    assert ["-16-" in file.name for file in (run.out / FRAME_CACHE).iterdir()] == [True, True]
+    np.testing.assert_allclose(half, exact, atol=0.02)
+
+
+def test_a_missing_gpu_is_named_at_once(run, monkeypatch):
+    monkeypatch.setattr(devices, "count_gpus", lambda: 0)
+    with pytest.raises(UserError, match="--device cpu"):
+        check_options(replace(run.settings, device="cuda"))
+
+
+def test_whisper_needs_no_torch_and_reports_to_nobody():
+    program = (
+        "import os, sys, accentkaldi.neural.encoder, accentkaldi.neural.recogniser; "
+        "print({'torch', 'transformers'} & sys.modules.keys(), os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set() 1\n"
+
+
+def test_a_default_run_and_place_with_its_model_layer_and_folder(save_whisper, tmp_path):
+    folder, corpus = tmp_path / "models/tiny", tmp_path / "corpus"
+    shutil.copytree(find_checkpoint("openai/whisper-tiny").folder, folder)
     corpus.mkdir()
     for name in ("american_f1", "english_m1"):
         shutil.copy(demo.AUDIO / f"{name}.ogg", corpus)
-    options = {"features": "wav2vec2", "neural_model": str(folder), "neural_layer": 1, "nj": 1}
+    options = {"neural_model": str(folder), "neural_layer": 1, "nj": 1}
     runner.run(Settings(corpus, tmp_path / "run", text=demo.OPTIONS["text"], **options))
     saved = tmp_path / "run/reference"
     assert str(folder.parent) not in (saved / "reference.json").read_text()
@@ -105,8 +162,11 @@ def test_place_uses_the_references_model_and_layer_and_needs_its_folder(save_mod
     place.main(saved, corpus, tmp_path / "placed", neural_model=str(folder), nj=1)
     ours, theirs = (read_token_vectors(tmp_path / name) for name in ("placed", "run"))
     np.testing.assert_array_equal(ours, theirs)
+    model = read_json(tmp_path / "placed" / SPEECH_MODEL)
+    assert (model["family"], model["layer"], ours.shape[1]) == ("whisper", 1, 384)
+    assert ours.std(0).min() > 0 and (tmp_path / "run" / REPORT).exists()
 
-    shutil.copy(save_model(seed=1)[1] / "model.safetensors", folder)
+    shutil.copy(save_whisper(seed=1) / "model.safetensors", folder)
     with pytest.raises(UserError, match="has changed"):
         place.main(tmp_path / "run", corpus, tmp_path / "placed")
 
@@ -117,7 +177,7 @@ def test_place_uses_the_references_model_and_layer_and_needs_its_folder(save_mod
         (lambda d: (d / "model.safetensors").rename(d / "pytorch_model.bin"), "no model.safet"),
         (lambda d: (d / "model.safetensors").write_text("version git-lfs"), "cannot be read"),
         (lambda d: (d / "config.json").unlink(), "cannot be read"),
-        (lambda d: (d / "config.json").write_text('{"model_type": "whisper"}'), "type whisper"),
+        (lambda d: (d / "config.json").write_text('{"model_type": "bert"}'), "type bert"),
         (shutil.rmtree, "not a folder"),
     ],
 )
@@ -130,5 +190,5 @@ def test_a_model_that_cannot_be_had_names_the_remedy(save_model, damage, message
 
 def test_the_layer_follows_the_depth_and_must_exist(run):
     assert chosen_checkpoint(run.settings).layer == 2
-    with pytest.raises(UserError, match="from 0 to 3"):
+    with pytest.raises(UserError, match="from 0 to 2"):
         chosen_checkpoint(replace(run.settings, neural_layer=4))

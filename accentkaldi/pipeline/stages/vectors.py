@@ -54,7 +54,7 @@ def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ())
         cache.keep_only([*prepared, *copied])
         cache.fill({paths.WAVS: utterances, paths.COPY_WAVS: copied})
         used = {name: value for name, value in asdict(cache.checkpoint).items() if name != "folder"}
-        write_json(out / paths.SPEECH_MODEL, used)
+        write_json(out / paths.SPEECH_MODEL, used | {"bits": cache.bits})
 
     own = paths.NEURAL_VECTORS if cache else paths.MFCC_VECTORS
     parts = [(own, tokens.table, utterances, paths.MFCC)]

@@ -1,4 +1,4 @@
-"""Faster forms of a model's layers for the CPU."""
+"""Faster forms of wav2vec2's layers for the CPU."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,35 +6,22 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from accentkaldi.neural.kernels import CpuKernels
+
 BLOCK_FRAMES = 50  # the first convolution's output for this many frames stays in the CPU's cache
 
 
 class Linear8(nn.Module):
-    """A linear layer in 8-bit integers, with a scale for each frame and for each output."""
+    """A linear layer in 8-bit integers."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        # Weights get 7 bits: AVX2 adds pairs of products in 16, and 2 * 255 * 63 just fits.
-        self.scale = (weight.abs().amax(1) / 63).clamp(min=1e-12)
-        self.zero = torch.zeros(len(weight), dtype=torch.long)
-        integers = (weight / self.scale[:, None]).round().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
         bias = torch.zeros(len(weight)) if bias is None else bias
-        self.constants = torch.stack([integers.sum(1) * self.scale, bias])
+        self.product = CpuKernels(eight_bits=True).linear(weight.numpy(), bias.numpy())
 
     def forward(self, frames: Tensor) -> Tensor:
-        x = frames.flatten(0, -2)
-        low = x.amin(1, keepdim=True)
-        step = ((x.amax(1, keepdim=True) - low) / 255).clamp(min=1e-12)
-        levels = (x / step).add_(0.5 - low / step)
-        integers = torch.from_numpy(levels.numpy().astype("uint8"))  # torch's cast is slower
-        y = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, 0, self.packed, self.scale, self.zero, None,
-            1.0, 0, torch.float32, "none", [], "",
-        )  # fmt: skip
-        # x = step * integers + low, so W x + b = step * W integers + low * W 1 + b.
-        y.mul_(step).addmm_(torch.cat([low, torch.ones_like(low)], 1), self.constants)
-        return y.unflatten(0, frames.shape[:-1])
+        rows = self.product(frames.flatten(0, -2).numpy())
+        return torch.from_numpy(rows).unflatten(0, frames.shape[:-1])
 
 
 class Convolutions(nn.Module):
@@ -97,10 +84,6 @@ def use_eight_bits(module: nn.Module) -> None:
             setattr(module, name, Linear8(child.weight, child.bias))
         else:
             use_eight_bits(child)
-
-
-def has_eight_bits() -> bool:
-    return torch.backends.mkldnn.is_available() and "AVX" in torch.backends.cpu.get_cpu_capability()
 
 
 def _patches(x: Tensor, conv: nn.Conv1d) -> Tensor:

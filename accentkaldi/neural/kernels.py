@@ -1,0 +1,114 @@
+"""The steps that a transformer is made of, on arrays of (frames, width). Here for the CPU.
+
+Each is a small graph for ONNX Runtime, so no model has to be exported.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Protocol
+
+import numpy as np
+import onnx
+import onnxruntime
+
+Step = Callable[..., Any]
+
+HEADER = '<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1]>'
+EXACT_PRODUCT = "product (float[N, I] x) => (float[N, O] y) { y = Gemm<transB=1>(x, weight, bias) }"
+# Each frame gets a scale of its own, on which zero is exact: x = step * (integers - zero).
+# With one scale for all, frames would depend on their batch, and the error would be far greater.
+EIGHT_BIT_PRODUCT = """
+product (float[N, I] x) => (float[N, O] y)
+<int64[1] last = {1}, int64[2] after = {0, 1}, float none = {0}, float one = {1},
+ float levels = {255}, float tiny = {1e-12}> {
+    least = ReduceMin<keepdims=0>(x, last)
+    most = ReduceMax<keepdims=0>(x, last)
+    low = Min(least, none)
+    high = Max(most, tiny)
+    span = Sub(high, low)
+    step = Div(span, levels)
+    below = Div(low, step)
+    shift = Round(below)
+    above = Neg(shift)
+    zero = Cast<to=2>(above)
+    integers = QuantizeLinear<axis=0>(x, step, zero)
+    sums = com.microsoft.MatMulIntegerToFloat(integers, weight, one, scale)
+    steps = Unsqueeze(step, last)
+    scaled = Mul(sums, steps)
+    shifts = Unsqueeze(shift, last)
+    offsets = Mul(shifts, steps)
+    with_ones = Pad(offsets, after, one, last)
+    y = Gemm(with_ones, totals_and_bias, scaled)
+}"""
+NORM = "norm (float[N, W] x) => (float[N, W] y) { y = LayerNormalization(x, weight, bias) }"
+GELU = "gelu (float[N, W] x) => (float[N, W] y) { y = Gelu(x) }"
+ATTENTION = """
+attention (float[1, N, W] queries, float[1, M, W] keys, float[1, M, W] values) => (float[1, N, W] y)
+{ y = com.microsoft.MultiHeadAttention<num_heads=%d>(queries, keys, values) }"""
+
+
+class Kernels(Protocol):
+    def array(self, values: np.ndarray) -> Any: ...
+    def numpy(self, x: Any) -> np.ndarray: ...
+    def join(self, parts: list[Any], axis: int = 0) -> Any: ...
+    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step: ...
+    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step: ...
+    def gelu(self, x: Any) -> Any: ...
+    def attend(self, queries: Any, keys: Any, values: Any, heads: int) -> Any: ...
+
+
+class CpuKernels:
+    def __init__(self, eight_bits: bool) -> None:
+        self.eight_bits = eight_bits
+
+    def array(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def numpy(self, x: np.ndarray) -> np.ndarray:
+        return x
+
+    def join(self, parts: list[np.ndarray], axis: int = 0) -> np.ndarray:
+        return np.concatenate(parts, axis)
+
+    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step:
+        if exact or not self.eight_bits:
+            return _compile(EXACT_PRODUCT, weight=weight, bias=bias)
+        # Weights get 7 bits: AVX2 adds pairs of products in 16, and 2 * 255 * 63 just fits.
+        scale = np.abs(weight).max(1).clip(1e-12) / 63
+        integers = np.rint(weight / scale[:, None]).astype(np.int8)
+        constants = np.stack([integers.sum(1) * scale, bias], dtype=np.float32)
+        return _compile(
+            EIGHT_BIT_PRODUCT, weight=integers.T, scale=scale, totals_and_bias=constants
+        )
+
+    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step:
+        return _compile(NORM, weight=weight, bias=bias)
+
+    def gelu(self, x: np.ndarray) -> np.ndarray:
+        return _shared(GELU)(x)
+
+    def attend(
+        self, queries: np.ndarray, keys: np.ndarray, values: np.ndarray, heads: int
+    ) -> np.ndarray:
+        return _shared(ATTENTION % heads)(queries[None], keys[None], values[None])[0]
+
+
+def _compile(graph: str, **constants: np.ndarray) -> Step:
+    model = onnx.parser.parse_model(HEADER + graph)
+    model.graph.initializer.extend(map(onnx.numpy_helper.from_array, constants.values(), constants))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # jobs share out the cores
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    names = [given.name for given in model.graph.input]
+    return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))[0]
+
+
+_shared = cache(_compile)
+# One pool of memory for all steps. Without it, each would keep its own or ask the system anew.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg({}),
+)
