@@ -123,7 +123,7 @@ def _align_shard(shard: Shard, given: bool) -> None:
             continue
         ids = transition_ids[u.id] = outcome[0].transition_ids
         results[u.id] = {"words": outcome[0].words, "fit": outcome[1], "snr_db": snr[u.id]}
-        voice[u.speaker, u.name].append(voices.voice_by_second(aligner.mono.model, own, ids, wav))
+        voice[u.speaker, u.name].append(voices.voice_by_stretch(aligner.mono.model, own, ids))
     spread = {key: voices.voice_spread(np.concatenate(parts)) for key, parts in voice.items()}
     for u in utterances_of(shard):
         results[u.id]["voice_spread"] = spread.get((u.speaker, u.name), 0)
