@@ -2,24 +2,29 @@
 
 A ceiling that is too low splits a formant in two, and one that is too high merges two. Either
 way the tracks jump about and their peaks widen. So each ceiling is tried on some of the speaker's
-vowels, and the one with the smoothest tracks and the sharpest peaks measures them all.
+vowels, to find the one with the smoothest tracks and the sharpest peaks. A measurement is the
+median of three, at that ceiling and just below and above it, which outvotes a slip of any one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 import parselmouth
 import soxr
+from parselmouth.praat import call
 
 POINTS = np.array([0.2, 0.35, 0.5, 0.65, 0.8])  # shares of a vowel's duration
 MIDDLE = 2
 WINDOW_SECONDS = 0.025  # Praat's Gaussian window reaches over twice this
-PRE_EMPHASIS_HZ = 50
+PRE_EMPHASIS_HZ = 200
 SPACINGS_HZ = np.arange(900, 1501, 100)  # between formants: from a tall man's to a small child's
 # The half is a real pole, which takes up the slope of the spectrum.
 WIDEBAND_FORMANTS, NARROWBAND_FORMANTS = 4.5, 3.5
 TRIAL_VOWELS = 30
+VOTING_CEILINGS = np.array([0.9, 1, 1.1])  # as multiples of the best
 ROUGHNESS_WEIGHT = 10  # against log bandwidth
+MISSING_WIDTH_HZ = 8000
 
 WIDEST_REACH = 1.7  # of 2 F1 + F2, as a multiple of the speaker's usual F3; [æ] reaches 1.4
 SHORTEST_SECONDS = 0.05  # a shorter vowel is all transition
@@ -45,12 +50,13 @@ def measure_formants(
     usable = np.flatnonzero((seconds >= SHORTEST_SECONDS) & _voiced(vowels[:, MIDDLE], rate))
     if not len(usable):
         return formants, np.nan
-    longest = usable[
-        np.argsort(-seconds[usable], kind="stable")[: max(len(usable) // 2, TRIAL_VOWELS)]
-    ]
-    trial = vowels[longest[:: -(-len(longest) // TRIAL_VOWELS)]]
-    best = min(_trackers(rate), key=lambda tracker: _badness(*tracker.track(trial)))
-    formants[usable] = best.track(vowels[usable])[0]
+    longest = usable[np.argsort(-seconds[usable], kind="stable")]
+    longer_half = longest[: max(len(longest) // 2, TRIAL_VOWELS)]
+    trial = vowels[longer_half[:: ceil(len(longer_half) / TRIAL_VOWELS)]]
+    best = min(_trackers(rate), key=lambda tracker: tracker.badness(trial))
+    voters = [replace(best, ceiling=min(own, rate / 2)) for own in VOTING_CEILINGS * best.ceiling]
+    tracks = {voter: voter.track(vowels[usable]) for voter in set(voters)}
+    formants[usable] = np.sort([tracks[voter] for voter in voters], axis=0)[1]  # NaN sorts last
     f1, f2, f3 = np.moveaxis(formants, 2, 0)
     if np.isfinite(f3).any():  # where F1 was missed, F2 and F3 pass for a vowel that cannot be said
         formants[2 * f1 + f2 > WIDEST_REACH * np.nanmedian(f3)] = np.nan
@@ -64,22 +70,28 @@ class Tracker:
     ceiling: float
 
     def track(self, vowels: np.ndarray) -> np.ndarray:
-        """Frequencies and bandwidths of F1 to F3, as (2, vowels, POINTS, 3).
+        """F1 to F3, as (vowels, POINTS, 3)."""
+        return _frequencies(self._analyse(vowels))
 
-        The excerpts are laid end to end, so that one call to Praat gives one frame for each.
-        """
-        joined = np.pad(vowels.ravel().astype(float), vowels.shape[-1] // 4)
-        sound = parselmouth.Sound(
-            soxr.resample(joined, self.rate, 2 * self.ceiling), 2 * self.ceiling
-        )
-        found = sound.to_formant_burg(
+    def badness(self, vowels: np.ndarray) -> float:
+        """A formant that was not found counts as very rough and very wide."""
+        found = self._analyse(vowels)
+        roughness = np.nan_to_num(np.abs(np.diff(np.log(_frequencies(found)), 2, axis=1)), nan=1)
+        widths = [found.get_bandwidth_at_time(n, time) for time in found.xs() for n in (1, 2, 3)]
+        width = np.log(np.nan_to_num(widths, nan=MISSING_WIDTH_HZ))
+        return float(ROUGHNESS_WEIGHT * roughness.mean() + width.mean())
+
+    def _analyse(self, vowels: np.ndarray) -> parselmouth.Formant:
+        """The excerpts are laid end to end, so that one call to Praat gives one frame for each."""
+        joined, rate = np.pad(vowels.ravel().astype(float), vowels.shape[-1] // 4), 2 * self.ceiling
+        return parselmouth.Sound(soxr.resample(joined, self.rate, rate), rate).to_formant_burg(
             2 * WINDOW_SECONDS, self.formants, self.ceiling, WINDOW_SECONDS, PRE_EMPHASIS_HZ
         )
-        values = [
-            [read(number, time) for time in found.xs() for number in (1, 2, 3)]
-            for read in (found.get_value_at_time, found.get_bandwidth_at_time)
-        ]
-        return np.reshape(values, (2, *vowels.shape[:2], 3))
+
+
+def _frequencies(found: parselmouth.Formant) -> np.ndarray:
+    hertz = np.column_stack([call(found, "To Matrix", n).values[0] for n in (1, 2, 3)])
+    return np.where(hertz > 0, hertz, np.nan).reshape(-1, len(POINTS), 3)
 
 
 def _trackers(rate: int) -> list[Tracker]:
@@ -87,13 +99,6 @@ def _trackers(rate: int) -> list[Tracker]:
     formants = WIDEBAND_FORMANTS if wide else NARROWBAND_FORMANTS
     ceilings = np.unique(np.minimum(formants * SPACINGS_HZ, rate / 2))
     return [Tracker(rate, formants, ceiling) for ceiling in ceilings.tolist()]
-
-
-def _badness(frequencies: np.ndarray, bandwidths: np.ndarray) -> float:
-    """A formant that was not found counts as very rough and very wide."""
-    roughness = np.nan_to_num(np.abs(np.diff(np.log(frequencies), 2, axis=1)), nan=1)
-    width = np.log(np.nan_to_num(bandwidths, nan=8000))
-    return float(ROUGHNESS_WEIGHT * roughness.mean() + width.mean())
 
 
 def _voiced(middles: np.ndarray, rate: int) -> np.ndarray:
