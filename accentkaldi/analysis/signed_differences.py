@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import stats
+from scipy.sparse import csc_array
 
 ALPHA = 0.05
 FEWEST_SPEAKERS = 5  # of a group, who have the measure
@@ -31,9 +32,10 @@ def compare_groups(
     """(pairs, measures): the first group minus the second, by Welch's test within strata.
 
     `values` is (speakers, measures), with NaN for what a speaker lacks. `group` and `stratum`
-    number the speakers' groups and, say, their sexes.
+    number the speakers' groups and, say, their sexes, from zero.
     """
-    in_stratum = np.unique(stratum)[:, None] == stratum
+    speakers = np.arange(len(stratum))
+    in_stratum = csc_array((np.ones(len(stratum)), (stratum, speakers)))
     cells = {g: _Cells.of(values[group == g], in_stratum[:, group == g]) for g in np.unique(pairs)}
     with np.errstate(divide="ignore", invalid="ignore"):
         difference, error, freedom, spread = np.stack(
@@ -51,7 +53,7 @@ class _Cells(NamedTuple):
     freedom: np.ndarray  # (measures,)
 
     @classmethod
-    def of(cls, values: np.ndarray, in_stratum: np.ndarray) -> Self:
+    def of(cls, values: np.ndarray, in_stratum: csc_array) -> Self:
         counts = in_stratum @ np.isfinite(values).astype(float)
         means = in_stratum @ np.nan_to_num(values) / np.maximum(counts, 1)
         squares = np.nansum((values - in_stratum.T @ means) ** 2, axis=0)

@@ -3,7 +3,6 @@
 Distances say how far apart accents are. This says in which direction, in a phonetician's units.
 """
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
@@ -176,42 +175,44 @@ def _values(table: pd.DataFrame, measure: str, sound: str, value: str) -> pd.Dat
 def _vowel_table(vowels: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
     keys = ["speaker", "vowel"]
     numbers = ["f1", "f2", "f3", "duration", *vowels.filter(like="_normalised"), "ceiling"]
-    table = vowels.groupby(keys)[numbers].mean().round().reset_index()
-    symbols = _commonest(vowels, "vowel", "phone").map(inventory.symbols)
-    table.insert(2, "ipa", table["vowel"].map(symbols.to_dict() | lexical_sets.SYMBOLS))
-    table.insert(3, "example", table["vowel"].map(_commonest(vowels, "vowel", "word")))
-    table.insert(4, "tokens", vowels.groupby(keys)["f1"].count().to_numpy())
-    return table.assign(normalisation=normalisation.METHOD)
+    spelt = vowels["vowel"].map(lexical_sets.SYMBOLS).astype(object)
+    spelt = vowels.assign(ipa=spelt.fillna(vowels["phone"].map(inventory.symbols)))
+    columns = {
+        "ipa": _commonest(spelt, keys, "ipa"),
+        "example": _commonest(vowels, keys, "word"),
+        "tokens": vowels.groupby(keys)["f1"].count(),
+    }
+    table = pd.DataFrame(columns).join(vowels.groupby(keys)[numbers].mean().round())
+    return table.reset_index().assign(normalisation=normalisation.METHOD)
 
 
 def _variant_table(variants: pd.DataFrame) -> pd.DataFrame:
-    sure = variants["heard_probability"].where(variants["used"])
-    table = variants.assign(sure=sure).groupby(["speaker", "variant"], as_index=False)
+    keys, sure = ["speaker", "variant"], variants["heard_probability"].where(variants["used"])
+    table = variants.assign(sure=sure).groupby(keys)
     table = table.agg(
         tokens=("used", "size"),
         count=("used", "sum"),
         rate=("used", "mean"),
         probability=("sure", "mean"),
     )
-    examples = _commonest(variants[variants["used"]], "variant", "word")
-    examples = examples.combine_first(_commonest(variants, "variant", "word"))
-    table.insert(2, "example", table["variant"].map(examples))
-    return table.round(3)
+    examples = _commonest(variants[variants["used"]], keys, "word")
+    table.insert(0, "example", examples.combine_first(_commonest(variants, keys, "word")))
+    return table.round(3).reset_index()
 
 
-def _commonest(table: pd.DataFrame, key: str, column: str) -> pd.Series:
-    counts = table.groupby([key, column]).size().sort_values(ascending=False, kind="stable")
-    return counts.index.to_frame(index=False).groupby(key)[column].first()
+def _commonest(table: pd.DataFrame, keys: list[str], column: str) -> pd.Series:
+    counts = table.groupby([*keys, column]).size().sort_values(ascending=False, kind="stable")
+    return counts.index.to_frame(index=False).groupby(keys)[column].first()
 
 
-def _means(measures: pd.DataFrame, speakers: Collection[str], keys: pd.DataFrame) -> Means:
-    wide = measures.pivot(index="speaker", columns=KEY).reindex(speakers)
-    columns = pd.MultiIndex.from_frame(keys)
-    means, counts, variances = (
-        wide[name].reindex(columns=columns).to_numpy(float)
-        for name in ("value", "tokens", "variance")
-    )
-    return Means(means, np.nan_to_num(counts), variances)
+def _means(measures: pd.DataFrame, speakers: pd.Index, keys: pd.DataFrame) -> Means:
+    """The rows of `measures` that are of these speakers and keys, as arrays."""
+    row = speakers.get_indexer(measures["speaker"])
+    column = pd.MultiIndex.from_frame(keys).get_indexer(pd.MultiIndex.from_frame(measures[KEY]))
+    wide, known = np.full((3, len(speakers), len(keys)), np.nan), (row >= 0) & (column >= 0)
+    for array, name in zip(wide, ("value", "tokens", "variance"), strict=True):
+        array[row[known], column[known]] = measures[name].to_numpy(float)[known]
+    return Means(wide[0], np.nan_to_num(wide[1]), wide[2])
 
 
 def _tabulate(found: Differences, rows: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
