@@ -234,9 +234,10 @@ def test_too_many_words_are_refused_before_any_audio_is_read(corpus, monkeypatch
     assert not (corpus.out / "data/wav").exists()
 
 
-def test_too_many_speakers_are_refused_before_any_audio_is_read(corpus):
-    corpus.write("wav.scp", "".join(f"{n} {n}.wav\n" for n in range(layouts.MAX_SPEAKERS + 1)))
-    with pytest.raises(UserError, match="limit is 5,000"):
+def test_too_many_speakers_are_refused_before_any_audio_is_read(corpus, monkeypatch):
+    monkeypatch.setattr(layouts, "MAX_SPEAKERS", 3)
+    corpus.write("wav.scp", "".join(f"{n} {n}.wav\n" for n in range(4)))
+    with pytest.raises(UserError, match="4 speakers, and the limit is 3"):
         corpus.prepare()
 
 

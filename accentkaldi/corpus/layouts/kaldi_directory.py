@@ -85,17 +85,15 @@ def _read_speakers(corpus: Path) -> dict[str, str]:
 
 def _source(entry: str, place: str, folders: list[Path]) -> Source:
     """Relative paths mean the first of the folders in which they lead to a file."""
-
-    def home(paths: list[str]) -> Path:
-        return max(folders, key=lambda f: sum(map(isfile, (as_on_disk(f / p) for p in paths))))
-
     if entry.endswith("|"):
         command = entry.removesuffix("|")
-        return Source(place, command=command, directory=str(home(command_paths(command))))
+        paths = command_paths(command)
+        home = max(folders, key=lambda f: sum(map(isfile, (as_on_disk(f / p) for p in paths))))
+        return Source(place, command=command, directory=str(home))
     path, offset = entry.strip("\"'"), None
     if in_archive := re.fullmatch(r"(.+):(\d+)", path):
         path, offset = in_archive[1], int(in_archive[2])
-    file = as_on_disk(home([path]) / path)
+    file = next(filter(isfile, (as_on_disk(f / path) for f in folders)), folders[0] / path)
     # What is no file may be a command that lacks its bar, or an address with a password in it.
     if re.search(r"\s-|[|=?]|://", path) and not isfile(file):  # noqa: PTH113 (it never raises)
         return Source(place)
