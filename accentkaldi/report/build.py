@@ -1,64 +1,101 @@
 """Everything made from a run's numbers: exports, figures, and the page that shows them."""
 
 from functools import partial
+from typing import Any
 
+from accentkaldi.report import cautions, coverage, findings, standing
 from accentkaldi.report import page_tables as tables
-from accentkaldi.report.cautions import cautions
-from accentkaldi.report.colours import main_categories
+from accentkaldi.report.examples import Examples
 from accentkaldi.report.exports import write_exports
 from accentkaldi.report.figures import accents, evaluation, speakers, vowel_charts
-from accentkaldi.report.findings import corrected_p, findings
-from accentkaldi.report.geography import Geography, locate
+from accentkaldi.report.geography import locate
 from accentkaldi.report.methods import Method, compare_methods
-from accentkaldi.report.naming import accent_trees, landmarks, skipped_summary
+from accentkaldi.report.naming import accent_trees, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
+from accentkaldi.report.pairs import Pair, gather_pairs
+from accentkaldi.report.people import explored, landmarks, usual_distances
 from accentkaldi.report.phones import Phones
+from accentkaldi.report.privacy import shared_columns
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
 
 def build_report(results: Results) -> None:
-    phones, methods = Phones.of(results.alignments.table), compare_methods(results)
-    geography = locate(results.speaker_table)
+    phones, examples = Phones.of(results.alignments.units["phone"].unique()), Examples.of(results)
+    pairs, methods = gather_pairs(results, examples), compare_methods(results)
+    sounds = SoundSummary(results, examples)
+    geography = locate(results.speaker_table.loc[explored(results).index])
     write_exports(results)
-    _draw_figures(results, phones, methods, geography)
-    vowel_charts.draw_sounds(sounds := SoundSummary(results))
+    _draw_figures(results, phones, pairs, sounds, methods)
     write_page(
         results,
-        aligned=results.alignments,
+        **(
+            _of_placing(results, sounds)
+            if results.base
+            else _of_run(results, phones, pairs, examples)
+        ),
+        title=coverage.title(results, pairs),
+        remarks=coverage.remarks(results),
+        skipped_summary=skipped_summary(results.skipped["reason"]),
         phones=phones,
+        pairs=pairs,
         sounds=sounds,
         methods=methods,
         geography=geography,
-        findings=[] if results.base else findings(results, phones),
-        corrected_p=partial(corrected_p, results),
-        cautions=cautions(results, methods),
-        skipped_summary=skipped_summary(results.skipped["reason"]),
-        scores=tables.scores(results),
-        pairs=tables.pair_tables(results),
-        trees=accent_trees(results),
-        clusters=tables.cluster_table(results),
-        placed=tables.placed_table(results),
-        confusion=tables.group_confusion(results),
-        mismatch=tables.model_table(results, "mismatch", "phone_error_rate"),
-        identification=tables.model_table(results, "identification", "percent"),
-        data=page_data(results, phones, geography),
+        shared=shared_columns(results),
+        usual=usual_distances(results),
+        data=page_data(results, phones, sounds, geography),
     )
 
 
 def _draw_figures(
-    results: Results, phones: Phones, methods: list[Method], geography: Geography | None
+    results: Results, phones: Phones, pairs: list[Pair], sounds: SoundSummary, methods: list[Method]
 ) -> None:
+    """The page of `place` draws the rest for itself, and should not keep one person waiting."""
+    vowel_charts.draw_featured(sounds)
+    if results.base:
+        return
     speakers.draw_map(results)
-    if geography and geography.located:
-        speakers.draw_geography(results, geography)
-    if results.base or len(landmarks(results)) < 2:
+    speakers.draw_geography(results)
+    if len(landmarks(results)) < 2:
         return
     speakers.draw_tree(results)
     speakers.draw_heat_map(results)
-    if results.map["reference"]:
-        speakers.draw_strength(results, main_categories(results))
-    accents.draw_accents(results, phones)
+    speakers.draw_strength(results)
+    vowel_charts.draw_groups(sounds, pairs)
+    accents.draw_accents(results, pairs, phones)
     evaluation.draw_methods(results, methods)
     evaluation.draw_predictions(results)
+
+
+def _of_run(
+    results: Results, phones: Phones, pairs: list[Pair], examples: Examples
+) -> dict[str, Any]:
+    return {
+        "groups": coverage.group_table(results, pairs),
+        "verdict": findings.verdict(results, pairs),
+        "directions": findings.directions(pairs, phones),
+        "about_speakers": findings.about_speakers(results, pairs),
+        "about_prediction": findings.about_prediction(results),
+        "trust_in_groups": cautions.of_groups(results, pairs),
+        "trust_in_speakers": cautions.of_speakers(results, pairs),
+        "trust_in_variants": list(cautions.of_variants(results)),
+        "corrected_p": partial(findings.corrected_p, results),
+        "scores": tables.scores(results),
+        "cepstral": tables.cepstral_table(results, pairs),
+        "trees": accent_trees(results),
+        "clusters": tables.cluster_table(results, examples),
+        "confusion": tables.group_confusion(results),
+        "mismatch": tables.model_table(results, "mismatch", "phone_error_rate"),
+        "identification": tables.model_table(results, "identification", "percent"),
+    }
+
+
+def _of_placing(results: Results, sounds: SoundSummary) -> dict[str, Any]:
+    return {
+        "earlier": standing.earlier_speakers(results),
+        "placed": standing.new_speakers(results),
+        "standing": partial(standing.standing, results, sounds=sounds),
+        "trust": cautions.of_placing(results),
+    }

@@ -1,64 +1,123 @@
-"""How far to trust the findings, from the checks that the run made on itself."""
+"""How far to trust each kind of finding, from the checks that the run made on that very kind."""
 
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
-from accentkaldi import demo
-from accentkaldi.errors import first_few
-from accentkaldi.report.findings import Statement, clear_columns, shares_explained
-from accentkaldi.report.methods import Method
-from accentkaldi.report.naming import count, listed, number, percent
+from accentkaldi.report.findings import clear_columns, is_clear, shares_explained
+from accentkaldi.report.naming import Statement, correlation, count, listed, number, percent
+from accentkaldi.report.pairs import KEY, Pair, beats_chance
+from accentkaldi.report.people import landmarks
 from accentkaldi.store.results import Results
-from accentkaldi.tokens.flags import MEANINGS
 
-FEW_SPEAKERS = 20
+FEW_SPEAKERS, FEW_IN_GROUP = 20, 10
 LARGE_SHARE = 0.05  # of the variation, beyond chance
 LARGE_LEAD = 0.1  # of nearest speakers who share a property, over chance
-FAITHFUL = 0.9
-ROUGH = 0.7
-PARTLY = 0.4
+WELL, PARTLY = 0.7, 0.4
 MISCALIBRATED, OVER_CHANCE = 0.15, 1.3
 
-ONE_LEXICON = Statement(
-    "Sounds are named as the lexicon spells them.",
-    "With one lexicon for everyone, a dropped /r/ shows as a difference in R, not as a missing "
-    "sound. The same goes for any sound that an accent drops or replaces.",
-)
 
-
-def cautions(results: Results, methods: list[Method]) -> list[Statement]:
-    one_lexicon = set(results.settings.lexicons) <= {None}
+def of_groups(results: Results, pairs: list[Pair]) -> list[Statement]:
+    if not pairs:
+        return []
     return [
-        *_corpus(results),
-        *_flags(results),
-        *_evidence(results),
-        *_nuisances(results),
-        *_other_columns(results),
-        *_projection(results),
+        *_test(results, pairs),
+        *_recordings(results, pairs),
+        *_second_method(results, pairs),
         *_predicted_groups(results),
-        *([_structure(methods)] if methods else []),
-        *([ONE_LEXICON] if one_lexicon else []),
+        *of_variants(results),
+        *_other_columns(results),
     ]
 
 
-def _corpus(results: Results) -> Iterator[Statement]:
-    if results.settings.corpus == demo.AUDIO:
-        evidence = "They show how the report works, and say nothing about real accents."
-        yield Statement("The demo's speakers are synthetic.", evidence)
-    if (size := int((~results.speakers["placed"]).sum())) < FEW_SPEAKERS:
-        claim = f"The map rests on {count(size, 'speaker')}, so treat the results as a sketch."
-        yield Statement(claim, "A run with one more recording could give other clusters.")
+def of_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
+    """Where groups are compared, `of_groups` has said some of it."""
+    rest = [*_other_columns(results), *_predicted_groups(results)]
+    return [*_size(results), *_transcripts(results), *_nuisances(results), *([] if pairs else rest)]
 
 
-def _flags(results: Results) -> Iterator[Statement]:
-    """On the page of `place`, only the new speakers' matter."""
-    speakers = results.speakers[results.speakers["placed"]] if results.base else results.speakers
-    raised = speakers.get("flags", pd.Series()).dropna().astype(str).str.split("; ").explode()
-    for flag, own in raised.groupby(raised):
-        claim = f"Flagged “{flag}”: {first_few(own.index)}."
-        yield Statement(claim, MEANINGS[str(flag)])
+def of_placing(results: Results) -> list[Statement]:
+    evidence = "It does not cover another day, room or microphone."
+    return [
+        Statement("The interval of a strength allows for the choice of words.", evidence),
+        *_size(results),
+        *_listeners(results),
+        *_predicted_groups(results),
+        *_transcripts(results),
+        *of_variants(results),
+    ]
+
+
+def of_variants(results: Results) -> Iterator[Statement]:
+    table = results.variants
+    if table.empty or not table["count"].any():
+        return
+    claim, remedy = "Trust a variant's rate more than any single token of it.", ""
+    own = (table["count"] * table["probability"]).sum() / table["count"].sum()
+    evidence = f"By the method's own estimate, {percent(own)} of the variants heard are real."
+    if checked := results.evaluation.get("variants_speaker_open"):
+        evidence += f" For unseen speakers, IPA transcripts confirm {percent(checked['value'])}."
+    else:
+        evidence += " No transcripts checked that, and a variant that nearly all use can be missed."
+        remedy = "" if results.base else "--ipa FILE"
+    yield Statement(claim, evidence, remedy=remedy)
+
+
+def _test(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
+    used = results.table("accents/groups").query("used > 0").set_index("group")["used"]
+    settings = results.settings
+    matched = dict.fromkeys(["sex"] * ("sex" in results.speaker_table) + settings.match_columns)
+    on = listed(["size", *(name for name in matched if name != settings.group_column)])
+    evidence = (
+        f"The groups are matched on {on}. A pair counts as different only if shuffling its "
+        "speakers gives so large a distance less than one time in twenty"
+        + (f", allowing for all {len(pairs)} pairs." if len(pairs) > 1 else ".")
+    )
+    if used.min() < FEW_IN_GROUP:
+        evidence += f" With only {used.min()} speakers, {used.idxmin()} may not be typical."
+    yield Statement(f"The comparison rests on {count(used.sum(), 'speaker')}.", evidence, "accents")
+
+
+def _recordings(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
+    rest = "Anything else that goes with the groups, such as age or text, counts as accent."
+    if "confound" not in results.accent_distances:
+        yield Statement("The groups' recordings were not checked for noise or echo.", rest)
+        return
+    evidence = f"Noise, reverberation, clipping and the size of the voices were checked. {rest}"
+    if confounded := sum(bool(pair.confound) for pair in pairs):
+        claim = f"Recording or voice could explain the distance of {count(confounded, 'pair')}."
+        yield Statement(claim, evidence)
+    elif any(pair.apart for pair in pairs):
+        yield Statement("The recordings do not explain these differences.", evidence)
+
+
+def _second_method(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
+    cepstral = results.table("accents/cepstral_distances")
+    apart = [tuple(pair.distance[side] for side in KEY) for pair in pairs if pair.apart]
+    if cepstral.empty or not apart or not results.settings.uses_model:
+        return
+    rows = cepstral.set_index(KEY).loc[apart].fillna({"confound": ""}).to_dict("records")
+    agreed = sum(beats_chance(row) and not row["confound"] for row in rows)
+    extent = "agrees" if agreed == len(apart) else "agrees in part" if agreed else "does not agree"
+    claim = f"A second method {extent}."
+    evidence = (
+        f"The same test on cepstra, with no speech model, finds {agreed} of the "
+        f"{count(len(apart), 'difference')}."
+    )
+    yield Statement(claim, evidence, "cepstral")
+
+
+def _predicted_groups(results: Results) -> Iterator[Statement]:
+    if not (accuracy := results.evaluation.get("group_balanced_accuracy")):
+        return
+    right, chance = accuracy["value"], accuracy["baseline"]["value"]
+    gap = results.evaluation.get("group_calibration_error", {}).get("value") or 0
+    claim = f"An unseen speaker's group is guessed right {percent(right)} of the time."
+    evidence = f"Chance would give {percent(chance)}."
+    if right < OVER_CHANCE * chance:
+        evidence += " That is too near to rely on a guess."
+    elif gap > MISCALIBRATED:
+        evidence += f" The probability beside a guess is rough: about {100 * gap:.0f} points off."
+    yield Statement(claim, evidence, "" if results.base else "recognition")
 
 
 def _other_columns(results: Results) -> Iterator[Statement]:
@@ -72,30 +131,47 @@ def _other_columns(results: Results) -> Iterator[Statement]:
         and check["explained"] - check["chance"] >= LARGE_SHARE
     ]
     if large:
-        evidence = "If one of these describes the recording and not the speech, so does that share."
-        claim = f"Much of the map goes with {shares_explained(large)}."
+        claim = f"Speakers also sound different according to {shares_explained(large)}."
+        evidence = (
+            "Each figure is a share of all the differences between speakers. If a column describes "
+            "the recording and not the speech, that share is not accent."
+        )
         yield Statement(claim, evidence, "self-check")
 
 
-def _evidence(results: Results) -> Iterator[Statement]:
-    learned = results.map["learned"]
+def _size(results: Results) -> Iterator[Statement]:
+    if (size := len(landmarks(results))) < FEW_SPEAKERS:
+        claim = f"The map rests on {count(size, 'speaker')}, so treat the results as a sketch."
+        yield Statement(claim, "A run with one more recording could give other clusters.")
+
+
+def _listeners(results: Results) -> Iterator[Statement]:
+    entry = results.evaluation.get("strength_vs_ratings", {})
+    if entry.get("value") is not None:
+        link = "follows" if is_clear(entry) else "does not clearly follow"
+        evidence = f"Among the earlier speakers, they correlate at {correlation(entry)}."
+        yield Statement(f"Strength {link} listeners' ratings.", evidence)
+
+
+def _transcripts(results: Results) -> Iterator[Statement]:
+    learned, is_run = results.map["learned"], not results.base
     # Once the map has learnt from the transcripts, only its acoustic part is a fair test.
     entry = results.evaluation.get(f"{'acoustic' if learned else 'map'}_vs_transcripts")
     if entry and entry["value"] is not None:
         r = entry["value"]
-        degree = "well" if r >= ROUGH else "partly" if r >= PARTLY else "poorly"
-        claim = f"From audio alone, the distances agree {degree} with the IPA transcripts."
-        evidence = f"They correlate at r = {number(r, 2)}."
+        degree = "well" if r >= WELL else "partly" if r >= PARTLY else "poorly"
+        claim = f"Distances between speakers agree {degree} with their IPA transcripts."
+        evidence = f"From audio alone, they correlate at r = {number(r, 2)}."
         if learned:
             evidence += " The map also learns from the transcripts, which that figure leaves out."
-        yield Statement(claim, evidence, "evaluation")
+        yield Statement(claim, evidence, "evaluation" * is_run)
     elif not results.evaluation.keys() & {"strength_vs_ratings", "best_speaker_open"}:
-        claim = "Nothing here was checked against transcripts or listeners."
-        yield Statement(claim, "Transcripts of some speakers would do.", remedy="--ipa FILE")
+        claim = "Distances between speakers were not checked against transcripts or listeners."
+        yield Statement(claim, remedy="--ipa FILE" * is_run)
     if results.map["method"] == "mfcc" and not learned:
         evidence = "They carry more of the voice than a pretrained speech model's do."
         claim = "The map rests on MFCC features alone."
-        yield Statement(claim, evidence, remedy="--features whisper")
+        yield Statement(claim, evidence, remedy="--features whisper" * is_run)
 
 
 def _nuisances(results: Results) -> Iterator[Statement]:
@@ -110,7 +186,7 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         f"{check['column']} {percent(check['explained'])} (chance {percent(check['chance'])})"
         for check in sorted(checked, key=lambda check: -check["explained"])
     )
-    evidence = f"Share of the variation explained: {shares}."
+    evidence = f"Their shares of the differences between speakers are: {shares}."
     swaying = [c for c in checked if _lead(c) >= LARGE_LEAD]
     for check in swaying:
         evidence += (
@@ -121,54 +197,16 @@ def _nuisances(results: Results) -> Iterator[Statement]:
     if "sex" not in results.speaker_table:
         evidence += " Sex was not checked: that needs a “sex” column in the speaker table."
     if any(check in large for check in clear_columns(results)):
-        yield Statement("Part of the map may not be accent.", evidence, "self-check")
+        claim = "Voice, tempo or recording shapes part of the map, so that part may not be accent."
     elif large:
         claim = "It is not clear whether voice or recording shapes the map."
-        yield Statement(claim, evidence, "self-check")
     elif swaying:
-        claim = "Voice explains little of the map as a whole, but may sway who is nearest."
-        yield Statement(claim, evidence, "self-check")
-    elif checked:
-        claim = "Sex, age, voice and recording quality, as far as known, explain little of the map."
+        claim = "Voice and recording explain little of the map, but may sway who is nearest."
+    else:
+        claim = "Voice and recording, as far as they are known, explain little of the map."
+    if checked:
         yield Statement(claim, evidence, "self-check")
 
 
 def _lead(check: dict[str, Any]) -> float:
     return float(check.get("same_neighbour", 0) - check.get("same_neighbour_chance", 0))
-
-
-def _predicted_groups(results: Results) -> Iterator[Statement]:
-    accuracy = results.evaluation.get("group_balanced_accuracy")
-    gap = results.evaluation.get("group_calibration_error", {}).get("value") or 0
-    weak = accuracy and accuracy["value"] < OVER_CHANCE * accuracy["baseline"]["value"]
-    if accuracy and (weak or gap > MISCALIBRATED):
-        evidence = (
-            f"For speakers left out of training, they are right {percent(accuracy['value'])} of "
-            f"the time (chance {percent(accuracy['baseline']['value'])}), and their probabilities "
-            f"are off by {100 * gap:.0f} points on average. More speakers in each group would help."
-        )
-        yield Statement("Do not rely on the predicted groups.", evidence, "evaluation")
-
-
-def _structure(methods: list[Method]) -> Statement:
-    evidence = (
-        "Their distance between pronunciation structures, D1, is among the results. On real "
-        "recordings it tends to sort speakers by voice more than by accent."
-    )
-    d1 = next((method for method in methods if method.name == "structure_d1"), None)
-    if d1 and d1.neighbours:
-        shares = [f"the same {name} {percent(share)}" for name, share in d1.neighbours.items()]
-        evidence += f" In this run, the nearest speaker by D1 has {listed(shares)} of the time."
-    return Statement("The map is not that of Minematsu et al.", evidence, "methods" if d1 else "")
-
-
-def _projection(results: Results) -> Iterator[Statement]:
-    projection = results.map["projection"]
-    r = projection["faithfulness"]
-    if r is not None and len(results.speakers) > 3:
-        quality = "close" if r >= FAITHFUL else "rough" if r >= ROUGH else "loose"
-        evidence = (
-            f"Distances {'from the new speakers' if results.base else 'on it'} correlate with the "
-            f"true ones at r = {number(r, 2)}. The lists of nearest speakers use the true ones."
-        )
-        yield Statement(f"The flat map is a {quality} picture of the distances.", evidence, "map")

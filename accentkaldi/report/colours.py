@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex, to_rgba_array
 
+from accentkaldi.report.people import NO_GROUP, group_column
 from accentkaldi.report.style import MISSING, look
 from accentkaldi.store.results import Results
 
@@ -22,12 +23,12 @@ class Categories:
     rest: str  # what -1 stands for
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Categories":
+    def of(cls, column: pd.Series, rest: str = "not given") -> "Categories":
+        """The largest come first, and so get the colours that differ most."""
         sizes = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        levels = sorted(sizes.index[:MOST_LEVELS])
-        rest = "not given" if len(sizes) <= MOST_LEVELS else "other or not given"
-        codes = pd.Index(levels).get_indexer(column)
-        return cls(str(column.name), [str(level) for level in levels], codes, rest)
+        levels = sizes.index[:MOST_LEVELS]
+        rest = rest if len(sizes) <= MOST_LEVELS else f"other, or {rest}"
+        return cls(str(column.name), list(map(str, levels)), levels.get_indexer(column), rest)
 
     @property
     def colours(self) -> list[str]:
@@ -40,15 +41,17 @@ class Categories:
     def look(self, code: int) -> tuple[str, str]:
         return look(code) if code >= 0 else (MISSING, "o")
 
+    def look_of(self, level: str) -> tuple[str, str]:
+        return self.look(self.levels.index(level) if level in self.levels else -1)
 
-def group_column(results: Results) -> pd.Series | None:
-    return results.speaker_table.get(results.settings.group_column)
+    def label(self, code: int) -> str:
+        return self.levels[code] if code >= 0 else self.rest
 
 
 def main_categories(results: Results, first: int | None = None) -> Categories:
     """What colours a figure: the user's groups, or else the clusters. Of all, or of the first."""
     groups = group_column(results)
-    everyone = Categories.of(results.speakers["cluster"] if groups is None else groups)
+    everyone = Categories.of(results.speakers["cluster"] if groups is None else groups, NO_GROUP)
     return replace(everyone, codes=everyone.codes[:first])
 
 

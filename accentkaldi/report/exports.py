@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.files import FORMULA, atomic, write_table, write_text
-from accentkaldi.report.naming import accent_trees, landmarks
+from accentkaldi.report.naming import accent_trees
+from accentkaldi.report.people import landmarks
 from accentkaldi.report.trees import nested, newick, quoted, tree_arrays
 from accentkaldi.store.results import Results
 
@@ -20,7 +21,7 @@ PHYLIP_WIDTH = 10
 def write_exports(results: Results) -> None:
     folder = results.folder / "exports"
     # New speakers are placed on a run's map, but have no branch in its tree.
-    names = results.speakers.index if results.base else landmarks(results).index
+    names = results.distances.index if results.base else landmarks(results).index
     distances = results.distances.loc[names, names]
     # These formats have no empty cell, so a pair that shares no sound is as far apart as any.
     distances = distances.fillna(distances.max(axis=None))

@@ -17,6 +17,7 @@ OUTLINES = Path(__file__).with_name("outlines.txt")
 STEPS_PER_DEGREE = 50
 SHAPE = 1.7  # of the map: width over height
 LEAST_DEGREES = 3.0  # the outlines are too coarse for a closer view
+MOST_NUDGED = 5000  # more speakers could not all be given room
 ANGLE = re.compile(
     r"([-+nsew]?)\s*(\d+(?:\.\d*)?)[°º]?"
     r"(?:\s*(\d+(?:\.\d+)?)['′’])?(?:\s*(\d+(?:\.\d+)?)(?:[\"″”]|''))?\s*([nsew]?)"
@@ -55,7 +56,8 @@ def locate(table: pd.DataFrame) -> Geography | None:
     points = degrees * scale
     view = _view(points[located] if located.any() else np.zeros((1, 2)))
     marks = float(np.clip(6.5 * np.sqrt(located.sum()), 80, 200))
-    nudges = _nudges(points * marks / np.ptp(view[:, 0]))
+    in_marks = points * marks / np.ptp(view[:, 0])
+    nudges = _nudges(in_marks) if located.sum() <= MOST_NUDGED else np.zeros_like(points)
     return Geography(points, nudges, marks, view, _land(view, scale), unreadable)
 
 

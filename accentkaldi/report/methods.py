@@ -8,8 +8,8 @@ import pandas as pd
 from accentkaldi.analysis.evaluation import correlation
 from accentkaldi.analysis.projection import project
 from accentkaldi.analysis.self_check import same_neighbour
-from accentkaldi.report.colours import group_column
 from accentkaldi.report.naming import METHODS
+from accentkaldi.report.people import explored, group_column
 from accentkaldi.store.results import Results
 
 LEAST_SPEAKERS = 4
@@ -26,7 +26,7 @@ class Method:
 
 def compare_methods(results: Results) -> list[Method]:
     """Only methods that saw no transcript, so that none is scored on what it learnt from."""
-    names = results.speakers.index
+    names = explored(results).index
     if len(names) < LEAST_SPEAKERS or results.base:
         return []
     drawn = np.random.default_rng(results.settings.seed).permutation(len(names))[:MOST_SPEAKERS]

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,11 +15,19 @@ METHODS = {
     "wav2vec2": "wav2vec2 features",
     "mfcc": "MFCC features",
     "cross_entropy": "Cross entropy",
-    "structure_d1": "Structure D1",
-    "structure_d2": "Structure D2",
+    "structure_d1": "Structures (D1)",
+    "structure_d2": "Single sounds (D2)",
 }
-PREDICTORS = {"best": "Word-by-word regression", "svr": "SVR of Minematsu et al."}
-ABSOLUTE_PATH = re.compile(r"(?<![\w.:/])(?:/[^\s/]+)+/(?=\w)")  # but not the /r/ of a phoneme
+PREDICTORS = {"best": "Word-by-word regression", "svr": "Support vector regression (SVR)"}
+
+
+class Statement(NamedTuple):
+    claim: str
+    evidence: str = ""
+    section: str = ""  # of the page, where the reader can check it
+    remedy: str = ""  # an option that would help
+    points: Sequence[str] = ()
+    pair: str = ""  # the stem of the pair of groups to show in that section
 
 
 def number(value: float | None, decimals: int | None = None) -> str:
@@ -63,24 +70,26 @@ def listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def without_paths(text: str, results: Results) -> str:
-    """The page is for sharing, so it says nothing of where its owner keeps things."""
-    paths = [value for value in vars(results.settings).values() if isinstance(value, Path)]
-    folders = {f"{folder}/" for path in paths for folder in (path, *path.parents[:-1])}
-    for folder in sorted(folders, key=len, reverse=True):
-        text = re.sub(rf"(?<![\w.:/]){re.escape(folder)}", "", text)
-    return ABSOLUTE_PATH.sub("", text)
+def duration(seconds: float) -> str:
+    unit, size = ("second", 1) if seconds < 120 else ("minute", 60)
+    unit, size = (unit, size) if seconds < 36_000 else ("hour", 3600)
+    return count(round(seconds / size), unit)
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else number(p, 3)
+
+
+def correlation(entry: dict[str, Any]) -> str:
+    """Of an entry of the evaluation."""
+    bounds = interval(entry.get("ci"))
+    return f"r = {number(entry['value'], 2)}" + (f" (95% interval {bounds})" if bounds else "")
 
 
 def file_stem(kind: str, position: int, *names: str) -> str:
     """Groups' names may hold anything; the position keeps two files apart."""
     plain = (re.sub(r"\W+", "_", name.lower()).strip("_")[:20] for name in names)
     return "-".join(filter(None, [kind, str(position), *plain]))
-
-
-def landmarks(results: Results) -> pd.DataFrame:
-    """The speakers who shaped the map, and are the leaves of its tree. They come first."""
-    return results.speakers[~results.speakers["placed"]]
 
 
 def accent_pairs(results: Results) -> list[dict[str, Any]]:

@@ -1,32 +1,42 @@
 """report.html: templates/ filled in, with static/ and the figures inlined."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from accentkaldi import __version__
 from accentkaldi.files import write_text
 from accentkaldi.report import naming
+from accentkaldi.report.differences import variant_label
+from accentkaldi.report.people import explored
+from accentkaldi.report.privacy import without_paths
 from accentkaldi.store.results import Results
 
 HERE = Path(__file__).parent
 STYLES = ("page", "tables", "explorer")
 # In this order they make one script, in which each file may use those before it.
 SCRIPTS = (
-    *("dom", "data", "state", "colours", "plot", "gestures", "map", "geography"),
-    *("audio", "passage", "panel", "sounds", "tree", "page"),
+    *("dom", "data", "state", "colours", "saving", "plot", "gestures", "map", "search"),
+    *("geography", "audio", "passage", "panel", "standing", "sounds", "speaker", "tree", "page"),
 )
+FILTERS = (
+    *(naming.number, naming.interval, naming.percent, naming.probability, naming.count),
+    *(naming.duration, naming.p_value, variant_label),
+)
+MEDIA_TYPES = {".svg": "image/svg+xml", ".pdf": "application/pdf"}
 
 
 def write_page(results: Results, **content: Any) -> None:
     def embedded(file: str) -> str | None:
-        """As an image, so that nothing in the SVG can touch the page."""
-        path = results.folder / f"{file}.svg"
-        if not path.exists():
+        """A file's contents as an address, so that the page can be sent alone."""
+        if not (path := results.folder / file).exists():
             return None
-        return f"data:image/svg+xml;base64,{base64.b64encode(path.read_bytes()).decode()}"
+        encoded = base64.b64encode(path.read_bytes()).decode()
+        return f"data:{MEDIA_TYPES[path.suffix]};base64,{encoded}"
 
     templates = Environment(
         loader=FileSystemLoader(HERE / "templates"),
@@ -36,25 +46,25 @@ def write_page(results: Results, **content: Any) -> None:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for function in (
-        naming.number,
-        naming.interval,
-        naming.percent,
-        naming.probability,
-        naming.count,
-    ):
-        templates.filters[function.__name__] = function
-    templates.filters["without_paths"] = lambda text: naming.without_paths(str(text), results)
+    templates.filters.update({function.__name__: function for function in FILTERS})
+    templates.filters["with_phones_whole"] = _with_phones_whole
+    templates.filters["without_paths"] = lambda text: without_paths(str(text), results)
     templates.globals.update(
         content,
         results=results,
         embedded=embedded,
+        explored=explored(results).index,
         METHODS=naming.METHODS,
         version=__version__,
         styles=_joined(STYLES, "css"),
         scripts=_joined(SCRIPTS, "js"),
     )
     write_text(results.report, templates.get_template("report.html").render())
+
+
+def _with_phones_whole(text: str) -> Markup:
+    """A browser would break a line after the first slash of /ɝ/."""
+    return Markup(re.sub(r"/[^\s/]+/", r'<span class="ipa">\g<0></span>', escape(text)))
 
 
 def _joined(names: tuple[str, ...], kind: str) -> str:

@@ -1,7 +1,5 @@
-"""What the page's scripts are given. It grows with the speakers, never with their pairs."""
+"""What the page's scripts are given. Its size is bounded, however many speakers a run has."""
 
-import base64
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,12 +8,16 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from accentkaldi.analysis.self_check import as_numbers
-from accentkaldi.corpus.utterances import FRAME_SECONDS, wav_file
 from accentkaldi.report import style
 from accentkaldi.report.colours import Categories, main_categories, plane_colours
 from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import ABSOLUTE_PATH, probability
+from accentkaldi.report.naming import probability
+from accentkaldi.report.packing import pack, short
+from accentkaldi.report.people import NO_GROUP, explored, group_column, usual_distances
 from accentkaldi.report.phones import Phones
+from accentkaldi.report.playback import Playback
+from accentkaldi.report.privacy import shared_columns
+from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.report.trees import (
     LEAST_SUPPORT,
     node_heights,
@@ -23,26 +25,32 @@ from accentkaldi.report.trees import (
     stretched,
     tree_arrays,
 )
-from accentkaldi.store import paths
-from accentkaldi.store.inputs import read_alignments
 from accentkaldi.store.results import Results
-from accentkaldi.tokens.table import Tokens
 
 DEVIATION_STEP = 0.02
 GROUND_STEPS = 4000  # across the geographic map
+MOST_DISTANCES = 2_000_000  # all those among 2,000 speakers
+DISTANCE_STEPS = 2**16 - 2
 
 
-def page_data(results: Results, phones: Phones, geography: Geography | None) -> dict[str, Any]:
-    table = results.speaker_table.replace(ABSOLUTE_PATH, "", regex=True)
-    columns = _columns(results, table)
+def page_data(
+    results: Results, phones: Phones, sounds: SoundSummary, geography: Geography | None
+) -> dict[str, Any]:
+    table, groups = shared_columns(results), group_column(results)
+    columns, playback = _columns(results, table), Playback(results, sounds.examples)
+    names = [column["name"] for column in columns]
     return {
-        "speakers": _speakers(results, table, phones),
+        "speakers": _speakers(results, table, phones, playback),
         "columns": columns,
-        "firstColumn": [c["name"] for c in columns].index(main_categories(results).name),
+        "firstColumn": names.index(main_categories(results).name),
+        "groupColumn": None if groups is None else names.index(groups.name),
+        "isPlacing": bool(results.base),
         "hasReference": bool(results.map["reference"]),
         "hasGroups": "predicted_group" in results.speakers,
         "parts": _parts(results, phones),
-        "playback": _playback(results),
+        "distances": _distances(results),
+        "sounds": sounds.for_page(playback),
+        "playback": playback.for_page(),
         "tree": None if results.base else _tree(results),
         "geography": _geography(geography) if geography and geography.located else None,
         "style": {
@@ -54,34 +62,42 @@ def page_data(results: Results, phones: Phones, geography: Geography | None) -> 
     }
 
 
-def _speakers(results: Results, table: pd.DataFrame, phones: Phones) -> list[dict[str, Any]]:
-    speakers = results.speakers
+def _speakers(
+    results: Results, table: pd.DataFrame, phones: Phones, playback: Playback
+) -> list[dict[str, Any]]:
+    """A speaker's `nearest` are named, since some may not be on the page's map."""
+    speakers, near = explored(results), results.neighbours
     nearest: dict[str, list[Any]] = {name: [] for name in speakers.index}
-    for row in results.neighbours.itertuples():
-        nearest[row.speaker].append([speakers.index.get_loc(row.neighbour), _short(row.distance)])
-    colours = plane_colours(speakers[["x", "y"]].to_numpy(float))
-    cells = table.fillna("").to_numpy().tolist()
+    for row in near[near["speaker"].isin(speakers.index)].itertuples():
+        nearest[row.speaker].append([row.neighbour, short(row.distance)])
+    colours = plane_colours(results.speakers[["x", "y"]].to_numpy(float))
+    cells = table.iloc[: len(speakers)].fillna("").to_numpy().tolist()
     return [
         {
             "name": row.Index,
-            "at": [_short(row.x), _short(row.y)],
+            "at": [short(row.x), short(row.y)],
             "colour": colour,
             "cells": own,
             "cluster": row.cluster,
-            "strength": _short(row.strength),
+            "strength": short(row.strength),
             "interval": _interval(row),
+            "seconds": short(getattr(row, "seconds", np.nan)),
             "flags": _text(getattr(row, "flags", None)),
             "placed": row.placed,
             "nearest": nearest[row.Index],
             "group": _likeliest_group(row),
-            "phones": [[phones.ipa(p), phones.examples.get(p)] for p in _text(row.phones).split()],
+            "words": _text(row.words).split(),
+            "phones": [
+                [phones.label(phone), playback.example(row.Index, ("phone", phone))]
+                for phone in _text(row.phones).split()
+            ],
         }
-        for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=True)
+        for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=False)
     ]
 
 
 def _interval(row: Any) -> list[float | None] | None:
-    ends = [_short(getattr(row, f"strength_{end}", np.nan)) for end in ("low", "high")]
+    ends = [short(getattr(row, f"strength_{end}", np.nan)) for end in ("low", "high")]
     return None if None in ends else ends
 
 
@@ -93,25 +109,40 @@ def _likeliest_group(row: Any) -> dict[str, str] | None:
 
 def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
     """Everything to colour by: first the user's columns, in the order of a speaker's `cells`."""
-    speakers = results.speakers
-    columns = [_column(column) for _, column in table.items()]
-    columns.append(_categories(speakers["cluster"]))
-    columns.append({"name": "strength", "numbers": [_short(v) for v in speakers["strength"]]})
+    speakers, size = results.speakers, len(explored(results))
+
+    def numbers(column: pd.Series) -> dict[str, Any]:
+        return {"name": column.name, "numbers": [short(value) for value in column.iloc[:size]]}
+
+    def categories(column: pd.Series, rest: str = "not given") -> dict[str, Any]:
+        found = Categories.of(column, rest)
+        return vars(found) | {"codes": found.codes[:size].tolist()}
+
+    def own(column: pd.Series) -> dict[str, Any]:
+        if column.name == results.settings.group_column:
+            return categories(column, NO_GROUP)
+        return categories(column) if (values := as_numbers(column)) is None else numbers(values)
+
+    columns = [own(column) for _, column in table.items()]
+    columns += [categories(speakers["cluster"]), numbers(speakers["strength"])]
     if "predicted_group" in speakers:
-        columns.append(_categories(speakers["predicted_group"]))
+        columns.append(categories(speakers["predicted_group"], "like no group"))
     return [*columns, {"name": "place on the map"}]
 
 
-def _column(column: pd.Series) -> dict[str, Any]:
-    numbers = as_numbers(column)
-    if numbers is None:
-        return _categories(column)
-    return {"name": column.name, "numbers": [_short(value) for value in numbers]}
-
-
-def _categories(column: pd.Series) -> dict[str, Any]:
-    categories = Categories.of(column)
-    return vars(categories) | {"codes": categories.codes.tolist()}
+def _distances(results: Results) -> dict[str, Any]:
+    """The lower triangle, by rows. Of too many, only the last rows: new speakers come last."""
+    size = len(explored(results))
+    first = int(np.sqrt(max(size**2 - 2 * MOST_DISTANCES, 0)))
+    square = results.distances.to_numpy()
+    known = np.concatenate([square[row, :row] for row in range(first, size)])
+    step = np.nanmax(known, initial=1) / DISTANCE_STEPS
+    return {
+        "firstRow": first,
+        "step": step,
+        "steps": pack(np.nan_to_num(np.round(known / step) + 1).astype(int)),  # 0 if unknown
+        "usual": {name: short(own) for name, own in usual_distances(results)._asdict().items()},
+    }
 
 
 def _parts(results: Results, phones: Phones) -> dict[str, Any]:
@@ -120,13 +151,13 @@ def _parts(results: Results, phones: Phones) -> dict[str, Any]:
     words = parts["kind"] == "word"
     return {
         "kind": parts["kind"],
-        "labels": parts["labels"] if words else [f"/{phones.ipa(p)}/" for p in parts["labels"]],
-        "deviation": _pack(steps.astype(int)),  # 0 for a part not spoken
+        "labels": parts["labels"] if words else list(map(phones.label, parts["labels"])),
+        "deviation": pack(steps.astype(int)),  # 0 for a part not spoken
         "darkest": max(round(2 * np.percentile(steps, 99.5) * DEVIATION_STEP) / 2, 1.5),
         "deviationStep": DEVIATION_STEP,
-        "sketch": _pack(arrays["sketch"]),
+        "sketch": pack(arrays["sketch"]),
         "sketchWidth": arrays["sketch"].shape[-1],
-        "sketchStep": [_short(step) for step in arrays["step"]],
+        "sketchStep": [short(step) for step in arrays["step"]],
     }
 
 
@@ -136,7 +167,7 @@ def _tree(results: Results) -> dict[str, Any]:
     return {
         "ticks": list(ticks.items()),
         "children": linkage[:, :2].astype(int).tolist(),
-        "heights": [_short(height) for height in node_heights(linkage)],
+        "heights": [short(height) for height in node_heights(linkage)],
         "places": node_places(linkage).round(2).tolist(),
         "support": [round(100 * share) if share >= LEAST_SUPPORT else None for share in support],
     }
@@ -159,62 +190,6 @@ def _geography(geography: Geography) -> dict[str, Any]:
         "land": "".join(map(outline, geography.land)),
         "places": [place.tolist() if np.isfinite(place).all() else None for place in places],
     }
-
-
-def _playback(results: Results) -> dict[str, Any]:
-    """Where each speaker says each word, so that the page can play it.
-
-    Links are relative. A base run's audio is linked only if the two runs lie side by side.
-    """
-    sources = {Path(".."): results.alignments}
-    base = results.base_run
-    if base and base.parent == results.directory.parent:
-        sources[Path("../..", base.name)] = read_alignments(base)
-    parts = results.map["parts"]
-    names, keys = results.speakers.index, parts["slots" if parts["kind"] == "word" else "labels"]
-    clips = pd.concat(_clips(source, parts["kind"], root) for root, source in sources.items())
-    clips = clips[clips["speaker"].isin(names) & clips["part"].isin(keys)]
-    clips = clips.drop_duplicates(["speaker", "part"])
-    cells = names.get_indexer(clips["speaker"]), pd.Index(keys).get_indexer(clips["part"])
-
-    def grid(values: Any) -> dict[str, str]:
-        filled = np.zeros((len(names), len(keys)), int)
-        filled[cells] = values
-        return _pack(filled)
-
-    numbers, files = pd.factorize(clips["file"])
-    return {
-        "files": list(files),
-        "frameSeconds": FRAME_SECONDS,
-        "file": grid(numbers),
-        "start": grid(clips["start"]),
-        "frames": grid(clips["end"] - clips["start"]),
-    }
-
-
-def _clips(aligned: Tokens, kind: str, root: Path) -> pd.DataFrame:
-    """A part is a word of the passage, or a phone, which is played in the word that holds it."""
-    tokens = aligned.table
-    words = tokens.groupby(["utterance", "position"])
-    slots = aligned.units["slot"].to_numpy()[tokens["unit"]]
-    clips = tokens.assign(
-        part=slots if kind == "word" else tokens["phone"],
-        start=words["start"].transform("min"),
-        end=words["end"].transform("max"),
-    ).drop_duplicates(["speaker", "part"])
-    return clips.assign(file=[str(wav_file(root / paths.WAVS, key)) for key in clips["utterance"]])
-
-
-def _pack(integers: np.ndarray) -> dict[str, str]:
-    """In the least room, for `unpack` in static/data.js."""
-    low, high = integers.min(initial=0), integers.max(initial=0)
-    kind = np.min_scalar_type(min(int(low), -int(high) - 1) if low < 0 else int(high))
-    data = base64.b64encode(integers.astype(kind.newbyteorder("<")).tobytes())
-    return {"type": kind.name, "bytes": data.decode()}
-
-
-def _short(value: float) -> float | None:
-    return float(f"{value:.5g}") if np.isfinite(value) else None
 
 
 def _text(cell: Any) -> str:

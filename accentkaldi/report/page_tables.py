@@ -4,13 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from accentkaldi.report.colours import group_column
-from accentkaldi.report.findings import is_apart
-from accentkaldi.report.naming import accent_pairs
+from accentkaldi.report.examples import Examples
+from accentkaldi.report.pairs import KEY, Pair
+from accentkaldi.report.people import group_column, group_sizes
 from accentkaldi.store.results import Results
-
-RANKED = 10
-MOST_RANKED_PAIRS = 200
 
 
 def scores(results: Results) -> list[tuple[str, dict[str, Any]]]:
@@ -19,16 +16,15 @@ def scores(results: Results) -> list[tuple[str, dict[str, Any]]]:
     return sorted(entries, key=lambda item: not item[0].endswith("speaker_open"))
 
 
-def pair_tables(results: Results) -> list[dict[str, Any]]:
-    """Each pair of groups, with the phones and feature dimensions that contribute most."""
-    pairs = [pair | {"apart": is_apart(pair)} for pair in accent_pairs(results)]
-    for name in ("phones", "dimensions") if pairs else ():
-        table = results.table(f"accents/{name}").sort_values("contribution", ascending=False)
-        rankings = table.fillna({"note": ""}).groupby(["group_a", "group_b"])
-        for pair in pairs[:MOST_RANKED_PAIRS]:
-            ranking = rankings.get_group((pair["group_a"], pair["group_b"]))
-            pair[name] = ranking.head(RANKED).to_dict("records")
-    return pairs
+def cepstral_table(results: Results, pairs: list[Pair]) -> list[tuple[Pair, Pair]]:
+    """Each pair, and the same pair as the paper measures it, if that is another way."""
+    table = results.table("accents/cepstral_distances")
+    if table.empty or not results.settings.uses_model:
+        return []
+    rows = table.set_index(KEY).to_dict("index")
+    return [
+        (p, Pair(p.group, p.base, rows[tuple(p.distance[side] for side in KEY)])) for p in pairs
+    ]
 
 
 def model_table(results: Results, name: str, value: str) -> pd.DataFrame:
@@ -49,26 +45,16 @@ def group_confusion(results: Results) -> pd.DataFrame:
     return 100 * counts.div(counts.sum(axis="columns"), axis="index")
 
 
-def cluster_table(results: Results) -> list[dict[str, Any]]:
-    """Each cluster, with its commonest groups."""
-    groups, speakers = group_column(results), results.speakers
+def cluster_table(results: Results, examples: Examples) -> list[dict[str, Any]]:
+    """Each cluster's size and commonest groups among all speakers, and words for its phones."""
+    groups, clusters = group_column(results), results.speakers["cluster"]
 
-    def members(cluster: int) -> list[tuple[str, int]]:
-        own = (speakers["cluster"] == cluster) & ~speakers["placed"]
-        return [] if groups is None else list(groups[own].value_counts().head(3).items())
+    def describe(row: dict[str, Any]) -> dict[str, Any]:
+        own = clusters == row["cluster"]
+        return row | {
+            "speakers": own.sum(),
+            "groups": [] if groups is None else group_sizes(groups[own])[:3],
+            "examples": examples.contrast(own)(True, False) if row["phones"] else {},
+        }
 
-    return [row | {"groups": members(row["cluster"])} for row in results.map["clusters"]]
-
-
-def placed_table(results: Results) -> list[dict[str, Any]]:
-    """Each new speaker, with their nearest speakers and their rank in strength among the old."""
-    speakers = results.speakers.fillna(
-        {"words": "", "phones": "", "flags": "", "predicted_group": ""}
-    ).reset_index()
-    old = speakers.loc[~speakers["placed"], "strength"]
-    rows = speakers[speakers["placed"]].to_dict("records")
-    for row in rows:
-        near = results.neighbours[results.neighbours["speaker"] == row["speaker"]]
-        row["nearest"] = list(near["neighbour"].head(3))
-        row["stronger_than"] = (old < row["strength"]).mean()
-    return rows
+    return [describe(row) for row in results.map["clusters"]]

@@ -21,6 +21,7 @@ COLOURS = (
 )
 MARKERS = ("o", "s", "^", "D", "v")
 MISSING = "#bbbbbb"
+GREY = "#777777"
 INK = "#333333"
 RAMP = "viridis"
 PAGE_WIDTH = 6.7  # inches: the text width of a journal page

@@ -12,6 +12,7 @@ from accentkaldi.report.colours import Categories
 from accentkaldi.store.results import Results
 
 MOST_DOTS = 20_000
+MOST_SHAPES = 2000  # more dots than this are drawn as one image, to keep the file small
 MOST_NAMES = 40  # on a map or beside the heat map
 MOST_LEAVES = 1000  # of a dendrogram; the page and the Newick file hold a tree of any size
 
@@ -32,7 +33,8 @@ def plot_speakers(axes: Axes, xy: np.ndarray, categories: Categories, area: floa
     for code in np.unique(categories.codes):
         colour, marker = categories.look(code)
         x, y = xy[categories.codes == code].T
-        axes.scatter(x, y, area, colour, marker=marker, linewidths=0.25, edgecolors="white")
+        dots = axes.scatter(x, y, area, colour, marker=marker, linewidths=0.25, edgecolors="white")
+        dots.set_rasterized(len(xy) > MOST_SHAPES)
     axes.set_aspect("equal", adjustable="datalim")
 
 
@@ -40,8 +42,8 @@ def legend_entries(categories: Categories) -> list[Line2D]:
     entries = []
     for code in sorted(np.unique(categories.codes), key=lambda code: (code < 0, code)):
         colour, marker = categories.look(code)
-        name = style.shorten(categories.levels[code] if code >= 0 else categories.rest, 22)
-        label = f"{name} ({np.sum(categories.codes == code)})"
+        name = style.shorten(categories.label(code), 22)
+        label = f"{name} ({np.sum(categories.codes == code):,})"
         entries.append(Line2D([], [], color=colour, marker=marker, ms=4.5, ls="", label=label))
     return entries
 

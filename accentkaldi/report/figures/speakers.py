@@ -6,18 +6,20 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Rectangle
 
-from accentkaldi.report.colours import Categories, main_categories, plane_colours
+from accentkaldi.report.colours import main_categories, plane_colours
 from accentkaldi.report.figures.common import (
     MOST_LEAVES,
     MOST_NAMES,
+    MOST_SHAPES,
     add_legend,
     dot_area,
     frame,
     plot_speakers,
     saved,
 )
-from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import landmarks, number
+from accentkaldi.report.geography import locate
+from accentkaldi.report.naming import number
+from accentkaldi.report.people import landmarks
 from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.trees import (
     FEW_JOINS,
@@ -30,6 +32,7 @@ from accentkaldi.report.trees import (
 )
 from accentkaldi.store.results import Results
 
+FEW_NAMES = 13  # that fit on a map
 COLUMN_LEAVES = 105
 COLUMN_INCHES = 2.8
 MOST_CELLS = 600  # along a side of the heat map
@@ -45,11 +48,7 @@ def draw_map(results: Results) -> None:
         axes.set_title("" if faithfulness is None else title)
         plot_speakers(axes, xy, categories, area)
         add_legend(canvas, categories)
-        placed = speakers["placed"].to_numpy(bool)
-        x, y = xy[placed].T
-        axes.scatter(x, y, 4 * area, facecolors="none", edgecolors=INK, linewidths=1)
-        named = placed if results.base else np.full(len(xy), len(xy) <= MOST_NAMES / 3)
-        for name, point in zip(speakers.index[named][:MOST_NAMES], xy[named], strict=False):
+        for name, point in zip(speakers.index, xy if len(xy) <= FEW_NAMES else [], strict=False):
             axes.annotate(shorten(name), point, (6, 3), textcoords="offset points", size=7)
 
 
@@ -112,7 +111,9 @@ def _outline_clusters(axes: Axes, in_order: np.ndarray) -> None:
             axes.text(corner[0] + size / 2, -0.5, f"{cluster}", ha="center", va="bottom")
 
 
-def draw_geography(results: Results, geography: Geography) -> None:
+def draw_geography(results: Results) -> None:
+    if not (geography := locate(results.speaker_table)) or not geography.located:
+        return
     xy = results.speakers[["x", "y"]].to_numpy(float)
     colours, area = plane_colours(xy), (0.72 * PAGE_WIDTH * 72 / geography.marks) ** 2
     (left, bottom), (right, top) = geography.view
@@ -126,26 +127,28 @@ def draw_geography(results: Results, geography: Geography) -> None:
         key.scatter(*xy.T, dot_area(len(xy)) / 3, colours, linewidths=0.2, edgecolors=INK)
         key.set(title="Key: the speaker map", box_aspect=1)
         key.set_aspect("equal", adjustable="datalim")
+        for dots in (ground.collections[-1], key.collections[-1]):
+            dots.set_rasterized(len(xy) > MOST_SHAPES)
         frame(ground)
         frame(key)
 
 
-def draw_strength(results: Results, categories: Categories) -> None:
-    """Each speaker's strength, in a row for each group, with the group's median."""
-    strength = results.speakers["strength"].to_numpy(float)
-    known = np.isfinite(strength) & (categories.codes >= 0)
-    codes = sorted(
-        np.unique(categories.codes[known]),
-        key=lambda code: np.median(strength[known & (categories.codes == code)]),
-    )
-    with saved(results, "strength", 0.9 + 0.3 * len(codes)) as canvas:
-        axes = canvas.add_subplot(xlabel="accent strength (1 is a reference speaker's)")
-        for row, code in enumerate(codes):
-            values = strength[known & (categories.codes == code)]
+def draw_strength(results: Results) -> None:
+    """Every speaker's strength, in a row for each group, with the group's median."""
+    if not results.map["reference"]:
+        return
+    categories, strength = main_categories(results), results.speakers["strength"]
+    rows = sorted(strength.groupby(categories.codes), key=lambda row: row[1].median())
+    with saved(results, "strength", 0.9 + 0.3 * len(rows)) as canvas:
+        axes = canvas.add_subplot(xlabel="accent strength (the reference speakers average 1)")
+        for row, (code, values) in enumerate(rows):
             spread = np.random.default_rng(row).uniform(-0.25, 0.25, len(values))
             colour, marker = categories.look(code)
-            axes.scatter(values, row + spread, dot_area(3 * len(strength)), colour, marker=marker)
-            axes.vlines(np.median(values), row - 0.4, row + 0.4, color="black", linewidth=1.2)
-        labels = [shorten(categories.levels[code]) for code in codes]
-        axes.set_yticks(range(len(codes)), labels=labels)
+            dots = axes.scatter(
+                values, row + spread, dot_area(3 * len(strength)), colour, marker=marker
+            )
+            dots.set_rasterized(len(strength) > MOST_SHAPES)
+            axes.vlines(values.median(), row - 0.4, row + 0.4, color="black", linewidth=1.2)
+        labels = [f"{shorten(categories.label(code))} ({len(own):,})" for code, own in rows]
+        axes.set_yticks(range(len(rows)), labels=labels)
         axes.set_title(f"By {shorten(categories.name)}")

@@ -1,104 +1,116 @@
 """Vowel charts as phoneticians draw them, and the rates of variants."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
-from matplotlib.patches import Ellipse
 
-from accentkaldi.report.colours import Categories
+from accentkaldi.report.colours import main_categories
+from accentkaldi.report.differences import variant_label
 from accentkaldi.report.figures.common import saved
-from accentkaldi.report.sound_summary import FORMANTS, MOST_CHARTS, SoundSummary
-from accentkaldi.report.style import COLOURS, INK, MISSING, shorten
+from accentkaldi.report.pairs import Pair
+from accentkaldi.report.people import group_column, group_sizes
+from accentkaldi.report.sound_summary import FORMANTS, SoundSummary
+from accentkaldi.report.style import COLOURS, GREY, INK, MISSING, shorten
 
 XY = FORMANTS[::-1]
-GREY = "#777777"
-PALE = {"facecolor": ("white", 0.6), "linewidth": 0, "pad": 0.5}  # behind a label
+OWN = COLOURS[5]
 FEWEST_FOR_ELLIPSE = 5
-MOST_GROUPS = 9
+MOST_PAIRS = 10
 LEAST_GLIDE = 0.25  # the length of a diphthong's path, as a share of its formants
-CHART_WIDTH, CHART_HEIGHT = 5.2, 4.2  # inches
+WIDTH, HEIGHT = 5.2, 4.4  # inches
+CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 32)), np.sin(turn)])
+AROUND = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+
+Look = tuple[str, str]  # a colour and a marker
 
 
-def draw_sounds(sounds: SoundSummary) -> None:
+def draw_groups(sounds: SoundSummary, pairs: list[Pair]) -> None:
     if sounds.vowels.empty:
         return
-    if sounds.vowels["speaker"].nunique() > 1 and not sounds.results.base:
-        _draw_everyone(sounds)
-        if len(sounds.variants):
-            _draw_rates(sounds)
-    for pair in sounds.pairs[:MOST_CHARTS]:
-        _draw_pair(sounds, pair["stem"], pair["base"], pair["group"], pair["differences"])
-    for name, stem in sounds.featured.items():
-        _draw_speaker(sounds, name, stem)
-
-
-def _draw_everyone(sounds: SoundSummary) -> None:
-    with saved(sounds.results, "vowel_chart", CHART_HEIGHT, CHART_WIDTH) as canvas:
+    with saved(sounds.results, "vowel_chart", HEIGHT, WIDTH) as canvas:
         axes = _chart(canvas.add_subplot())
-        _plot_ellipses(axes, sounds.vowels, COLOURS[0])
+        _plot_speakers(axes, sounds.vowels, (COLOURS[0], "o"))
         _plot_glides(axes, sounds.vowels, COLOURS[0])
-        _label(axes, _centres(sounds.vowels), sounds, INK)
+        _label(axes, _centres(sounds.vowels), sounds)
+    if sounds.variants:
+        _draw_rates(sounds)
+    for pair in pairs[:MOST_PAIRS]:
+        _draw_pair(sounds, pair)
 
 
-def _draw_pair(sounds: SoundSummary, stem: str, base: str, group: str, clear: list[dict]) -> None:
-    membership = sounds.vowels["speaker"].map(sounds.groups)
-    tables = {name: sounds.vowels[membership == name] for name in (base, group)}
-    moved = {row["sound"] for row in clear if row["measure"] in ("f1", "f2")}
-    with saved(sounds.results, stem, CHART_HEIGHT, CHART_WIDTH) as canvas:
+def draw_featured(sounds: SoundSummary) -> None:
+    """A figure for each of a few speakers: their vowels, and under them their variants."""
+    for name, stem in sounds.featured.items():
+        heights = [HEIGHT, _rates_height(sounds, 1) - 0.3][: 1 + bool(sounds.variants)]
+        with saved(sounds.results, stem, sum(heights), WIDTH) as canvas:
+            panels = canvas.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+            _plot_own_vowels(_chart(panels[0].add_subplot()), sounds, name)
+            for panel in panels[1:]:
+                _plot_own_rates(_rate_axes(panel.add_subplot(), sounds), sounds, name)
+
+
+def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
+    membership = sounds.vowels["speaker"].map(group_column(sounds.results))
+    tables = {name: sounds.vowels[membership == name] for name in (pair.base, pair.group)}
+    looks = {name: main_categories(sounds.results).look_of(name) for name in tables}
+    if any(colour == MISSING for colour, _ in looks.values()):
+        looks = {pair.base: (GREY, "o"), pair.group: (OWN, "s")}
+    moved = {row["sound"][1] for row in pair.differences if row["measure"] in ("f1", "f2")}
+    with saved(sounds.results, f"{pair.stem}-shifts", HEIGHT, WIDTH) as canvas:
         axes = _chart(canvas.add_subplot())
-        for table, colour in zip(tables.values(), COLOURS, strict=False):
-            _plot_ellipses(axes, table, colour)
-        _plot_shifts(axes, _centres(tables[base]), _centres(tables[group]), moved, COLOURS[0])
-        _label(axes, _centres(tables[group]), sounds, INK)
-        _legend(axes, dict(zip(tables, COLOURS, strict=False)))
+        for name, table in tables.items():
+            _plot_speakers(axes, table, looks[name])
+        start, end = map(_centres, tables.values())
+        _plot_shifts(axes, start, end, moved)
+        _label(axes, end, sounds, moved, start)
+        _legend(axes, looks)
 
 
-def _draw_speaker(sounds: SoundSummary, name: str, stem: str) -> None:
-    results, own = sounds.results, sounds.vowels[sounds.vowels["speaker"] == name]
-    means, keys = sounds.usual["mean"], {name: COLOURS[5]}
-    with saved(results, f"{stem}-vowels", CHART_HEIGHT, CHART_WIDTH) as canvas:
-        axes, centres = _chart(canvas.add_subplot()), _centres(own)
-        if {"f1", "f2"} <= set(means.index.unique("measure")):
-            usual = sounds.usual.unstack("measure").reindex(centres.index)
-            middles, spreads = (usual[column][["f2", "f1"]].dropna() for column in ("mean", "sd"))
-            for middle, spread in zip(middles.to_numpy(), spreads.to_numpy(), strict=True):
-                _plot_ellipse(axes, middle, np.diag(spread**2), GREY)
-            rows = results.speaker_differences.dropna(subset="direction")
-            moved = rows[(rows["speaker"] == name) & rows["measure"].isin(["f1", "f2"])]["sound"]
-            _plot_shifts(axes, middles, centres, set(moved), GREY)
-            keys["reference speakers"] = GREY
-        else:
-            _plot_glides(axes, own, COLOURS[5])
-        _plot_points(axes, centres, COLOURS[5])
-        _label(axes, centres, sounds, INK)
-        _legend(axes, keys)
-    if sounds.variants.empty:
-        return
-    rates = results.variants[results.variants["speaker"] == name].set_index("variant")["rate"]
-    with saved(results, f"{stem}-variants", _height(sounds, 1), CHART_WIDTH) as canvas:
-        axes, names = _rate_axes(canvas.add_subplot(), sounds), sounds.variants.index
-        usual = [means.get(("variant", variant), np.nan) for variant in names]
-        axes.scatter(100 * np.array(usual), range(len(names)), 22, GREY, marker="s")
-        axes.scatter(100 * rates.reindex(names), range(len(names)), 22, COLOURS[5], zorder=3)
-        _legend(axes, keys)
+def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
+    own, looks = sounds.vowels[sounds.vowels["speaker"] == name], {name: (OWN, "o")}
+    centres, middles, moved = _centres(own), None, set()
+    if {"f1", "f2"} <= set(sounds.usual.index.unique("measure")):
+        usual = sounds.usual.unstack("measure").reindex(centres.index)
+        middles, spreads = (usual[column][["f2", "f1"]].dropna() for column in ("mean", "sd"))
+        rows = sounds.results.speaker_differences.dropna(subset="direction")
+        moved = set(rows[(rows["speaker"] == name) & rows["measure"].isin(["f1", "f2"])]["sound"])
+        looks["reference speakers"] = GREY, "s"
+        _plot_ellipses(axes, middles, [np.diag(sd**2) for sd in spreads.to_numpy()], GREY)
+        _plot_points(axes, middles, (GREY, "s"))
+        _plot_shifts(axes, middles, centres, moved)
+    else:
+        _plot_glides(axes, own, OWN)
+    _plot_points(axes, centres, looks[name])
+    _label(axes, centres, sounds, moved, middles)
+    _legend(axes, looks)
+
+
+def _plot_own_rates(axes: Axes, sounds: SoundSummary, name: str) -> None:
+    table, rows = sounds.results.variants, range(len(sounds.variants))
+    rates = table[table["speaker"] == name].set_index("variant")["rate"].reindex(sounds.variants)
+    usual = [sounds.usual["mean"].get(("variant", own), np.nan) for own in sounds.variants]
+    axes.scatter(100 * np.array(usual), rows, 22, GREY, marker="s")
+    axes.scatter(100 * rates, rows, 22, OWN, zorder=3)
 
 
 def _draw_rates(sounds: SoundSummary) -> None:
-    table, speakers = sounds.results.variants, sounds.results.speakers.index
-    membership = pd.Series("all speakers", speakers) if sounds.groups is None else sounds.groups
-    categories, largest = Categories.of(membership), membership.value_counts().index[:MOST_GROUPS]
-    shown = [(code, name) for code, name in enumerate(categories.levels) if name in largest]
-    with saved(sounds.results, "variant_rates", _height(sounds, len(shown)), CHART_WIDTH) as canvas:
-        axes, names = _rate_axes(canvas.add_subplot(), sounds), sounds.variants.index
-        for place, (code, name) in enumerate(shown):
-            rates = table[table["speaker"].map(membership) == name].groupby("variant")["rate"]
-            mean, error = (100 * own.reindex(names) for own in (rates.mean(), rates.sem()))
-            rows = np.arange(len(names)) + 0.7 * ((place + 0.5) / len(shown) - 0.5)
-            colour, marker = categories.look(code)
+    table, categories = sounds.results.variants, main_categories(sounds.results)
+    rates = table.groupby([table["speaker"].map(sounds.groups), "variant"])["rate"]
+    means, errors = (100 * own.unstack()[sounds.variants] for own in (rates.mean(), rates.sem()))
+    names = [name for name, _ in group_sizes(sounds.groups.dropna()) if name in means.index]
+    looks = {name: categories.look_of(name) if len(names) > 1 else (INK, "o") for name in names}
+    with saved(sounds.results, "variant_rates", _rates_height(sounds, len(names)), WIDTH) as canvas:
+        axes = _rate_axes(canvas.add_subplot(), sounds)
+        for place, (name, (colour, marker)) in enumerate(looks.items()):
+            mean, error = means.loc[name], errors.loc[name]
+            rows = np.arange(len(mean)) + 0.7 * ((place + 0.5) / len(names) - 0.5)
             axes.hlines(rows, (mean - error).clip(0), (mean + error).clip(0, 100), colour, lw=1)
             axes.scatter(mean, rows, 14, colour, marker=marker, zorder=3)
-        _legend(axes, {name: categories.look(code)[0] for code, name in shown})
+        _legend(axes, looks)
 
 
 def _chart(axes: Axes) -> Axes:
@@ -108,7 +120,8 @@ def _chart(axes: Axes) -> Axes:
     axes.yaxis.set(inverted=True, ticks_position="right", label_position="right")
     for side, spine in axes.spines.items():
         spine.set_visible(side in ("top", "right"))
-    axes.margins(0.08)
+    axes.margins(0.1, 0.06)
+    axes.locator_params(nbins=6)
     return axes
 
 
@@ -116,87 +129,112 @@ def _centres(vowels: pd.DataFrame) -> pd.DataFrame:
     return vowels.groupby("vowel")[XY].mean()
 
 
-def _plot_points(axes: Axes, centres: pd.DataFrame, colour: str) -> None:
+def _plot_points(axes: Axes, centres: pd.DataFrame, look: Look) -> None:
     x, y = centres.to_numpy().T
-    axes.scatter(x, y, 12, colour, linewidths=0, zorder=4)
+    axes.scatter(x, y, 14, look[0], marker=look[1], linewidths=0, zorder=4)
 
 
-def _plot_ellipses(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
-    _plot_points(axes, _centres(vowels), colour)
-    for _, own in vowels.groupby("vowel"):
-        if len(own) >= FEWEST_FOR_ELLIPSE:
-            _plot_ellipse(axes, own[XY].mean().to_numpy(), own[XY].cov().to_numpy(), colour)
+def _plot_speakers(axes: Axes, vowels: pd.DataFrame, look: Look) -> None:
+    """Each vowel's mean, and one standard deviation of the speakers' own means."""
+    _plot_points(axes, _centres(vowels), look)
+    enough = vowels[vowels.groupby("vowel")["vowel"].transform("size") >= FEWEST_FOR_ELLIPSE]
+    covariances = [np.cov(own.to_numpy().T) for _, own in enough[XY].groupby(enough["vowel"])]
+    _plot_ellipses(axes, _centres(enough), covariances, look[0])
 
 
-def _plot_ellipse(axes: Axes, middle: np.ndarray, covariance: np.ndarray, colour: str) -> None:
-    """One standard deviation of the speakers' means."""
-    variances, directions = np.linalg.eigh(covariance)
-    width, height = 2 * np.sqrt(np.maximum(variances, 0))
-    angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
-    look = {"facecolor": (colour, 0.1), "edgecolor": (colour, 0.4), "linewidth": 0.5}
-    axes.add_patch(Ellipse(tuple(middle), width, height, angle=angle, **look))
+def _plot_ellipses(
+    axes: Axes, middles: pd.DataFrame, covariances: list[np.ndarray], colour: str
+) -> None:
+    variances, directions = np.linalg.eigh(np.reshape(covariances, (-1, 2, 2)))
+    rings = directions * np.sqrt(variances.clip(0))[:, None] @ CIRCLE
+    outlines = list(rings.transpose(0, 2, 1) + middles.to_numpy()[:, None])
+    axes.add_collection(PolyCollection(outlines, fc=(colour, 0.07), ec=(colour, 0.35), lw=0.5))
 
 
 def _plot_glides(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
     """A diphthong's path, from a fifth of the way through it to four fifths."""
     columns = [f"f{n}{at}_normalised" for at in ("_20", "", "_80") for n in (2, 1)]
-    for path in vowels.groupby("vowel")[columns].mean().dropna().to_numpy().reshape(-1, 3, 2):
-        if np.linalg.norm((path[2] - path[0]) / path[1]) > LEAST_GLIDE:
-            axes.plot(*path[:2].T, color=colour, linewidth=0.8)
-            _arrow(axes, path[1], path[2], colour, 0.8)
+    paths = vowels.groupby("vowel")[columns].mean().dropna().to_numpy().reshape(-1, 3, 2)
+    paths = paths[np.linalg.norm((paths[:, 2] - paths[:, 0]) / paths[:, 1], axis=1) > LEAST_GLIDE]
+    axes.plot(*paths[:, :2].T, color=colour, linewidth=0.7)
+    _plot_arrows(axes, paths[:, 1], paths[:, 2], colour, 0.7)
 
 
-def _plot_shifts(
-    axes: Axes, start: pd.DataFrame, end: pd.DataFrame, clear: set[str], colour: str
+def _plot_shifts(axes: Axes, start: pd.DataFrame, end: pd.DataFrame, clear: set[str]) -> None:
+    shared = start.index.intersection(end.index)
+    for is_clear, colour, width in ((False, MISSING, 0.6), (True, INK, 1.0)):
+        own = shared[shared.isin(clear) == is_clear]
+        _plot_arrows(axes, start.loc[own].to_numpy(), end.loc[own].to_numpy(), colour, width)
+
+
+def _plot_arrows(
+    axes: Axes, start: np.ndarray, end: np.ndarray, colour: str, points: float
 ) -> None:
-    _plot_points(axes, start, colour)
-    for vowel in start.index.intersection(end.index):
-        look = (INK, 1.2) if vowel in clear else (MISSING, 0.7)
-        _arrow(axes, start.loc[vowel].to_numpy(), end.loc[vowel].to_numpy(), *look)
-
-
-def _arrow(axes: Axes, start: np.ndarray, end: np.ndarray, colour: str, width: float) -> None:
-    look = {"arrowstyle": "-|>", "color": colour, "lw": width, "shrinkA": 0, "shrinkB": 1.5}
-    axes.update_datalim([start, end])
-    axes.annotate("", tuple(end), tuple(start), arrowprops=look | {"mutation_scale": 7})
-
-
-def _label(axes: Axes, centres: pd.DataFrame, sounds: SoundSummary, colour: str) -> None:
-    """Each symbol, with its class's name, on the side of its point that has the most room."""
-    symbols = sounds.vowels.groupby("vowel")["ipa"].first()
-    axes.autoscale_view()
-    spans = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1)
-    places = -centres.to_numpy() / spans * 72 * np.array([CHART_WIDTH - 0.6, CHART_HEIGHT - 0.7])
-    taken = list(places)  # in points
-    for (vowel, point), place in zip(centres.iterrows(), places, strict=True):
-        text = (
-            symbols[vowel] if symbols[vowel] == vowel else f"{symbols[vowel]} {shorten(vowel, 12)}"
+    if len(start):
+        axes.update_datalim(end)
+        axes.quiver(
+            *(*start.T, *(end - start).T),
+            **{"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches"},
+            **{"width": points / 72, "headwidth": 4.5, "headlength": 6, "headaxislength": 5.5},
+            color=colour,
+            zorder=4.5,
         )
-        half = np.array([2.6 * len(text) + 3, 7])
-        sides = half * np.array([(0, 1), (1, 0), (-1, 0), (0, -1)])
-        room = [(np.abs(np.array(taken) - place - side) / half).max(1).min() for side in sides]
-        side = sides[np.argmax(np.minimum(room, 1).round(2))]
-        taken += [place + side + half * (x, y) for x in (-0.8, 0, 0.8) for y in (-0.5, 0.5)]
-        label = axes.annotate(text, tuple(point), tuple(side), textcoords="offset points")
-        label.set(ha="center", va="center", color=colour, fontsize=7.5, zorder=5, bbox=PALE)
 
 
-def _height(sounds: SoundSummary, groups: int) -> float:
-    return 1.1 + len(sounds.variants) * max(0.2, 0.07 * groups)
+def _label(
+    axes: Axes,
+    centres: pd.DataFrame,
+    sounds: SoundSummary,
+    clear: Collection[str] = (),
+    others: pd.DataFrame | None = None,
+) -> None:
+    """Each vowel's name goes to the nearest place with room, on a line if that is not close.
+
+    The vowels that `clear`ly differ choose first. The `others` are points to keep off.
+    """
+    axes.autoscale_view()
+    limits = np.array([axes.get_xlim(), axes.get_ylim()]).T
+    size = 72 * np.array([WIDTH - 0.7, HEIGHT - 0.9])  # of the axes, in points
+    scale = size / (limits[1] - limits[0])
+    points = np.vstack([centres, *([] if others is None else [others])])
+    middles, halves = (points - limits[0]) * scale, np.full(points.shape, 2.0)
+    for vowel in sorted(centres.index, key=lambda vowel: vowel not in clear):
+        symbol, point = sounds.symbols[vowel], centres.loc[vowel].to_numpy()
+        text = symbol if symbol == vowel else f"{symbol} {shorten(vowel, 12)}"
+        half, home = np.array([2.3 * len(text) + 1, 4.5]), (point - limits[0]) * scale
+        offsets = np.vstack([AROUND * (half + gap) for gap in (2.5, 9, 17, 27)])
+        places = home + offsets
+        overlaps = (half + halves - abs(places[:, None] - middles)).clip(0).prod(2).sum(1)
+        best = np.argmin(overlaps + 1e3 * ((places < half) | (places > size - half)).any(1))
+        middles, halves = np.vstack([middles, places[best]]), np.vstack([halves, half])
+        colour = INK if vowel in clear or others is None else GREY
+        x, y = point + offsets[best] / scale
+        axes.text(
+            x, y, text, ha="center", va="center", color=colour, size=7, in_layout=False, zorder=5
+        )
+        if best >= len(AROUND):
+            edge = point + (offsets[best] - np.sign(offsets[best]) * half) / scale
+            axes.plot(*np.c_[point, edge], color=GREY, lw=0.35, scalex=False, scaley=False)
+
+
+def _rates_height(sounds: SoundSummary, groups: int) -> float:
+    return 1.0 + len(sounds.variants) * max(0.2, 0.07 * groups)
 
 
 def _rate_axes(axes: Axes, sounds: SoundSummary) -> Axes:
-    examples = sounds.variants["example"]
-    labels = [f"{shorten(name)} ({shorten(word, 14)})" for name, word in examples.items()]
+    labels = [shorten(variant_label(name), 36) for name in sounds.variants]
     axes.set_yticks(range(len(labels)), labels=labels)
-    axes.set(xlim=(-3, 103), ylim=(len(labels) - 0.5, -0.5), xlabel="tokens with the variant (%)")
+    axes.set(xlim=(-3, 103), ylim=(len(labels) - 0.5, -0.5))
+    axes.set_xlabel("how often, where it could occur (%)")
     axes.tick_params(axis="y", length=0)
     axes.hlines(np.arange(len(labels) - 1) + 0.5, -3, 103, "#e8e8e8", linewidth=0.5)
     return axes
 
 
-def _legend(axes: Axes, colours: dict[str, str]) -> None:
+def _legend(axes: Axes, looks: dict[str, Look]) -> None:
     entries = [
-        Line2D([], [], color=c, lw=4, label=shorten(name, 22)) for name, c in colours.items()
+        Line2D([], [], color=colour, marker=marker, ms=4.5, ls="", label=shorten(name, 22))
+        for name, (colour, marker) in looks.items()
     ]
-    axes.figure.legend(handles=entries, loc="outside lower center", ncols=3, handlelength=0.8)
+    columns = 4 if len(entries) == 4 else 3
+    axes.figure.legend(handles=entries, loc="outside lower center", ncols=columns, handletextpad=0)

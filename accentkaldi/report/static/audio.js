@@ -14,28 +14,37 @@ function stopPlaying() {
   for (const button of $$(".playing")) button.classList.remove("playing");
 }
 
-// Each of the speakers in turn.
-function play([speaker, ...later], part, button) {
-  stopPlaying();
-  if (speaker === undefined) return;
+// A clip is a word and then its file, start and length.
+function clipOf(speaker, part) {
   const at = cell(speaker, part);
-  if (!clipFrames[at]) {
-    tell(`The recording of ${speakers[speaker].name} is with the earlier run.`);
-    return play(later, part, button);
+  return [parts.labels[part], clipFiles[at], clipStarts[at], clipFrames[at]];
+}
+
+// Each of the clips in turn.
+function play([clip, ...later], button) {
+  stopPlaying();
+  if (!clip) return;
+  const [, file, first, frames] = clip;
+  if (!frames) {
+    tell("An earlier speaker's recording is with the earlier run.");
+    return play(later, button);
   }
   const { files, frameSeconds } = data.playback;
-  const start = Math.max(clipStarts[at] * frameSeconds - PADDING, 0);
-  const end = (clipStarts[at] + clipFrames[at]) * frameSeconds + PADDING;
+  const start = Math.max(first * frameSeconds - PADDING, 0);
+  const end = (first + frames) * frameSeconds + PADDING;
   const stopAtEnd = () => {
     if (player.currentTime < end && !player.ended) return (playerTimer = setTimeout(stopAtEnd, 5));
     stopPlaying();
-    if (later.length) playerTimer = setTimeout(() => play(later, part, button), PAUSE);
+    if (later.length) playerTimer = setTimeout(() => play(later, button), PAUSE);
   };
   button.classList.add("playing");
-  player.src = `${files[clipFiles[at]].split("/").map(encodeURIComponent).join("/")}#t=${start.toFixed(3)}`;
+  player.src = `${files[file].split("/").map(encodeURIComponent).join("/")}#t=${start.toFixed(3)}`;
   player.play().then(stopAtEnd, (error) => {
     if (error.name === "AbortError") return; // another word was clicked first
     stopPlaying();
     tell("The recording was not found. Words play when this page is in its run's folder.");
   });
 }
+
+const playButton = (clip, label = clip[0]) =>
+  html("button", { class: "play", click: (event) => play([clip], event.target) }, `▶ ${label}`);

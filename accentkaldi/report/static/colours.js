@@ -34,17 +34,16 @@ function valueOf(column, index) {
   return column.numbers?.[index] == null ? "" : short(column.numbers[index]);
 }
 
-// The rows of a legend, each with a look and a label. A level's row also has its code.
-function legendRows({ codes, levels, rest, numbers }) {
+const levelOf = ({ codes, levels, rest }, index) => levels[codes[index]] ?? rest;
+
+// The rows of a legend for these speakers, each with a look and a label, and perhaps a level.
+function legendRows({ codes, levels, rest, numbers }, shown = [...speakers.keys()]) {
   if (codes) {
-    const size = (code) => codes.filter((own) => own === code).length;
-    return [...levels.keys(), -1]
-      .filter(size)
-      .map((code) => ({
-        code,
-        look: levelLook(code),
-        label: `${levels[code] ?? rest} (${size(code)})`,
-      }));
+    const size = (code) => shown.filter((index) => codes[index] === code).length;
+    return [...levels.keys(), -1].filter(size).map((code) => {
+      const level = levels[code] ?? rest;
+      return { level, look: levelLook(code), label: `${level} (${size(code)})` };
+    });
   }
   if (!numbers?.some((value) => value !== null)) return [];
   const [low, high] = extent(numbers);
@@ -55,38 +54,7 @@ function legendRows({ codes, levels, rest, numbers }) {
   return numbers.includes(null) ? [...rows, { look: levelLook(-1), label: "not given" }] : rows;
 }
 
-function legendEntry({ code, look, label }) {
-  const mark = svg(
-    "svg",
-    { viewBox: "-1.3 -1.3 2.6 2.6", width: 13, height: 13 },
-    svg("path", look),
-  );
-  if (code === undefined) return html("span", {}, mark, label);
-  const pressed = state.level === code;
-  const click = () => change({ level: pressed ? null : code });
-  return html("button", { "aria-pressed": pressed, click }, mark, label);
-}
+const legendMark = (look) =>
+  svg("svg", { viewBox: "-1.3 -1.3 2.6 2.6", width: 13, height: 13 }, svg("path", look));
 
-// A copy of a drawing with the legend beside it, to stand alone as a figure.
-function withLegend(drawing) {
-  const { width, height } = drawing.viewBox.baseVal;
-  const rows = legendRows(state.column).map(({ look, label }, row) =>
-    svg(
-      "g",
-      { transform: `translate(${width + 20} ${40 + 18 * row})` },
-      svg("path", { ...look, transform: "scale(5)" }),
-      svg("text", { x: 11, y: 4 }, label),
-    ),
-  );
-  return svg(
-    "svg",
-    {
-      viewBox: `0 0 ${width + 220} ${Math.max(height, 40 + 18 * rows.length)}`,
-      "font-family": FONT,
-      "font-size": 12,
-    },
-    set(drawing.cloneNode(true), { width, height }),
-    svg("text", { x: width + 14, y: 22, "font-weight": "bold" }, state.column.name),
-    rows,
-  );
-}
+const legendEntry = ({ look, label }) => html("span", {}, legendMark(look), label);

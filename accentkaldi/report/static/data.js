@@ -4,6 +4,14 @@
 const data = JSON.parse($("#data").textContent);
 const { speakers, parts } = data;
 const byName = new Map(speakers.map((speaker, index) => [speaker.name, index]));
+const groupColumn = data.columns[data.groupColumn];
+const groupOf = (index) => groupColumn && (speakers[index].cells[data.groupColumn] || "no group");
+
+// The speaker with this name, in whatever case it was typed; or -1.
+function speakerCalled(typed) {
+  const lower = typed.trim().toLowerCase();
+  return byName.get(typed.trim()) ?? speakers.findIndex(({ name }) => name.toLowerCase() === lower);
+}
 
 function unpack({ type, bytes }) {
   const types = { int8: Int8Array, uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array };
@@ -31,4 +39,16 @@ function difference(a, b, part) {
   let squares = p[width - 1] ** 2 + q[width - 1] ** 2;
   for (let k = 0; k < width - 1; k++) squares += (p[k] - q[k]) ** 2;
   return parts.sketchStep[part] * Math.sqrt(squares);
+}
+
+const distanceSteps = unpack(data.distances.steps);
+
+// The distance that is behind the map, or null if it is unknown or the page does not hold it.
+function distance(a, b) {
+  const listed = speakers[a].nearest.find(([name]) => name === speakers[b].name);
+  if (listed) return listed[1];
+  const { firstRow, step } = data.distances;
+  const [row, column] = [Math.max(a, b), Math.min(a, b)];
+  const steps = distanceSteps[(row * (row - 1) - firstRow * (firstRow - 1)) / 2 + column];
+  return row >= firstRow && steps ? (steps - 1) * step : null;
 }

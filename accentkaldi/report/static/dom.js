@@ -41,11 +41,27 @@ function extent(values) {
   return [Math.min(...known), Math.max(...known)];
 }
 
-function saveSvg(drawing, name) {
-  const text = new XMLSerializer().serializeToString(drawing);
-  const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
-  html("a", { href, download: `${name}.svg` }).click();
+const withCommas = (items) => items.flatMap((item) => [", ", item].flat()).slice(1);
+
+// Calls `redraw` now, and whenever the element's width changes.
+function followWidth(element, redraw) {
+  let width = element.clientWidth;
+  redraw(width);
+  new ResizeObserver(() => {
+    if (!element.clientWidth || element.clientWidth === width) return;
+    width = element.clientWidth;
+    requestAnimationFrame(() => redraw(width));
+  }).observe(element);
 }
+
+// A drawing with one unit to a pixel, so that its text keeps its size on any screen.
+const sized = (width, height) => ({
+  width,
+  height,
+  viewBox: `0 0 ${width} ${height}`,
+  "font-family": FONT,
+  "font-size": 12,
+});
 
 let messageTimer;
 function tell(text) {

@@ -3,14 +3,15 @@
 if (data.geography) {
   const { size, land, places, marks } = data.geography;
   const coast = { stroke: "#b5b2a8", "stroke-width": 0.6, "vector-effect": "non-scaling-stroke" };
-  const plot = new Plot($("#geography-plot"), {
-    size: [900, (900 * size[1]) / size[0]],
-    places,
-    bounds: [0, 0, ...size],
-    radius: 900 / marks / 2,
-    ground: svg("path", { d: land, fill: "#eeece6", ...coast }),
+  const ground = svg("path", { d: land, fill: "#eeece6", ...coast });
+  const plot = new Plot($("#geography-plot"), { places, bounds: [0, 0, ...size], radius: 1, ground });
+  followWidth(plot.element.parentElement, (width) => {
+    plot.radius = width / marks / 2;
+    plot.resize(width, (width * size[1]) / size[0]);
   });
-  makeInteractive(plot, { pick: visit, save: () => saveSvg(plot.element, "geography") });
+  const byPlace = data.columns.at(-1);
+  const save = () => saveSvg(withKey(plot.element, byPlace, undefined, ringRows()), "geography");
+  makeInteractive(plot, "geography", { pick: visit, save });
   plot.paint(placeLook);
-  speakerPlot($("#geography-key"), [260, 220], markRadius * 0.7).paint(placeLook);
+  $("#geography-key").append(placeKey());
 }

@@ -1,6 +1,9 @@
-// What the mouse, the trackpad and the buttons do to a plot.
+// What the mouse, fingers, keys and buttons do to a plot.
 
 const LEAST_DRAG = 4;
+const ZOOM_STEP = 1.6;
+const KEY_STEP = 40;
+const SETTLING = 150; // milliseconds before a view goes into the address
 
 function pointOf(plot, event) {
   const toDrawing = plot.element.getScreenCTM().inverse();
@@ -26,52 +29,90 @@ function showTooltip(index, event) {
   Object.assign(tooltip.style, { left: `${event.clientX + 12}px`, top: `${event.clientY - 30}px` });
 }
 
-function makeInteractive(plot, { pick, save }) {
-  const { element } = plot;
-  let press = null;
-  plot.interactive = true;
-  set(element, {
+// One pointer drags or picks, and two pinch.
+function pointerGestures(plot, pick) {
+  const pointers = new Map();
+  let dragged = false;
+  const grip = () => {
+    const [a, b = a] = pointers.values();
+    const middle = [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
+    return { middle, spread: Math.hypot(a[0] - b[0], a[1] - b[1]) };
+  };
+  return {
     pointerdown(event) {
-      press = { at: pointOf(plot, event), dragged: false };
-      element.setPointerCapture(event.pointerId);
+      pointers.set(event.pointerId, pointOf(plot, event));
+      dragged = pointers.size > 1;
+      plot.element.setPointerCapture(event.pointerId);
     },
     pointermove(event) {
-      const at = pointOf(plot, event);
-      const under = press ? null : speakerAt(plot, at);
+      const [at, from] = [pointOf(plot, event), pointers.get(event.pointerId)];
+      const under = from ? null : speakerAt(plot, at);
       showTooltip(under, event);
-      element.style.cursor = under === null ? "grab" : "pointer";
-      if (!press) return;
-      const step = [at[0] - press.at[0], at[1] - press.at[1]];
-      if (!press.dragged && Math.hypot(...step) < LEAST_DRAG) return;
-      press = { at, dragged: true };
-      plot.move(...step);
+      plot.element.style.cursor = under === null ? "grab" : "pointer";
+      if (!from || (!dragged && Math.hypot(at[0] - from[0], at[1] - from[1]) < LEAST_DRAG)) return;
+      const before = grip();
+      pointers.set(event.pointerId, at);
+      const after = grip();
+      dragged = true;
+      if (before.spread && after.spread) plot.zoom(after.spread / before.spread, before.middle);
+      plot.move(after.middle[0] - before.middle[0], after.middle[1] - before.middle[1]);
     },
     pointerup(event) {
-      const under = press && !press.dragged ? speakerAt(plot, pointOf(plot, event)) : null;
-      press = null;
+      const isClick = pointers.delete(event.pointerId) && !dragged;
+      const under = isClick ? speakerAt(plot, pointOf(plot, event)) : null;
       if (under !== null) pick(under, event.shiftKey);
     },
-    pointercancel: () => (press = null),
+    pointercancel: (event) => pointers.delete(event.pointerId),
     pointerleave: () => showTooltip(null),
     dblclick: (event) => plot.zoom(2, pointOf(plot, event)),
-    // A plain scroll belongs to the page. Browsers report a pinch as a scroll with Ctrl held.
+    // A plain scroll belongs to the page. A trackpad reports a pinch as a scroll with Ctrl held.
     wheel(event) {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       plot.zoom(Math.exp(-Math.max(-40, Math.min(event.deltaY, 40)) / 100), pointOf(plot, event));
     },
-  });
-  // The buttons zoom on the chosen speaker if they are in view, and else on the middle.
+  };
+}
+
+// `key` is the field of the state that holds the plot's view.
+function makeInteractive(plot, key, { pick, save }) {
+  // Buttons and keys zoom on the chosen speaker if they are in view, and else on the middle.
   const chosenPoint = () => [plot.screen[state.speaker]].find((at) => at && plot.isInView(at));
-  const figure = element.closest("figure");
-  $("[data-zoom=in]", figure).onclick = () => plot.zoom(1.6, chosenPoint());
-  $("[data-zoom=out]", figure).onclick = () => plot.zoom(1 / 1.6, chosenPoint());
-  $("[data-zoom=reset]", figure).onclick = () => plot.reset();
+  const zooms = {
+    in: () => plot.zoom(ZOOM_STEP, chosenPoint()),
+    out: () => plot.zoom(1 / ZOOM_STEP, chosenPoint()),
+    reset: () => plot.reset(),
+  };
+  const keys = {
+    ...{ "+": zooms.in, "=": zooms.in, "-": zooms.out, 0: zooms.reset },
+    ArrowLeft: () => plot.move(KEY_STEP, 0),
+    ArrowRight: () => plot.move(-KEY_STEP, 0),
+    ArrowUp: () => plot.move(0, KEY_STEP),
+    ArrowDown: () => plot.move(0, -KEY_STEP),
+  };
+  function keydown(event) {
+    if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    keys[event.key]();
+  }
+  set(plot.element, { ...pointerGestures(plot, pick), keydown });
+  const figure = plot.element.closest("figure");
+  for (const button of $$("[data-zoom]", figure)) button.onclick = zooms[button.dataset.zoom];
   $("[data-save]", figure).onclick = save;
+
+  let timer;
+  plot.afterDrawing = () => {
+    plot.annotate();
+    clearTimeout(timer);
+    timer = setTimeout(() => change({ [key]: plot.view }, { minor: true }), SETTLING);
+  };
   watch(["speaker", "other"], () => plot.reveal(state.speaker));
+  watch([key], () => state[key] !== plot.view && (plot.view = state[key]));
 }
 
 function visit(index, comparing) {
   choose(index, comparing);
-  $("#map").scrollIntoView();
+  const isNew = data.isPlacing && speakers[index].placed && !comparing;
+  $(isNew ? "#speaker" : "#map").scrollIntoView();
+  $(isNew ? "#shown-speaker" : "#map aside").focus({ preventScroll: innerWidth > 900 });
 }

@@ -1,48 +1,57 @@
-// The speaker map, with its colouring and its search.
+// The speaker map, with its colouring and its legend.
 
 const markRadius = Math.min(Math.max(70 / Math.sqrt(speakers.length), 2.6), 6.5);
 
-function speakerPlot(element, size, radius) {
+function speakerPlot(element, radius) {
   const places = speakers.map((speaker) => speaker.at);
   const [[left, right], [bottom, top]] = [0, 1].map((axis) => extent(places.map((at) => at[axis])));
-  return new Plot(element, {
-    size,
-    places,
-    radius,
-    bounds: [left, bottom, right, top],
-    margin: 0.06 * size[1],
-  });
+  return new Plot(element, { places, radius, bounds: [left, bottom, right, top], margin: 0.06 });
 }
 
-const map = speakerPlot($("#map-plot"), [700, 540], markRadius * 1.15);
-makeInteractive(map, { pick: choose, save: () => saveSvg(withLegend(map.element), "speaker_map") });
+// The query may begin any word of a name or of a cell, so that "male" does not find "female".
+function queryTest() {
+  const escaped = state.query.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(`(?<!\\p{LC})${escaped}`, "iu");
+  return (index) => [speakers[index].name, ...speakers[index].cells].some((t) => pattern.test(t));
+}
+
+function pickedOut() {
+  const [{ column, level }, matches] = [state, queryTest()];
+  const atLevel = (index) => level === null || !column.codes || levelOf(column, index) === level;
+  return (index) => matches(index) && atLevel(index);
+}
+
+function saveMap() {
+  const picked = [state.level, state.query && `“${state.query}”`].filter(Boolean).join(" and ");
+  const more = [...ringRows(), ...(picked ? [{ label: `pale: not ${picked}` }] : [])];
+  saveSvg(withKey(map.element, state.column, undefined, more), "speaker_map");
+}
+
+function levelButton({ level, look, label }) {
+  const click = () => change({ level: state.level === level ? null : level });
+  return html("button", { "data-level": level, click }, legendMark(look), label);
+}
+
+const map = speakerPlot($("#map-plot"), markRadius * 1.15);
+followWidth($("#map figure"), (width) => {
+  map.radius = markRadius * Math.min(1.15, 0.4 + width / 900);
+  map.resize(width, Math.min(Math.max(0.77 * width, 320), 600));
+});
+makeInteractive(map, "map", { pick: choose, save: saveMap });
 
 set(
   $("#colour-by"),
   { change: (event) => change({ column: data.columns[event.target.selectedIndex], level: null }) },
   data.columns.map((column) => html("option", {}, column.name.replaceAll("_", " "))),
-).selectedIndex = data.firstColumn;
-
-set(
-  $("#names"),
-  {},
-  speakers.map(({ name }) => html("option", { value: name })),
 );
 
-// Typing picks out every speaker whose name or row matches. Enter chooses one.
-set($("#search"), {
-  input: (event) => change({ query: event.target.value.trim().toLowerCase() }),
-  change({ target }) {
-    const matches = [...speakers.keys()].filter(matchesQuery);
-    const found =
-      byName.get(target.value) ?? (state.query && matches.length === 1 ? matches[0] : null);
-    if (found === null) return matches.length || tell(`No speaker matches “${target.value}”.`);
-    target.value = "";
-    change({ query: "", speaker: found, other: null });
-  },
+watch(["column", "level", "query"], () => map.paint(looksBy(state.column), pickedOut()));
+watch(["column"], () => {
+  $("#colour-by").selectedIndex = data.columns.indexOf(state.column);
+  const entry = state.column.codes ? levelButton : legendEntry;
+  fill($("#map .legend"), legendRows(state.column).map(entry));
 });
-
-watch(["column", "level", "query"], () => map.paint(looksBy(state.column), isPickedOut));
-watch(["column", "level"], () =>
-  fill($("#map .legend"), legendRows(state.column).map(legendEntry)),
-);
+watch(["column", "level"], () => {
+  for (const button of $$("#map [data-level]"))
+    button.setAttribute("aria-pressed", button.dataset.level === state.level);
+});

@@ -1,26 +1,30 @@
-// The rest of the page: links to speakers, switches between panes, and the first speaker shown.
+// The rest of the page: links to speakers and pairs, downloads, and tables on a narrow screen.
 
 document.addEventListener("click", (event) => {
-  const index = event.target.dataset?.speaker;
-  if (index !== undefined) visit(Number(index), event.shiftKey);
+  const { speaker, pair } = event.target.dataset ?? {};
+  if (speaker !== undefined) visit(Number(speaker), event.shiftKey);
+  if (pair !== undefined) change({ pair });
 });
 
-for (const select of $$("[data-switch]")) {
-  select.onchange = () => {
-    for (const option of select.options)
-      document.getElementById(option.value).hidden = !option.selected;
-  };
+for (const image of $$("figure img")) {
+  $(".downloads a", image.closest("figure"))?.setAttribute("href", image.src);
 }
 
-// The page holds these figures, so they can be saved even when it was sent alone.
-for (const image of $$("figure > img")) {
-  const link = $(".downloads a", image.parentNode);
-  set(link, { download: decodeURIComponent(link.pathname.split("/").pop()), href: image.src });
+// A table that does not fit becomes a list, in which each cell carries its heading.
+function fitTables() {
+  const tables = $$("table:not(.matrix)").filter((table) => $("th", table));
+  for (const table of tables) table.classList.remove("stacked");
+  for (const table of tables.filter((own) => own.offsetWidth > own.parentNode.clientWidth + 1)) {
+    const [headings, ...rows] = table.rows;
+    for (const own of rows.flatMap((row) => [...row.cells]))
+      own.dataset.heading = headings.cells[own.cellIndex].textContent;
+    table.classList.add("stacked");
+  }
 }
 
-choose(
-  Math.max(
-    speakers.findIndex((speaker) => speaker.placed),
-    0,
-  ),
-);
+bind($("#pair"), "pair");
+watch(["pair"], () => {
+  for (const pane of $$(".pair")) pane.hidden = pane.id !== state.pair;
+  fitTables();
+});
+followWidth($("main"), fitTables);

@@ -1,83 +1,78 @@
 // What is known of the chosen speaker.
 
-const nameButton = (index) =>
-  html(
-    "button",
-    { class: "name", click: (event) => choose(index, event.shiftKey) },
-    speakers[index].name,
+function nearestEntry([name, away]) {
+  const index = byName.get(name);
+  const isOnMap = index !== undefined;
+  const click = (event) => choose(index, event.shiftKey);
+  return html(
+    "li",
+    {},
+    isOnMap ? html("button", { class: "name", click }, name) : html("span", {}, name),
+    isOnMap && groupColumn && html("small", {}, groupOf(index)),
+    html("small", {}, short(away)),
   );
+}
 
-const phoneWithExample = ([symbol, word]) => [
-  ", ",
-  html(
-    "span",
-    { class: "phone" },
-    html("span", { class: "ipa" }, `/${symbol}/`),
-    word && " ",
-    html("i", {}, word),
-  ),
-];
-
-function strengthLine({ strength, interval, placed }) {
+function strengthLine({ strength, interval, seconds }) {
   if (strength === null) return null;
-  const earlier = speakers.filter((other) => !other.placed);
-  const weaker = earlier.filter((other) => other.strength !== null && other.strength < strength);
-  const share = Math.round((100 * weaker.length) / Math.max(earlier.length - !placed, 1));
   return html(
     "p",
     {},
-    "Strength ",
-    html("b", {}, short(strength)),
-    interval && ` (${interval.map(short).join(" to ")})`,
-    `, above ${share}% of the ${placed ? "earlier speakers" : "others"}.`,
+    ["Strength is ", html("b", {}, strength.toFixed(2))],
+    interval && ` (95% interval ${interval.map((end) => end.toFixed(2)).join(" to ")})`,
+    seconds && `, from ${Math.round(seconds)} seconds of speech`,
+    `. The ${data.hasReference ? "reference " : ""}speakers average 1.`,
   );
 }
 
-function describe(speaker) {
-  const cells = speaker.cells.map(
-    (text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`,
-  );
-  const nearest = speaker.nearest.map(([other, distance]) =>
-    html("li", {}, nameButton(other), html("small", {}, short(distance))),
-  );
+function groupLine({ group }) {
+  if (!group) return data.hasGroups && html("p", {}, "None of the groups fits.");
+  const name = html("b", {}, group.name);
+  return html("p", {}, "The likeliest group is ", name, ` (${group.probability}).`);
+}
+
+// The words and phones that lie further from the reference than chance would put them.
+function markedLines(index) {
+  const { words, phones } = speakers[index];
+  const furthest = (word) =>
+    [...parts.labels.keys()]
+      .filter((part) => parts.labels[part] === word)
+      .sort((p, q) => deviation(index, q) - deviation(index, p))[0];
+  const wordButton = (word) => [playButton(clipOf(index, furthest(word))), " "];
+  const phone = ([symbol, clip]) =>
+    html("span", { class: "phone" }, html("span", { class: "ipa" }, symbol), clip ? [" in ", playButton(clip)] : []);
+  if (!words.length && !phones.length) return [html("p", {}, "No word or phone stands out.")];
   return [
-    html("h3", {}, speaker.name),
-    html(
-      "p",
-      {},
-      html("small", {}, [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · ")),
-    ),
-    strengthLine(speaker),
-    speaker.flags && html("p", { class: "flags" }, "Take care: ", html("b", {}, speaker.flags), "."),
-    data.hasGroups && !speaker.group && html("p", {}, "Not clearly like any of the groups."),
-    speaker.group &&
-      html(
-        "p",
-        {},
-        "Likeliest group ",
-        html("b", {}, speaker.group.name),
-        ` (${speaker.group.probability}).`,
-      ),
-    speaker.phones.length &&
-      html("p", {}, "Furthest phones: ", speaker.phones.flatMap(phoneWithExample).slice(1)),
-    nearest.length && html("h4", {}, "Nearest speakers"),
-    html("ol", { class: "nearest" }, nearest),
+    words.length && html("p", { class: "marked" }, "Marked words: ", words.flatMap(wordButton)),
+    phones.length && html("p", {}, "Marked phones: ", withCommas(phones.map(phone))),
   ];
 }
 
-set($("#compare"), {
-  change({ target }) {
-    if (!target.value) return change({ other: null });
-    const typed = target.value.trim().toLowerCase();
-    const found =
-      byName.get(target.value) ?? speakers.findIndex(({ name }) => name.toLowerCase() === typed);
-    if (found < 0) return tell(`No speaker is called “${target.value}”.`);
-    choose(found, true);
-  },
-});
+const flagLine = ({ flags }) =>
+  flags && html("p", { class: "warning" }, "Flagged: ", html("b", {}, flags), ".");
 
-watch(["speaker", "other"], () => {
-  if (state.speaker === null) return;
-  fill($("#panel"), describe(speakers[state.speaker]));
-  $("#compare").value = speakers[state.other]?.name ?? "";
-});
+function describe(index) {
+  const speaker = speakers[index];
+  const cells = speaker.cells.map(
+    (text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`,
+  );
+  const facts = [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · ");
+  return [
+    html("button", { id: "clear", class: "button", click: () => choose(null) }, "Clear"),
+    html("h3", {}, speaker.name),
+    html("p", {}, html("small", {}, facts)),
+    flagLine(speaker),
+    strengthLine(speaker),
+    groupLine(speaker),
+    ...markedLines(index),
+    speaker.nearest.length && html("h4", {}, "Nearest speakers"),
+    html("ol", { class: "nearest" }, speaker.nearest.map(nearestEntry)),
+  ];
+}
+
+const HINT = "Click a mark, or find a name, to see that speaker's nearest speakers and hear them.";
+
+watch(["speaker"], () =>
+  fill($("#panel"), state.speaker === null ? html("p", {}, HINT) : describe(state.speaker)),
+);
+set($("#map"), { keydown: (event) => event.key === "Escape" && !event.target.value && choose(null) });

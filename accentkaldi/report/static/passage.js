@@ -10,7 +10,7 @@ function shadedParts(values, darkest, readers) {
     if (value === null)
       return html("button", { ...look, disabled: "", title: "not spoken" }, parts.labels[part]);
     const style = `background: ${shade((value - 1) / (darkest - 1))}`;
-    const click = (event) => play(readers, part, event.target);
+    const click = (event) => play(readers.map((reader) => clipOf(reader, part)), event.target);
     return html("button", { ...look, style, title: value.toFixed(2), click }, parts.labels[part]);
   });
   return html(
@@ -41,43 +41,52 @@ function againstReference(speaker) {
   ];
 }
 
+// Their true distance, its rank among the first speaker's, and what is usual.
+function howFar(a, b) {
+  const [own, { usual }] = [distance(a, b), data.distances];
+  const yardsticks = [
+    usual.nearest !== null && `${short(usual.nearest)} for nearest neighbours`,
+    usual.same_group !== null && `${short(usual.same_group)} within a group`,
+    usual.any_pair !== null && `${short(usual.any_pair)} for any pair`,
+  ].filter(Boolean);
+  if (own === null) return html("p", {}, "The page holds no distance for this pair.");
+  const others = [...speakers.keys()].filter((i) => i !== a && i !== b).map((i) => distance(a, i));
+  const nearer = others.filter((other) => other !== null && other < own).length;
+  const rank = ` ${nearer} of the other ${others.length} are nearer to ${speakers[a].name}.`;
+  return html(
+    "p",
+    { id: "how-far" },
+    ["Their distance is ", html("b", {}, short(own)), "."],
+    !others.includes(null) && rank,
+    yardsticks.length && ` Typical distances are ${yardsticks.join(", ")}.`,
+  );
+}
+
 function betweenSpeakers(a, b) {
   const values = parts.labels.map((_, part) => difference(a, b, part));
   const shared = [...values.keys()].filter((part) => values[part] !== null);
-  if (!shared.length) return html("p", {}, `They have no ${parts.kind} in common.`);
-  const mean = shared.reduce((sum, part) => sum + values[part], 0) / shared.length;
-  const playButton = (speaker, part) =>
+  const heading = [html("h4", {}, `${speakers[a].name} against ${speakers[b].name}`), howFar(a, b)];
+  if (!shared.length) return [...heading, html("p", {}, `They have no ${parts.kind} in common.`)];
+  const row = (part) =>
     html(
-      "button",
-      { class: "play", click: (event) => play([speaker], part, event.target) },
-      `▶ ${speakers[speaker].name}`,
-    );
-  const rows = shared
-    .sort((p, q) => values[q] - values[p])
-    .slice(0, MOST_DIFFERENT)
-    .map((part) =>
-      html(
-        "tr",
-        {},
-        html("td", {}, parts.labels[part], " ", html("small", {}, values[part].toFixed(1))),
-        [a, b].map((speaker) => html("td", {}, playButton(speaker, part))),
-      ),
-    );
-  return [
-    html("h4", {}, `${speakers[a].name} against ${speakers[b].name}`),
-    html(
-      "p",
+      "tr",
       {},
-      `Their ${parts.kind}s are about ${mean.toFixed(1)} times as far apart as a typical pair's.`,
-    ),
+      html("td", {}, parts.labels[part]),
+      [a, b].map((own) => html("td", {}, playButton(clipOf(own, part), speakers[own].name))),
+    );
+  const furthest = shared.sort((p, q) => values[q] - values[p]).slice(0, MOST_DIFFERENT);
+  return [
+    ...heading,
     shadedParts(values, DARKEST_DIFFERENCE, [a, b]),
     shadeKey(DARKEST_DIFFERENCE),
-    html("table", { class: "differences" }, rows),
+    html("h4", {}, `The ${parts.kind}s that differ most, roughly`),
+    html("table", { class: "differences" }, furthest.map(row)),
   ];
 }
 
 watch(["speaker", "other"], () => {
   const { speaker, other } = state;
-  if (speaker === null) return;
-  fill($("#passage"), other === null ? againstReference(speaker) : betweenSpeakers(speaker, other));
+  if (speaker === null) return fill($("#passage"));
+  const isAlone = other === null || other === speaker;
+  fill($("#passage"), isAlone ? againstReference(speaker) : betweenSpeakers(speaker, other));
 });

@@ -1,40 +1,61 @@
 // A scatter plot of speakers that can be zoomed, dragged and clicked. Both maps are one.
 
 const MOST_ZOOM = 200;
-const REACH = 14; // how near a click must be, in units of the drawing
+const REACH = 14; // how near a click must be, in pixels
 const MOST_LABELS = 60;
 
 class Plot {
   // `places` holds [x, y, nudge x, nudge y] for each speaker, or null, with y upwards.
   // `bounds` is [left, bottom, right, top], and `ground` is drawn beneath, in the same units.
-  constructor(element, { size, places, bounds, radius, margin = 0, ground = null }) {
-    Object.assign(this, { element, size, places, bounds, radius, margin, ground });
+  constructor(element, { places, bounds, radius, margin = 0, ground = null }) {
+    Object.assign(this, { element, places, bounds, radius, margin, ground, size: [1, 1] });
     this.shown = [...places.keys()].filter((index) => places[index]);
     this.marks = places.map(() => svg("path"));
-    this.overlay = svg("g", { "font-family": FONT, "font-size": 12 });
+    this.overlay = svg("g");
     const outline = { stroke: ground ? "#333" : "white", "stroke-width": 0.12 };
-    const marks = svg(
-      "g",
-      outline,
-      this.shown.map((index) => this.marks[index]),
-    );
-    set(element, { viewBox: `0 0 ${size[0]} ${size[1]}` }, ground, marks, this.overlay);
+    const marks = this.shown.map((index) => this.marks[index]);
+    set(element, {}, ground, svg("g", outline, marks), this.overlay);
     this.reset();
+  }
+
+  resize(width, height) {
+    this.size = [width, Math.round(height)];
+    set(this.element, sized(...this.size));
+    this.draw();
+  }
+
+  // Pixels to a unit of the places. At a magnification of 1, everything is in view.
+  get scale() {
+    const [left, bottom, right, top] = this.bounds;
+    const [width, height] = this.size.map((side) => side - 2 * this.margin * this.size[1]);
+    return this.magnification / (Math.max((right - left) / width, (top - bottom) / height) || 1);
+  }
+
+  // The magnification and the centre as text, which is empty if everything is in view.
+  get view() {
+    const numbers = [this.magnification, ...this.centre].map((value) => +value.toPrecision(6));
+    return this.magnification === 1 ? "" : numbers.join("_");
+  }
+
+  set view(text) {
+    const [magnification, x, y] = text.split("_").map(Number);
+    if (!(magnification > 1 && Number.isFinite(x + y))) return this.reset();
+    this.magnification = Math.min(magnification, MOST_ZOOM);
+    this.centre = [x, y];
+    this.move(0, 0);
   }
 
   reset() {
     const [left, bottom, right, top] = this.bounds;
-    const [width, height] = this.size.map((side) => side - 2 * this.margin);
-    this.fit = 1 / (Math.max((right - left) / width, (top - bottom) / height) || 1);
-    this.scale = this.fit;
+    this.magnification = 1;
     this.centre = [(left + right) / 2, (bottom + top) / 2];
     this.draw();
   }
 
-  toScreen([x, y, nudgeX = 0, nudgeY = 0]) {
+  toScreen([x, y, nudgeX = 0, nudgeY = 0], scale = this.scale) {
     return [
-      this.size[0] / 2 + (x - this.centre[0]) * this.scale + 2 * this.radius * nudgeX,
-      this.size[1] / 2 - (y - this.centre[1]) * this.scale - 2 * this.radius * nudgeY,
+      this.size[0] / 2 + (x - this.centre[0]) * scale + 2 * this.radius * nudgeX,
+      this.size[1] / 2 - (y - this.centre[1]) * scale - 2 * this.radius * nudgeY,
     ];
   }
 
@@ -43,6 +64,7 @@ class Plot {
   }
 
   move(right, down) {
+    if (this.magnification === 1) return;
     const [left, bottom, ...far] = this.bounds;
     const wanted = [this.centre[0] - right / this.scale, this.centre[1] + down / this.scale];
     this.centre = [left, bottom].map((near, axis) =>
@@ -53,16 +75,16 @@ class Plot {
 
   // The point under [x, y] stays there.
   zoom(factor, [x, y] = this.size.map((side) => side / 2)) {
-    const scale = Math.min(Math.max(this.scale * factor, this.fit), this.fit * MOST_ZOOM);
-    if (scale === this.fit) return this.reset();
-    const growth = scale / this.scale - 1;
-    this.scale = scale;
+    const magnification = Math.min(Math.max(this.magnification * factor, 1), MOST_ZOOM);
+    if (magnification < 1.001) return this.reset();
+    const growth = magnification / this.magnification - 1;
+    this.magnification = magnification;
     this.move((this.size[0] / 2 - x) * growth, (this.size[1] / 2 - y) * growth);
   }
 
   reveal(index) {
     if (!this.places[index] || this.isInView(this.screen[index])) return this.annotate();
-    this.centre = this.places[index];
+    this.centre = this.places[index].slice(0, 2);
     this.draw();
   }
 
@@ -75,11 +97,12 @@ class Plot {
   }
 
   drawnRadius() {
-    return this.ground ? this.radius : this.radius * Math.min((this.scale / this.fit) ** 0.25, 1.6);
+    return this.ground ? this.radius : this.radius * Math.min(this.magnification ** 0.25, 1.6);
   }
 
   draw() {
-    this.screen = this.places.map((place) => place && this.toScreen(place));
+    const { scale } = this;
+    this.screen = this.places.map((place) => place && this.toScreen(place, scale));
     const radius = this.drawnRadius();
     for (const index of this.shown) {
       const [x, y] = this.screen[index].map((value) => value.toFixed(1));
@@ -89,11 +112,8 @@ class Plot {
       );
     }
     const [x, y] = this.toScreen([0, 0]);
-    this.ground?.setAttribute(
-      "transform",
-      `translate(${x} ${y}) scale(${this.scale} ${-this.scale})`,
-    );
-    if (this.interactive) this.annotate();
+    this.ground?.setAttribute("transform", `translate(${x} ${y}) scale(${scale} ${-scale})`);
+    this.afterDrawing?.();
   }
 
   // Rings for the chosen and the new speakers, and as many names as there is room for.
@@ -101,10 +121,8 @@ class Plot {
     const radius = this.drawnRadius();
     const visible = (index) => this.screen[index] && this.isInView(this.screen[index]);
     const chosen = [state.speaker, state.other].filter(visible);
-    const ringed = [
-      ...chosen,
-      ...this.shown.filter((index) => speakers[index].placed && visible(index)),
-    ];
+    const placed = this.shown.filter((index) => data.isPlacing && speakers[index].placed);
+    const ringed = [...new Set([...chosen, ...placed.filter(visible)])];
     const rings = ringed.map((index) => {
       const [cx, cy] = this.screen[index];
       const weight = chosen.includes(index) ? 2.5 : 1.2;
@@ -117,9 +135,10 @@ class Plot {
         "stroke-width": weight,
       });
     });
-    const zoomedOutGround = this.ground && this.scale === this.fit;
+    const zoomedOutGround = this.ground && this.magnification === 1;
     const others = zoomedOutGround ? [] : (this.bright ?? []).filter(visible);
-    const named = new Set([...ringed, ...(others.length <= MOST_LABELS ? others : [])]);
+    const fit = others.length <= Math.min(MOST_LABELS, this.size[0] / 12);
+    const named = new Set([...ringed, ...(fit ? others : [])]);
     fill(this.overlay, rings, this.labels([...named].slice(0, MOST_LABELS), ringed, radius));
   }
 

@@ -1,85 +1,97 @@
-// The chosen speaker's vowels and variants, beside the reference speakers' means.
+// One speaker's vowels and variants, beside the reference speakers' means.
 
-const sounds = JSON.parse($("#sound-data").textContent);
-const CHART = { width: 560, height: 420, margin: 48, own: "#d55e00", usual: "#777777" };
+const { sounds } = data;
+const USUAL = "#777777";
+const AROUND = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 
-// Both axes run backwards from the top right corner, as in every vowel chart.
-function vowelAxis(values, from, to, step) {
-  const [least, most] = extent(values);
-  const [low, high] = [Math.floor(least / step - 0.3), Math.ceil(most / step + 0.3)];
-  const ticks = Array.from({ length: high - low + 1 }, (_, n) => (low + n) * step);
-  return { ticks, at: (hz) => from + ((hz / step - low) / (high - low)) * (to - from) };
-}
-
-function vowelChart(speaker) {
-  const said = sounds.vowels.filter(({ f1 }) => f1.values[speaker] !== null);
-  if (!said.length) return html("p", { class: "absent" }, "This speaker's vowels are not here.");
-  const { width, height, margin, own, usual } = CHART;
-  const both = (name) => said.flatMap((vowel) => [vowel[name].usual, vowel[name].values[speaker]]);
-  const x = vowelAxis(both("f2"), width - margin, 20, 200);
-  const y = vowelAxis(both("f1"), margin, height - 10, 100);
-  const text = (x, y, words, more) => svg("text", { x, y, "text-anchor": "middle", ...more }, words);
-  const line = (x1, y1, x2, y2, stroke) => svg("line", { x1, y1, x2, y2, stroke });
-  const grid = [
-    ...x.ticks.map((hz) => line(x.at(hz), margin, x.at(hz), height - 10, "#eceef0")),
-    ...y.ticks.map((hz) => line(20, y.at(hz), width - margin, y.at(hz), "#eceef0")),
-    ...x.ticks.map((hz) => text(x.at(hz), margin - 8, `${hz}`)),
-    ...y.ticks.map((hz) => text(width - margin + 20, y.at(hz) + 4, `${hz}`)),
-    text(width / 2, 16, "F2 across and F1 down (Hz, normalised)"),
-  ];
-  const marks = said.flatMap(({ name, ipa, f1, f2 }) => {
-    const [cx, cy] = [x.at(f2.values[speaker]), y.at(f1.values[speaker])];
-    const known = f1.usual !== null;
+// Each label goes to the nearest place where it hides least, on a line if that is not close.
+function placedLabels(wanted, dots, width) {
+  const taken = dots.map(([x, y]) => ({ x, y, halfWidth: 4, halfHeight: 4 }));
+  const overlap = (a, b) =>
+    Math.max(a.halfWidth + b.halfWidth - Math.abs(a.x - b.x), 0) *
+    Math.max(a.halfHeight + b.halfHeight - Math.abs(a.y - b.y), 0);
+  return wanted.flatMap(({ text, at: [x, y] }) => {
+    const [halfWidth, halfHeight] = [3.6 * text.length + 1, 6.5];
+    const boxes = [5, 16, 30].flatMap((gap) =>
+      AROUND.map(([across, down]) => ({
+        ...{ halfWidth, halfHeight, edge: gap > 5 && [x + across * gap, y + down * gap] },
+        ...{ x: x + across * (halfWidth + gap), y: y + down * (halfHeight + gap) },
+      })),
+    );
+    const isOutside = (box) => box.x < halfWidth || box.x + halfWidth > width;
+    const costs = boxes.map((box) => taken.reduce((sum, t) => sum + overlap(box, t), 1e4 * isOutside(box)));
+    const box = boxes[costs.indexOf(Math.min(...costs))];
+    taken.push(box);
     return [
-      known && line(x.at(f2.usual), y.at(f1.usual), cx, cy, "#bbbbbb"),
-      known && svg("circle", { cx: x.at(f2.usual), cy: y.at(f1.usual), r: 2.5, fill: usual }),
-      svg("circle", { cx, cy, r: 4, fill: own }),
-      text(cx, cy - 8, ipa === name ? ipa : `${ipa} ${name}`, HALO),
+      box.edge && svg("path", { d: `M${x} ${y}L${box.edge}`, stroke: USUAL, "stroke-dasharray": "1 2" }),
+      svg("text", { x: box.x, y: box.y + 4, "text-anchor": "middle", "font-size": 11, ...HALO }, text),
     ];
   });
-  const look = { viewBox: `0 0 ${width} ${height}`, "font-family": FONT, "font-size": 12 };
-  const drawing = svg("svg", { ...look, role: "img", "aria-label": "Vowel chart" }, grid, marks);
-  const save = () => saveSvg(drawing, `${speakers[speaker].name}-vowels`);
-  const key = sounds.clear ? "Orange is the speaker, and grey the reference speakers. " : "";
-  const caption = html("p", {}, html("small", {}, key), html("button", { click: save }, "Save"));
-  return [drawing, caption];
+}
+
+// Both axes run backwards from the top right corner, as in every vowel chart.
+function vowelChart(speaker, width) {
+  const said = sounds.vowels.filter(({ f1, f2 }) => f1.values[speaker] && f2.values[speaker]);
+  if (!said.length) return [];
+  const [height, top, right] = [Math.max(Math.round(0.8 * width), 400), 40, width - 38];
+  const both = (name) => said.flatMap((vowel) => [vowel[name].usual, vowel[name].values[speaker]]);
+  const [across, down] = [ticksFor(both("f2"), width / 60), ticksFor(both("f1"), 7)];
+  const [x, y] = [scaleFor(across, right, 16), scaleFor(down, top, height - 30)];
+  const text = (x, y, words, more) => svg("text", { x, y, "text-anchor": "middle", ...more }, words);
+  const line = (from, to, stroke) => svg("path", { d: `M${from}L${to}`, stroke });
+  const dot = ([cx, cy], fill) => svg("circle", { cx, cy, r: fill === OWN ? 4 : 2.5, fill });
+  const points = said.map(({ name, ipa, f1, f2 }) => ({
+    text: ipa === name ? ipa : `${ipa} ${name}`,
+    at: [x(f2.values[speaker]), y(f1.values[speaker])],
+    usual: f1.usual && f2.usual && [x(f2.usual), y(f1.usual)],
+  }));
+  const compared = points.filter(({ usual }) => usual);
+  const dots = [...points.map(({ at }) => at), ...compared.map(({ usual }) => usual)];
+  const { name } = speakers[speaker];
+  const key = [
+    svg("tspan", { fill: OWN }, `● ${name}`),
+    compared.length && svg("tspan", { fill: USUAL, dx: 14 }, "• reference speakers"),
+  ];
+  const drawing = svg(
+    "svg",
+    { ...sized(width, height), class: "chart", role: "img", "aria-label": "Vowel chart" },
+    across.flatMap((hz) => [line([x(hz), top], [x(hz), height - 30], "#eceef0"), text(x(hz), top - 8, `${hz}`)]),
+    down.flatMap((hz) => [line([16, y(hz)], [right, y(hz)], "#eceef0"), text(right + 20, y(hz) + 8, `${hz}`)]),
+    text(width / 2, 14, "F2 across and F1 down (Hz, normalised)"),
+    compared.flatMap(({ at, usual }) => [line(usual, at, "#bbbbbb"), dot(usual, USUAL)]),
+    points.map(({ at }) => dot(at, OWN)),
+    placedLabels(points, dots, right),
+    text(width / 2, height - 8, key),
+  );
+  return withSaveButton(drawing, "Front is to the left, and high is at the top. ", `${name}-vowels`);
 }
 
 function soundTable(speaker) {
-  const row = (name, { usual, values }, show) =>
-    values[speaker] !== null &&
+  const row = (name, { usual, values, clips }, show) =>
+    values[speaker] != null &&
     html(
       "tr",
       {},
-      html("td", {}, name),
+      html("td", {}, name, clips?.[speaker] ? [" ", playButton(clips[speaker])] : []),
       [values[speaker], usual].map((v) => html("td", { class: "number" }, v !== null && show(v))),
     );
-  const headers = ["Speaker", "Reference"].map((name) => html("th", { class: "number" }, name));
-  return html(
-    "table",
-    {},
-    html("tr", {}, html("th", {}, "Measure"), headers),
-    sounds.variants.map((variant) => row(variant.name, variant, (share) => `${share}%`)),
+  const rows = [
+    ...sounds.variants.map((variant) => row(variant.name, variant, (share) => `${share}%`)),
     row("syllables a second", sounds.rate, (tenths) => (tenths / 10).toFixed(1)),
-    row("nPVI", sounds.npvi, String),
-  );
+    row("rhythm (nPVI)", sounds.npvi, String),
+  ].filter(Boolean);
+  const headers = ["Speaker", "Reference"].map((name) => html("th", { class: "number" }, name));
+  const heading = html("tr", {}, html("th", {}, "Variants and timing"), headers);
+  return rows.length && html("table", { class: "plain" }, heading, rows);
 }
 
-function clearDifferences(speaker) {
-  if (!sounds.clear || sounds.npvi.values[speaker] === null) return null;
-  const found = sounds.clear[speaker];
-  if (!found.length) return html("p", {}, "Nothing lies clearly outside the reference speakers' range.");
-  const items = found.map((sentence) => html("li", {}, sentence));
-  return [html("p", {}, "Clearly outside the reference speakers' range:"), html("ul", {}, items)];
-}
-
-if (sounds) {
-  const options = speakers.map(({ name }, value) => html("option", { value }, name));
-  set($("#sounds-speaker"), { change: ({ target }) => choose(Number(target.value)) }, options);
-  watch(["speaker"], () => {
-    if (state.speaker === null) return;
-    $("#sounds-speaker").value = state.speaker;
-    fill($("#speaker-vowels"), vowelChart(state.speaker));
-    fill($("#speaker-sounds"), clearDifferences(state.speaker), soundTable(state.speaker));
-  });
+function unusualSounds(speaker) {
+  const found = sounds.unusual[speaker];
+  if (!found.length) {
+    const nothing = "No vowel or variant lies clearly outside the reference speakers' range.";
+    return [sounds.hasNorms && html("p", {}, nothing)];
+  }
+  const item = ([sentence, clip]) => html("li", {}, sentence, clip ? [" ", playButton(clip)] : []);
+  const heading = html("p", {}, "These lie clearly outside the reference speakers' range:");
+  return [heading, html("ul", { class: "notes" }, found.map(item))];
 }

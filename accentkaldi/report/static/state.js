@@ -1,12 +1,43 @@
-// What the reader has chosen. Every view redraws from this.
+// What the reader has chosen. Every view redraws from this, and the page's address holds it, so
+// that Back, a reload and a shared link restore it.
 
-const state = {
-  speaker: null,
-  other: null, // the speaker being compared with
-  column: data.columns[data.firstColumn],
-  level: null, // the one value of that column to pick out
-  query: "",
+const valuesOf = (selector) => $$(`${selector} option`).map((option) => option.value);
+const oneOf = (selector) => (text) => (valuesOf(selector).includes(text) ? text : undefined);
+const speakerField = { write: (index) => speakers[index].name, read: (name) => byName.get(name) };
+
+// How each choice starts, and how it is written in the address and read back.
+const FIELDS = {
+  speaker: { start: null, ...speakerField },
+  other: { start: null, ...speakerField }, // the speaker being compared with
+  column: {
+    start: data.columns[data.firstColumn],
+    write: (column) => column.name,
+    read: (name) => data.columns.find((column) => column.name === name),
+  },
+  level: { start: null, read: (text) => text }, // the one value of that column to pick out
+  query: { start: "", read: (text) => text },
+  pair: { start: valuesOf("#pair")[0], read: oneOf("#pair") },
+  cluster: { start: "", read: oneOf("#tree-part") },
+  map: { start: "", read: (text) => text }, // each plot's zoom and centre
+  geography: { start: "", read: (text) => text },
 };
+
+function fromAddress() {
+  const given = new URLSearchParams(location.search);
+  const value = (key, { start, read }) => (given.has(key) ? read(given.get(key)) : null) ?? start;
+  return Object.fromEntries(Object.entries(FIELDS).map(([key, own]) => [key, value(key, own)]));
+}
+
+function toAddress() {
+  const address = new URL(location);
+  for (const [key, { start, write = String }] of Object.entries(FIELDS)) {
+    if (state[key] === start) address.searchParams.delete(key);
+    else address.searchParams.set(key, write(state[key]));
+  }
+  return address.href;
+}
+
+const state = fromAddress();
 const watchers = [];
 
 function watch(keys, redraw) {
@@ -14,9 +45,27 @@ function watch(keys, redraw) {
   redraw();
 }
 
-function change(changes) {
+// If a redraw removes the control that had the focus, the box that held it takes the focus.
+function apply(changes) {
+  const changed = Object.keys(changes).filter((key) => changes[key] !== state[key]);
+  const focused = document.activeElement;
+  const holder = focused.parentElement?.closest("[tabindex]");
   Object.assign(state, changes);
-  for (const { keys, redraw } of watchers) if (keys.some((key) => key in changes)) redraw();
+  for (const { keys, redraw } of watchers) if (keys.some((key) => changed.includes(key))) redraw();
+  if (!focused.checkVisibility()) holder?.focus({ preventScroll: true });
+  return changed.length;
+}
+
+// Back undoes a choice, but not each letter typed or each step of a drag.
+function change(changes, { minor = false } = {}) {
+  if (apply(changes)) history[minor ? "replaceState" : "pushState"](null, "", toAddress());
+}
+
+addEventListener("popstate", () => apply(fromAddress()));
+
+function bind(select, key) {
+  select?.addEventListener("change", () => change({ [key]: select.value }));
+  if (select) watch([key], () => (select.value = state[key]));
 }
 
 function choose(speaker, comparing = false) {
@@ -24,10 +73,5 @@ function choose(speaker, comparing = false) {
   change(second ? { other: speaker } : { speaker, other: null });
 }
 
-function matchesQuery(index) {
-  const { name, cells } = speakers[index];
-  return [name, ...cells].some((text) => text.toLowerCase().includes(state.query));
-}
-
-const isPickedOut = (index) =>
-  matchesQuery(index) && (state.level === null || state.column.codes[index] === state.level);
+// A browser would otherwise put back what a control showed before, whatever the address says.
+for (const control of $$("select, input")) control.autocomplete = "off";

@@ -1,7 +1,8 @@
 // The speaker tree, with a full row for every name. Nodes are the leaves, then the joins.
 
 const ROW = 17;
-const TREE = { width: 560, left: 26, right: 370, top: 44 };
+const TREE = { width: 0, left: 26, right: 0, top: 44 }; // the names lie beyond `right`
+const LETTER = 6.7; // pixels
 
 // The joins whose leaves are all wanted, and the row of each node that remains.
 function pruned(isWanted) {
@@ -38,13 +39,15 @@ function treeAxis() {
 
 // A long name is narrowed to fit, since its end may be what tells it apart.
 const squeezed = (leaf) =>
-  speakers[leaf].name.length > 26 && { textLength: 176, lengthAdjust: "spacingAndGlyphs" };
+  LETTER * speakers[leaf].name.length > TREE.width - TREE.right - 14 && {
+    textLength: TREE.width - TREE.right - 14,
+    lengthAdjust: "spacingAndGlyphs",
+  };
+
+const isInPart = (index) => !state.cluster || speakers[index].cluster === Number(state.cluster);
 
 function drawTree() {
-  const cluster = $("#tree-part").value;
-  const { leaves, joins, rows } = pruned(
-    (index) => !cluster || speakers[index].cluster === Number(cluster),
-  );
+  const { leaves, joins, rows } = pruned(isInPart);
   const { heights } = data.tree;
   const x = (node) => treeX(heights[node]);
   const y = (node) => TREE.top + ROW * rows.get(node);
@@ -65,16 +68,14 @@ function drawTree() {
   ]);
   set(
     fill($("#tree-plot")),
-    {
-      viewBox: `0 0 ${TREE.width} ${TREE.top + ROW * leaves.length}`,
-      "font-family": FONT,
-      "font-size": 12.5,
-    },
+    sized(TREE.width, TREE.top + ROW * leaves.length),
     treeAxis(),
     svg("path", { d: forks.join(""), fill: "none", stroke: "#333" }),
-    svg("g", { "font-size": 9.5, fill: "#5d666e", "text-anchor": "end", ...HALO }, supports),
+    svg("g", { "font-size": 10, fill: "#5d666e", "text-anchor": "end", ...HALO }, supports),
     svg("g", {}, names),
   );
+  fill($("#tree .legend"), legendRows(state.column, leaves).map(legendEntry));
+  showChosenLeaf();
 }
 
 function showChosenLeaf() {
@@ -88,8 +89,14 @@ function showChosenLeaf() {
 }
 
 if ($("#tree-plot")) {
-  $("#tree-part").onchange = drawTree;
-  $("#tree [data-save]").onclick = () => saveSvg(withLegend($("#tree-plot")), "speaker_tree");
-  watch(["column"], drawTree);
+  const longest = Math.max(13, ...speakers.map(({ name }) => name.length));
+  followWidth($("#tree-box"), (width) => {
+    Object.assign(TREE, { width, right: Math.max(width - LETTER * longest - 16, width / 2) });
+    drawTree();
+  });
+  $("#tree [data-save]").onclick = () =>
+    saveSvg(withKey($("#tree-plot"), state.column, pruned(isInPart).leaves), "speaker_tree");
+  bind($("#tree-part"), "cluster");
+  watch(["column", "cluster"], drawTree);
   watch(["speaker"], showChosenLeaf);
 }

@@ -1,0 +1,58 @@
+"""Who is who in a run's results."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.store.results import Results
+
+NO_GROUP = "no group"
+MOST_MEASURED = 1000  # landmarks, evenly spaced, from whom the usual distances are taken
+
+
+class UsualDistances(NamedTuple):
+    """Yardsticks for a distance between two speakers. Each is a median over the landmarks."""
+
+    nearest: float
+    same_group: float
+    any_pair: float
+
+
+def landmarks(results: Results) -> pd.DataFrame:
+    """The speakers who shaped the map, and are the leaves of its tree. They come first."""
+    return results.speakers[~results.speakers["placed"]]
+
+
+def explored(results: Results) -> pd.DataFrame:
+    """Those on the page's own map: everyone, or the sample of a large run. They come first."""
+    return results.speakers.iloc[: len(results.parts["deviation"])]
+
+
+def subjects(results: Results) -> pd.DataFrame:
+    """Those whom the page is about: everyone in a run, and the new speakers of `place`."""
+    return results.speakers[results.speakers["placed"]] if results.base else results.speakers
+
+
+def group_column(results: Results) -> pd.Series | None:
+    return results.speaker_table.get(results.settings.group_column)
+
+
+def group_sizes(groups: pd.Series) -> list[tuple[str, int]]:
+    """Largest first. Speakers with no group are counted as if that were one."""
+    sizes = groups.fillna(NO_GROUP).value_counts().sort_index()
+    return list(sizes.sort_values(ascending=False, kind="stable").items())
+
+
+def usual_distances(results: Results) -> UsualDistances:
+    names, groups = landmarks(results).index, group_column(results)
+    nearest = results.neighbours[results.neighbours["speaker"].isin(names)]
+    names = names[:: -(-len(names) // MOST_MEASURED)]
+    a, b = np.triu_indices(len(names), 1)
+    pairs = pd.Series(results.distances.loc[names, names].to_numpy()[a, b])
+    codes = np.full(len(names), -1) if groups is None else pd.factorize(groups[names])[0]
+    return UsualDistances(
+        nearest.groupby("speaker")["distance"].min().median(),
+        pairs[(codes[a] == codes[b]) & (codes[a] >= 0)].median(),
+        pairs.median(),
+    )

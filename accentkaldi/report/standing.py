@@ -1,0 +1,90 @@
+"""The opening of the page of `place`: where new speakers stand among the earlier ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from accentkaldi.errors import first_few
+from accentkaldi.report.naming import Statement, count, interval, number, percent, probability
+from accentkaldi.report.people import group_column, group_sizes, landmarks, subjects
+from accentkaldi.report.sound_summary import SoundSummary
+from accentkaldi.store.results import Results
+from accentkaldi.tokens.flags import LITTLE_SPEECH
+
+MOST_LISTED = 200
+USUAL_RANGE = [0.05, 0.95]
+
+
+def earlier_speakers(results: Results) -> str:
+    """Such as: 32 earlier speakers: american (24), no group (8)"""
+    return count(len(names := landmarks(results).index), "earlier speaker") + _groups(
+        results, names
+    )
+
+
+def new_speakers(results: Results) -> list[dict[str, Any]]:
+    """Each one's row, with their `nearest` speakers and their rank in strength among the old."""
+    speakers, old = subjects(results).head(MOST_LISTED), landmarks(results)["strength"]
+    near = results.neighbours[results.neighbours["speaker"].isin(speakers.index)]
+    texts = dict.fromkeys(("words", "phones", "flags", "predicted_group"), "")
+    rows = speakers.astype(object).fillna(texts).reset_index().to_dict("records")
+    for row in rows:
+        row["nearest"] = near[near["speaker"] == row["speaker"]].to_dict("records")
+        row["stronger_than"] = (old < row["strength"]).mean()
+    return rows
+
+
+def standing(results: Results, row: dict[str, Any], sounds: SoundSummary) -> list[Statement]:
+    """Of one of the `new_speakers`."""
+    return [*_group(results, row), *_strength(results, row), *_sounds(row["speaker"], sounds)]
+
+
+def _groups(results: Results, names: pd.Index) -> str:
+    if (groups := group_column(results)) is None:
+        return ""
+    return ": " + first_few(f"{name} ({size:,})" for name, size in group_sizes(groups[names]))
+
+
+def _group(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
+    if "predicted_group" not in row:
+        return
+    known = first_few(results.table("map/group_probabilities").columns[1:])
+    if group := row["predicted_group"]:
+        evidence = (
+            f"Its probability is {probability(row['group_probability'])}, if the speaker is from "
+            f"one of these groups at all: {known}."
+        )
+        yield Statement(f"The likeliest group is {group}.", evidence)
+    elif LITTLE_SPEECH in row.get("flags", ""):
+        yield Statement("There is too little speech to name a group.")
+    else:
+        evidence = f"The speaker is further from each than its own members are: {known}."
+        yield Statement("None of the groups fits.", evidence)
+
+
+def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
+    if pd.isna(row["strength"]):
+        return
+    old, bounds = landmarks(results), [row.get(f"strength_{end}") for end in ("low", "high")]
+    names = old.index.intersection(results.map["reference"] or old.index)
+    claim = f"Accent strength is {number(row['strength'], 2)}"
+    claim += f", with a 95% interval of {interval(bounds)}." if interval(bounds) else "."
+    whom = "the earlier speakers as a whole"
+    if results.map["reference"]:
+        whom = count(len(names), "reference speaker") + _groups(results, names)
+    evidence = (
+        f"It says how far the speech lies from that of {whom}. Their own strengths average 1, and "
+        f"nine in ten are {interval(list(old.loc[names, 'strength'].quantile(USUAL_RANGE)))}. "
+        f"This one is above {percent(row['stronger_than'])} of all the earlier speakers."
+    )
+    yield Statement(claim, evidence)
+
+
+def _sounds(name: str, sounds: SoundSummary) -> Iterator[Statement]:
+    if points := list(sounds.unusual.get(name, {}).values()):
+        claim = "How the speech differs from the reference speakers'"
+        yield Statement(claim, section="speaker", points=points)
+    elif len(sounds.usual):
+        claim = "No vowel or variant lies clearly outside the reference speakers' range."
+        yield Statement(claim, "More speech may show one that does.", "speaker")
