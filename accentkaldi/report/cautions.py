@@ -186,7 +186,7 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         f"{check['column']} {percent(check['explained'])} (chance {percent(check['chance'])})"
         for check in sorted(checked, key=lambda check: -check["explained"])
     )
-    evidence = f"Their shares of the differences between speakers are: {shares}."
+    evidence = f"Of the differences between speakers, these shares are explained: {shares}."
     swaying = [c for c in checked if _lead(c) >= LARGE_LEAD]
     for check in swaying:
         evidence += (
@@ -196,8 +196,8 @@ def _nuisances(results: Results) -> Iterator[Statement]:
         )
     if "sex" not in results.speaker_table:
         evidence += " Sex was not checked: that needs a “sex” column in the speaker table."
-    if any(check in large for check in clear_columns(results)):
-        claim = "Voice, tempo or recording shapes part of the map, so that part may not be accent."
+    if clear := [check["column"] for check in clear_columns(results) if check in large]:
+        claim = f"Part of the map follows {listed(clear)}, and so may not be accent."
     elif large:
         claim = "It is not clear whether voice or recording shapes the map."
     elif swaying:

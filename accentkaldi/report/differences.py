@@ -16,9 +16,9 @@ Row = dict[str, Any]
 # For each measure: the kind of sound that it is of, how to write a change, its scale and decimals
 MEASURES = {
     "variant": ("variant", "{} points", 100, 0),
-    "f2": ("vowel", "F2 {} Hz", 1, 0),
-    "f1": ("vowel", "F1 {} Hz", 1, 0),
-    "duration": ("vowel", "{} ms", 1, 0),
+    "f2": ("vowel", "F2\xa0{}\xa0Hz", 1, 0),
+    "f1": ("vowel", "F1\xa0{}\xa0Hz", 1, 0),
+    "duration": ("vowel", "{}\xa0ms", 1, 0),
     "speech_rate": ("timing", "{} syllables a second", 1, 2),
     "npvi": ("timing", "nPVI {}", 1, 0),
 }
@@ -76,4 +76,4 @@ def _sentence(rows: list[Row], word: str | None) -> str:
     happens = label.replace("/ ", "/ is ", 1) if label[0] == "/" else f"{label.capitalize()} occurs"
     often = "more" if rows[0]["direction"] == "commoner" else "less"
     ours, theirs = map(percent, rows[0]["rates"])
-    return f"{happens} {often} often{example}: {ours} of the time, against {theirs}."
+    return f"{happens} {often} often ({ours} of the time, against {theirs}){example}."

@@ -127,5 +127,7 @@ def _variant_names(tokens: pd.DataFrame) -> pd.DataFrame:
     )
     inventory = Inventory.of(phones)
     usual = [(*own, c.name) for c in usual_changes(phones, inventory) for own in c.heard.items()]
-    listed = [(*own, f"{change_name(*own, inventory)} in listed words") for own in changes.tolist()]
-    return pd.DataFrame(usual + listed, columns=["phone", "heard", "sound"], dtype=str)
+    plain = [(*own, change_name(*own, inventory)) for own in changes.tolist()]
+    listed = [(phone, heard, f"{name} in listed words") for phone, heard, name in plain]
+    table = pd.DataFrame(usual + plain + listed, columns=["phone", "heard", "sound"], dtype=str)
+    return table.drop_duplicates()

@@ -24,7 +24,7 @@ def verdict(results: Results, pairs: list[Pair]) -> list[Statement]:
         return [Statement(claim, evidence)] if results.settings.group_by else []
     apart, confounded = [p for p in pairs if p.apart], [p for p in pairs if p.confound]
     unclear = [pair for pair in pairs if not pair.apart and not pair.confound]
-    found = [_differing(apart, len(pairs))] if apart else []
+    found = [_differing(apart, pairs)] if apart else []
     if confounded:
         causes = first_few(f"{p.name} differ in {p.confound}" for p in confounded)
         claim = f"{_some(confounded, pairs)} cannot be called different accents."
@@ -96,18 +96,19 @@ def is_clear(entry: dict[str, Any]) -> bool:
 def _some(chosen: list[Pair], pairs: list[Pair]) -> str:
     if len(chosen) == 1:
         return f"The groups {chosen[0].name}"
-    return f"{'All' if len(chosen) == len(pairs) else f'{len(chosen)} of the'} {len(pairs)} pairs of groups"
+    share = "All" if len(chosen) == len(pairs) else f"{len(chosen)} of the"
+    return f"{share} {len(pairs)} pairs of groups"
 
 
-def _differing(apart: list[Pair], total: int) -> Statement:
+def _differing(apart: list[Pair], pairs: list[Pair]) -> Statement:
+    claim = f"{_some(apart, pairs)} differ in accent by more than chance."
     if len(apart) == 1:
-        return Statement(f"The groups {apart[0].name} differ in accent by more than chance.")
-    share = "All" if len(apart) == total else f"{len(apart)} of the"
+        return Statement(claim)
     furthest, *others = sorted(apart, key=lambda pair: -pair.distance["adjusted"])
     evidence = f"The furthest apart are {furthest.name}."
     if any(pair.distance["ci_high"] >= furthest.distance["ci_low"] for pair in others):
         evidence = f"The furthest apart seem to be {furthest.name}, but the intervals overlap."
-    return Statement(f"{share} {total} pairs of groups differ in accent by more than chance.", evidence)
+    return Statement(claim, evidence)
 
 
 def _phones(pair: Pair, phones: Phones) -> Iterator[str]:
@@ -136,8 +137,8 @@ def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     )
     if "same_neighbour" in best:
         evidence += (
-            f" {percent(best['same_neighbour'])} of speakers share it with their nearest "
-            f"neighbour (chance: {percent(best['same_neighbour_chance'])})."
+            f" The nearest speaker shares it {percent(best['same_neighbour'])} of the time "
+            f"(chance: {percent(best['same_neighbour_chance'])})."
         )
     if best["column"] == results.settings.group_column and any(p.confound for p in pairs):
         evidence += " Some of its groups differ in their recordings, so this may not be accent."
@@ -155,15 +156,15 @@ def _clusters(results: Results) -> Iterator[Statement]:
             yield Statement("The speakers form one cluster.", evidence, "clusters")
         return
     sizes = results.speakers["cluster"].value_counts().sort_index()
-    claim = f"By sound alone, the speakers fall into {len(clusters)} clusters."
+    claim = f"The speakers fall into {len(clusters)} clusters that sound alike."
     if results.settings.clusters:
         claim = f"The speakers were divided into {len(clusters)} clusters, as --clusters asked."
     evidence = f"They have {listed([f'{size:,}' for size in sizes])} speakers."
     if support := [c["support"] for c in clusters if c["size"] > 1 and c["support"] is not None]:
         stable = sum(share >= STABLE for share in support)
-        many = "All" if stable == len(clusters) else stable or "None"
+        many = "all" if stable == len(clusters) else stable or "none"
         evidence += (
-            f" {many} of them {'stays' if stable < 2 else 'stay'} much the same when the "
+            f" Of these, {many} {'stays' if stable < 2 else 'stay'} much the same when the "
             f"{results.map['parts']['kind']}s are drawn again at random."
         )
     evidence += " Neighbouring clusters may still shade into each other, with no gap between them."
@@ -175,5 +176,7 @@ def _strength(results: Results) -> Iterator[Statement]:
     if entry.get("value") is not None:
         link = "correlates" if is_clear(entry) else "shows no clear correlation"
         claim = f"Accent strength {link} with the listeners' ratings."
-        evidence = f"{correlation(entry)}. It is negative where a higher rating is a weaker accent."
+        evidence = f"The figure is {correlation(entry)}."
+        if entry["value"] < 0:
+            evidence += " It is negative where a higher rating means a weaker accent."
         yield Statement(claim, evidence, "strength")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from accentkaldi.corpus.listing import EXCLUDED
+from accentkaldi.corpus.listing import EXCLUDED, OVERLAPPED
 from accentkaldi.store.results import Results
 
 # The distances that come from audio alone, in the order in which they are shown.
@@ -57,9 +57,11 @@ def probability(share: float) -> str:
 
 
 def skipped_summary(reasons: Sequence[str]) -> str:
-    excluded = list(reasons).count(EXCLUDED)
-    lost = f"{count(len(reasons) - excluded, 'recording')} skipped"
-    return lost + (f", and --exclude left out {excluded:,}" if excluded else "")
+    """Speech that was left out on purpose is not counted as lost."""
+    excluded, overlapped = (list(reasons).count(reason) for reason in (EXCLUDED, OVERLAPPED))
+    parts = [f"{count(len(reasons) - excluded - overlapped, 'recording')} skipped"]
+    parts += [f"{count(overlapped, 'turn')} covered by another voice"] * bool(overlapped)
+    return ", and ".join(parts + [f"--exclude left out {excluded:,}"] * bool(excluded))
 
 
 def count(amount: int, noun: str) -> str:

@@ -12,7 +12,7 @@ from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 from accentkaldi.tokens.flags import LITTLE_SPEECH
 
-MOST_LISTED = 200
+MOST_LISTED, MOST_POINTS = 200, 4
 USUAL_RANGE = [0.05, 0.95]
 
 
@@ -68,14 +68,14 @@ def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
         return
     old, bounds = landmarks(results), [row.get(f"strength_{end}") for end in ("low", "high")]
     names = old.index.intersection(results.map["reference"] or old.index)
-    claim = f"Accent strength is {number(row['strength'], 2)}"
-    claim += f", with a 95% interval of {interval(bounds)}." if interval(bounds) else "."
+    claim = f"Strength is {number(row['strength'], 2)}"
+    claim += f" (95% interval {interval(bounds)})." if interval(bounds) else "."
     whom = "the earlier speakers as a whole"
     if results.map["reference"]:
         whom = count(len(names), "reference speaker") + _groups(results, names)
     evidence = (
         f"It says how far the speech lies from that of {whom}. Their own strengths average 1, and "
-        f"nine in ten are {interval(list(old.loc[names, 'strength'].quantile(USUAL_RANGE)))}. "
+        f"nine in ten are from {interval(list(old.loc[names, 'strength'].quantile(USUAL_RANGE)))}. "
         f"This one is above {percent(row['stronger_than'])} of all the earlier speakers."
     )
     yield Statement(claim, evidence)
@@ -83,8 +83,8 @@ def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
 
 def _sounds(name: str, sounds: SoundSummary) -> Iterator[Statement]:
     if points := list(sounds.unusual.get(name, {}).values()):
-        claim = "How the speech differs from the reference speakers'"
-        yield Statement(claim, section="speaker", points=points)
+        claim = "The main differences from the reference speakers"
+        yield Statement(claim, section="speaker", points=points[:MOST_POINTS])
     elif len(sounds.usual):
         claim = "No vowel or variant lies clearly outside the reference speakers' range."
         yield Statement(claim, "More speech may show one that does.", "speaker")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -31,9 +32,34 @@ class Page:
     def __init__(self, browser):
         self.browser, self.script = browser, browser.execute_script
 
-    def open(self, path):
-        self.browser.get(path.as_uri())
+    def open(self, path, view=""):
+        self.browser.get(path.as_uri() + view)
         return self
+
+    def command(self, name, **arguments):
+        return self.browser.execute_cdp_cmd(name, arguments)
+
+    def saved(self, element, folder):
+        """The file that a click on the element downloads."""
+        self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+        self.click(element)
+        return self.wait(lambda: [*folder.glob("*.svg"), *folder.glob("*.pdf")])[0]
+
+    def touch(self, *steps):
+        """Each step has a point for each finger, in pixels from the middle of the map."""
+        self.script("document.querySelector('#map-plot').scrollIntoView({block: 'center'})")
+        box = self.script("return document.querySelector('#map-plot').getBoundingClientRect()")
+        left, top = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        kinds = ["touchStart", *["touchMove"] * (len(steps) - 1), "touchEnd"]
+        for kind, step in zip(kinds, [*steps, []], strict=True):
+            points = [{"x": left + x, "y": top + y, "id": n} for n, (x, y) in enumerate(step)]
+            self.command("Input.dispatchTouchEvent", type=kind, touchPoints=points)
+
+    def focus_is_in(self, selector):
+        return self.script("return !!document.activeElement.closest(arguments[0])", selector)
+
+    def bright(self):
+        return [opacity == "1" for opacity in self.marks("fill-opacity")]
 
     def all(self, selector):
         return self.browser.find_elements("css selector", selector)
@@ -42,7 +68,8 @@ class Page:
         return self.browser.find_element("css selector", selector)
 
     def texts(self, selector):
-        return [element.get_property("textContent") for element in self.all(selector)]
+        read = "return [...document.querySelectorAll(arguments[0])].map(own => own.textContent)"
+        return self.script(read, selector)
 
     def mouse(self, element):
         self.script("arguments[0].scrollIntoView({block: 'center'})", element)
@@ -55,8 +82,11 @@ class Page:
         return WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
 
     def marks(self, attribute):
-        read = "return arguments[0].map(mark => mark.getAttribute(arguments[1]))"
-        return self.script(read, self.all(MARKS), attribute)
+        return self.attributes(MARKS, attribute)
+
+    def attributes(self, selector, name):
+        found = "return [...document.querySelectorAll(arguments[0])]"
+        return self.script(f"{found}.map(own => own.getAttribute(arguments[1]))", selector, name)
 
     def positions(self):
         boxes = f"return [...document.querySelectorAll('{MARKS}')].map(m => m.getCTM())"
@@ -92,6 +122,29 @@ def page(browser):
 
 
 @pytest.fixture
+def phone(page):
+    screen = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    page.command("Emulation.setDeviceMetricsOverride", **screen)
+    page.command("Emulation.setTouchEmulationEnabled", enabled=True)
+    yield page
+    page.command("Emulation.setTouchEmulationEnabled", enabled=False)
+    page.command("Emulation.clearDeviceMetricsOverride")
+
+
+@pytest.fixture(scope="module")
+def placed(demo_run, tmp_path_factory):
+    new = tmp_path_factory.mktemp("new")
+    shutil.copy(AUDIO / "scottish_m3.ogg", new / "visitor.ogg")
+    out = demo_run.with_name("placed-beside")
+    assert main(["place", str(demo_run), str(new), "--out", str(out)]) == 0
+    return open_run(out)
+
+
+def words_of(svg):
+    return set(ElementTree.parse(svg).getroot().itertext())
+
+
+@pytest.fixture
 def demo(page, demo_run):
     results = open_run(demo_run)
     page.open(results.report)
@@ -104,24 +157,33 @@ def test_a_click_on_the_map_shows_the_speaker(page, demo):
     assert page.one("#panel h3").text == name
     nearest = list(demo.distances[name].drop(name).nsmallest(3).index)
     assert page.texts("#panel .nearest .name")[:3] == nearest
-    shades = [float(word.get_attribute("title") or "nan") for word in page.all("#passage .word")]
+    shades = list(map(float, page.attributes("#passage .word", "title")))
     expected = demo.parts["deviation"][demo.speakers.index.get_loc(name)]
     assert shades == pytest.approx(expected, abs=0.03, nan_ok=True)
+    marked = [text.removeprefix("▶ ") for text in page.texts("#panel .marked .play")]
+    assert marked and marked == demo.speakers.loc[name, "words"].split()
+    own = demo.speakers.loc[name]
+    assert f"{own.strength_low:.2f} to {own.strength_high:.2f}" in page.one("#panel").text
+    assert "u GOOSE" in page.texts("#speaker-vowels text")
     page.click("#panel .nearest .name")
     assert page.one("#panel h3").text == nearest[0]
 
 
 def test_two_speakers_are_compared_word_by_word(page, demo):
+    page.one("#search").send_keys(demo.speakers.index[0], Keys.ENTER)
     other = int(demo.speakers["x"].argmax()) or int(demo.speakers["x"].argmin())
     mouse = page.mouse(page.all(MARKS)[other])
     mouse.key_down(Keys.SHIFT).click().key_up(Keys.SHIFT).perform()
     a, b = demo.parts["sketch"][[0, other]].astype(float)
     squares = ((a - b)[:, :-1] ** 2).sum(1) + a[:, -1] ** 2 + b[:, -1] ** 2
     spoken = np.isfinite(demo.parts["deviation"][[0, other]]).all(0)
-    shades = [float(word.get_attribute("title")) for word in page.all("#passage .word:enabled")]
+    shades = list(map(float, page.attributes("#passage .word:enabled", "title")))
     assert shades == pytest.approx((demo.parts["step"] * np.sqrt(squares))[spoken], abs=0.011)
     page.one("#compare").send_keys(Keys.CONTROL, "a", Keys.NULL, "Scottish_M3", Keys.ENTER)
     assert page.one("#passage h4").text.endswith("against scottish_m3")
+    row = demo.distances.iloc[0]
+    assert float(page.one("#how-far b").text) == pytest.approx(row["scottish_m3"], abs=0.006)
+    assert f"{sum(row < row['scottish_m3']) - 1} of the other 30" in page.one("#how-far").text
 
 
 def test_a_click_plays_just_that_word(page, demo):
@@ -138,13 +200,58 @@ def test_a_click_plays_just_that_word(page, demo):
     assert "english_m1" in page.one("audio").get_dom_attribute("src")
 
 
-def test_the_page_works_alone_and_says_why_it_is_silent(page, demo, tmp_path):
-    page.open(tmp_path / shutil.copy(demo.report, tmp_path))
+def test_the_page_works_alone_and_says_why_it_is_silent(page, demo_run, tmp_path):
+    results = open_run(demo_run)
+    page.open(tmp_path / shutil.copy(results.report, tmp_path), "?speaker=english_m1")
     assert page.script("return [...document.images].every(image => image.naturalWidth)")
+    assert {link[:5] if link[0] != "#" else "#" for link in page.attributes("a", "href")} == {
+        "#",
+        "data:",
+    }
+    for kind in ("svg", "pdf"):
+        file = page.saved(f"[download='strength.{kind}']", tmp_path / kind)
+        assert file.read_bytes() == (results.folder / "figures" / file.name).read_bytes()
     assert page.errors() == []
     page.click("#passage .word")
     assert "not found" in page.wait(lambda: page.one("#message").text)
     assert all("ERR_FILE_NOT_FOUND" in error for error in page.errors())
+
+
+def test_back_reload_and_a_link_restore_the_view(page, demo):
+    def view():
+        controls = [page.one(f"#{own}").get_property("value") for own in ("colour-by", "compare")]
+        menus = [page.one(f"#{own}").get_property("value") for own in ("pair", "tree-part")]
+        shown = page.attributes(".pair:not([hidden])", "id"), page.texts("#panel h3, #passage h4")
+        tree = page.texts("#tree-plot [data-speaker]")
+        return (
+            *controls,
+            *menus,
+            *shown,
+            tree,
+            page.marks("fill"),
+            page.positions().round().tolist(),
+        )
+
+    first = view()
+    page.one("#search").send_keys("english_m1", Keys.ENTER)
+    page.one("#compare").send_keys("scottish_f1", Keys.ENTER)
+    Select(page.one("#colour-by")).select_by_visible_text("sex")
+    Select(page.one("#tree-part")).select_by_value("2")
+    page.click("#map [data-zoom=in]")
+    page.wait(lambda: "map=" in page.browser.current_url)
+    before_pair = view()
+    Select(page.one("#pair")).select_by_index(5)
+    chosen, link = view(), page.browser.current_url
+    assert chosen[4] == [chosen[2]] and all(a != b for a, b in zip(first, chosen, strict=True))
+    page.browser.get("about:blank")
+    page.browser.back()
+    assert view() == chosen
+    page.browser.back()
+    assert view() == before_pair
+    page.browser.get(link)
+    assert view() == chosen
+    page.open(demo.report, "?speaker=nobody&column=none&pair=x&cluster=99&map=a_b&level=z")
+    assert view() == first
 
 
 def test_zoom_drag_and_reset(page, demo):
@@ -158,10 +265,49 @@ def test_zoom_drag_and_reset(page, demo):
     assert page.positions() == pytest.approx(home)
 
 
-def test_colouring_legend_and_search(page, demo):
-    def bright():
-        return [opacity == "1" for opacity in page.marks("fill-opacity")]
+def test_the_keyboard_moves_the_map_and_keeps_its_place(page, demo):
+    page.one("#map-plot").send_keys("++")
+    zoomed = page.positions()
+    page.one("#map-plot").send_keys(Keys.LEFT, Keys.DOWN)
+    assert page.positions() - zoomed == pytest.approx(np.tile([40, -40], (32, 1)), abs=1)
+    page.one("#map .legend button").send_keys(Keys.ENTER)
+    assert page.focus_is_in("#map .legend [aria-pressed=true]")
+    page.one("#clusters .name").send_keys(Keys.ENTER)
+    assert page.focus_is_in("#map aside")
+    nearest = page.one("#panel .nearest .name")
+    name = nearest.text
+    nearest.send_keys(Keys.ENTER)
+    assert page.one("#panel h3").text == name and page.focus_is_in("#map aside")
+    page.browser.switch_to.active_element.send_keys(Keys.ESCAPE)
+    assert page.all("#panel h3, #map-plot circle") == []
 
+
+def test_a_phone_can_pinch_drag_and_read(phone, demo_run):
+    phone.open(open_run(demo_run).report, "?speaker=english_m1")
+    home = phone.positions()
+    phone.touch([(-30, 0), (30, 0)], [(-45, 0), (45, 0)], [(-60, 0), (60, 0)])
+    zoomed = phone.positions()
+    assert np.ptp(zoomed, axis=0) == pytest.approx(2 * np.ptp(home, axis=0), rel=0.02)
+    phone.touch([(0, 0)], [(0, 30)], [(0, 60)])
+    assert phone.positions() - zoomed == pytest.approx(np.tile([0, 60], (32, 1)), abs=2)
+    phone.click("#map [data-zoom=reset]")
+    names = "document.querySelectorAll('#map-plot text, #tree-plot [data-speaker], .chart text')"
+    heights = phone.script(f"return [...{names}].map(text => text.getBoundingClientRect().height)")
+    assert len(heights) > 60 and min(heights) >= 11
+    assert cut_off(phone) == []
+
+
+def cut_off(page):
+    """What reaches past the screen. A figure and a matrix scroll in their own boxes."""
+    return page.script(
+        "return [...document.querySelectorAll('main *')]"
+        ".filter(own => !own.closest('svg *, img, .matrix'))"
+        ".filter(own => own.getBoundingClientRect().right > screen.width)"
+        ".map(own => own.outerHTML.slice(0, 80))"
+    )
+
+
+def test_colouring_and_the_legend(page, demo):
     choice = Select(page.one("#colour-by"))
     for index in range(len(choice.options)):
         choice.select_by_index(index)
@@ -169,10 +315,18 @@ def test_colouring_legend_and_search(page, demo):
     choice.select_by_visible_text("sex")
     assert page.texts("#map .legend button") == ["female (16)", "male (16)"]
     page.click("#map .legend button")
-    assert bright() == list(demo.speaker_table["sex"] == "female")
+    assert page.bright() == list(demo.speaker_table["sex"] == "female")
     page.click("#map .legend button")
-    page.one("#search").send_keys("SCOT")
-    assert bright() == list(demo.speaker_table["accent"] == "scottish")
+    assert all(page.bright())
+
+
+def test_search(page, crowded_run):
+    page.open(Results(crowded_run.settings).report)
+    for typed, found in (("MALE", 30), ("/u/fr", 45), ("group c", 6), ("(", 0), ("Speaker1", 11)):
+        page.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, typed)
+        assert (sum(page.bright()), page.one("#matches").text) == (found, f"{found} of 90 match")
+    page.one("#search").send_keys(Keys.ENTER)
+    assert page.one("#panel h3").text == "speaker1" and all(page.bright())
 
 
 def test_the_tree_and_the_geographic_map_lead_to_speakers(page, demo):
@@ -187,44 +341,117 @@ def test_the_tree_and_the_geographic_map_lead_to_speakers(page, demo):
     assert page.one("#panel h3").text.startswith("american")
 
 
-def test_choosing_a_pair_of_accents(page, demo):
-    choice = Select(page.one("[data-switch]"))
-    choice.select_by_index(5)
-    shown = [pane.is_displayed() for pane in page.all("#accents > div[id^=pair]")]
-    assert shown == [False] * 5 + [True]
+def test_the_tree_keeps_its_highlight_and_prints_whole(page, crowded_run):
+    page.open(Results(crowded_run.settings).report, "?speaker=speaker7")
+    Select(page.one("#colour-by")).select_by_visible_text("shift")
+    assert page.texts("#tree-plot .chosen") == ["speaker7"]
+    assert page.texts("#tree .legend span") == ["/o/fronting (45)", "/u/fronting (45)"]
+    box = "document.querySelector('#tree-box')"
+    hidden = f"return {box}.scrollHeight - {box}.clientHeight"
+    assert page.script(hidden) > 500
+    page.command("Emulation.setEmulatedMedia", media="print")
+    in_print = page.script(hidden)
+    page.command("Emulation.setEmulatedMedia", media="")
+    assert in_print == 0
 
 
-def test_the_page_of_place_centres_on_the_new_speaker(page, demo_run, tmp_path):
-    (tmp_path / "new").mkdir()
-    shutil.copy(AUDIO / "scottish_m3.ogg", tmp_path / "new/visitor.ogg")
-    out = demo_run.with_name("placed-beside")
-    assert main(["place", str(demo_run), str(tmp_path / "new"), "--out", str(out)]) == 0
-    page.open(open_run(out).report)
-    assert page.texts("#placed .name")[:2] == ["visitor", "scottish_m3"]
+def test_a_finding_leads_to_its_pair(page, demo):
+    link = page.all("#findings [data-pair]")[-1]
+    stem = link.get_attribute("data-pair")
+    card = link.find_element("xpath", "..").text
+    page.click(link)
+    assert page.attributes(".pair:not([hidden])", "id") == [stem]
+    table = page.one(f"#{stem} .ranking").text
+    figure = " ".join(words_of(demo.folder / f"figures/{stem}-phones.svg"))
+    examples = re.findall(r"/\S+/ in “\w+”", card)
+    assert len(examples) == 3 and all(own in table and own in figure for own in examples)
+
+
+def test_a_saved_view_has_a_size_and_its_own_key(page, demo, tmp_path):
+    def save(section, folder):
+        file = page.saved(f"#{section} [data-save]", tmp_path / folder)
+        root = ElementTree.parse(file).getroot()
+        assert min(float(root.get(side)) for side in ("width", "height")) > 150
+        return words_of(file), len(root.findall(".//{*}circle"))
+
+    words, rings = save("map", "plain")
+    assert rings == 0 and "scottish (8)" in words
+    page.click("#clusters .name")
+    words, rings = save("map", "chosen")
+    assert rings == 1 and "chosen" in words
+    page.click("#clear")
+    words, rings = save("geography", "ground")
+    assert rings == 0 and "place on the map" in words and "scottish (8)" not in words
+    Select(page.one("#tree-part")).select_by_value("1")
+    groups = demo.speaker_table["accent"][demo.speakers["cluster"] == 1].value_counts()
+    key = {word for word in save("tree", "tree")[0] if "(" in word}
+    assert key == {f"{group} ({size})" for group, size in groups.items()}
+
+
+def test_the_page_of_place_is_one_persons_result(page, placed, demo_run):
+    page.open(placed.report)
+    own, text = placed.speakers.loc["visitor"], page.one("#placed").text
+    assert page.one("h1").text == "The accent of visitor"
+    assert f"(95% interval {own.strength_low:.2f} to {own.strength_high:.2f})" in text
+    assert "likeliest group is scottish" in text and "8 reference speakers: american (8)" in text
+    assert page.texts("#nearest tr:nth-child(2) td")[:2] == ["scottish_m3", "scottish"]
+    assert "visitor" in page.texts("#speaker-standing text")
+    said = set(placed.alignments.table["word"])
+    examples = {text.removeprefix("▶ ") for text in page.texts("#speaker-sounds .play")}
+    assert len(examples) > 5 and examples <= said
     assert (page.one("#panel h3").text, len(page.all(MARKS))) == ("visitor", 33)
-    page.one("#compare").send_keys("english_f1", Keys.ENTER)
+
     page.script(
         "const audio = document.querySelector('audio'); window.heard = [];"
         "audio.onplaying = () => heard.push(audio.getAttribute('src'));"
     )
+    page.click("#speaker-sounds table .play")
+    assert "visitor" in page.wait(lambda: page.script("return heard.pop()"))
+    page.one("#compare").send_keys("english_f1", Keys.ENTER)
     page.click("#passage .word")
     new, old = page.wait(lambda: page.script("return heard.length == 2 && heard"))
     assert new.startswith("../data/wav/")
     assert old.startswith(f"../../{demo_run.name}/data/wav/")
 
 
+def test_the_other_pages_fit_a_phone(phone, placed, crowded_run):
+    for results in (placed, Results(crowded_run.settings)):
+        phone.open(results.report, "?speaker=" + results.speakers.index[32])
+        assert cut_off(phone) == []
+
+
+def test_a_page_with_all_that_the_demo_lacks(page, crowded_run):
+    results = Results(crowded_run.settings)
+    page.open(results.report, "?speaker=speaker3&other=speaker50")
+    assert page.texts("#passage .word") == ["/æ/", "/i/", "/ɹ/", "/θ/"]
+    nearest = results.neighbours.query("speaker == 'speaker3'")["neighbour"]
+    assert page.texts("#panel .nearest li > :first-child") == list(nearest)
+    assert (
+        len(page.all("#panel .nearest .name")) == nearest.isin(results.distances.index).sum() < 10
+    )
+    assert len(page.all(MARKS)) == 90
+
+    verdicts = page.texts("#accent-distances td:nth-child(2)")
+    assert [own.strip() for own in verdicts] == ["may be reverberation", *["yes"] * 65]
+    Select(page.one("#pair")).select_by_visible_text("group l against group k")
+    assert "differ in reverberation" in page.one(".pair:not([hidden]) .warning").text
+    assert "ratings at r = −0.80" in page.one("#strength").text
+    assert [page.texts(".matrix td").count(value) for value in ("41.5", "8.2")] == [144, 144]
+    assert page.one("img[alt='Unseen pairs']").get_property("naturalWidth")
+    assert not page.one("#skipped li i").is_displayed()
+    page.click("#skipped summary")
+    assert "lost6.wav: it is silent" in page.one("#skipped").text
+
+
 def test_names_stay_text_on_the_page_and_in_saved_views(page, awkward_run, tmp_path):
     results = Results(awkward_run.settings)
     page.open(results.report)
-    saving = {"behavior": "allow", "downloadPath": str(tmp_path)}
-    page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", saving)
     for leaf in page.all("#tree-plot [data-speaker]"):
         page.click(leaf)
         assert page.one("#panel h3").text == leaf.get_property("textContent")
     assert "<b>north</b> (5)" in page.texts("#map .legend button")
     assert (len(page.all("script")), page.all("u, img:not(.drawn)")) == (2, [])
-    for section in ("map", "geography", "tree"):
-        page.click(f"#{section} [data-save]")
-    page.wait(lambda: len(list(tmp_path.glob("*.svg"))) == 3)
-    saved = set(ElementTree.parse(tmp_path / "speaker_tree.svg").getroot().itertext())
+    page.browser.refresh()
+    assert page.one("#panel h3").text == page.texts("#tree-plot [data-speaker]")[-1]
+    saved = words_of(page.saved("#tree [data-save]", tmp_path))
     assert saved >= {*results.speakers.index, "=south (5)"}

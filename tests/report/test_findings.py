@@ -3,34 +3,42 @@
 import pandas as pd
 import pytest
 
-from accentkaldi.files import read_json, write_json, write_table
-from accentkaldi.report.cautions import cautions
-from accentkaldi.report.findings import findings
-from accentkaldi.report.methods import Method
+from accentkaldi.files import read_json, read_table, write_json, write_table
+from accentkaldi.report import cautions, coverage, findings
+from accentkaldi.report.examples import Examples
 from accentkaldi.report.naming import number
+from accentkaldi.report.pairs import gather_pairs
 from accentkaldi.report.phones import Phones
 from accentkaldi.store.results import Results
 
-PHONES = Phones.of(pd.DataFrame({"phone": ["AE", "R"], "word": ["bath", "car"]}))
-D1 = Method("structure_d1", pd.DataFrame(), 0.5, {"sex": 0.82})
-PAIR = ["group_a", "group_b", "adjusted", "ci_low", "ci_high", "p_corrected"]
+PHONES = Phones.of(["AE", "R"])
+APART = (1, 0.5, 2, 0.01, "")
+SIGNED = ["measure", "sound", "difference", "ci_low", "ci_high", "size", "direction"]
 
 
 @pytest.fixture
-def say(made_up, tmp_path):
-    def opening(pairs=(), evaluation=None, options=None, **summary):
-        run = made_up(tmp_path / "run", [f"s{number}" for number in range(24)], **options or {})
+def run(made_up, tmp_path):
+    return made_up(tmp_path / "run", [f"s{n}" for n in range(24)], groups=["a", "b", "c", "b"])
+
+
+@pytest.fixture
+def say(run, compare):
+    def opening(pairs=(), evaluation=None, **summary):
         folder = run.out / "results"
         write_json(folder / "map/map.json", read_json(folder / "map/map.json") | summary)
         write_json(folder / "evaluation.json", evaluation or {})
-        table = pd.DataFrame(pairs, columns=PAIR)
-        phones = pd.DataFrame({"phone": ["R", "AE", "S"], "contribution": [3, 1, -1]})
-        phones["note"] = ["Perhaps it is dropped.", "", ""]
-        write_table(folder / "accent_distances.csv", table)
-        write_table(folder / "accents/phones.csv", table.merge(phones, "cross"))
+        if pairs:
+            compare(run, pairs)
         results = Results(run.settings)
-        return " ".join(
-            f"{s.claim} {s.evidence}" for s in findings(results, PHONES) + cautions(results, [D1])
+        pairs = gather_pairs(results, Examples.of(results))
+        said = [
+            *(*coverage.remarks(results), *findings.verdict(results, pairs)),
+            *(*findings.directions(pairs, PHONES), *findings.about_speakers(results, pairs)),
+            *findings.about_prediction(results),
+            *(*cautions.of_groups(results, pairs), *cautions.of_speakers(results, pairs)),
+        ]
+        return " ".join(" ".join([s.claim, s.evidence, *s.points]) for s in said).replace(
+            "\xa0", " "
         )
 
     return opening
@@ -42,24 +50,67 @@ def check(column, explained, p_value):
 
 @pytest.mark.parametrize(("low", "p"), [(-0.1, 0.01), (0.1, 0.06)])
 def test_a_difference_needs_both_its_test_and_its_interval(say, low, p):
-    text = say([("a", "b", 1, low, 2, p)])
-    assert "No two groups differ" in text
-    assert "weigh most" not in text
+    text = say([("a", "b", 1, low, 2, p, "")])
+    assert "The groups b and a cannot be told apart." in text
+    assert "differ in accent" not in text and "differs from" not in text
+
+
+def test_only_the_pairs_that_differ_are_described(say):
+    unclear, far = ("a", "b", 1, -1, 2, 0.3, ""), ("a", "c", 9, 8, 10, 0.01, "")
+    text = say([unclear, far, ("b", "c", *APART)])
+    assert "2 of the 3 pairs of groups differ in accent" in text
+    assert "The furthest apart are c and a." in text
+    assert "The groups b and a cannot be told apart." in text
+    assert "How c differs from a" in text and "How c differs from b" in text
+    assert "How b differs" not in text
+    assert "100% comes from /ɹ/ in “word2” and /æ/ in “word0”." in text
 
 
 def test_the_order_of_pairs_is_hedged_where_intervals_overlap(say):
-    text = say([("a", "b", 1, -1, 2, 0.3), ("a", "c", 9, 8, 10, 0.01), ("b", "c", 2, 1, 3, 0.01)])
-    assert "2 of the 3 pairs of groups differ" in text
-    assert "furthest are a and c, at 9.00 bits (95% interval 8.00 to 10.00)." in text
-    assert "closest are a and b, at 1.00 bits (95% interval −1.00 to 2.00)." in text
-    assert "another pair may be the closest." in text
-    assert "Between a and c, /ɹ/ as in “car” and /æ/ as in “bath” weigh most." in text
-    assert "Perhaps it is dropped." in text
+    assert "seem to be c and a" in say([("a", "b", *APART), ("a", "c", 2, 1.5, 3, 0.01, "")])
+
+
+def test_a_confounded_pair_is_never_called_two_accents(say, run):
+    rows = pd.DataFrame([("f2", "BATH", 300, 200, 400, 3, "fronter")], columns=SIGNED)
+    write_table(run.out / "results/group_differences.csv", rows.assign(group_a="a", group_b="b"))
+    assert "The BATH vowel is backer (F2 −300 Hz)." in say([("a", "b", *APART)])
+    text = say([("a", "b", *APART[:-1], "noise")], self_check=[check("accent", 0.3, 0.005)])
+    assert "b and a cannot be called different accents" in text and "differ in noise" in text
+    assert "so this may not be accent" in text
+    for claim in ("differ in accent", "BATH", "do not explain"):
+        assert claim not in text
+
+
+def test_the_groups_are_trusted_on_their_own_evidence(run, compare):
+    compare(run, [("a", "b", *APART), ("a", "c", *APART)])
+    folder, scores = run.out / "results", {"map_vs_transcripts": {"value": 0.74}}
+    cepstral = read_table(folder / "accent_distances.csv").assign(p_corrected=[0.01, 0.4])
+    write_table(folder / "accents/cepstral_distances.csv", cepstral)
+    write_json(folder / "evaluation.json", scores)
+    results = Results(run.settings)
+    pairs = gather_pairs(results, Examples.of(results))
+    text = " ".join(f"{s.claim} {s.evidence}" for s in cautions.of_groups(results, pairs))
+    assert "rests on 24 speakers" in text and "0.74" not in text
+    assert "agrees in part" in text and "finds 1 of the 2 differences" in text
+
+
+def test_flags_automatic_text_and_generated_pronunciations_are_named(say, run):
+    def add(path, **columns):
+        write_table(run.out / path, read_table(run.out / path).assign(**columns))
+
+    add("exp/ali/speakers.csv", automatic_text=lambda table: table["speaker"] == "s3")
+    add("results/speakers.csv", flags=["clipped; incomplete", "clipped", *[""] * 22])
+    unknown = pd.DataFrame({"word": ["zorp", "r2d2"], "generated": ["Z AO R P", ""]})
+    write_table(run.out / "results/unknown_words.csv", unknown)
+    text = say()
+    assert "Flagged “clipped”: s0, s1." in text and "Flagged “incomplete”: s0." in text
+    assert "automatic for s3." in text
+    assert "guessed: zorp (Z AO R P)." in text and "no pronunciation for r2d2." in text
 
 
 def test_a_column_is_named_only_if_it_beats_chance(say):
     assert "No column" in say(self_check=[check("accent", 0.3, 0.2)])
-    assert "“accent” goes most" in say(self_check=[check("accent", 0.3, 0.005)])
+    assert "“accent” best tells" in say(self_check=[check("accent", 0.3, 0.005)])
 
 
 @pytest.mark.parametrize(
@@ -76,8 +127,8 @@ def test_a_column_must_beat_the_best_of_all_that_were_tried(say):
 
 def test_every_column_that_explains_much_is_a_finding_and_a_caution(say):
     text = say(self_check=[check("accent", 0.5, 0.005), check("source", 0.34, 0.005)])
-    assert "explain more than chance: “source” (34%)" in text
-    assert "Much of the map goes with “source” (34%)." in text
+    assert "beat chance: “source” (34%)" in text
+    assert "sound different according to “source” (34%)." in text
 
 
 def test_neighbours_of_one_sex_are_not_passed_over(say):
@@ -94,13 +145,14 @@ def test_a_prediction_whose_interval_covers_zero_is_not_claimed(say):
     assert "unclear whether" in say(evaluation={"best_speaker_open": {"value": 0.1, "ci": [-1, 1]}})
 
 
-@pytest.mark.parametrize(("accuracy", "gap"), [(0.55, 0.05), (0.9, 0.4), (0.9, 0.05)])
-def test_weak_or_overconfident_group_predictions_get_a_caution(say, accuracy, gap):
+@pytest.mark.parametrize(("accuracy", "gap"), [(0.55, 0.05), (0.94, 0.4), (0.94, 0.05)])
+def test_weak_guesses_and_rough_probabilities_are_told_apart(say, accuracy, gap):
     figures = {
         "group_balanced_accuracy": {"value": accuracy, "baseline": {"value": 0.5}},
         "group_calibration_error": {"value": gap},
     }
-    assert ("Do not rely" in say(evaluation=figures)) == ((accuracy, gap) != (0.9, 0.05))
+    text = say(evaluation=figures)
+    assert ("too near to rely" in text, "is rough" in text) == (accuracy < 0.9, gap > 0.1)
 
 
 def test_a_map_is_not_scored_on_transcripts_it_learnt_from(say):
@@ -110,16 +162,9 @@ def test_a_map_is_not_scored_on_transcripts_it_learnt_from(say):
     assert "0.99" not in text
 
 
-def test_the_standing_cautions(say):
-    assert "sort speakers by voice more than by accent" in say()
-    assert "by D1 has the same sex 82% of the time" in say()
-    assert "a dropped /r/ shows as a difference in R" in say()
-    assert "dropped /r/" not in say(options={"lexicon": ("north=north.txt",)})
-
-
 def test_only_arpabet_is_turned_into_ipa():
-    sampa = Phones.of(pd.DataFrame({"phone": ["S", "T", "{"], "word": ["she", "thin", "at"]}))
-    assert (sampa.label("S"), PHONES.label("AE")) == ("/S/ she", "/æ/ bath")
+    assert Phones.of(["S", "T", "{"]).label("S") == "/S/"
+    assert PHONES.label("AE", "bath") == "/æ/ in “bath”"
 
 
 def test_numbers():

@@ -1,14 +1,21 @@
+import base64
 import html
 import logging
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
+
 from accentkaldi import open_run
 from accentkaldi.files import read_json, write_json
 from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Stage
 from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation
+from accentkaldi.report.colours import Categories
+from accentkaldi.report.examples import Examples
+from accentkaldi.report.page_tables import cluster_table
+from accentkaldi.report.style import COLOURS
 from accentkaldi.store.directory import write_record
 from accentkaldi.store.results import Results
 from accentkaldi.store.stamps import Stamps
@@ -21,7 +28,7 @@ def prose(results):
 
 def test_the_page_holds_no_path(awkward_run, demo_run, checkout):
     results = Results(awkward_run.settings)
-    assert "day 1/<i>.wav day 1/<i>.wav holds no /r/, or any speech" in prose(results)
+    assert "day 1/<i>.wav : day 1/<i>.wav holds no /r/, or any speech" in prose(results)
     assert "<u>See</u> y.txt" in prose(results)
     for report in (results.report, open_run(demo_run).report):
         page = report.read_text("utf-8")
@@ -53,13 +60,58 @@ def test_every_figure_is_svg_and_pdf_with_names_as_text(awkward_run):
     assert labels >= set(Results(awkward_run.settings).speakers.index)
 
 
-def test_every_link_leads_somewhere(demo_run):
+def test_every_link_works_in_the_lone_page(demo_run):
     results = open_run(demo_run)
     page = results.report.read_text("utf-8")
-    links = set(re.findall(r'<a href="([^"]+)"', page))
-    assert len(links) > 50
-    for link in links:
-        assert f'id="{link[1:]}"' in page if link[0] == "#" else (results.folder / link).exists()
+    places = set(re.findall(r'<a href="([^"]+)"', page))
+    assert len(places) > 10 and all(f'id="{link.removeprefix("#")}"' in page for link in places)
+    files = dict(re.findall(r'<a download="([^"]+)" href="data:[^,]*,([^"]+)"', page))
+    assert {name for name in files if name.endswith(".pdf")} == {
+        path.name for path in results.folder.glob("figures/*.pdf")
+    }
+    for name, contents in files.items():
+        assert base64.b64decode(contents) == (results.folder / "figures" / name).read_bytes()
+
+
+def test_the_opening_says_who_then_what_then_how_sure(demo_run):
+    text = prose(open_run(demo_run)).replace("\xa0", " ")
+    opening = text[: text.index("Distances between groups")]
+    order = [
+        *("Who was measured", "speakers are synthetic", "scottish 8 4 / 4 all"),
+        *("All 6 pairs of groups differ", "The yardstick", "How english differs from american"),
+        *("How far to trust that", "of the variants heard are real"),
+    ]
+    places = [opening.index(words) for words in order]
+    assert places == sorted(places)
+    english = opening.partition("How english differs")[2].partition("Details")[0]
+    assert "/r/ is dropped more often" in english
+    assert re.search("The BATH vowel, as in “[a-z]+”, is backer", english)
+    assert not re.search("SVR|D1|r = ", opening)
+
+
+def test_speakers_with_no_group_or_outside_the_sample_are_counted(crowded_run):
+    results = Results(crowded_run.settings)
+    text, figures = prose(results), results.folder / "figures"
+    assert "12 groups compared, with 120 of 150 speakers" in text
+    assert "no group 30 " in text and "shows a sample of 90 speakers" in text
+    assert " 1 50 80% speaker0 " in text  # a cluster's size
+    for stem in ("strength", "speaker_map"):
+        assert "no group (30)" in ElementTree.parse(figures / f"{stem}.svg").getroot().itertext()
+    assert "may be reverberation" in (figures / "accent_distances.svg").read_text("utf-8")
+    page = results.report.read_text("utf-8")
+    assert "example.org" not in page and '"name":"speaker90"' not in page
+
+
+def test_a_clusters_largest_group_may_be_no_group(made_up, tmp_path):
+    groups = [None, "b", "c"] * 3 + ["a"]
+    results = Results(made_up(tmp_path / "run", list("abcdefghij"), groups=groups).settings)
+    assert cluster_table(results, Examples.of(results))[0]["groups"] == [("no group", 3), ("a", 1)]
+
+
+def test_the_largest_groups_get_the_first_colours():
+    countries = pd.Series([f"land {n:02}" for n in range(20)] + ["land 00", "land 09", "land 18"])
+    categories = Categories.of(countries)
+    assert [categories.look_of(name)[0] for name in countries[-3:]] == list(COLOURS[:3])
 
 
 def test_a_pair_open_score_stands_beside_its_baseline(demo_run):

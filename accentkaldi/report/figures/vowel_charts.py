@@ -33,7 +33,8 @@ def draw_groups(sounds: SoundSummary, pairs: list[Pair]) -> None:
         return
     with saved(sounds.results, "vowel_chart", HEIGHT, WIDTH) as canvas:
         axes = _chart(canvas.add_subplot())
-        _plot_speakers(axes, sounds.vowels, (COLOURS[0], "o"))
+        _plot_points(axes, _centres(sounds.vowels), (COLOURS[0], "o"))
+        _plot_spreads(axes, sounds.vowels, COLOURS[0])
         _plot_glides(axes, sounds.vowels, COLOURS[0])
         _label(axes, _centres(sounds.vowels), sounds)
     if sounds.variants:
@@ -63,7 +64,8 @@ def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
     with saved(sounds.results, f"{pair.stem}-shifts", HEIGHT, WIDTH) as canvas:
         axes = _chart(canvas.add_subplot())
         for name, table in tables.items():
-            _plot_speakers(axes, table, looks[name])
+            _plot_points(axes, _centres(table), looks[name])
+            _plot_spreads(axes, table[table["vowel"].isin(moved)], looks[name][0])
         start, end = map(_centres, tables.values())
         _plot_shifts(axes, start, end, moved)
         _label(axes, end, sounds, moved, start)
@@ -134,12 +136,11 @@ def _plot_points(axes: Axes, centres: pd.DataFrame, look: Look) -> None:
     axes.scatter(x, y, 14, look[0], marker=look[1], linewidths=0, zorder=4)
 
 
-def _plot_speakers(axes: Axes, vowels: pd.DataFrame, look: Look) -> None:
-    """Each vowel's mean, and one standard deviation of the speakers' own means."""
-    _plot_points(axes, _centres(vowels), look)
+def _plot_spreads(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
+    """One standard deviation of the speakers' means."""
     enough = vowels[vowels.groupby("vowel")["vowel"].transform("size") >= FEWEST_FOR_ELLIPSE]
     covariances = [np.cov(own.to_numpy().T) for _, own in enough[XY].groupby(enough["vowel"])]
-    _plot_ellipses(axes, _centres(enough), covariances, look[0])
+    _plot_ellipses(axes, _centres(enough), covariances, colour)
 
 
 def _plot_ellipses(

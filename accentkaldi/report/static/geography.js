@@ -1,6 +1,6 @@
 // The geographic map, with a small speaker map as the key to its colours.
 
-if (data.geography) {
+if ($("#geography-plot")) {
   const { size, land, places, marks } = data.geography;
   const coast = { stroke: "#b5b2a8", "stroke-width": 0.6, "vector-effect": "non-scaling-stroke" };
   const ground = svg("path", { d: land, fill: "#eeece6", ...coast });

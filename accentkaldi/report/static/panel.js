@@ -43,8 +43,8 @@ function markedLines(index) {
     html("span", { class: "phone" }, html("span", { class: "ipa" }, symbol), clip ? [" in ", playButton(clip)] : []);
   if (!words.length && !phones.length) return [html("p", {}, "No word or phone stands out.")];
   return [
-    words.length && html("p", { class: "marked" }, "Marked words: ", words.flatMap(wordButton)),
-    phones.length && html("p", {}, "Marked phones: ", withCommas(phones.map(phone))),
+    words.length && html("p", { class: "marked" }, "Words that stand out: ", words.flatMap(wordButton)),
+    phones.length && html("p", {}, "Phones that stand out: ", withCommas(phones.map(phone))),
   ];
 }
 

@@ -3,11 +3,15 @@
 
 const valuesOf = (selector) => $$(`${selector} option`).map((option) => option.value);
 const oneOf = (selector) => (text) => (valuesOf(selector).includes(text) ? text : undefined);
-const speakerField = { write: (index) => speakers[index].name, read: (name) => byName.get(name) };
+const speakerField = {
+  write: (index) => speakers[index]?.name ?? "",
+  read: (name) => (name ? byName.get(name) : null),
+};
+const firstNew = data.isPlacing ? speakers.findIndex(({ placed }) => placed) : -1;
 
-// How each choice starts, and how it is written in the address and read back.
+// How each choice starts, and how it is written in the address and read back, if it can be.
 const FIELDS = {
-  speaker: { start: null, ...speakerField },
+  speaker: { start: firstNew < 0 ? null : firstNew, ...speakerField },
   other: { start: null, ...speakerField }, // the speaker being compared with
   column: {
     start: data.columns[data.firstColumn],
@@ -24,7 +28,10 @@ const FIELDS = {
 
 function fromAddress() {
   const given = new URLSearchParams(location.search);
-  const value = (key, { start, read }) => (given.has(key) ? read(given.get(key)) : null) ?? start;
+  const value = (key, { start, read }) => {
+    const found = given.has(key) ? read(given.get(key)) : undefined;
+    return found === undefined ? start : found;
+  };
   return Object.fromEntries(Object.entries(FIELDS).map(([key, own]) => [key, value(key, own)]));
 }
 
