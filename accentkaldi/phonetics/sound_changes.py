@@ -85,13 +85,13 @@ def listed_changes(
     found = defaultdict(set)
     families = [change for change in usual if change.name in FAMILIES]
     for site in sites:
-        others = {_facing(site.phones, form)[site.place] for form in lexicon.get(site.word, ())}
+        others = {facing(site.phones, form)[site.place] for form in lexicon.get(site.word, ())}
         known = {c.heard[site.phone] for c in families if c.applies(site, inventory.vowels)}
         for heard in others - {site.phone, *known}:
             found[site.phone, heard].add(site)
     for (phone, heard), own in sorted(found.items()):
-        name = f"{change_name(phone, heard, inventory)} in listed words"
-        yield Change(name, {phone: heard}, only=tuple(sorted(site.name for site in own)))
+        only = tuple(sorted(site.name for site in own))
+        yield Change(listed_name(phone, heard, inventory), {phone: heard}, only=only)
 
 
 def change_name(phone: str, heard: str, inventory: Inventory) -> str:
@@ -100,7 +100,11 @@ def change_name(phone: str, heard: str, inventory: Inventory) -> str:
     return f"{a} as {''.join(b)}" if b else f"{a} dropped"
 
 
-def _facing(phones: Sequence[str], other: Sequence[str]) -> list[str]:
+def listed_name(phone: str, heard: str, inventory: Inventory) -> str:
+    return f"{change_name(phone, heard, inventory)} in listed words"
+
+
+def facing(phones: Sequence[str], other: Sequence[str]) -> list[str]:
     """The part of `other` that faces each of `phones`. An extra phone joins the one before it."""
     parts: list[list[str]] = [[] for _ in phones]
     for _, a0, a1, b0, b1 in SequenceMatcher(None, phones, other, autojunk=False).get_opcodes():

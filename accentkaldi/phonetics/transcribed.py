@@ -1,6 +1,6 @@
 """What an IPA transcript says of each phone of a word, in the lexicon's own symbols."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from accentkaldi.metrics.articulation import VOWELS, letter_cost
@@ -11,25 +11,33 @@ GAP = 0.75  # so that two gaps cost more than any consonant for a consonant
 LONGEST = 100  # letters; a longer cell is not one word
 
 
-def transcribed_phones(ipa: str, phones: Sequence[str], inventory: Inventory) -> list[str] | None:
+def transcribed_phones(
+    ipa: str, phones: Sequence[str], inventory: Inventory, listed: Iterable[str] = ()
+) -> list[str] | None:
     """For each of a word's phones, the one that was written down, or "" if it was dropped.
 
-    None if that cannot be told. Sounds that the speaker added are passed over.
+    None if that cannot be told. Sounds that the speaker added are passed over. `listed` has what
+    other pronunciations put in a phone's place, which may be several phones with spaces.
     """
     said, spellings = letters_of(split_phones(ipa)), inventory.spellings
     if not 0 < len(said) <= LONGEST or not all(phone in spellings for phone in phones):
         return None
+    spellings = spellings | {
+        part: ("".join(spellings[phone][0] for phone in part.split()),)
+        for part in sorted(listed)
+        if " " in part and set(part.split()) <= spellings.keys()
+    }
     wanted = [spellings[phone][0] for phone in phones]
     owner = [index for index, letters in enumerate(wanted) for _ in letters]
     parts = [""] * len(phones)
     for index, letter in _align("".join(wanted), said)[1]:
         parts[owner[index]] += letter
 
-    def nearest(letters: str, listed: str) -> str:
-        if letters in spellings[listed]:
-            return listed
+    def nearest(letters: str, usual: str) -> str:
+        if letters in spellings[usual]:
+            return usual
         costs = {p: min(_align(s, letters)[0] for s in own) for p, own in spellings.items()}
-        return min(costs, key=lambda phone: (costs[phone], phone != listed))
+        return min(costs, key=lambda phone: (costs[phone], phone != usual))
 
     return [part and nearest(part, phone) for part, phone in zip(parts, phones, strict=True)]
 

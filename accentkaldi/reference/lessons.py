@@ -18,8 +18,9 @@ from scipy.special import expit
 
 from accentkaldi.analysis.co_training import mean_of_others
 from accentkaldi.analysis.evaluation import Score, speaker_folds
+from accentkaldi.corpus.lexicon import Lexicon
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.phonetics.sound_changes import Change, change_name
+from accentkaldi.phonetics.sound_changes import Change, change_name, facing
 from accentkaldi.phonetics.transcribed import transcribed_phones
 from accentkaldi.tokens.sites import Sites
 from accentkaldi.tokens.table import Tokens, group_means
@@ -86,7 +87,9 @@ class Lessons:
         return corrected
 
 
-def transcribed_tokens(tokens: Tokens, ipa: pd.DataFrame | None) -> pd.Series | None:
+def transcribed_tokens(
+    tokens: Tokens, ipa: pd.DataFrame | None, lexicon: Lexicon
+) -> pd.Series | None:
     """The phone that was written down for each token, or NaN. None if there are too few.
 
     `ipa` is indexed by speaker, and has a column for each word of the passage.
@@ -102,7 +105,8 @@ def transcribed_tokens(tokens: Tokens, ipa: pd.DataFrame | None) -> pd.Series | 
     @cache
     def written(cell: str, number: int) -> str | None:
         site = sites.distinct[number]
-        if not (phones := transcribed_phones(cell.split("/")[0], site.phones, inventory)):
+        listed = {part for form in lexicon.get(site.word, ()) for part in facing(site.phones, form)}
+        if not (phones := transcribed_phones(cell.split("/")[0], site.phones, inventory, listed)):
             return None
         phone = phones[site.place]
         lost_r = inventory.english.get(site.phone) == "ER" and phone in inventory.vowels
@@ -162,7 +166,7 @@ def _features(
         "odds": (own.odds - own.usual)[:, None],
         "token": points[:, :-1],
         "duration": points[:, -1:],
-        "others": mean_of_others(points, speaker) if len(speaker) else points,
+        "others": mean_of_others(points, speaker),
         "leanings": leanings[speaker],
         "place": place[own.rows, None] == np.array(places, object),
     }

@@ -3,7 +3,7 @@
 Distances say how far apart accents are. This says in which direction, in a phonetician's units.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
 
@@ -24,6 +24,7 @@ from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
 from accentkaldi.phonetics import lexical_sets
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.reference.lessons import confirmation, transcribed_tokens
+from accentkaldi.reference.listed_forms import ListedForms
 from accentkaldi.reference.parameters import Parameters
 from accentkaldi.reference.variants import Variants
 from accentkaldi.tokens.table import Tokens
@@ -59,6 +60,7 @@ class Description:
 class Sounds:
     word_classes: dict[str, str]  # the user's own
     variants: Variants | None
+    listed_forms: ListedForms | None
     vowel_effects: pd.DataFrame  # by vowel, the logs of SCALED in an average speaker
     measures: pd.DataFrame  # the KEY of each measure in the norms
     norms: Norms | None
@@ -67,11 +69,12 @@ class Sounds:
     def fit(
         cls, corpus: Corpus, tokens: Tokens, parameters: Parameters, evaluation: Evaluation
     ) -> Self:
-        classes = corpus.word_classes or {}
-        said = transcribed_tokens(tokens, corpus.ipa)
-        variants = Variants.fit(tokens, corpus.lexicon or {}, said, parameters)
+        classes, lexicon = corpus.word_classes or {}, corpus.lexicon or {}
+        said = transcribed_tokens(tokens, corpus.ipa, lexicon)
+        variants = Variants.fit(tokens, lexicon, said, parameters)
         means = _vowel_tokens(tokens, classes).groupby(["speaker", "vowel"])[SCALED].mean()
-        unnormed = cls(classes, variants, normalisation.vowel_effects(means), pd.DataFrame(), None)
+        effects, forms = normalisation.vowel_effects(means), ListedForms.fit(tokens, lexicon)
+        unnormed = cls(classes, variants, forms, effects, pd.DataFrame(), None)
         names = tokens.speakers.index
         found = unnormed.describe(tokens)
         if variants and said is not None:
@@ -85,20 +88,13 @@ class Sounds:
         keys = measures[KEY].drop_duplicates(ignore_index=True)
         least = LEAST_RATE_VARIANCE * (keys["measure"] == "variant").to_numpy()
         norms = Norms.fit(_means(measures, reference, keys), least)
-        return cls(classes, variants, unnormed.vowel_effects, keys, norms)
+        return replace(unnormed, measures=keys, norms=norms)
 
     def describe(self, tokens: Tokens) -> Description:
         """No speaker's description depends on who else is described."""
         table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
         vowels = self._normalised(_vowel_tokens(tokens, self.word_classes))
-        if self.variants:
-            labels, chances = self.variants.hear(tokens)
-        else:
-            labels = pd.DataFrame({"heard": table["phone"], "heard_probability": np.nan})
-            chances = pd.DataFrame({"row": np.array([], int), "variant": "", "heard": ""})
-        at = table[["speaker", "word"]].join(labels).iloc[chances["row"]].reset_index(drop=True)
-        variants = at.assign(variant=chances["variant"], used=at["heard"] == chances["heard"])
-
+        labels, variants = self._heard(tokens)
         values = pd.concat(
             [
                 *(_values(vowels, name, "vowel", f"{name}_normalised") for name in SCALED),
@@ -131,6 +127,19 @@ class Sounds:
         if not self.norms:
             return pd.DataFrame(columns=[*KEY, "mean", "sd"])
         return self.measures.assign(mean=self.norms.mean, sd=np.sqrt(self.norms.variance)).dropna()
+
+    def _heard(self, tokens: Tokens) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each token's label, and a row for each chance that a speaker had to use a variant."""
+        table = tokens.table
+        if self.variants:
+            labels, uses = self.variants.hear(tokens)
+        else:
+            labels = pd.DataFrame({"heard": table["phone"], "heard_probability": np.nan})
+            uses = pd.DataFrame({"row": 0, "variant": "", "used": False, "probability": 0.0}, [])
+        if self.listed_forms:
+            uses = pd.concat([uses, self.listed_forms.uses(tokens)])
+        at = table[["speaker", "word"]].iloc[uses["row"]].reset_index(drop=True)
+        return labels, at.join(uses.reset_index(drop=True))
 
     def _normalised(self, vowels: pd.DataFrame) -> pd.DataFrame:
         means = vowels.groupby(["speaker", "vowel"])[SCALED].mean()
@@ -187,13 +196,12 @@ def _vowel_table(vowels: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
 
 
 def _variant_table(variants: pd.DataFrame) -> pd.DataFrame:
-    keys, sure = ["speaker", "variant"], variants["heard_probability"].where(variants["used"])
-    table = variants.assign(sure=sure).groupby(keys)
-    table = table.agg(
+    keys = ["speaker", "variant"]
+    table = variants.groupby(keys).agg(
         tokens=("used", "size"),
         count=("used", "sum"),
         rate=("used", "mean"),
-        probability=("sure", "mean"),
+        probability=("probability", "mean"),
     )
     examples = _commonest(variants[variants["used"]], keys, "word")
     table.insert(0, "example", examples.combine_first(_commonest(variants, keys, "word")))
