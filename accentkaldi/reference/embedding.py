@@ -1,7 +1,7 @@
 """A short vector for any speaker or utterance, whose direction is its accent, whatever its words.
 
 Each phone's tokens depart from the usual in some direction. Those directions, side by side, are
-projected on the axes along which the landmarks differ most. No label is used.
+projected on the axes along which the landmarks differ most, other than by pitch. No label is used.
 """
 
 from collections.abc import Iterator
@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
-from accentkaldi.metrics.profiles import TINY, directions
+from accentkaldi.metrics.profiles import directions
 from accentkaldi.reference.other_text import PhoneSpace
 from accentkaldi.reference.parameters import Parameters
 from accentkaldi.tokens.table import NO_UNIT, Tokens, group_means
+
+FEWEST_FOR_VOICE = 20  # landmarks; with fewer, what goes with their pitch is mostly accent
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +25,6 @@ class Embedder:
     space: PhoneSpace
     usual: np.ndarray  # (units, dimensions): the landmarks' mean sounds, or NaN
     axes: np.ndarray  # (phones, dimensions, length of a vector)
-    shared_weight: float
 
     @classmethod
     def fit(cls, tokens: Tokens, sounds: np.ndarray, parameters: Parameters) -> Self:
@@ -31,13 +32,16 @@ class Embedder:
         space, length = PhoneSpace.fit(tokens, sounds, parameters)[0], parameters.embedding_length
         usual = group_means(sounds, tokens.unit, len(tokens.units))
         usual[~tokens.spoken().any(0)] = np.nan
-        blank = cls(space, usual, np.empty(0), parameters.embedding_shared_weight)
-        profiles = np.stack(list(blank._phones(tokens, sounds, tokens.speaker)), axis=1)
-        _, sizes, axes = randomized_svd(profiles.reshape(len(profiles), -1), length, random_state=0)
-        axes *= (sizes[:, None] / (sizes[0] + TINY) + TINY) ** -parameters.embedding_whitening
-        axes *= sizes[:, None] > 1e-4 * sizes[0]
+        phones = cls(space, usual, np.empty(0))._phones(tokens, sounds, tokens.speaker)
+        profiles = np.hstack(list(phones))
+        if len(profiles) >= FEWEST_FOR_VOICE:
+            height = np.log(tokens.speakers["pitch"].to_numpy(np.float32))
+            voice = directions((height - height.mean()) @ profiles)
+            profiles -= np.outer(profiles @ voice, voice)
+        _, sizes, axes = randomized_svd(profiles, length, random_state=0)
+        axes = axes[sizes > 1e-4 * sizes[0]]
         axes = np.pad(axes.T, ((0, 0), (0, length - len(axes))))  # few landmarks give few axes
-        return cls(space, usual, axes.reshape(*profiles.shape[1:], length), blank.shared_weight)
+        return cls(space, usual, axes.reshape(len(space.phones), -1, length))
 
     def embed(self, tokens: Tokens, sounds: np.ndarray, by: str) -> pd.DataFrame:
         """A row of length 1 for each value of a column, such as speaker or utterance."""
@@ -55,6 +59,5 @@ class Embedder:
         unknown = (tokens.unit == NO_UNIT) | np.isnan(usual[:, 0])
         usual[unknown] = self.space.means[phone[unknown]]
         points = (sounds - usual) @ self.space.whitening * (phone >= 0)[:, None]
-        points += self.shared_weight * group_means(points, owner, size)[owner]
         for number in range(len(self.space.phones)):
             yield directions(group_means(points[phone == number], owner[phone == number], size))

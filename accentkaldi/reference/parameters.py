@@ -47,8 +47,6 @@ class Parameters:
 
     # Embeddings
     embedding_length: int = 64
-    embedding_shared_weight: float = 0.0  # as `shared_weight`
-    embedding_whitening: float = 0.0  # the power of each axis's spread by which it is divided
 
     # These two are the user's options of the same names
     clusters: int | None = None
