@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -103,6 +103,17 @@ def read_json(path: Path) -> Any:
 def write_arrays(path: Path, **arrays: Any) -> None:
     with atomic(path) as partial:
         np.savez(partial, allow_pickle=False, **arrays)
+
+
+def write_blocks(path: Path, rows: int, blocks: Iterable[np.ndarray]) -> None:
+    """One .npy file of so many rows, without holding them all."""
+    with atomic(path) as partial, partial.open("wb") as stream:
+        for block in blocks:
+            if not stream.tell():
+                header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(block))
+                header["shape"] = (rows, *block.shape[1:])
+                np.lib.format.write_array_header_1_0(stream, header)
+            stream.write(block.tobytes())
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:

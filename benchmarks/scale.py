@@ -1,81 +1,191 @@
-"""Run thousands of speakers to a report: copies of a corpus, each played at its own speed.
+"""Take very many made-up speakers from their token vectors to the page.
 
-python benchmarks/scale.py CORPUS PASSAGE SPEAKERS.csv IPA.tsv GROUP_COLUMN NEW_FOLDER
+python benchmarks/scale.py RUN_DIR NEW_FOLDER --speakers 50000
 
-The run uses MFCCs. Then made-up pooled vectors stand in for the neural model's, and the map and
-the report are made again from those.
+RUN_DIR is a finished run on different texts. Each made-up speaker says ten seconds of its
+utterances, with their alignments, MFCCs and formants. The vectors are synthetic: a phone's mean, an
+accent made of a few dozen patterns, and noise. The stages that follow the vectors are timed, and
+the neighbours of some speakers are compared with the exact ones.
 """
 
 import argparse
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import soundfile
-import soxr
 from measure import accentkaldi
 
-from accentkaldi.files import write_json
-from accentkaldi.pipeline.stages import NAMES
-from accentkaldi.store.inputs import read_alignments
-from accentkaldi.store.paths import NEURAL_VECTORS, SPEECH_MODEL
+from accentkaldi import open_run
+from accentkaldi.corpus.kaldi_data import SHARD_SECONDS
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, into_shards, wav_file
+from accentkaldi.files import (
+    LOCK,
+    read_arrays,
+    read_json,
+    write_arrays,
+    write_blocks,
+    write_json,
+    write_table,
+)
+from accentkaldi.kaldi.features import mfcc_options, write_features
+from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.pipeline.stages import align, vectors
+from accentkaldi.reference.accents import Accents
+from accentkaldi.store import inputs, paths
+from accentkaldi.store.prepared import read_band, read_utterances, write_utterances
+from accentkaldi.tokens import conditions
+from accentkaldi.tokens.copies import copied_tokens
+from accentkaldi.tokens.table import Tokens
 
-WIDTH = 768
+SECONDS, WIDTH, PATTERNS, GROUPS = 10, 768, 30, 8
+ACCENT = 0.5  # the size of an accent, beside 1 for a token's noise
+TRIED = 100  # speakers, for the neighbours
+SHARED = (paths.BAND, paths.UNUSABLE, paths.SKIPPED, paths.MFCC_CONFIG, paths.SPEECH_MODEL)
 
 
-def copy_recordings(corpus: Path, folder: Path, size: int) -> pd.Series:
-    """Returns the original of each copy."""
-    folder.mkdir(parents=True)
-    files, random, originals = sorted(corpus.iterdir()), np.random.default_rng(0), {}
+def make_up_corpus(source: Path, out: Path, size: int) -> dict[str, str]:
+    """Write the utterances and their alignments. Returns each one's original."""
+    random, real = np.random.default_rng(0), inputs.read_alignments(source)
+    frames = (real.table["end"] - real.table["start"]).groupby(real.table["utterance"]).sum()
+    pool, seconds = (
+        [u for u in read_utterances(source) if u.id in frames],
+        dict(frames * FRAME_SECONDS),
+    )
+    utterances, original = [], {}
     for number in range(size):
-        file = files[number % len(files)]
-        samples, rate = soundfile.read(file, dtype="float32")
-        faster = soxr.resample(samples, rate, rate * random.uniform(0.93, 1.07))
-        soundfile.write(folder / f"{file.stem}_{number}.wav", 0.8 * faster, rate)
-        originals[f"{file.stem}_{number}"] = file.stem
-    return pd.Series(originals)
+        name, said = f"s{number:06}", 0.0
+        while said < SECONDS - 1:
+            u, key = pool[random.integers(len(pool))], f"{name}-{len(utterances):07}"
+            ids = {"id": key, "name": key, "digest": key, "speaker": name, "speaker_id": name}
+            utterances.append(replace(u, **ids, shard=1 + number * SECONDS // SHARD_SECONDS))
+            original[key], said = u.id, said + seconds[u.id]
+    write_utterances(out, utterances)
+    found = {k: v for n, _ in into_shards(pool) for k, v in align.read_results(source, n).items()}
+    for number, keys in into_shards(utterances):
+        words = {key: found[original[key]] for key in keys}
+        write_json(out / paths.ALI / f"words.{number}.json", words, indent=None)
+
+    rows_of = real.table.groupby("utterance").indices
+    own = [rows_of[original[u.id]] for u in utterances]
+    rows, counts = np.concatenate(own), list(map(len, own))
+    ids = pd.DataFrame([(u.id, u.speaker) for u in utterances], columns=["utterance", "speaker"])
+    table = real.table.iloc[rows].reset_index(drop=True)
+    table[["utterance", "speaker"]] = ids.loc[ids.index.repeat(counts)].to_numpy()
+    names, like = ids["speaker"].unique(), random.integers(len(real.speakers), size=size)
+    speakers = real.speakers.iloc[like].set_axis(names).reset_index(names="speaker")
+    for path, made in zip(paths.ALIGNED, (table, real.units, speakers), strict=True):
+        write_table(out / path, made)
+    for path, chosen in ((paths.VOWEL_COLUMNS, rows), (paths.VOICES, like)):
+        write_arrays(out / path, **{k: v[chosen] for k, v in read_arrays(source / path).items()})
+    groups = [f"group{number % GROUPS}" for number in range(size)]
+    facts = {"speaker": names, "accent": groups, "sex": random.choice(["female", "male"], size)}
+    write_table(out / paths.FACTS, pd.DataFrame(facts))
+    return original
 
 
-def copy_table(source: Path, target: Path, originals: pd.Series, separator: str) -> None:
-    table = pd.read_csv(source, sep=separator, index_col=0, dtype=str, quoting=3, na_filter=False)
-    known = originals[originals.isin(table.index)]
-    table.loc[known].set_axis(known.index).to_csv(target, sep=separator, index_label="speaker")
+def synthetic_vectors(table: pd.DataFrame, seed: int) -> Iterator[np.ndarray]:
+    """The speakers' accents are the same for any seed."""
+    random, noise = np.random.default_rng(0), np.random.default_rng(seed)
+    speaker, unit = table["speaker"].str[1:].astype(int).to_numpy(), table["unit"].to_numpy()
+    means = random.standard_normal((200, WIDTH), np.float32)
+    patterns = random.standard_normal((200, PATTERNS, WIDTH), np.float32)
+    centres = random.standard_normal((GROUPS, PATTERNS), np.float32)
+    weights = 1 / np.arange(1, PATTERNS + 1, dtype=np.float32) ** 0.5
+    accents = random.standard_normal((speaker.max() + 1, PATTERNS), np.float32)
+    accents += centres[np.arange(len(accents)) % GROUPS]
+    accents *= ACCENT * weights / np.sqrt(2 * (weights**2).sum())
+    for rows in np.array_split(np.arange(len(table)), 1 + len(table) // 100_000):
+        block = noise.standard_normal((len(rows), WIDTH), np.float32) + means[unit[rows]]
+        for own in np.unique(unit[rows]):
+            said = unit[rows] == own
+            block[said] += accents[speaker[rows[said]]] @ patterns[own]
+        yield block.astype(np.float16)
 
 
-def make_up_vectors(out: Path) -> None:
-    shape, random = (len(read_alignments(out).table), WIDTH), np.random.default_rng(0)
-    (out / NEURAL_VECTORS).parent.mkdir(exist_ok=True)
-    vectors = np.lib.format.open_memmap(out / NEURAL_VECTORS, "w+", np.float16, shape)
-    for block in np.array_split(vectors, 100):
-        block[:] = random.standard_normal(block.shape, np.float32)
-    vectors.flush()
-    model = {"source": "made-up", "digest": "", "layer": 0, "eight_bits": False}
-    write_json(out / SPEECH_MODEL, model)
+def make_up_sounds(source: Path, out: Path, original: dict[str, str]) -> None:
+    """Every token's vector, and the MFCCs and degraded copies that the sample needs."""
+    table, sample = inputs.read_alignments(out).table, inputs.read_sample(out).speakers.index
+    write_blocks(out / paths.NEURAL_VECTORS, len(table), synthetic_vectors(table, 1))
+    heard: dict[str, Utterance] = {u.id: u for u in read_utterances(out) if u.speaker in sample}
+    (out / paths.WAVS).mkdir()
+    for key in heard:
+        os.link(wav_file(source / paths.WAVS, original[key]), wav_file(out / paths.WAVS, key))
+    options = mfcc_options(out / paths.MFCC_CONFIG, *read_band(out))
+    for number, keys in into_shards(heard.values()):
+        write_features(
+            out / paths.MFCC, number, [heard[k] for k in keys], out / paths.WAVS, options
+        )
+
+    copies = vectors.planned_copies(out, 0)
+    vectors.write_copies(out, copies)
+    copied = copied_tokens(table, copies)
+    write_table(out / paths.COPY_TOKENS, copied)
+    again = synthetic_vectors(table.iloc[copied["original"]], 2)
+    write_blocks(out / paths.COPY_VECTORS, len(copied), again)
+    before = conditions.measure_recordings(
+        out / paths.WAVS, [u for c in copies for u in c.originals]
+    )
+    after = conditions.measure_recordings(
+        out / paths.COPY_WAVS, vectors.copied_utterances(out, copies)
+    )
+    before = before[~before.index.duplicated()]
+    write_table(out / paths.COPY_CHANGES, conditions.changes(copies, before, after))
+
+
+def check_neighbours(out: Path) -> None:
+    """Against the distances from some speakers to everyone, a part at a time."""
+    results = open_run(out)
+    reference, tokens = results.reference, results.speech
+    names = tokens.speakers.index
+    tried = names[np.linspace(0, len(names) - 1, TRIED).astype(int)]
+
+    def profiles(part: Tokens) -> Profiles:
+        points = reference.shortfall.corrected(part, reference.space.locate(part))
+        own = Accents.of(part, points, reference.space.voice)
+        everyone = reference.landmarks.followed_by(own)
+        return reference.metric.profiles(everyone)[len(reference.landmarks.names) :]
+
+    own = profiles(tokens.select(tried))
+    parts = (tokens.select(names[i : i + 5000]) for i in range(0, len(names), 5000))
+    exact = pd.DataFrame(np.hstack([own.distances(profiles(p)) for p in parts]), tried, names)
+    listed = results.neighbours.groupby("speaker")["neighbour"].agg(list)
+    found, first, ratios = [], [], []
+    for name in tried:
+        true = exact.loc[name].drop(name).nsmallest(len(listed[name]))
+        found.append(true.index.isin(listed[name]).mean())
+        first.append(true.index[0] == listed[name][0])
+        ratios.append(exact.loc[name, listed[name]].mean() / true.mean())
+    print(f"Found {np.mean(found):.3f} of the ten nearest, {np.mean(first):.2f} of the first.")
+    print(f"Those listed are {np.mean(ratios):.4f} times as far as the exact ones.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "passage", "speakers", "ipa", "column", "folder"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--size", type=int, default=4000)
-    given = parser.parse_args()
-    folder, out = given.folder, given.folder / "run"
-    if not folder.exists():
-        originals = copy_recordings(given.corpus, folder / "audio", given.size)
-        copy_table(given.speakers, folder / "speakers.csv", originals, ",")
-        copy_table(given.ipa, folder / "ipa.tsv", originals, "\t")
-
-    run = [
-        *("run", folder / "audio", "--out", out, "--text", given.passage),
-        *("--speakers", folder / "speakers.csv", "--ipa", folder / "ipa.tsv"),
-        *("--group-by", given.column),
-    ]
-    for stage in NAMES:
-        cost = accentkaldi(*run, "--features", "mfcc", "--stages", stage)
-        print(f"{stage}: {cost}", flush=True)
-    make_up_vectors(out)
-    cost = accentkaldi(*run, "--stages", "speaker_map report")
-    print(f"map and report from made-up vectors: {cost}")
+    parser.add_argument("source", type=Path, metavar="RUN_DIR")
+    parser.add_argument("out", type=Path, metavar="NEW_FOLDER")
+    parser.add_argument("--speakers", type=int, default=50_000)
+    given, options = parser.parse_known_args()
+    source, out = given.source, given.out.resolve()
+    run = ["run", source, "--out", out, "--group-by", "accent", *options, "--stages"]
+    if not out.exists():
+        for path in (*SHARED, *paths.ALIGNER, f"{paths.LANG}/lexicon.txt"):
+            if (source / path).exists():
+                (out / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source / path, out / path)
+        (out / LOCK).touch()
+        original = make_up_corpus(source, out, given.speakers)
+        accentkaldi(*run, "tables")
+        make_up_sounds(source, out, original)
+        accentkaldi(*run, "structure")
+    for stage in ("groups", "speaker_map", "report"):
+        print(f"{stage}: {accentkaldi(*run, stage)}", flush=True)
+    print(f"The page has {(out / paths.REPORT).stat().st_size / 1e6:.1f} MB.")
+    write_json(out / "run.json", read_json(out / "run.json") | {"finished": True})
+    check_neighbours(out)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from accentkaldi.kaldi.features import mfcc_options
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.neural.checkpoint import Checkpoint, find_checkpoint
 from accentkaldi.pipeline.checks import check_options
+from accentkaldi.pipeline.conversion import converter_of
 from accentkaldi.pipeline.measuring import measure
 from accentkaldi.pipeline.runner import run_stages
 from accentkaldi.pipeline.stage import Run, Stage
@@ -108,7 +109,7 @@ class Placing:
         aligner = align.read_aligner(out, Lang.read(out / paths.MONO))
         options = mfcc_options(out / paths.MFCC_CONFIG, front_end.rate, front_end.rate // 2)
         readings = set()
-        for key, audio in data.converter_of(run).convert(without_text, front_end.rate):
+        for key, audio in converter_of(run).convert(without_text, front_end.rate):
             wav = wav_file(out / paths.WAVS, key)
             # Audio that is too narrow will be skipped, and is not worth transcribing.
             if not audio.problem and (

@@ -4,7 +4,7 @@ import hashlib
 import os
 import wave
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -49,6 +49,9 @@ class Converted:
         return self.problem in (TOO_LONG, RECORDING_TOO_LONG)
 
 
+Waiting = dict[Source, dict[str, Clip]]  # each recording's clips, by their ids
+
+
 @dataclass
 class Converter:
     """With no `folder` it only measures."""
@@ -56,6 +59,7 @@ class Converter:
     jobs: int
     folder: Path | None = None  # gets the audio
     cache: Path | None = None  # says which files there are ours, and what they were made from
+    elsewhere: Callable[[Waiting, int | None], dict[str, Converted]] | None = None  # a cluster
     _known: dict[str, tuple[str, Converted]] = field(default_factory=dict)
     _this_run: str = field(default_factory=token_hex)
 
@@ -66,21 +70,22 @@ class Converter:
 
     def convert(self, clips: dict[str, Clip], rate: int | None) -> Iterator[tuple[str, Converted]]:
         """Each clip by its id, at `rate`; None accepts any. The longest files come first."""
-        waiting: dict[Source, dict[str, Clip]] = defaultdict(dict)
+        waiting: Waiting = defaultdict(dict)
         for key, clip in clips.items():
             state, known = self._known.get(key, ("", Converted()))
             if state == self._state(key, clip) and (rate in (None, known.rate) or not self.folder):
                 yield key, known
             else:
                 waiting[clip.source][key] = clip
-        order = sorted(waiting, key=lambda source: -sum(f[1] for f in files_of(source)))
-        pool = ThreadPoolExecutor(min(self.jobs, len(os.sched_getaffinity(0))))
         try:
-            done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
-            for results in tqdm(done, "  audio", len(order), leave=False, disable=None, delay=1):
-                yield from results.items()
+            if self.elsewhere and waiting:
+                done = self.elsewhere(waiting, rate)
+                usable = {key: result for key, result in done.items() if not result.problem}
+                self._known |= {k: (self._state(k, clips[k]), own) for k, own in usable.items()}
+                yield from done.items()
+            else:
+                yield from self._here(waiting, rate)
         finally:
-            pool.shutdown(cancel_futures=True)
             if self.cache and waiting:
                 cache = {key: (s, asdict(c)) for key, (s, c) in sorted(self._known.items())}
                 write_json(self.cache, cache)
@@ -90,6 +95,16 @@ class Converter:
         if self.folder:
             for key in self._known.keys() - keys:
                 wav_file(self.folder, key).unlink(missing_ok=True)
+
+    def _here(self, waiting: Waiting, rate: int | None) -> Iterator[tuple[str, Converted]]:
+        order = sorted(waiting, key=lambda source: -sum(f[1] for f in files_of(source)))
+        pool = ThreadPoolExecutor(min(self.jobs, len(os.sched_getaffinity(0))))
+        try:
+            done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
+            for results in tqdm(done, "  audio", len(order), leave=False, disable=None, delay=1):
+                yield from results.items()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _recording(
         self, source: Source, clips: dict[str, Clip], rate: int | None

@@ -16,6 +16,7 @@ from accentkaldi.pipeline.parts import read_frame
 from accentkaldi.pipeline.sound_results import write_heard
 from accentkaldi.store import paths
 from accentkaldi.store.embeddings import read_embeddings, write_embeddings
+from accentkaldi.store.results import TEXT_COLUMNS
 from accentkaldi.tokens.flags import LITTLE_SPEECH
 
 HEARD, PROFILES = "heard.npz", "profiles.npz"
@@ -33,7 +34,7 @@ def write_profiles(folder: Path, profiles: Profiles) -> None:
 
 def join(out: Path, folders: list[Path], corpus: Corpus, placing: bool) -> None:
     def stacked(path: str) -> pd.DataFrame:
-        tables = (read_table(folder / path, text=None) for folder in folders)
+        tables = (read_table(folder / path, TEXT_COLUMNS) for folder in folders)
         return pd.concat(tables, ignore_index=True)
 
     for path in APPENDED:
@@ -55,9 +56,9 @@ def join(out: Path, folders: list[Path], corpus: Corpus, placing: bool) -> None:
     near = _neighbours(speakers, _read_profiles(folders, first), stacked(paths.NEIGHBOURS))
     write_table(out / paths.NEIGHBOURS, near)
     nearest = near.groupby("speaker")["neighbour"].first()
-    keeps_own = placing & (speakers["placed"] == "False")
+    keeps_own = placing & ~speakers["placed"]
     speakers["nearest"] = speakers["nearest"].where(keeps_own, nearest)
-    write_table(out / paths.SPEAKERS, speakers.reset_index())
+    write_table(out / paths.SPEAKERS, speakers.reset_index(), float_format="%.7g")
 
 
 def _append(files: list[Path], target: Path) -> None:
@@ -86,7 +87,7 @@ def _neighbours(speakers: pd.DataFrame, profiles: Profiles, listed: pd.DataFrame
     names = speakers.index.to_numpy()
     found = {"speaker": names.repeat(nearest.shape[1]), "neighbour": names[nearest.ravel()]}
     table = pd.concat([listed, pd.DataFrame(found).assign(distance=distances.ravel())])
-    table = table.astype({"distance": float}).drop_duplicates(["speaker", "neighbour"])
+    table = table.drop_duplicates(["speaker", "neighbour"])
     table = table.assign(row=speakers.index.get_indexer(table["speaker"]))
     table = table[np.isfinite(table["distance"])].sort_values(["row", "distance"])
     table["rank"] = table.groupby("row").cumcount() + 1

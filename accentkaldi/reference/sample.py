@@ -22,8 +22,8 @@ def choose_sample(
     A speaker's turn follows from their name, so a few more speakers change the sample little.
     """
     draws = words.index.map(lambda name: hashlib.sha1(f"{seed} {name}".encode()).hexdigest())
-    table = pd.DataFrame({"little": words < fewest_words(words), "draw": draws, "group": group})
-    table = table.loc[words.index].sort_values(["little", "draw"]).assign(one=1)
+    table = pd.DataFrame({"little": words < fewest_words(words), "draw": draws, "one": 1})
+    table = table.assign(group=group).sort_values(["little", "draw"])
     turns = [
         table["one"].cumsum() / EVERYONE,
         table.groupby("group")["one"].cumsum() * table["group"].nunique() / GROUPS,

@@ -4,6 +4,7 @@
 UTTERANCES = "data/utterances.json"
 BAND = "data/audio.json"  # the sample rate and bandwidth that they share
 WAVS, WAV_CACHE = "data/wav", "exp/audio.json"
+CONVERSION = "exp/conversion"
 KALDI_DATA = "data/all"
 GENDERS = f"{KALDI_DATA}/spk2gender"
 UNUSABLE = "data/skipped.csv"  # the recordings that were skipped before alignment

@@ -18,19 +18,14 @@ def read(request: Request, findings: Findings) -> list[Clip]:
     corpus, passage = request.corpus, request.passage
     if request.layout:
         raise UserError(f"{corpus} names its speakers in utt2spk. Leave out --layout.")
-    recordings, texts = _read_map(corpus / "wav.scp"), _read_map(corpus / "text")
+    sources, texts = read_sources(corpus), _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
-    folders = [Path.cwd(), *corpus.resolve().parents, corpus.resolve()]
-    sources = {
-        name: _source(entry, f"{corpus / 'wav.scp'} [{name}]", folders)
-        for name, entry in recordings.items()
-    }
     if not request.run_commands:
         _refuse_commands(list(sources.values()))
     clips, heard, facts = [], set(), _read_facts(corpus)
-    for utterance in sorted((segments or recordings).keys() | texts.keys() | speakers.keys()):
+    for utterance in sorted((segments or sources).keys() | texts.keys() | speakers.keys()):
         try:
-            if utterance not in (segments or recordings):
+            if utterance not in (segments or sources):
                 raise UserError(f"it has no line in {'segments' if segments else 'wav.scp'}")
             whole = utterance, 0.0, None, None
             name, start, end, channel = _span(segments[utterance]) if segments else whole
@@ -52,6 +47,15 @@ def read(request: Request, findings: Findings) -> list[Clip]:
     for name in sources.keys() - heard:
         findings.skip(sources[name].label, "it has no line in segments")
     return clips
+
+
+def read_sources(corpus: Path) -> dict[str, Source]:
+    """The recordings of wav.scp, by their ids."""
+    folders = [Path.cwd(), *corpus.resolve().parents, corpus.resolve()]
+    return {
+        name: _source(entry, f"{corpus / 'wav.scp'} [{name}]", folders)
+        for name, entry in _read_map(corpus / "wav.scp").items()
+    }
 
 
 def _read_facts(corpus: Path) -> dict[str, dict[str, str]]:

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from accentkaldi.corpus import kaldi_data
-from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, prepare
@@ -15,6 +14,7 @@ from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.errors import NO_REFERENCE, UserError
 from accentkaldi.files import write_json, write_table
+from accentkaldi.pipeline.conversion import converter_of
 from accentkaldi.pipeline.own_times import write_own_times
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.transcription import with_text
@@ -59,10 +59,6 @@ def write_corpus(
     write_json(out / paths.BAND, {**band, "notes": findings.notes})
     for line in [corpus.summary, *findings.notes, *skipped]:
         log.info("  %s", line)
-
-
-def converter_of(run: Run) -> Converter:
-    return Converter(run.settings.nj, run.out / paths.WAVS, run.out / paths.WAV_CACHE)
 
 
 STAGE = Stage(

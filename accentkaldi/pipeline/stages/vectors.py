@@ -1,14 +1,15 @@
 """A vector for each phone token and for its degraded copies, and each recording's conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.files import atomic, write_arrays, write_json, write_table
+from accentkaldi.files import write_arrays, write_blocks, write_json, write_table
 from accentkaldi.kaldi.features import mfcc_options, stream_features, write_features
 from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
 from accentkaldi.pipeline.frame_cache import FrameCache
@@ -22,10 +23,12 @@ from accentkaldi.tokens import conditions
 from accentkaldi.tokens.copies import Copy, copied_tokens, plan_copies
 from accentkaldi.tokens.states import state_means
 
+BLOCK_TOKENS = 100_000
+
 
 def make_vectors(run: Run) -> None:
     copies = planned_copies(run.out, run.settings.seed)
-    _write_copies(run.out, copies)
+    write_copies(run.out, copies)
     listen(run, chosen_checkpoint(run.settings) if run.settings.uses_model else None, copies)
 
 
@@ -66,9 +69,7 @@ def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ())
         write_table(out / paths.COPY_TOKENS, table)
         write_table(out / paths.COPY_CHANGES, conditions.changes(copies, recordings, degraded))
     for path, table, sources, mfcc in parts:
-        features = stream_features(out / mfcc, sources)
-        with atomic(out / path) as partial:
-            np.save(partial, cache.pool(table, sources) if cache else state_means(table, features))
+        write_blocks(out / path, len(table), _pooled(table, sources, cache, out / mfcc))
 
     measure_vowels(run)
     voices = conditions.measure_voices(out / paths.WAVS, tokens)
@@ -77,7 +78,18 @@ def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ())
     write_table(out / paths.CONDITIONS, recordings.join(voices, on="speaker"), float_format="%.7g")
 
 
-def _write_copies(out: Path, copies: Sequence[Copy]) -> None:
+def _pooled(
+    table: pd.DataFrame, utterances: Sequence[Utterance], cache: FrameCache | None, mfcc: Path
+) -> Iterator[np.ndarray]:
+    """The tokens' vectors, a block at a time, since a large corpus has gigabytes of them."""
+    by_id = {u.id: u for u in utterances}
+    for start in range(0, len(table), BLOCK_TOKENS):
+        block = table.iloc[start : start + BLOCK_TOKENS]
+        own = [by_id[key] for key in block["utterance"].unique()]
+        yield cache.pool(block, own) if cache else state_means(block, stream_features(mfcc, own))
+
+
+def write_copies(out: Path, copies: Sequence[Copy]) -> None:
     """Their audio and its MFCCs. It is too little work to be worth a job."""
     options = mfcc_options(out / paths.MFCC_CONFIG, *read_band(out))
     for copy in copies:
