@@ -1,7 +1,7 @@
 """A short vector for any speaker or utterance, whose direction is its accent, whatever its words.
 
-Each phone's tokens depart from the usual in some direction. Those directions, side by side, are
-projected on the axes along which the landmarks differ most, other than by pitch. No label is used.
+In an accent space of phone types, each phone's tokens depart from the usual in some direction.
+Those directions, side by side, are projected on the axes along which the landmarks differ most.
 """
 
 from collections.abc import Iterator
@@ -13,51 +13,42 @@ import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from accentkaldi.metrics.profiles import directions
-from accentkaldi.reference.other_text import PhoneSpace
 from accentkaldi.reference.parameters import Parameters
-from accentkaldi.tokens.table import NO_UNIT, Tokens, group_means
-
-FEWEST_FOR_VOICE = 20  # landmarks; with fewer, what goes with their pitch is mostly accent
+from accentkaldi.reference.space import PhoneTypes
+from accentkaldi.tokens.table import Tokens, group_means
 
 
 @dataclass(frozen=True, repr=False)
 class Embedder:
-    space: PhoneSpace
-    usual: np.ndarray  # (units, dimensions): the landmarks' mean sounds, or NaN
+    types: PhoneTypes
     axes: np.ndarray  # (phones, dimensions, length of a vector)
 
     @classmethod
-    def fit(cls, tokens: Tokens, sounds: np.ndarray, parameters: Parameters) -> Self:
-        """From the landmarks' tokens and their `sounds`, as the accent space projects them."""
-        space, length = PhoneSpace.fit(tokens, sounds, parameters)[0], parameters.embedding_length
-        usual = group_means(sounds, tokens.unit, len(tokens.units))
-        usual[~tokens.spoken().any(0)] = np.nan
-        phones = cls(space, usual, np.empty(0))._phones(tokens, sounds, tokens.speaker)
-        profiles = np.hstack(list(phones))
-        if len(profiles) >= FEWEST_FOR_VOICE:
-            height = np.log(tokens.speakers["pitch"].to_numpy(np.float32))
-            voice = directions((height - height.mean()) @ profiles)
-            profiles -= np.outer(profiles @ voice, voice)
-        _, sizes, axes = randomized_svd(profiles, length, random_state=0)
+    def fit(cls, types: PhoneTypes, landmarks: Tokens, parameters: Parameters) -> Self:
+        """No label is used."""
+        typed, length = types.typed(landmarks), parameters.embedding_length
+        phones = _directions(types, typed, types.space.locate(typed), typed.speaker)
+        _, sizes, axes = randomized_svd(np.hstack(list(phones)), length, random_state=0)
         axes = axes[sizes > 1e-4 * sizes[0]]
         axes = np.pad(axes.T, ((0, 0), (0, length - len(axes))))  # few landmarks give few axes
-        return cls(space, usual, axes.reshape(len(space.phones), -1, length))
+        return cls(types, axes.reshape(len(types.phones), -1, length))
 
-    def embed(self, tokens: Tokens, sounds: np.ndarray, by: str) -> pd.DataFrame:
-        """A row of length 1 for each value of a column, such as speaker or utterance."""
-        owner, names = pd.factorize(tokens.table[by], sort=True)
-        phones = self._phones(tokens, sounds, owner)
-        total = sum(own @ axes for own, axes in zip(phones, self.axes, strict=True))
-        return pd.DataFrame(directions(np.asarray(total)), names.rename(by))
+    def embed(self, tokens: Tokens) -> Iterator[pd.DataFrame]:
+        """Rows of length 1: first for the speakers, and then for the utterances."""
+        typed = self.types.typed(tokens)
+        points = self.types.space.locate(typed)
+        for by in ("speaker", "utterance"):
+            owner, names = pd.factorize(tokens.table[by], sort=True)
+            phones = _directions(self.types, typed, points, owner)
+            total = sum(own @ axes for own, axes in zip(phones, self.axes, strict=True))
+            yield pd.DataFrame(directions(np.asarray(total)), names.rename(by))
 
-    def _phones(
-        self, tokens: Tokens, sounds: np.ndarray, owner: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        """For each phone, (owners, dimensions): the direction of their tokens, or zero."""
-        phone, size = self.space.phones.get_indexer(tokens.table["phone"]), owner.max() + 1
-        usual = self.usual[tokens.unit]
-        unknown = (tokens.unit == NO_UNIT) | np.isnan(usual[:, 0])
-        usual[unknown] = self.space.means[phone[unknown]]
-        points = (sounds - usual) @ self.space.whitening * (phone >= 0)[:, None]
-        for number in range(len(self.space.phones)):
-            yield directions(group_means(points[phone == number], owner[phone == number], size))
+
+def _directions(
+    types: PhoneTypes, typed: Tokens, points: np.ndarray, owner: np.ndarray
+) -> Iterator[np.ndarray]:
+    """For each phone, (owners, dimensions) without voice or duration; zero if it is not said."""
+    for unit, voice in enumerate(types.space.voice[: len(types.phones)]):
+        rows = typed.unit == unit
+        means = group_means(points[rows], owner[rows], owner.max() + 1)
+        yield directions((means - np.outer(means @ voice, voice))[:, :-1])

@@ -55,7 +55,7 @@ class Measurement:
 
 
 def tabulate(
-    reference: Reference, corpus: Corpus, tokens: Tokens, compared: Compared, projected: np.ndarray
+    reference: Reference, corpus: Corpus, tokens: Tokens, compared: Compared
 ) -> Measurement:
     everyone, known = compared.everyone, len(reference.landmarks.names)
     names, best = everyone.names, compared.distances[BEST]
@@ -91,6 +91,7 @@ def tabulate(
         speakers["group_probability"] = probabilities.max(axis="columns").where(is_like)
 
     utterances, keys = list_utterances(corpus, tokens, words), utterance_keys(corpus.utterances)
+    of_speakers, of_utterances = reference.embedder.embed(tokens)
     return Measurement(
         speakers.join(strength),
         distances,
@@ -99,8 +100,7 @@ def tabulate(
         *list_sessions(corpus, words, utterances),
         utterances.rename(keys).reset_index(),
         list_tokens(corpus, tokens, compared.scores),
-        reference.embedder.embed(tokens, projected, "speaker"),
-        reference.embedder.embed(tokens, projected, "utterance").rename(keys),
+        *(of_speakers, of_utterances.rename(keys)),
     )
 
 

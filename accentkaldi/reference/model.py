@@ -23,7 +23,7 @@ from accentkaldi.reference.other_text import FEWEST_LANDMARKS, OtherText
 from accentkaldi.reference.parameters import DEFAULTS, Parameters
 from accentkaldi.reference.shortfall import Shortfall
 from accentkaldi.reference.sounds import Sounds
-from accentkaldi.reference.space import AccentSpace
+from accentkaldi.reference.space import AccentSpace, PhoneTypes
 from accentkaldi.reference.strength import Yardstick, word_scores
 from accentkaldi.tokens import flags
 from accentkaldi.tokens.front_end import FrontEnd
@@ -99,11 +99,10 @@ class Reference:
         if group_by:
             groups = Groups.fit(landmarks, best, table[group_by], parameters, evaluation)
         chart = Chart.fit(landmarks, profiles, best, parameters, evaluation)
-        projected = space.project(tokens)
         other_text = OtherText.fit(
-            tokens, projected, strength.to_numpy(), distances, groups, parameters
+            tokens, space.project(tokens), strength.to_numpy(), distances, groups, parameters
         )
-        embedder = Embedder.fit(tokens, projected, parameters)
+        embedder = Embedder.fit(PhoneTypes.fit(tokens, parameters), tokens, parameters)
 
         checks.check_map(landmarks, chart.positions, best, evaluation)
         if transcripts := corpus.transcripts:
@@ -140,11 +139,11 @@ class Reference:
         compared = self._compare(
             corpus, tokens, ~is_other[tokens.speaker] & (tokens.unit != NO_UNIT)
         )
-        projected = self.space.project(tokens)
         if self.other_text and is_other.any():
             rows = is_other[tokens.speaker]
-            compared = self.other_text.complete(compared, rows, tokens.where(rows), projected[rows])
-        return measurement.tabulate(self, corpus, tokens, compared, projected)
+            theirs = tokens.where(rows)
+            compared = self.other_text.complete(compared, rows, theirs, self.space.project(theirs))
+        return measurement.tabulate(self, corpus, tokens, compared)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""

@@ -81,6 +81,29 @@ class AccentSpace:
         return sounds
 
 
+@dataclass(frozen=True)
+class PhoneTypes:
+    """An accent space whose units are phone types, so that it can locate any words."""
+
+    phones: list[str]  # commonest first
+    space: AccentSpace
+
+    @classmethod
+    def fit(cls, tokens: Tokens, parameters: Parameters) -> Self:
+        phones = tokens.table["phone"].value_counts().index.to_list()
+        return cls(phones, AccentSpace.fit(_typed(tokens, phones), parameters))
+
+    def typed(self, tokens: Tokens) -> Tokens:
+        return _typed(tokens, self.phones)
+
+
+def _typed(tokens: Tokens, phones: list[str]) -> Tokens:
+    """The same tokens with phone types for units. The last unit stands for any other phone."""
+    units = pd.DataFrame({"slot": -1, "word": "", "phone": [*phones, ""]})
+    unit = pd.Index(phones).get_indexer(tokens.table["phone"]) % len(units)
+    return replace(tokens, table=tokens.table.assign(unit=unit), units=units)
+
+
 def _vectors(tokens: Tokens, rows: np.ndarray) -> np.ndarray:
     vectors = tokens.vectors[rows].astype(np.float32)
     return vectors if tokens.cepstra else directions(vectors)
