@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.accent_distances import Phones
+from accentkaldi.analysis.confounds import scaled
 from accentkaldi.files import read_table
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.metrics.cross_entropy import Mixtures
 from accentkaldi.metrics.tied_gaussians import TiedGaussians
 from accentkaldi.pipeline.stages.vectors import copied_utterances, planned_copies
 from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.parameters import Parameters
 from accentkaldi.reference.space import AccentSpace
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments
@@ -43,17 +45,33 @@ def cepstral_sounds(
     return Sounds(speech.tokens, phones, copies, names, {g for g in settings.lexicons if g})
 
 
-def mapped_sounds(settings: Settings, tokens: Tokens, speakers: pd.Index) -> Sounds:
+def mapped_sounds(
+    space: AccentSpace, tokens: Tokens, speakers: pd.Index, parameters: Parameters
+) -> Sounds:
     """In the space that the map is about to be drawn from, which owes nothing to the groups."""
-    space = AccentSpace.fit(tokens, settings.parameters)
     points = space.locate(tokens)
     variance = float(np.square(points).mean()) or 1.0
     accents = Accents.of(tokens, points, space.voice)
     accents = accents.select(tokens.speakers.index.get_indexer(speakers))
-    before, after = (Accents.of(t, space.locate(t), space.voice) for t in tokens.before_and_after())
+    copies = zip(tokens.before_and_after(), space.locate_copies(tokens, parameters), strict=True)
+    before, after = (Accents.of(own, located, space.voice) for own, located in copies)
     table = tokens.table[tokens.table["speaker"].isin(speakers)]
     both = _by_phone(before.followed_by(after), variance)
     return Sounds(table, _by_phone(accents, variance), both, ["sound", "duration"], set())
+
+
+def recording_conditions(
+    out: Path, space: AccentSpace, tokens: Tokens
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Those of each speaker, and how degrading changed those of each copy."""
+
+    def wear(own: Tokens) -> pd.Series:
+        return pd.Series(space.wear(own)).groupby(own.table["speaker"]).mean()
+
+    before, after = map(wear, tokens.before_and_after())
+    changes = read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[after.index]
+    speakers = tokens.speakers.assign(wear=wear(tokens))
+    return scaled(speakers), scaled(changes.assign(wear=after - before))
 
 
 def _by_phone(accents: Accents, variance: float) -> Phones:

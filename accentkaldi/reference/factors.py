@@ -4,7 +4,7 @@ An accent recurs in other speakers, whereas a noisy room or a slip of the tongue
 factors are the main patterns in how the speakers resemble each other over all their words.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,6 +22,7 @@ class AccentFactors:
     axes: np.ndarray  # (landmarks, factors)
     typical: np.ndarray  # (factors,): the mean scores of the more ordinary half of the landmarks
     scores: np.ndarray  # (landmarks, factors)
+    powers: tuple[float, ...] = ()  # of the two stretches: by the scores, and by slow speech
 
     @classmethod
     def fit(cls, landmarks: Accents, parameters: Parameters) -> Self | None:
@@ -35,20 +36,25 @@ class AccentFactors:
         scores = capped @ axes
         typical = scores[lengths <= np.median(lengths)].mean(0)
         scale = np.linalg.norm(scores - typical, axis=1).mean() + TINY
-        return cls(axes / scale, typical / scale, scores / scale)
+        factors = cls(axes / scale, typical / scale, scores / scale)
+        # Learners are slow and far from typical, but dialect speakers need be neither.
+        signs = factors._strength(landmarks, factors.scores), np.log(landmarks.tempo)
+        strength, tempo = (max(_agreement(sign, lengths), 0) for sign in signs)
+        powers = parameters.strength_power * strength**2, parameters.tempo_power * tempo
+        return replace(factors, powers=powers)
 
     def emphasise(self, everyone: Accents, parameters: Parameters) -> Profiles:
         """Turn each word towards its speaker's factors, and stretch it by their strength.
 
-        A word's own length enters by its root, so that one odd word counts for less. Slow
-        speech goes with a strong accent, and stretches a little too. The landmarks come first.
+        A word's own length enters by its root, so that one odd word counts for less. Where
+        slow speech goes with a strong accent, it stretches a little too. The landmarks come first.
         """
         profiles, known, share = everyone.by_part, len(self.axes), parameters.factor_share
         new = _without_self(profiles[known:].similarities(profiles[:known])) @ self.axes
         scores = np.concatenate([self.scores, new])
         away = self._strength(everyone, scores)
-        stretch = np.hypot(away, parameters.least_strength) ** parameters.strength_power
-        stretch *= everyone.tempo**parameters.tempo_power
+        stretch = np.hypot(away, parameters.least_strength) ** self.powers[0]
+        stretch *= everyone.tempo ** self.powers[1]
         lengths = np.sqrt(profiles.lengths()) * stretch[:, None].astype(np.float32)
         shared = (share**0.5 * directions(scores)).astype(np.float32)
         vectors = [
@@ -70,6 +76,11 @@ class AccentFactors:
         weighted = design[:known] * trust[:known, None], measured[:known] * trust[:known]
         expected = np.maximum(design @ np.linalg.lstsq(*weighted)[0], 0)
         return trust * measured + (1 - trust) * expected
+
+
+def _agreement(a: np.ndarray, b: np.ndarray) -> float:
+    """Pearson's r, or 0 if either is constant."""
+    return float(directions(a - a.mean()) @ directions(b - b.mean()))
 
 
 def _without_self(similarities: np.ndarray) -> np.ndarray:

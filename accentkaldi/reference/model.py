@@ -84,8 +84,10 @@ class Reference:
 
         named = names[names.isin(corpus.reference_speakers)]
         standard = names.isin(named if len(named) else names)
-        yardstick = Yardstick.fit(landmarks, tokens, points, standard, parameters)
-        words = word_scores(tokens, yardstick.distances(landmarks, tokens, points))
+        yardstick = Yardstick.fit(space, landmarks, tokens, points, standard, parameters)
+        words = word_scores(
+            tokens, yardstick.distances(landmarks, tokens, points, space.wear(tokens))
+        )
         errors = usual_errors(words)
         strengths = measurement.strengths(words.assign(**errors), ["speaker"])
         faults = flags.flag_speakers(corpus.utterances, tokens, fewest)
@@ -165,7 +167,7 @@ class Reference:
         if is_new.any():
             distances = self.metric.compare(everyone, self.distances)[0]
         scores = np.full(len(rows), np.nan)
-        scores[rows] = self.yardstick.distances(everyone, own, points)
+        scores[rows] = self.yardstick.distances(everyone, own, points, self.space.wear(own))
         errors = pd.DataFrame(self.errors, everyone.names)
         groups = self.groups.predict(everyone, distances[BEST]) if self.groups else None
         return Compared(everyone, distances, scores, errors, groups, np.zeros(len(errors), bool))

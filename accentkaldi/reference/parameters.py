@@ -10,21 +10,24 @@ class Parameters:
     context_prior: float = 5  # tokens' worth of belief that a phone's context has no effect
 
     # What the degraded copies teach
-    damping: float = 0.5  # the power of their variance by which a direction is divided
+    damping: float = 0.25  # the power of their variance by which a direction is divided
     damping_floor: float = 0.1  # of their mean variance, added in every direction
     cepstral_damping: float = 1.0  # the weight of their covariance beside the speakers' own
-    room_directions: int = 12  # that are taken out of each unit
+    room_weight: float = 4  # of their covariance in one unit, beside the speakers' own
+    room_prior: float = 1.5  # of the speakers' mean variance, added in every direction
+    wear_penalty: float = 0.3
 
     # The patterns that recur between speakers
     most_factors: int = 40
     speakers_a_factor: int = 8
-    factor_share: float = 0.2  # of each word's direction
-    strength_power: float = 0.35
+    factor_share: float = 0.15  # of each word's direction
+    strength_power: float = 1.1
     least_strength: float = 0.3  # the mean is 1; with 0, typical speakers would shrink to a point
-    tempo_power: float = 0.25
+    tempo_power: float = 0.6
 
     # Accent strength
     whitening_prior: float = 5000  # tokens' worth of belief that the dimensions are independent
+    accent_power: float = 1.0  # of the ratio of everyone's variance to the reference speakers'
 
     # Learning from transcripts
     word_penalty: float = 0.03

@@ -26,8 +26,9 @@ class AccentSpace:
     contexts: np.ndarray  # (contexts,) of text, sorted
     context_effects: np.ndarray  # (contexts, dimensions)
     voice: np.ndarray  # (units, dimensions): how the unit moves with pitch; see `without_voice`
-    # (units, directions, dimensions): how the unit moves when a recording is degraded
+    # (units, dimensions, dimensions): plays down the ways in which a poor recording moves a unit
     room: np.ndarray | None = None
+    wear_weights: np.ndarray | None = None  # (width,): see `wear`
 
     @classmethod
     def fit(cls, tokens: Tokens, parameters: Parameters) -> Self:
@@ -39,9 +40,8 @@ class AccentSpace:
         log_durations = group_means(np.log(tokens.durations), tokens.unit, units)
         space = cls(means, log_durations, axes, np.array([], str), nothing[:0], nothing)
         if tokens.copies:
-            before, after = tokens.before_and_after()
-            moves = after.by_unit(space.locate(after) - space.locate(before))
-            space = replace(space, room=_room(moves, parameters.room_directions))
+            room = _room(space, tokens, tokens.by_unit(space.locate(tokens)), parameters)
+            space = replace(space, room=room, wear_weights=_wear_weights(space, tokens, parameters))
         points = space.locate(tokens)
         if not tokens.one_passage:  # in a passage, a unit has only one context
             contexts, effects = _context_effects(tokens, points, parameters.context_prior)
@@ -68,10 +68,35 @@ class AccentSpace:
             # What colours all of a speaker's sounds alike is voice and microphone.
             own[:, :-1] -= own[:, :-1].mean(0)
             points[rows] = own
-        if self.room is not None:
-            for unit, rows in tokens.table.groupby("unit").indices.items():
-                points[rows] -= points[rows] @ self.room[unit].T @ self.room[unit]
+        return points if self.room is None else _filtered(points, tokens.unit, self.room)
+
+    def locate_copies(self, tokens: Tokens, parameters: Parameters) -> list[np.ndarray]:
+        """The points of `tokens.before_and_after()`, as if each copy were new.
+
+        Each half of the copies is located in a space that learnt the room from the other half.
+        """
+        assert tokens.copies
+        bare, copies = replace(self, room=None), tokens.copies
+        coordinates, both = tokens.by_unit(bare.locate(tokens)), tokens.before_and_after()
+        points, odd = [bare.locate(own) for own in both], both[0].speaker % 2 == 1
+        for new in (odd, ~odd) if odd.any() else ():
+            others = replace(tokens, copies=copies.where(~new))
+            room = _room(bare, others, coordinates, parameters)
+            for own in points:
+                own[new] = _filtered(own[new], both[0].unit[new], room)
         return points
+
+    def wear(self, tokens: Tokens) -> np.ndarray:
+        """How far a poor recording has moved each token, beside the landmarks' usual recording.
+
+        What is left of such a move has no one direction, so it cannot be taken out of the point.
+        But the token's whole vector still tells how large it was.
+        """
+        wear = np.zeros(len(tokens.table), np.float32)
+        if self.wear_weights is not None:
+            for rows in tokens.by_speaker():
+                wear[rows] = _departures(tokens, rows, self.means) @ self.wear_weights
+        return wear * self.means.any(1)[tokens.unit]
 
     def project(self, tokens: Tokens) -> np.ndarray:
         """(tokens, dimensions - 1): the vectors on the axes, with no unit's mean taken away."""
@@ -169,10 +194,47 @@ def _steadied(covariance: np.ndarray, share: float) -> np.ndarray:
     return covariance + (share * covariance.diagonal().mean() + 1e-8) * np.eye(len(covariance))
 
 
-def _room(moves: np.ndarray, count: int) -> np.ndarray:
-    """The main directions in which each unit moved, from `moves` (copies, units, dimensions)."""
-    _, sizes, vectors = np.linalg.svd(moves.swapaxes(0, 1), full_matrices=False)
-    return (vectors * (sizes[..., None] > 1e-4))[:, :count]
+def _room(
+    space: AccentSpace, tokens: Tokens, coordinates: np.ndarray, parameters: Parameters
+) -> np.ndarray:
+    """For each unit, the Wiener filter whose signal is the speakers and whose noise is the copies.
+
+    So a direction is played down as far as the copies moved along it more than speakers differ.
+    """
+    before, after = (own.by_unit(space.locate(own)) for own in tokens.before_and_after())
+    moves = after - before
+    # Noise also hides some of the accent itself, and that direction must not be lost.
+    moves -= before * ((moves * before).sum((0, 2)) / ((before**2).sum((0, 2)) + TINY))[:, None]
+    speakers, copies = (
+        own.transpose(1, 2, 0) @ own.swapaxes(0, 1) / len(own) for own in (coordinates, moves)
+    )
+    signal = np.array([_steadied(own, parameters.room_prior) for own in speakers])
+    return np.linalg.solve(signal + parameters.room_weight * copies, signal).astype(np.float32)
+
+
+def _filtered(points: np.ndarray, units: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """In place."""
+    for unit, rows in pd.Series(units).groupby(units).indices.items():
+        points[rows] = points[rows] @ room[unit]
+    return points
+
+
+def _wear_weights(space: AccentSpace, tokens: Tokens, parameters: Parameters) -> np.ndarray:
+    """Ridge regression of the copies' moves on the changes of their vectors.
+
+    Its penalty is the variance that the weights would find among the landmarks' own tokens.
+    """
+    before, after = tokens.before_and_after()
+    sizes = np.linalg.norm(space.locate(after) - space.locate(before), axis=1)
+    old, new = np.zeros((2, *after.vectors.shape), np.float32)
+    for rows in after.by_speaker():
+        old[rows], new[rows] = (_departures(t, rows, space.means) for t in (before, after))
+    changes = new - old
+    products = changes.T @ changes + parameters.wear_penalty * old.T @ old
+    weights = np.linalg.solve(_steadied(products.astype(float), 0.001), changes.T @ sizes)
+    # Noise in single tokens shrinks a regression, so the copies' means set its scale.
+    found, true = group_means(np.c_[changes @ weights, sizes], after.speaker, len(after.speakers)).T
+    return (weights * (found @ true) / (found @ found + TINY)).astype(np.float32)
 
 
 def _contexts(table: pd.DataFrame) -> np.ndarray:

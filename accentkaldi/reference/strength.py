@@ -16,6 +16,8 @@ from accentkaldi.corpus.utterances import FRAME_SECONDS
 from accentkaldi.metrics.profiles import TINY
 from accentkaldi.reference.accents import Accents, without_voice
 from accentkaldi.reference.parameters import Parameters
+from accentkaldi.reference.space import AccentSpace
+from accentkaldi.reference.wear import Wear
 from accentkaldi.tokens.table import Tokens, group_means
 
 FEWEST_MODELS = 3  # reference speakers who say a sound, or landmarks who say a word
@@ -27,15 +29,17 @@ class Yardstick:
     """A reference speaker's token is at 1, on average."""
 
     models: np.ndarray  # (landmarks, units): whose way of saying each unit is the standard
-    whitening: np.ndarray  # (dimensions, dimensions): reference speakers vary alike along each
+    weighting: np.ndarray  # (dimensions, dimensions)
     usual: np.ndarray  # (units,): a reference speaker's mean distance
     familiar: pd.Index  # the words whose contexts the accent space knows
     familiar_share: float  # of a landmark's tokens
     novelty: float  # how much further the tokens of any other word lie
+    wear: Wear = Wear()
 
     @classmethod
     def fit(
         cls,
+        space: AccentSpace,
         landmarks: Accents,
         tokens: Tokens,
         points: np.ndarray,
@@ -53,8 +57,8 @@ class Yardstick:
         away = yardstick._departures(landmarks, tokens, points)
         # With too few reference speakers to show how they vary, everyone's tokens set the scale.
         standard = reference[tokens.speaker] | (reference.sum() < 2)
-        whitening = _whitening(away[standard], away, parameters.whitening_prior)
-        distances = np.linalg.norm(away @ whitening, axis=1)
+        weighting = _weighting(away[standard], away, parameters)
+        distances = np.linalg.norm(away @ weighting, axis=1)
 
         typical = distances[standard].mean() + TINY
         units, size = tokens.unit[standard], models.shape[1]
@@ -62,11 +66,25 @@ class Yardstick:
         usual = totals / (np.bincount(units, minlength=size) + PRIOR_TOKENS)
         novelty = _novelty(distances / usual[tokens.unit], novel, tokens.speaker)
         usual /= np.mean(np.where(novel[standard], novelty, 1))
-        return replace(yardstick, whitening=whitening, usual=usual, novelty=novelty)
+        yardstick = replace(yardstick, weighting=weighting, usual=usual, novelty=novelty)
+        if not tokens.copies:
+            return yardstick
 
-    def distances(self, everyone: Accents, tokens: Tokens, points: np.ndarray) -> np.ndarray:
+        copied = replace(tokens, table=tokens.table.iloc[tokens.copies.originals])
+        located = space.locate_copies(tokens, parameters)
+        old, new = (yardstick._uncorrected(landmarks, copied, own) for own in located)
+        before, after = tokens.before_and_after()
+        gained, clean = space.wear(after) - space.wear(before), space.wear(tokens)[standard].mean()
+        return replace(yardstick, wear=Wear.fit(float(clean), after.speaker, old, new, gained))
+
+    def distances(
+        self, everyone: Accents, tokens: Tokens, points: np.ndarray, wear: np.ndarray
+    ) -> np.ndarray:
         """Of each token. The landmarks come first in `everyone`, which has the tokens' speakers."""
-        away = self._departures(everyone, tokens, points) @ self.whitening
+        return self.wear.corrected(tokens, self._uncorrected(everyone, tokens, points), wear)
+
+    def _uncorrected(self, everyone: Accents, tokens: Tokens, points: np.ndarray) -> np.ndarray:
+        away = self._departures(everyone, tokens, points) @ self.weighting
         novelty = np.where(tokens.table["word"].isin(self.familiar), 1, self.novelty)
         return np.linalg.norm(away, axis=1) / (self.usual[tokens.unit] * novelty)
 
@@ -95,12 +113,20 @@ def word_scores(tokens: Tokens, scores: np.ndarray) -> pd.DataFrame:
     return words[words["tokens"] > 0]
 
 
-def _whitening(standard: np.ndarray, everyone: np.ndarray, prior_tokens: float) -> np.ndarray:
-    """The prior keeps a few speakers from fitting it so well that all others seem far away."""
-    prior = np.diag(np.square(everyone).mean(0, dtype=float) + TINY)
-    covariance = (standard.T @ standard + prior_tokens * prior) / (len(standard) + prior_tokens)
-    values, axes = eigh(covariance)
-    return (axes / np.sqrt(np.maximum(values, 1e-3 * np.median(values) + TINY))).astype(np.float32)
+def _weighting(standard: np.ndarray, everyone: np.ndarray, parameters: Parameters) -> np.ndarray:
+    """Axes along which the reference speakers vary alike, stretched where the others vary more.
+
+    Accents lie along those few, whereas noise spreads over all. The prior keeps a few speakers
+    from fitting so well that anyone else would seem far away.
+    """
+    variances = np.square(everyone).mean(0, dtype=float)
+    prior = parameters.whitening_prior * np.diag(variances + 1e-3 * np.median(variances) + TINY)
+    own, all_ = (
+        (points.T @ points + prior) / (len(points) + parameters.whitening_prior)
+        for points in (standard, everyone)
+    )
+    ratios, axes = eigh(all_, own)
+    return (axes * (ratios / ratios.mean()) ** parameters.accent_power).astype(np.float32)
 
 
 def _novelty(scores: np.ndarray, novel: np.ndarray, speaker: np.ndarray) -> float:

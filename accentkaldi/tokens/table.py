@@ -24,6 +24,9 @@ class Copies:
     names: np.ndarray  # (copied tokens,): of their copies
     vectors: np.ndarray
 
+    def where(self, rows: np.ndarray) -> Self:
+        return type(self)(self.originals[rows], self.names[rows], self.vectors[rows])
+
 
 @dataclass(frozen=True, repr=False)
 class Tokens:
@@ -91,8 +94,8 @@ class Tokens:
             return self
         copies = self.copies
         if copies:
-            kept, renumbered = rows[copies.originals], rows.cumsum()[copies.originals] - 1
-            copies = Copies(renumbered[kept], copies.names[kept], copies.vectors[kept])
+            copies = copies.where(rows[copies.originals])
+            copies = replace(copies, originals=rows.cumsum()[copies.originals] - 1)
         return replace(
             self,
             copies=copies if copies and len(copies.names) else None,

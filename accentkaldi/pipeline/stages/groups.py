@@ -9,16 +9,22 @@ import pandas as pd
 from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.accent_rankings import rank_dimensions, rank_phones
 from accentkaldi.analysis.accent_trees import accent_tree, phone_trees
-from accentkaldi.analysis.confounds import confound, scaled, sensitivities
+from accentkaldi.analysis.confounds import confound, sensitivities
 from accentkaldi.analysis.members import Members
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.errors import first_few
-from accentkaldi.files import read_table, write_json, write_matrix, write_table
+from accentkaldi.files import write_json, write_matrix, write_table
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.group_models import read_mixtures, train_on_examples
 from accentkaldi.pipeline.group_lexicons import realign, tokens_of_groups
-from accentkaldi.pipeline.group_sounds import Sounds, cepstral_sounds, mapped_sounds
+from accentkaldi.pipeline.group_sounds import (
+    Sounds,
+    cepstral_sounds,
+    mapped_sounds,
+    recording_conditions,
+)
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.reference.space import AccentSpace
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import (
     in_sample,
@@ -32,7 +38,6 @@ from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.speech import Speech
 from accentkaldi.tokens.states import cross_entropy_of_speakers
-from accentkaldi.tokens.table import Tokens
 
 log = logging.getLogger(__name__)
 
@@ -84,15 +89,17 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
     speech = read_speech(run.out, design.speakers)
     common, *models = map(read_mixtures, _train_models(run, speech, design))
     phones = speech.statistics(common)
+    space = AccentSpace.fit(tokens, settings.parameters)
+    conditions = recording_conditions(run.out, space, tokens)
     sounds = cepstral_sounds(settings, speech, phones, common)
-    comparison, tables = _tabulate(run.out, sounds, tokens, design, random)
+    comparison, tables = _tabulate(sounds, *conditions, design, random)
     for name, table in tables.items():
         write_table(run.out / paths.ACCENTS / f"cepstral_{name}.csv", table)
     phonetic, cross_accent = phone_trees(models, phones, design, random)
 
     if settings.uses_model:
-        sounds = mapped_sounds(settings, tokens, design.speakers)
-        comparison, tables = _tabulate(run.out, sounds, tokens, design, random)
+        sounds = mapped_sounds(space, tokens, design.speakers, settings.parameters)
+        comparison, tables = _tabulate(sounds, *conditions, design, random)
     write_table(run.out / paths.ACCENT_DISTANCES, tables.pop("distances"))
     for name, table in tables.items():
         write_table(run.out / paths.ACCENTS / f"{name}.csv", table)
@@ -108,16 +115,18 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
 
 
 def _tabulate(
-    out: Path, sounds: Sounds, tokens: Tokens, design: Design, random: np.random.Generator
+    sounds: Sounds,
+    conditions: pd.DataFrame,
+    changes: pd.DataFrame,
+    design: Design,
+    random: np.random.Generator,
 ) -> tuple[Comparison, dict[str, pd.DataFrame]]:
     counts = pd.crosstab(sounds.tokens["speaker"], sounds.tokens["phone"]).loc[design.speakers]
     comparison = Comparison.measure(sounds.phones, counts, design, random)
-    copies = read_table(out / paths.COPY_TOKENS)["speaker"].unique()
-    changes = scaled(read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[copies])
     bits = sensitivities(sounds.copies, comparison.probabilities, changes, design.set_size)
     distances = comparison.table(random)
     distances["confound"] = [
-        confound(scaled(tokens.speakers), bits, design, a, b, distance)
+        confound(conditions, bits, design, a, b, distance)
         for (a, b), distance in zip(comparison.pairs, distances["adjusted"], strict=True)
     ]
     examples = sounds.tokens.groupby("phone")["word"].agg(lambda words: words.mode()[0])
