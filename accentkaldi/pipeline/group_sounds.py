@@ -16,7 +16,6 @@ from accentkaldi.metrics.cross_entropy import Mixtures
 from accentkaldi.metrics.tied_gaussians import TiedGaussians
 from accentkaldi.pipeline.stages.vectors import copied_utterances, planned_copies
 from accentkaldi.reference.accents import Accents
-from accentkaldi.reference.parameters import Parameters
 from accentkaldi.reference.space import AccentSpace
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments
@@ -32,46 +31,55 @@ class Sounds:
     copies: Phones  # of the degraded copies' originals, and then of the copies themselves
     dimensions: list[str]
     own_lexicon: set[str]  # the groups whose phones come from one
+    conditions: pd.DataFrame  # of each speaker's recordings and voice
+    changes: pd.DataFrame  # how degrading changed those of each copy
 
 
 def cepstral_sounds(
-    settings: Settings, speech: Speech, phones: Phones, common: Mapping[str, Mixtures]
+    settings: Settings,
+    tokens: Tokens,
+    speech: Speech,
+    phones: Phones,
+    common: Mapping[str, Mixtures],
 ) -> Sounds:
     """The paper's form. `phones` are the statistics of the `speech` under the `common` model."""
     cepstra = range(speech.features.shape[1] // 3)
     names = [f"{kind}c{number}" for kind in ("", "delta ", "delta-delta ") for number in cepstra]
     copied = _copied_speech(settings.out, settings.seed)
     copies = copied.statistics({p: model for p, model in common.items() if p in copied.phones})
-    return Sounds(speech.tokens, phones, copies, names, {g for g in settings.lexicons if g})
+    # In cepstra, wear cannot be told from accent.
+    conditions = (scaled(own.assign(wear=0.0)) for own in (tokens.speakers, _changes(settings.out)))
+    own_lexicon = {group for group in settings.lexicons if group}
+    return Sounds(speech.tokens, phones, copies, names, own_lexicon, *conditions)
 
 
-def mapped_sounds(
-    space: AccentSpace, tokens: Tokens, speakers: pd.Index, parameters: Parameters
-) -> Sounds:
+def mapped_sounds(settings: Settings, tokens: Tokens, speakers: pd.Index) -> Sounds:
     """In the space that the map is about to be drawn from, which owes nothing to the groups."""
+    space, both = AccentSpace.fit(tokens, settings.parameters), tokens.before_and_after()
     points = space.locate(tokens)
     variance = float(np.square(points).mean()) or 1.0
     accents = Accents.of(tokens, points, space.voice)
     accents = accents.select(tokens.speakers.index.get_indexer(speakers))
-    copies = zip(tokens.before_and_after(), space.locate_copies(tokens, parameters), strict=True)
-    before, after = (Accents.of(own, located, space.voice) for own, located in copies)
-    table = tokens.table[tokens.table["speaker"].isin(speakers)]
-    both = _by_phone(before.followed_by(after), variance)
-    return Sounds(table, _by_phone(accents, variance), both, ["sound", "duration"], set())
+    located = zip(both, space.locate_copies(tokens, settings.parameters), strict=True)
+    before, after = (Accents.of(own, found, space.voice) for own, found in located)
+    wear, old, new = (
+        pd.Series(space.wear(own)).groupby(own.table["speaker"]).mean() for own in (tokens, *both)
+    )
+    return Sounds(
+        tokens.table[tokens.table["speaker"].isin(speakers)],
+        _by_phone(accents, variance),
+        _by_phone(before.followed_by(after), variance),
+        dimensions=["sound", "duration"],
+        own_lexicon=set(),
+        conditions=scaled(tokens.speakers.assign(wear=wear)),
+        changes=scaled(_changes(settings.out).loc[new.index].assign(wear=new - old)),
+    )
 
 
-def recording_conditions(
-    out: Path, space: AccentSpace, tokens: Tokens
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Those of each speaker, and how degrading changed those of each copy."""
-
-    def wear(own: Tokens) -> pd.Series:
-        return pd.Series(space.wear(own)).groupby(own.table["speaker"]).mean()
-
-    before, after = map(wear, tokens.before_and_after())
-    changes = read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[after.index]
-    speakers = tokens.speakers.assign(wear=wear(tokens))
-    return scaled(speakers), scaled(changes.assign(wear=after - before))
+def _changes(out: Path) -> pd.DataFrame:
+    """Of the copies that have tokens."""
+    copies = read_table(out / paths.COPY_TOKENS)["speaker"].unique()
+    return read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[copies]
 
 
 def _by_phone(accents: Accents, variance: float) -> Phones:

@@ -21,10 +21,8 @@ from accentkaldi.pipeline.group_sounds import (
     Sounds,
     cepstral_sounds,
     mapped_sounds,
-    recording_conditions,
 )
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.reference.space import AccentSpace
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import (
     in_sample,
@@ -89,17 +87,15 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
     speech = read_speech(run.out, design.speakers)
     common, *models = map(read_mixtures, _train_models(run, speech, design))
     phones = speech.statistics(common)
-    space = AccentSpace.fit(tokens, settings.parameters)
-    conditions = recording_conditions(run.out, space, tokens)
-    sounds = cepstral_sounds(settings, speech, phones, common)
-    comparison, tables = _tabulate(sounds, *conditions, design, random)
+    sounds = cepstral_sounds(settings, tokens, speech, phones, common)
+    comparison, tables = _tabulate(sounds, design, random)
     for name, table in tables.items():
         write_table(run.out / paths.ACCENTS / f"cepstral_{name}.csv", table)
     phonetic, cross_accent = phone_trees(models, phones, design, random)
 
     if settings.uses_model:
-        sounds = mapped_sounds(space, tokens, design.speakers, settings.parameters)
-        comparison, tables = _tabulate(sounds, *conditions, design, random)
+        sounds = mapped_sounds(settings, tokens, design.speakers)
+        comparison, tables = _tabulate(sounds, design, random)
     write_table(run.out / paths.ACCENT_DISTANCES, tables.pop("distances"))
     for name, table in tables.items():
         write_table(run.out / paths.ACCENTS / f"{name}.csv", table)
@@ -115,18 +111,14 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
 
 
 def _tabulate(
-    sounds: Sounds,
-    conditions: pd.DataFrame,
-    changes: pd.DataFrame,
-    design: Design,
-    random: np.random.Generator,
+    sounds: Sounds, design: Design, random: np.random.Generator
 ) -> tuple[Comparison, dict[str, pd.DataFrame]]:
     counts = pd.crosstab(sounds.tokens["speaker"], sounds.tokens["phone"]).loc[design.speakers]
     comparison = Comparison.measure(sounds.phones, counts, design, random)
-    bits = sensitivities(sounds.copies, comparison.probabilities, changes, design.set_size)
+    bits = sensitivities(sounds.copies, comparison.probabilities, sounds.changes, design.set_size)
     distances = comparison.table(random)
     distances["confound"] = [
-        confound(conditions, bits, design, a, b, distance)
+        confound(sounds.conditions, bits, design, a, b, distance)
         for (a, b), distance in zip(comparison.pairs, distances["adjusted"], strict=True)
     ]
     examples = sounds.tokens.groupby("phone")["word"].agg(lambda words: words.mode()[0])
