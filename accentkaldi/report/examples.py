@@ -127,7 +127,7 @@ def _variant_names(tokens: pd.DataFrame) -> pd.DataFrame:
     )
     inventory = Inventory.of(phones)
     usual = [(*own, c.name) for c in usual_changes(phones, inventory) for own in c.heard.items()]
-    plain = [(*own, change_name(*own, inventory)) for own in changes.tolist()]
+    plain = [(phone, heard, change_name(phone, heard, inventory)) for phone, heard in changes]
     listed = [(phone, heard, f"{name} in listed words") for phone, heard, name in plain]
     table = pd.DataFrame(usual + plain + listed, columns=["phone", "heard", "sound"], dtype=str)
     return table.drop_duplicates()

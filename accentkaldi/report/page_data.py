@@ -120,7 +120,7 @@ def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
 
     def own(column: pd.Series) -> dict[str, Any]:
         if column.name == results.settings.group_column:
-            return categories(column, "not given" if results.base else NO_GROUP)
+            return categories(column, NO_GROUP)
         return categories(column) if (values := as_numbers(column)) is None else numbers(values)
 
     columns = [own(column) for _, column in table.items()]

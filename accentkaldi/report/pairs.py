@@ -68,7 +68,8 @@ def gather_pairs(results: Results, examples: Examples) -> list[Pair]:
     rows.sort(key=lambda row: order[0] not in (row["group_a"], row["group_b"]))
 
     phones, signed = (_by_pair(results.table(n)) for n in ("accents/phones", "group_differences"))
-    words, rates, pairs = examples.contrast(compared), _variant_rates(results, compared), []
+    words, rates = examples.contrast(compared), _variant_rates(results, compared)
+    pairs: list[Pair] = []
     for row in rows:
         key = row["group_a"], row["group_b"]
         base, group = sorted(key, key=order.index)

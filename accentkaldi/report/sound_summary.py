@@ -1,7 +1,9 @@
 """The vowels and variants of a run, as the page and its figures show them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ FORMANTS = ["f1_normalised", "f2_normalised"]
 MOST_SPEAKERS = 8  # who get figures of their own; the page draws anyone's
 MOST_VOWELS, MOST_VARIANTS, MOST_GROUPS = 30, 12, 9
 LEAST_RATE = 0.01
+DISCOUNT = 0.8  # of the rate that all groups share, when variants are ranked
 TOLD = {"variant": 5, "vowel": 5, "timing": 2}  # of one speaker
 
 
@@ -49,12 +52,15 @@ class SoundSummary:
 
     @cached_property
     def variants(self) -> list[str]:
-        """Those worth showing: the commonest in any group first."""
+        """Those worth showing: they part the groups or the reference speakers, or are common."""
         if (table := self.results.variants).empty:
             return []
         rates = table.groupby(["variant", table["speaker"].map(self.groups)])["rate"].mean()
-        highest = rates.groupby("variant").max()
-        return list(highest[highest >= LEAST_RATE].nlargest(MOST_VARIANTS).index)
+        rates, means = rates.unstack(), self.usual["mean"].to_dict()
+        rates[None] = [means.get(("variant", name), np.nan) for name in rates.index]
+        highest = rates.max(axis="columns")
+        interest = highest - DISCOUNT * rates.min(axis="columns")
+        return list(interest[highest >= LEAST_RATE].nlargest(MOST_VARIANTS).index)
 
     @cached_property
     def usual(self) -> pd.DataFrame:
@@ -100,14 +106,15 @@ class SoundSummary:
         if self.vowels.empty:
             return None
         names, means = explored(self.results).index, self.usual["mean"].to_dict()
-        values = self._measures.fillna({"sound": ""}).set_index(["measure", "sound", "speaker"])
-        values = values["value"].unstack().reindex(columns=names)
-        rows = dict(zip(values.index, values.to_numpy().tolist(), strict=True))
+        table = self._measures.fillna({"sound": ""}).set_index(["measure", "sound", "speaker"])
+        values, tokens = (table[c].unstack().reindex(columns=names).T for c in ("value", "tokens"))
+
+        def whole(numbers: Iterable[float], scale: float = 1) -> list[int | None]:
+            return [None if isnan(number) else round(scale * number) for number in numbers]
 
         def row(measure: str, sound: str, scale: float = 1) -> dict[str, Any]:
-            own = means.get((measure, sound), np.nan), *rows.get((measure, sound), ())
-            usual, *whole = (None if np.isnan(value) else round(scale * value) for value in own)
-            return {"usual": usual, "values": whole}
+            (usual,) = whole([means.get((measure, sound), np.nan)], scale)
+            return {"usual": usual, "values": whole(values.get((measure, sound), ()), scale)}
 
         return {
             "vowels": [
@@ -116,6 +123,7 @@ class SoundSummary:
             ],
             "variants": [
                 {"name": variant_label(name), **row("variant", name, 100)}
+                | {"tokens": whole(tokens.get(("variant", name), ()))}
                 | {"clips": [playback.example(own, ("variant", name)) for own in names]}
                 for name in self.variants
             ],

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from accentkaldi.errors import first_few
 from accentkaldi.report.naming import Statement, count, interval, number, percent, probability
-from accentkaldi.report.people import group_column, group_sizes, landmarks, subjects
+from accentkaldi.report.people import NO_GROUP, group_column, group_sizes, landmarks, subjects
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 from accentkaldi.tokens.flags import LITTLE_SPEECH
@@ -43,7 +44,8 @@ def standing(results: Results, row: dict[str, Any], sounds: SoundSummary) -> lis
 def _groups(results: Results, names: pd.Index) -> str:
     if (groups := group_column(results)) is None:
         return ""
-    return ": " + first_few(f"{name} ({size:,})" for name, size in group_sizes(groups[names]))
+    sizes = sorted(group_sizes(groups[names]), key=lambda row: row[0] == NO_GROUP)
+    return ": " + first_few(f"{name} ({size:,})" for name, size in sizes)
 
 
 def _group(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
@@ -59,14 +61,17 @@ def _group(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
     elif LITTLE_SPEECH in row.get("flags", ""):
         yield Statement("There is too little speech to name a group.")
     else:
-        evidence = f"The speaker is further from each than its own members are: {known}."
+        evidence = f"The speaker is not as near to any as its own members are. The groups: {known}."
         yield Statement("None of the groups fits.", evidence)
 
 
 def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
     if pd.isna(row["strength"]):
         return
-    old, bounds = landmarks(results), [row.get(f"strength_{end}") for end in ("low", "high")]
+    old, bounds = (
+        landmarks(results),
+        [row.get(f"strength_{end}", np.nan) for end in ("low", "high")],
+    )
     names = old.index.intersection(results.map["reference"] or old.index)
     claim = f"Strength is {number(row['strength'], 2)}"
     claim += f" (95% interval {interval(bounds)})." if interval(bounds) else "."

@@ -20,7 +20,9 @@ MOST_LEAVES = 1000  # of a dendrogram; the page and the Newick file hold a tree 
 def saved(
     results: Results, stem: str, height: float, width: float = style.PAGE_WIDTH
 ) -> AbstractContextManager[Figure]:
-    paths = (results.folder / f"figures/{stem}.{kind}" for kind in ("svg", "pdf"))
+    """`place` writes no PDF, since loading the code for that takes longer than drawing does."""
+    kinds = ["svg"] if results.base else ["svg", "pdf"]
+    paths = (results.folder / f"figures/{stem}.{kind}" for kind in kinds)
     return style.figure(*paths, size=(width, height))
 
 

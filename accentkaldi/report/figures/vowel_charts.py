@@ -1,6 +1,7 @@
 """Vowel charts as phoneticians draw them, and the rates of variants."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,10 @@ LEAST_GLIDE = 0.25  # the length of a diphthong's path, as a share of its forman
 WIDTH, HEIGHT = 5.2, 4.4  # inches
 CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 32)), np.sin(turn)])
 AROUND = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+ARROWS: dict[str, Any] = {
+    **{"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "zorder": 4.5},
+    **{"headwidth": 4.5, "headlength": 6, "headaxislength": 5.5},
+}
 
 Look = tuple[str, str]  # a colour and a marker
 
@@ -173,13 +178,7 @@ def _plot_arrows(
 ) -> None:
     if len(start):
         axes.update_datalim(end)
-        axes.quiver(
-            *(*start.T, *(end - start).T),
-            **{"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches"},
-            **{"width": points / 72, "headwidth": 4.5, "headlength": 6, "headaxislength": 5.5},
-            color=colour,
-            zorder=4.5,
-        )
+        axes.quiver(*start.T, *(end - start).T, color=colour, width=points / 72, **ARROWS)
 
 
 def _label(

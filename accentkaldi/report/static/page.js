@@ -8,6 +8,7 @@ document.addEventListener("click", (event) => {
 
 for (const image of $$("figure img")) {
   $(".downloads a", image.closest("figure"))?.setAttribute("href", image.src);
+  image.onclick = () => image.classList.toggle("enlarged");
 }
 
 // A table that does not fit becomes a list, in which each cell carries its heading.

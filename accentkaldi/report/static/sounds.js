@@ -23,7 +23,7 @@ function placedLabels(wanted, dots, width) {
     const box = boxes[costs.indexOf(Math.min(...costs))];
     taken.push(box);
     return [
-      box.edge && svg("path", { d: `M${x} ${y}L${box.edge}`, stroke: USUAL, "stroke-dasharray": "1 2" }),
+      box.edge && svg("path", { d: `M${x} ${y}L${box.edge}`, stroke: OWN, "stroke-width": 0.6 }),
       svg("text", { x: box.x, y: box.y + 4, "text-anchor": "middle", "font-size": 11, ...HALO }, text),
     ];
   });
@@ -67,13 +67,15 @@ function vowelChart(speaker, width) {
 }
 
 function soundTable(speaker) {
-  const row = (name, { usual, values, clips }, show) =>
+  const number = (...content) => html("td", { class: "number" }, content);
+  const row = (name, { usual, values, tokens, clips }, show) =>
     values[speaker] != null &&
     html(
       "tr",
       {},
       html("td", {}, name, clips?.[speaker] ? [" ", playButton(clips[speaker])] : []),
-      [values[speaker], usual].map((v) => html("td", { class: "number" }, v !== null && show(v))),
+      number(show(values[speaker]), tokens && html("small", {}, ` of ${tokens[speaker]}`)),
+      number(usual !== null && show(usual)),
     );
   const rows = [
     ...sounds.variants.map((variant) => row(variant.name, variant, (share) => `${share}%`)),
