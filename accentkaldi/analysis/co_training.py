@@ -51,8 +51,9 @@ def habit(cue: np.ndarray, speaker: np.ndarray, noise: float) -> float:
     """
     cue, counts = cue - cue.mean(), np.bincount(speaker)
     if 2 * (counts > 1).sum() < (counts > 0).sum():
-        products = cue**2 - noise
+        products = cue**2
     else:
-        products = np.bincount(speaker, cue * mean_of_others(cue, speaker))[counts > 1]
-        products /= counts[counts > 1]
-    return float(np.sqrt(max(products.mean() - products.std() / np.sqrt(len(products)), 0)))
+        sums = np.bincount(speaker, cue * mean_of_others(cue, speaker))
+        products, noise = sums[counts > 1] / counts[counts > 1], 0
+    error = products.std() / np.sqrt(len(products))
+    return float(np.sqrt(max(products.mean() - noise - error, 0)))

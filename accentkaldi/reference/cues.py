@@ -28,6 +28,7 @@ SHORTNESS = 0.5  # the weight of log duration for a consonant, which is shorter 
 CLEAREST_HABIT = 0.2  # as a share of the way from the one phone to the other
 LEAST_SLOPE = 0.3  # of the log odds on the standardised cue, where speakers do not differ
 SKEW_PRIOR = 100  # tokens' worth of belief that a cue has no skew
+UNTAUGHT_ODDS = -3.0
 R_SHARES = (0.01, 0.95)  # the bounds on how often F3 alone can say that r is dropped
 
 
@@ -79,10 +80,17 @@ class CueFinder:
         precision = np.linalg.inv(noise + CONTEXT_WEIGHT * contexts + ridge)
         return cls(tokens, sites, points, centres, noise, precision)
 
+    @property
+    def blank(self) -> Cue:
+        """For a change that only transcripts can teach."""
+        return Cue(np.zeros((2, self.points.shape[1])), UNTAUGHT_ODDS)
+
     def find(self, change: Change, rows: np.ndarray, of_vowel: bool) -> Cue:
         """`rows` are the tokens to which the change could happen."""
         points, speaker = self.points[rows].astype(float), self.tokens.speaker[rows]
         step = self._step(change, rows)
+        if not step.any():  # nobody says the other phone, so its sound is not known
+            return self.blank
         first = self.precision @ step
         first /= max(first @ step, TINY)  # so that the other phone lies at 1
         sharpened = co_train(points[:, :-1], speaker, first)
@@ -92,8 +100,9 @@ class CueFinder:
         middle, spread = evidence.mean(), evidence.std() + TINY
         standard = (evidence - middle) / spread
 
-        strength = habit(points[:, :-1] @ first, speaker, first @ self.noise @ first)
-        strength = min(strength, CLEAREST_HABIT)
+        # One token from each speaker cannot tell a habit from a voice, so it takes a listing.
+        noise = first @ self.noise @ first if change.kind == "listed" else np.inf
+        strength = min(habit(points[:, :-1] @ first, speaker, noise), CLEAREST_HABIT)
         skew = (standard**3).sum() / (len(rows) + SKEW_PRIOR)
         own = CALIBRATIONS[change.kind]
         odds = own.odds + own.habit * strength + own.skew * skew

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import Lexicon
+from accentkaldi.corpus.lexicon import Lexicon, phones_of
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import FAMILIES, Site, facing, listed_name, usual_changes
 from accentkaldi.tokens.sites import Sites
@@ -42,7 +42,7 @@ class ListedForms:
         return rows.merge(chosen.astype({"site": int, "used": bool})).drop(columns="site")
 
     def _choices(self, sites: list[Site]) -> Iterator[tuple[int, str, bool]]:
-        inventory = Inventory.of(self.phones)
+        inventory = Inventory.of([*self.phones, *phones_of(self.forms)])
         families = [c for c in usual_changes(self.phones, inventory) if c.name in FAMILIES]
         for number, (word, phones, place) in enumerate(sites):
             if place or word not in self.forms:

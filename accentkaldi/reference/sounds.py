@@ -44,6 +44,10 @@ DIRECTIONS = {
     "npvi": ("more even", "less even"),
 }
 LEAST_RATE_VARIANCE = 0.05  # of a token: that of a variant which is heard one time in twenty
+WEAK_VARIANTS = (
+    "MFCCs hear variants poorly: a dropped r fairly, and th or dh hardly better than chance. "
+    "The default --features hear them better."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,6 +85,8 @@ class Sounds:
             evaluation.add(
                 "variants_speaker_open", confirmation(found.tokens["heard"], said, tokens)
             )
+        elif variants and tokens.cepstra:
+            evaluation.notes.append(WEAK_VARIANTS)
         reference = names.intersection(list(corpus.reference_speakers) or names)
         if len(reference) < FEWEST_SPEAKERS:
             return unnormed

@@ -14,11 +14,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import Lexicon
+from accentkaldi.corpus.lexicon import Lexicon, phones_of
 from accentkaldi.phonetics import sound_changes
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import Change
-from accentkaldi.reference.cues import Cue, CueFinder, evidence_of
+from accentkaldi.reference.cues import CueFinder, evidence_of
 from accentkaldi.reference.lessons import Evidence, Lessons, transcribed_changes
 from accentkaldi.reference.parameters import Parameters
 from accentkaldi.reference.space import AccentSpace
@@ -26,7 +26,6 @@ from accentkaldi.tokens.sites import Sites
 from accentkaldi.tokens.table import Tokens
 
 FEWEST_SPEAKERS = 5  # who have a site of a change; with fewer, habit cannot be told from voice
-UNTAUGHT_ODDS = -3.0  # of a change that only transcripts show
 UNFORESEEN, UNFORESEEN_IF_TAUGHT = 0.05, 0.015  # the chance of a sound that no change describes
 THRESHOLDS = (0.25, 0.5)  # the lowest and the highest
 HIGHEST_ODDS = 30  # in logs
@@ -50,7 +49,7 @@ class Variants:
         if len(tokens.speakers) < FEWEST_SPEAKERS:
             return None
         phones = tokens.table["phone"].value_counts().index.to_list()
-        inventory, sites = Inventory.of(phones), Sites.of(tokens.table)
+        inventory, sites = Inventory.of([*phones, *phones_of(lexicon)]), Sites.of(tokens.table)
         changes = list(sound_changes.usual_changes(phones, inventory))
         if tokens.one_passage:  # else the aligner has chosen among them, token by token
             changes += sound_changes.listed_changes(sites.distinct, lexicon, changes[:], inventory)
@@ -63,9 +62,8 @@ class Variants:
             if len(np.unique(tokens.speaker[rows])) >= FEWEST_SPEAKERS
         ]
         if said is not None:
-            blank = Cue(np.zeros((2, finder.points.shape[1])), UNTAUGHT_ODDS)
-            known = [change for change, _ in found]
-            found += [(new, blank) for new in transcribed_changes(said, sites, known, inventory)]
+            more = transcribed_changes(said, sites, [change for change, _ in found], inventory)
+            found += [(change, finder.blank) for change in more]
         if not found:
             return None
         kept, cues = zip(*found, strict=True)
