@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -128,7 +128,9 @@ def write_table(path: Path, table: pd.DataFrame, float_format: str = "%.6g") -> 
         guarded.to_csv(partial, index=False, float_format=float_format)
 
 
-def read_table(path: Path, text: tuple[str, ...] | None = ()) -> pd.DataFrame:
+def read_table(
+    path: Path, text: tuple[str, ...] | None = (), only: Container[str] | None = None
+) -> pd.DataFrame:
     """Read what `write_table` wrote. Only an empty cell is missing, so `NA` is a name.
 
     `NAME_COLUMNS` and the columns in `text` (all, if None) stay text, so `007` is one too.
@@ -136,7 +138,8 @@ def read_table(path: Path, text: tuple[str, ...] | None = ()) -> pd.DataFrame:
     import pandas as pd
 
     types = str if text is None else dict.fromkeys((*NAME_COLUMNS, *text), str)
-    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+    wanted = None if only is None else only.__contains__
+    table = pd.read_csv(path, usecols=wanted, dtype=types, keep_default_na=False, na_values=[""])
     return _replace_in_text(table, f"^'({FORMULA})", r"\1")
 
 

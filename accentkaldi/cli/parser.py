@@ -37,6 +37,7 @@ def _place(parser: argparse.ArgumentParser) -> None:
             "text",
             "layout",
             "speakers",
+            "hypotheses",
             "exclude",
             "run_commands",
             "recogniser",

@@ -32,6 +32,7 @@ from accentkaldi.pipeline.stages import (
     tables,
     vectors,
 )
+from accentkaldi.pipeline.word_errors import score_hypotheses
 from accentkaldi.reference.model import Reference
 from accentkaldi.reference.saving import ARRAYS, DESCRIPTION
 from accentkaldi.store import directory, paths
@@ -127,6 +128,8 @@ class Placing:
             paths.SPEAKER_TABLE: table.replace({"speaker": renamed}),
             paths.LANDMARK_TABLE: self.reference.speaker_table.reset_index(names="speaker"),
         }
+        utterances = read_utterances(run.out)
+        both |= tables.hypotheses(run.settings, utterances, _dictionary(run), files.notes)
         tables.write_tables(run.settings, both, files.notes)
 
     def prepare_lang(self, run: Run) -> None:
@@ -140,6 +143,7 @@ class Placing:
         in_run = has_record(self.base) and (self.base / paths.TOKENS).exists()
         earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS) if in_run else None
         measure(run, self.reference, read_corpus(run.out), read_tokens(run.settings), earlier)
+        score_hypotheses(run.settings)
 
 
 def _options_of(reference: Reference, base: Path) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from accentkaldi.neural.devices import require_gpus
 from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.given_alignments import check_align_model
 from accentkaldi.pipeline.stages import NAMES
-from accentkaldi.pipeline.stages.tables import read_tables
+from accentkaldi.pipeline.stages.tables import hypotheses, read_tables
 from accentkaldi.store import paths
 from accentkaldi.store.settings import LEAST, Settings
 
@@ -88,6 +88,7 @@ def find_mistakes(settings: Settings, listen: bool) -> Findings:
             with findings.catching():
                 if has_lexicon:
                     findings.notes += _list_unknown(corpus.utterances, dictionary, settings.text)
+                    hypotheses(settings, corpus.utterances, dictionary, findings.notes)
     if clips:
         speakers, facts = {clip.speaker for clip in clips}, speaker_facts(clips, findings.notes)
         tables = read_tables(settings, speakers, facts, passage, findings)

@@ -19,6 +19,7 @@ LANDMARK_TABLE = "data/landmarks.csv"  # for `place`: what the reference knows o
 RATINGS = "data/ratings.csv"
 REFERENCE_SPEAKERS = "data/reference_speakers.csv"
 IPA = "data/ipa.csv"
+HYPOTHESES = "data/hypotheses.csv"
 WORD_CLASSES = "data/word_classes.csv"
 SAMPLE = "data/sample.csv"  # of a large corpus: the speakers who are compared in pairs
 TABLE_NOTES = "data/tables.json"
@@ -87,6 +88,7 @@ CONDITIONS = f"{RESULTS}/conditions.csv"
 EMBEDDINGS = f"{RESULTS}/embeddings"
 SPEAKER_EMBEDDINGS, UTTERANCE_EMBEDDINGS = f"{EMBEDDINGS}/speakers", f"{EMBEDDINGS}/utterances"
 SPEAKER_DISTANCES = f"{RESULTS}/speaker_distances.csv"
+WORD_ERRORS = f"{RESULTS}/errors"
 MAP = f"{RESULTS}/map"
 MAP_SUMMARY, MAP_PARTS = f"{MAP}/map.json", f"{MAP}/parts.npz"
 NEIGHBOURS, GROUP_PROBABILITIES = f"{MAP}/neighbours.csv", f"{MAP}/group_probabilities.csv"
@@ -131,5 +133,5 @@ EVALUATED = (evaluation("exp/*"), MISMATCH_SUMMARY)
 # The results that the report shows.
 REPORTED = (
     *(f"{RESULTS}/*.csv", MAP, ACCENTS, distances("*"), speaker_open("*")),
-    *(PAIR_OPEN, SWEEP_RESULTS),
+    *(PAIR_OPEN, SWEEP_RESULTS, WORD_ERRORS),
 )

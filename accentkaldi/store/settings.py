@@ -47,6 +47,9 @@ class Settings:
     reference_speakers: Path | None = option(
         None, Path, "FILE", "accent strength is measured from these speakers"
     )
+    hypotheses: Path | None = option(
+        None, Path, "FILE", "a recogniser's output to score, in the form of Kaldi's text"
+    )
     word_classes: Path | None = option(
         None, Path, "FILE", "classes of words whose vowels are measured together"
     )

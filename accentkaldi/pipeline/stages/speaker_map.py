@@ -3,6 +3,7 @@
 from accentkaldi.files import write_matrix
 from accentkaldi.pipeline.measuring import measure
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.pipeline.word_errors import score_hypotheses
 from accentkaldi.reference.metric import PREDICTED
 from accentkaldi.reference.model import Reference
 from accentkaldi.store import paths
@@ -16,6 +17,7 @@ def make_map(run: Run) -> None:
     reference = Reference.fit(corpus, sample, settings.group_column, settings.parameters)
     reference.save(run.out / paths.REFERENCE)
     measure(run, reference, corpus, tokens, earlier=None)
+    score_hypotheses(settings)
     if transcriber := reference.metric.transcriber:
         write_matrix(run.out / paths.speaker_open("best"), transcriber.speaker_open)
 
@@ -27,12 +29,13 @@ STAGE = Stage(
     reads=(
         *(paths.UTTERANCES, *paths.ALIGNER, *paths.ALIGNED, *paths.VECTORS, paths.WORD_DISTANCES),
         *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS),
-        *(paths.SAMPLE, paths.IPA, paths.WORD_CLASSES, paths.ALI),
+        *(paths.SAMPLE, paths.IPA, paths.WORD_CLASSES, paths.HYPOTHESES, paths.ALI),
     ),
     writes=(
         *(paths.REFERENCE, paths.SPEAKER_MAP, paths.MAP, paths.speaker_open("best")),
         *(paths.SPEAKER_DISTANCES, paths.SPEAKERS, paths.TOKENS, paths.EMBEDDINGS),
         *(paths.UTTERANCE_RESULTS, paths.SESSIONS, paths.SESSION_CHANGES, *paths.SOUNDS),
+        paths.WORD_ERRORS,
         *map(paths.distances, (*FEATURES, PREDICTED)),
     ),
     options=("features", "group_by", "clusters", "seed", "text", "location"),

@@ -6,14 +6,17 @@ from pathlib import Path
 import pandas as pd
 
 from accentkaldi.analysis.pair_prediction import check_sample_size
+from accentkaldi.corpus.hypotheses import read_hypotheses
 from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.corpus.kaldi_data import write_map
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.passage import words_of_transcripts
+from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.speaker_files import SpeakerFiles
 from accentkaldi.corpus.spelling import column_name
 from accentkaldi.corpus.spreadsheets import match_names
 from accentkaldi.corpus.text import Words
+from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.corpus.word_classes import read_word_classes
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import read_table, write_json, write_table
@@ -40,7 +43,17 @@ def match_tables(run: Run) -> None:
     speakers, facts = {u.speaker for u in utterances}, read_facts(run.out)
     tables = read_tables(run.settings, speakers, facts, passage, findings)
     findings.stop_at_mistakes()
+    dictionary = Dictionary(run.settings.lexicons.get(None), run.settings.language)
+    tables |= hypotheses(run.settings, utterances, dictionary, findings.notes)
     write_tables(run.settings, tables, findings.notes)
+
+
+def hypotheses(
+    settings: Settings, utterances: list[Utterance], dictionary: Dictionary, notes: list[str]
+) -> Tables:
+    if not (path := settings.hypotheses):
+        return {}
+    return {paths.HYPOTHESES: read_hypotheses(path, utterances, dictionary.vocabulary, notes)}
 
 
 def read_facts(out: Path) -> pd.DataFrame:
@@ -150,7 +163,7 @@ STAGE = Stage(
     reads=(paths.UTTERANCES, paths.FACTS),
     writes=(
         *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA),
-        paths.SAMPLE,
+        *(paths.SAMPLE, paths.HYPOTHESES),
         *(paths.LANDMARK_TABLE, paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES),
     ),
     always=True,
