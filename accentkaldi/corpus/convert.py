@@ -12,13 +12,13 @@ from pathlib import Path
 from secrets import token_hex
 
 import numpy as np
-from tqdm import tqdm
 
 from accentkaldi.corpus import signal
 from accentkaldi.corpus.audio import Audio, Unusable, open_audio, resample
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import atomic, code_digest, read_json, write_json
+from accentkaldi.progress import tracked
 
 NARROW, WIDE = 8000, 16000
 MAX_SECONDS = 600
@@ -101,7 +101,7 @@ class Converter:
         pool = ThreadPoolExecutor(min(self.jobs, len(os.sched_getaffinity(0))))
         try:
             done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
-            for results in tqdm(done, "  audio", len(order), leave=False, disable=None, delay=1):
+            for results in tracked(done, "audio", len(order)):
                 yield from results.items()
         finally:
             pool.shutdown(cancel_futures=True)

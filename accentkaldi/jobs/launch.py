@@ -12,6 +12,7 @@ from accentkaldi.files import write_json
 from accentkaldi.jobs import launchers
 from accentkaldi.jobs.batch import Batch
 from accentkaldi.jobs.tickets import Ticket
+from accentkaldi.progress import progress
 
 LOG_LINES_SHOWN = 20
 GRACE_SECONDS = 5
@@ -90,22 +91,20 @@ def _started(batch: Batch, launch: launchers.Launch) -> Iterator[Processes]:
 
 
 def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None:
-    from tqdm import tqdm
-
-    began, name = time.monotonic(), f"  {Path(batch.log).name}"
+    began = time.monotonic()
     last_seen: dict[int, float] = {}  # when each job last held its lock
-    with tqdm(desc=name, total=total, unit="task", disable=None, leave=False, delay=1) as bar:
+    with progress(Path(batch.log).name, total) as reach:
         while True:
             codes = [process.poll() for process in processes]
             now = time.monotonic()
             last_seen |= {job: now for job in batch.numbers if batch.ticket.is_running(job)}
-            progress = {job: batch.ticket.progress(job) for job in batch.numbers}
-            for job, (_, message) in progress.items():
+            reports = {job: batch.ticket.progress(job) for job in batch.numbers}
+            for job, (_, message) in reports.items():
                 if message is not None:
                     raise UserError(message or _failure(batch, job))
             behind = [
                 job
-                for job, (done, _) in progress.items()
+                for job, (done, _) in reports.items()
                 if done < len(range(job - 1, total, batch.jobs))
             ]
             if not behind and (lingers or None not in codes):
@@ -115,7 +114,7 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
             for job in behind:  # a scheduler kills a job's script too, so nothing reports it
                 if now - last_seen.get(job, now) > GRACE_SECONDS:
                     raise UserError(_failure(batch, job))
-            bar.update(sum(done for done, _ in progress.values()) - bar.n)
+            reach(sum(done for done, _ in reports.values()))
             time.sleep(min(0.01 + (time.monotonic() - began) / 100, 1))
 
 

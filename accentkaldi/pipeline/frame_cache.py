@@ -17,6 +17,7 @@ from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames
 from accentkaldi.pipeline.stage import HERE, Run
+from accentkaldi.progress import tracked
 from accentkaldi.store import paths
 
 if TYPE_CHECKING:  # these take seconds to import
@@ -93,7 +94,8 @@ class FrameCache:
         files = {utterance.id: self.file(utterance) for utterance in utterances}
         starts, ends = tokens[["start", "end"]].to_numpy().T * FRAME_SECONDS
         vectors = np.empty((len(tokens), self.checkpoint.width), np.float16)
-        for utterance, own in tokens.groupby("utterance").indices.items():
+        rows = tokens.groupby("utterance").indices
+        for utterance, own in tracked(rows.items(), "pooling", len(rows)):
             frames = Frames(**read_arrays(self.run.out / files[str(utterance)]))
             vectors[own] = frames.pool(starts[own], ends[own])
         return vectors
