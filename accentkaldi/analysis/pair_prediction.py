@@ -44,6 +44,7 @@ from accentkaldi.metrics.pair_features import (
 ABSOLUTE_SHARE = 0.15  # of the kernel's squared distance, beside structural features
 FEWEST_SPEAKERS, MOST_SPEAKERS = 6, 1000
 FEWEST_PAIRS = 100
+MOST_EXACT_PAIRS = 20_000  # a fold has fewer, so every score rests on exact predictions
 BYTES_A_CELL = 12  # of the kernel: ours in single precision, and libsvm's in double
 TOO_FEW = f"The SVR is left out: it needs {FEWEST_SPEAKERS} speakers with audio and a transcript."
 
@@ -180,7 +181,9 @@ def predict_among(
 ) -> np.ndarray:
     i, j = np.triu_indices(len(speakers), 1)
     upper = np.zeros((len(speakers), len(speakers)))
-    upper[i, j] = model.predict_pairs(features, sample.pairs, speakers[np.column_stack([i, j])])
+    many = len(i) > MOST_EXACT_PAIRS and len(model.support)
+    method = model.predict_many if many else model.predict_pairs
+    upper[i, j] = method(features, sample.pairs, speakers[np.column_stack([i, j])])
     return upper + upper.T
 
 

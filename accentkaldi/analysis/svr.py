@@ -6,14 +6,17 @@ from typing import Self
 
 import numpy as np
 from sklearn.svm import SVR
+from sklearn.utils.extmath import randomized_svd
 
 from accentkaldi.metrics.pair_features import Features
+from accentkaldi.progress import tracked
 
 # For standardised targets, and features scaled to a mean squared distance of 1.
 GAMMA, COST, EPSILON = 0.25, 5.0, 0.25
 SCALING_PAIRS = 2000
 KERNEL_CELLS = 40_000_000  # held at once in prediction
 MOST_ROWS = 16_000
+EXACT_DIRECTIONS, ROWS_IN_CACHE = 64, 500  # of `predict_many`
 
 Split = tuple[np.ndarray, np.ndarray]  # the positions of training pairs, and of test pairs
 
@@ -95,6 +98,31 @@ class Svr:
             for rows in (slice(start, start + step) for start in range(0, len(pairs), step)):
                 predicted[rows] = self.predict(rbf(squared_distances(blocks, pairs[rows], support)))
         return predicted
+
+    def predict_many(
+        self, blocks: Sequence[Features], trained_on: np.ndarray, pairs: np.ndarray
+    ) -> np.ndarray:
+        """Nearly the same as `predict_pairs`, in a fraction of the time.
+
+        The kernel is exp(2 GAMMA x.y) times a factor for x and one for y. The part of x.y in the
+        support's main directions is kept exact. The rest is small, so it is taken to first order,
+        and can then be summed over the support once for all pairs.
+        """
+        support = np.hstack([block(trained_on[self.support]) for block in blocks])
+        weights = self.weights * rbf(np.einsum("ij,ij->i", support, support))
+        basis = randomized_svd(support, EXACT_DIRECTIONS, n_iter=2, random_state=0)[2].T
+        support *= 2 * GAMMA
+        main = support @ basis
+        support -= main @ basis.T
+        rest = support.T @ (weights[:, None] * np.insert(main, 0, 1, axis=1))
+        directions, predicted = np.hstack([basis, rest]), np.empty(len(pairs))
+        starts = range(0, len(pairs), ROWS_IN_CACHE)
+        for start in tracked(starts, "SVR", len(starts)):
+            x = np.hstack([block(pairs[start : start + ROWS_IN_CACHE]) for block in blocks])
+            own, sums = np.split(x @ directions, [basis.shape[1]], axis=1)
+            total = np.exp(own @ main.T) @ weights + sums[:, 0] + (own * sums[:, 1:]).sum(1)
+            predicted[start : start + len(x)] = total * rbf(np.einsum("ij,ij->i", x, x))
+        return np.maximum(predicted + self.intercept, 0)
 
 
 def cross_validate(kernel: np.ndarray, targets: np.ndarray, splits: Iterable[Split]) -> np.ndarray:

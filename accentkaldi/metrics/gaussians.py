@@ -49,13 +49,18 @@ class Statistics:
 
 def bhattacharyya(a: Gaussians, b: Gaussians) -> np.ndarray:
     """The distance in nats; leading axes broadcast."""
-    separation = both = own_a = own_b = np.zeros((), np.float32)
-    for d in range(a.mean.shape[-1]):  # one at a time, so that the work stays in the cache
-        variance = (a.variance[..., d] + b.variance[..., d]) / 2
-        separation = separation + (a.mean[..., d] - b.mean[..., d]) ** 2 / variance
-        both = both + np.log(variance)
-        own_a, own_b = own_a + np.log(a.variance[..., d]), own_b + np.log(b.variance[..., d])
-    return np.maximum(separation / 8 + (both - (own_a + own_b) / 2) / 2, 0)
+    shape = np.broadcast_shapes(a.mean.shape, b.mean.shape)
+    kind = np.result_type(a.mean, b.mean, np.float32)
+    separation, both, variance, gap = (np.zeros(shape[:-1], kind) for _ in range(4))
+    for d in range(shape[-1]):  # one at a time and in place, so that the work stays in the cache
+        np.add(a.variance[..., d], b.variance[..., d], out=variance)
+        np.subtract(a.mean[..., d], b.mean[..., d], out=gap)
+        gap *= gap
+        gap /= variance
+        separation += gap
+        both += np.log(variance, out=variance)
+    own_a, own_b = (np.log(2 * own.variance).sum(-1) / 2 for own in (a, b))
+    return np.maximum(separation / 4 + (both - (own_a + own_b)) / 2, 0)
 
 
 def bhattacharyya_full(

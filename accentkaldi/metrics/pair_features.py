@@ -13,7 +13,7 @@ from accentkaldi.metrics.structure import structure, unit_distance
 Features = Callable[[np.ndarray], np.ndarray]  # (pairs, 2) -> (pairs, features); NaN if unknown
 
 FEATURES_AT_ONCE = 4500
-PAIRS_AT_ONCE = 16
+PAIRS_AT_ONCE = 32
 
 
 def structure_edges(models: Gaussians, spoken: np.ndarray, band: int) -> np.ndarray:
@@ -54,10 +54,15 @@ def structural_features(edges: np.ndarray) -> list[Features]:
 
 def absolute_features(models: Gaussians, spoken: np.ndarray) -> Features:
     """For each unit, the root of the Bhattacharyya distance between the two speakers' HMMs."""
+    stored = [values.swapaxes(1, 3).copy() for values in (models.mean, models.variance)]
+
+    def of(speakers: np.ndarray) -> Gaussians:
+        """With the units side by side in memory, as `bhattacharyya` reads them."""
+        return Gaussians(*(values[speakers].swapaxes(1, 3) for values in stored))
 
     def features(pairs: np.ndarray) -> np.ndarray:
         few = (pairs[i : i + PAIRS_AT_ONCE].T for i in range(0, len(pairs), PAIRS_AT_ONCE))
-        distances = np.vstack([unit_distance(models[a], models[b]) for a, b in few])
+        distances = np.vstack([unit_distance(of(a), of(b)) for a, b in few])
         return np.where(spoken[pairs].all(1), np.sqrt(distances, dtype=np.float32), np.nan)
 
     return features

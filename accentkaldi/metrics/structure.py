@@ -5,24 +5,26 @@ Speakers' models have the shape (speakers, units, states, dimensions). `spoken` 
 """
 
 from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from accentkaldi.metrics.gaussians import Gaussians, bhattacharyya, bhattacharyya_full
+from accentkaldi.progress import tracked
 
 EDGES_AT_ONCE = 2000
-SPEAKERS_AT_ONCE = 64
+SPEAKERS_AT_ONCE = 10
 
 
 def unit_distance(a: Gaussians, b: Gaussians) -> np.ndarray:
     """The Bhattacharyya distance between HMMs (..., states, dimensions): the mean over states."""
-    distances = bhattacharyya(a, b)
-    return np.einsum("...s->...", distances) / distances.shape[-1]
+    states = [np.s_[..., state, :] for state in range(a.mean.shape[-2])]
+    return np.mean([bhattacharyya(a[state], b[state]) for state in states], axis=0)
 
 
 def structure(model: Gaussians) -> np.ndarray:
     """One speaker's (units, units) matrix, from a model (units, states, dimensions)."""
-    model = _dimensions_outermost(model)
+    model = _units_innermost(model)
     return np.sqrt(unit_distance(model[:, None], model[None]))
 
 
@@ -35,7 +37,7 @@ def structure_full(means: np.ndarray, covariances: np.ndarray) -> np.ndarray:
 def structural_distances(models: Gaussians, spoken: np.ndarray) -> np.ndarray:
     """D1 (equation 3). Missing edges count as the mean of the others, so the scale holds."""
     squares = np.zeros((len(spoken), len(spoken)))
-    for edges, known in _edge_blocks(_dimensions_outermost(models), spoken):
+    for edges, known in _edge_blocks(_units_innermost(models), spoken):
         edges = edges * known
         one_sided = edges**2 @ known.T
         squares += one_sided + one_sided.T - 2 * edges @ edges.T
@@ -48,13 +50,14 @@ def structural_distances(models: Gaussians, spoken: np.ndarray) -> np.ndarray:
 
 def absolute_distances(models: Gaussians, spoken: np.ndarray) -> np.ndarray:
     """D2 (equation 4): the root of the mean distance between the same unit of two speakers."""
-    models = _dimensions_outermost(models)
+    models = _units_innermost(models)
     totals = np.zeros((len(spoken), len(spoken)))
-    for a in range(len(spoken)):
-        for first in range(a + 1, len(spoken), SPEAKERS_AT_ONCE):
-            others = slice(first, first + SPEAKERS_AT_ONCE)
-            both = spoken[a] & spoken[others]
-            totals[a, others] = (unit_distance(models[a], models[others]) * both).sum(1)
+    parts = [slice(at, at + SPEAKERS_AT_ONCE) for at in range(0, len(spoken), SPEAKERS_AT_ONCE)]
+    blocks = list(combinations_with_replacement(parts, 2))
+    for a, b in tracked(blocks, "D2", len(blocks)):
+        both = spoken[a, None] & spoken[b]
+        totals[a, b] = (unit_distance(models[a, None], models[b]) * both).sum(-1)
+    totals = np.triu(totals, 1)
     shared = spoken.astype(float) @ spoken.T
     return np.sqrt((totals + totals.T) / np.where(shared > 0, shared, np.nan))
 
@@ -70,7 +73,7 @@ def _edge_blocks(models: Gaussians, spoken: np.ndarray) -> Iterator[tuple[np.nda
         yield np.sqrt(np.hstack(edges, dtype=float)), np.hstack(known, dtype=float)
 
 
-def _dimensions_outermost(model: Gaussians) -> Gaussians:
+def _units_innermost(model: Gaussians) -> Gaussians:
     """The same values, laid out so that `bhattacharyya` reads contiguous memory."""
     arrays = (model.mean, model.variance)
-    return Gaussians(*(np.moveaxis(np.moveaxis(a, -1, 0).copy(), 0, -1) for a in arrays))
+    return Gaussians(*(a.swapaxes(-1, -3).copy().swapaxes(-1, -3) for a in arrays))

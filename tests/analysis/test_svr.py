@@ -53,6 +53,16 @@ def test_it_agrees_with_scikit_learns_own_kernel(corpus, monkeypatch):
     np.testing.assert_allclose(ours, np.maximum(expected, 0), atol=5e-3)
 
 
+def test_the_quick_prediction_of_many_pairs_is_close_to_the_exact_one(corpus, monkeypatch):
+    monkeypatch.setattr(svr, "EXACT_DIRECTIONS", 8)
+    monkeypatch.setattr(svr, "ROWS_IN_CACHE", 70)
+    sample, features, kernel = prepared(corpus)
+    model = svr.Svr.fit(kernel, sample.distances, np.arange(200))
+    given = features, sample.pairs, sample.pairs[200:]
+    exact = model.predict_pairs(*given)
+    assert np.std(model.predict_many(*given) - exact) < 0.02 * exact.std()
+
+
 def test_a_band_holds_the_edges_near_the_diagonal(corpus):
     models = corpus[0]
     edges = pair_features.structure_edges(models, np.ones((SPEAKERS, UNITS), bool), 2)
