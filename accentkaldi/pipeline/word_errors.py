@@ -11,6 +11,7 @@ from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
 from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
+from accentkaldi.store.results import TEXT_COLUMNS
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.conditions import OF_RECORDINGS
 
@@ -27,11 +28,11 @@ def score_hypotheses(settings: Settings) -> None:
     if words.empty:
         return
     speakers = word_errors.by_speaker(words, insertions)
-    measured = read_table(out / paths.SPEAKERS, text=None).set_index("speaker")
+    measured = read_table(out / paths.SPEAKERS, TEXT_COLUMNS).set_index("speaker")
     write_table(out / paths.SPEAKERS, measured.assign(wer=speakers["wer"]).reset_index(), "%.7g")
 
     conditions = read_table(out / paths.CONDITIONS).groupby("speaker")[OF_RECORDINGS].mean()
-    speakers = speakers.join(measured["strength"].astype(float)).join(conditions)
+    speakers = speakers.join(measured["strength"]).join(conditions)
     write_table(folder / "speakers.csv", speakers.reset_index())
     own = read_table(out / paths.SPEAKER_TABLE, text=None).set_index("speaker")
     if settings.group_column in own:

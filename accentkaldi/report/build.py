@@ -7,7 +7,7 @@ from accentkaldi.report import cautions, coverage, findings, standing
 from accentkaldi.report import page_tables as tables
 from accentkaldi.report.examples import Examples
 from accentkaldi.report.exports import write_exports
-from accentkaldi.report.figures import accents, evaluation, speakers, vowel_charts
+from accentkaldi.report.figures import accents, errors, evaluation, speakers, vowel_charts
 from accentkaldi.report.geography import locate
 from accentkaldi.report.methods import Method, compare_methods
 from accentkaldi.report.naming import accent_trees, skipped_summary
@@ -54,6 +54,7 @@ def _draw_figures(
 ) -> None:
     """The page of `place` draws the rest for itself, and should not keep one person waiting."""
     vowel_charts.draw_featured(sounds)
+    errors.draw_errors(results)
     if results.base:
         return
     speakers.draw_map(results)

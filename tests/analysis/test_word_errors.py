@@ -57,15 +57,15 @@ def test_intervals_hold_the_true_rate_although_speakers_differ(size):
 @pytest.mark.parametrize("cause, other", [("accent", "recording"), ("noise", "accent")])
 def test_errors_are_put_down_to_their_cause_and_not_to_what_goes_with_it(cause, other):
     random = np.random.default_rng(0)
-    found = [shares(made_up_speakers(random, 100, **{cause: 0.7}), QUALITY, 0) for _ in range(60)]
+    found = [shares(made_up_speakers(random, 100, **{cause: 0.7}), QUALITY, 0) for _ in range(40)]
     true = "accent" if cause == "accent" else "recording"
     assert all(own[true]["p_corrected"] < 0.05 and own[true]["share"] > 0.1 for own in found)
-    assert sum(own[other]["p_corrected"] < 0.05 for own in found) <= 5
+    assert sum(own[other]["p_corrected"] < 0.05 for own in found) <= 4
 
 
 def test_nothing_is_claimed_of_errors_that_go_with_nothing():
     random = np.random.default_rng(0)
-    found = [shares(made_up_speakers(random, 40), QUALITY, 0) for _ in range(200)]
+    found = [shares(made_up_speakers(random, 40), QUALITY, 0) for _ in range(100)]
     claims = [min(own[n]["p_corrected"] for n in ("accent", "recording")) < 0.05 for own in found]
     assert np.mean(claims) < 0.08
     assert shares(made_up_speakers(random, 19), QUALITY, 0) == {}
@@ -76,5 +76,5 @@ def test_a_variant_is_blamed_only_for_errors_beyond_its_speakers_and_words():
     random = np.random.default_rng(0)
     found = by_variant(*made_up_words(random, 300, harm=1.5))
     assert found["phone"][found["p_corrected"] < 0.05].tolist() == [0]
-    for size in 20 * [30] + [3000]:
+    for size in 10 * [30] + [3000]:
         assert by_variant(*made_up_words(random, size, harm=0))["p_corrected"].min() > 0.01

@@ -13,7 +13,7 @@ from accentkaldi import demo
 from accentkaldi.commands import place
 from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.errors import UserError
-from accentkaldi.files import read_json
+from accentkaldi.files import read_json, read_table
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import find_checkpoint
 from accentkaldi.neural.encoder import Encoder
@@ -22,7 +22,14 @@ from accentkaldi.pipeline.checks import check_options
 from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.vectors import chosen_checkpoint
-from accentkaldi.store.paths import FRAME_CACHE, NEURAL_VECTORS, REPORT, SPEECH_MODEL, WAVS
+from accentkaldi.store.paths import (
+    FRAME_CACHE,
+    NEURAL_VECTORS,
+    REPORT,
+    SPEAKERS,
+    SPEECH_MODEL,
+    WAVS,
+)
 from accentkaldi.store.prepared import read_utterances, write_utterances
 from accentkaldi.store.settings import Settings
 
@@ -159,7 +166,10 @@ def test_a_default_run_and_place_with_its_model_layer_and_folder(save_whisper, t
 
     with pytest.raises(UserError, match="Give --neural-model that folder"):
         place.main(saved, corpus, tmp_path / "placed")
-    place.main(saved, corpus, tmp_path / "placed", neural_model=str(folder), nj=1)
+    (heard := tmp_path / "heard").write_text("american_f1\n")
+    place.main(saved, corpus, tmp_path / "placed", neural_model=str(folder), hypotheses=heard, nj=1)
+    assert read_table(tmp_path / "placed" / SPEAKERS)["wer"].dropna().tolist() == [1]
+    assert "word error rate is 100.0%" in (tmp_path / "placed" / REPORT).read_text()
     ours, theirs = (read_token_vectors(tmp_path / name) for name in ("placed", "run"))
     np.testing.assert_array_equal(ours, theirs)
     model = read_json(tmp_path / "placed" / SPEECH_MODEL)
