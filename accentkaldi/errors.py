@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 NO_REFERENCE = (
-    "One recording can be measured only against a reference, which is made from other speakers. "
+    "One speaker alone gets vowels, speech rate and rhythm. Accent strength, variants and a place "
+    "on a map need a reference, which is made from other speakers. "
     "Make one with `accentkaldi run FOLDER_OF_RECORDINGS --out archive`, and then use "
     "`accentkaldi place archive/reference RECORDING --out me`."
 )

@@ -27,19 +27,24 @@ class Differences(NamedTuple):
 
 
 def compare_groups(
-    values: np.ndarray, group: np.ndarray, stratum: np.ndarray, pairs: Sequence[tuple[int, int]]
+    values: np.ndarray,
+    group: np.ndarray,
+    stratum: np.ndarray,
+    pairs: Sequence[tuple[int, int]],
+    least_variance: np.ndarray | float = 0,
 ) -> Differences:
     """(pairs, measures): the first group minus the second, by Welch's test within strata.
 
     `values` is (speakers, measures), with NaN for what a speaker lacks. `group` and `stratum`
-    number the speakers' groups and, say, their sexes, from zero.
+    number the speakers' groups and, say, their sexes, from zero. `least_variance` is for a rate,
+    which may be 0 in all of one group and 1 in all of the other.
     """
     speakers = np.arange(len(stratum))
     in_stratum = csc_array((np.ones(len(stratum)), (stratum, speakers)))
     cells = {g: _Cells.of(values[group == g], in_stratum[:, group == g]) for g in np.unique(pairs)}
     with np.errstate(divide="ignore", invalid="ignore"):
         difference, error, freedom, spread = np.stack(
-            [_contrast(cells[a], cells[b]) for a, b in pairs], axis=1
+            [_contrast(cells[a], cells[b], least_variance) for a, b in pairs], axis=1
         )
         return _tested(difference, error, freedom, spread, max(np.isfinite(difference).sum(), 1))
 
@@ -60,12 +65,12 @@ class _Cells(NamedTuple):
         return cls(counts, means, squares, np.maximum(counts - 1, 0).sum(0))
 
 
-def _contrast(a: _Cells, b: _Cells) -> np.ndarray:
+def _contrast(a: _Cells, b: _Cells, least_variance: np.ndarray | float) -> np.ndarray:
     """The difference, its standard error, its degrees of freedom, and the speakers' spread."""
     weights = np.nan_to_num(a.counts * b.counts / (a.counts + b.counts))
     matched = np.minimum(*((own.counts * (weights > 0)).sum(0) for own in (a, b)))
     weights /= weights.sum(0)
-    pooled = (a.squares + b.squares) / (a.freedom + b.freedom)
+    pooled = np.maximum((a.squares + b.squares) / (a.freedom + b.freedom), least_variance)
     # A few speakers who all lack a variant have no variance, which is luck and not precision.
     part_a, part_b = (
         np.maximum(own.squares / own.freedom, pooled) * np.nansum(weights**2 / own.counts, axis=0)

@@ -5,14 +5,13 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import RECORD, write_json
 from accentkaldi.pipeline.checks import check_options, find_mistakes
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.pipeline.stages import NAMES, data, report, tables, vectors
+from accentkaldi.pipeline.stages import NAMES, report, tables, vectors
 from accentkaldi.store import directory
 from accentkaldi.store.settings import HOW_TO_RUN, Settings
 from accentkaldi.store.stamps import Stamps
@@ -29,8 +28,6 @@ def run(settings: Settings, chosen: Sequence[str] = NAMES) -> None:
     last = len(NAMES) if settings.stop_stage is None else settings.stop_stage
     chosen = [name for name in NAMES[: last + 1] if name in chosen]
     stages = [import_module(f"accentkaldi.pipeline.stages.{name}").STAGE for name in NAMES]
-    if "speaker_map" in chosen:
-        stages[0] = replace(data.STAGE, run=partial(data.prepare_data, to_compare=True))
     needs_model = "vectors" in chosen and settings.uses_model
     if settings.uses_model and settings.neural_model:  # the results are named for its family
         settings = replace(settings, features=vectors.chosen_checkpoint(settings).family)

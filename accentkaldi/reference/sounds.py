@@ -92,8 +92,7 @@ class Sounds:
             return unnormed
         measures = found.measures[found.measures["speaker"].isin(reference)]
         keys = measures[KEY].drop_duplicates(ignore_index=True)
-        least = LEAST_RATE_VARIANCE * (keys["measure"] == "variant").to_numpy()
-        norms = Norms.fit(_means(measures, reference, keys), least)
+        norms = Norms.fit(_means(measures, reference, keys), _least_variance(keys))
         return replace(unnormed, measures=keys, norms=norms)
 
     def describe(self, tokens: Tokens) -> Description:
@@ -161,10 +160,17 @@ def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series)
     if len(names) < 2 or measures.empty:
         return pd.DataFrame()
     keys, pairs = measures[KEY].drop_duplicates(), list(combinations(range(len(names)), 2))
-    values = _means(measures, group.index, keys).means
+    values, counts, _ = _means(measures, group.index, keys)
+    usual_count = counts.sum(0) / np.maximum((counts > 0).sum(0), 1)
+    least = _least_variance(keys) / np.maximum(usual_count, 1)
     codes = pd.Index(names).get_indexer(group), pd.factorize(stratum[group.index])[0]
     rows = pd.DataFrame(combinations(names, 2), columns=["group_a", "group_b"])
-    return _tabulate(compare_groups(values, *codes, pairs), rows, keys)
+    return _tabulate(compare_groups(values, *codes, pairs, least), rows, keys)
+
+
+def _least_variance(keys: pd.DataFrame) -> np.ndarray:
+    """Of one token, on each measure."""
+    return LEAST_RATE_VARIANCE * (keys["measure"] == "variant").to_numpy()
 
 
 def _vowel_tokens(tokens: Tokens, word_classes: dict[str, str]) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from accentkaldi.phonetics.sound_changes import Change
 from accentkaldi.reference.cues import CueFinder, evidence_of
 from accentkaldi.reference.lessons import Evidence, Lessons, transcribed_changes
 from accentkaldi.reference.parameters import Parameters
-from accentkaldi.reference.space import AccentSpace
+from accentkaldi.reference.space import PhoneTypes
 from accentkaldi.tokens.sites import Sites
 from accentkaldi.tokens.table import Tokens
 
@@ -33,8 +33,7 @@ HIGHEST_ODDS = 30  # in logs
 
 @dataclass(frozen=True)
 class Variants:
-    phones: list[str]  # the units of the space
-    space: AccentSpace
+    types: PhoneTypes
     changes: list[Change]
     weights: np.ndarray  # (changes, 2, dimensions): of each one's `Cue`
     odds: np.ndarray  # (changes,): likewise
@@ -48,14 +47,15 @@ class Variants:
         """`said` is what transcripts have for each token, or NaN. None if speakers are too few."""
         if len(tokens.speakers) < FEWEST_SPEAKERS:
             return None
-        phones = tokens.table["phone"].value_counts().index.to_list()
+        # Noise blurs a phone into its neighbours, so a space that has learnt from the degraded
+        # copies to ignore it would be deaf to these changes too.
+        types = PhoneTypes.fit(replace(tokens, copies=None), parameters)
+        phones = types.phones
         inventory, sites = Inventory.of([*phones, *phones_of(lexicon)]), Sites.of(tokens.table)
         changes = list(sound_changes.usual_changes(phones, inventory))
         if tokens.one_passage:  # else the aligner has chosen among them, token by token
             changes += sound_changes.listed_changes(sites.distinct, lexicon, changes[:], inventory)
-        typed = _typed(tokens, phones)
-        space = AccentSpace.fit(typed, parameters)
-        finder = CueFinder.of(typed, sites, space)
+        finder = CueFinder.of(types.typed(tokens), sites, types.space)
         found = [
             (change, finder.find(change, rows, change.heard.keys() <= inventory.vowels))
             for change, rows in zip(changes, _rows(changes, sites, inventory), strict=True)
@@ -68,7 +68,7 @@ class Variants:
             return None
         kept, cues = zip(*found, strict=True)
         weights, odds = map(np.array, zip(*cues, strict=True))
-        variants = cls(phones, space, list(kept), weights, odds)
+        variants = cls(types, list(kept), weights, odds)
         evidence = list(variants._evidence(tokens, finder.points, sites))
         if said is not None:
             lessons = Lessons.fit(evidence, tokens, said, parameters.seed)
@@ -84,7 +84,7 @@ class Variants:
         The second has a row for each token and each change that could happen to it: its `row` in
         the first, the `variant`, whether it was `used`, and if so with what `probability`.
         """
-        points = self.space.locate(_typed(tokens, self.phones))
+        points = self.types.space.locate(self.types.typed(tokens))
         evidence = list(self._evidence(tokens, points, Sites.of(tokens.table)))
         chances, phone = self._chances(tokens, evidence), tokens.table["phone"]
         best = _contest(chances).reindex(phone.index)
@@ -102,7 +102,7 @@ class Variants:
         return labels, uses
 
     def _evidence(self, tokens: Tokens, points: np.ndarray, sites: Sites) -> Iterator[Evidence]:
-        all_rows = _rows(self.changes, sites, Inventory.of(self.phones))
+        all_rows = _rows(self.changes, sites, Inventory.of(self.types.phones))
         for change, rows, weights, odds in zip(
             self.changes, all_rows, self.weights, self.odds, strict=True
         ):
@@ -129,17 +129,6 @@ def _contest(chances: pd.DataFrame) -> pd.DataFrame:
     rivals = chances.groupby(["row", "heard"])["odds"].max().sort_values(kind="stable")
     best, total = rivals.reset_index().groupby("row").last(), rivals.groupby("row").sum()
     return best.assign(probability=best["odds"] / (1 + total), changed=total / (1 + total))
-
-
-def _typed(tokens: Tokens, phones: list[str]) -> Tokens:
-    """The same tokens with phone types for units. The last unit stands for any other phone.
-
-    The degraded copies are left out. Noise blurs a phone into its neighbours, so a space that
-    ignores what noise does is deaf to these changes too.
-    """
-    units = pd.DataFrame({"slot": -1, "word": "", "phone": [*phones, ""]})
-    unit = pd.Index(phones).get_indexer(tokens.table["phone"]) % len(units)
-    return replace(tokens, table=tokens.table.assign(unit=unit), units=units, copies=None)
 
 
 def _rows(changes: list[Change], sites: Sites, inventory: Inventory) -> Iterator[np.ndarray]:

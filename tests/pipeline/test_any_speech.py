@@ -109,7 +109,5 @@ def test_an_automatic_text_can_be_corrected_and_given_back(placed, demo_run, tmp
 
 
 def test_one_recording_with_no_reference_is_told_how_to_make_one(tmp_path, capsys):
-    assert main(["run", str(demo.AUDIO / "american_m1.ogg"), "--out", str(tmp_path / "out")]) == 1
-    assert "Make one with" in capsys.readouterr().err
     assert main(["place", str(demo.AUDIO / "american_m1.ogg"), "--out", str(tmp_path / "me")]) == 1
     assert "Make one with" in capsys.readouterr().err

@@ -12,7 +12,7 @@ from accentkaldi.corpus.prepare import Script, prepare
 from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.text import read_passage
-from accentkaldi.errors import NO_REFERENCE, UserError
+from accentkaldi.errors import UserError
 from accentkaldi.files import write_json, write_table
 from accentkaldi.pipeline.conversion import converter_of
 from accentkaldi.pipeline.own_times import write_own_times
@@ -25,13 +25,11 @@ from accentkaldi.tokens.alignment_files import write_automatic_text
 log = logging.getLogger(__name__)
 
 
-def prepare_data(run: Run, to_compare: bool = False) -> None:
+def prepare_data(run: Run) -> None:
     settings, findings = run.settings, Findings()
     vocabulary = Dictionary(settings.lexicons.get(None), settings.language).vocabulary
     passage = read_passage(settings.text, vocabulary) if settings.text else None
     clips = list_corpus(settings.request(passage), findings)
-    if to_compare and len(clips) == 1:
-        raise UserError(f"{NO_REFERENCE} To align it and no more, add --stop-stage 5.")
     write_corpus(run, clips, Script(passage, vocabulary), findings, settings.rate)
 
 

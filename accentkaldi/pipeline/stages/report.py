@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from accentkaldi.errors import NO_REFERENCE
 from accentkaldi.files import read_json, read_table, write_json
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
@@ -46,6 +47,8 @@ def log_summary(run: Run) -> None:
         log.info("    %s: %s", file, reason)
     if len(skipped) > SKIPPED_SHOWN:
         log.info("    The rest are in %s", run.out / paths.SKIPPED)
+    if len(speakers) == 1 and not run.base:
+        log.warning("  %s", NO_REFERENCE)
     log.info("  The report is %s", run.out / paths.REPORT)
 
 
