@@ -7,7 +7,6 @@ from itertools import dropwhile
 from pathlib import Path
 
 from accentkaldi.corpus.spelling import fold
-from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError
 
 Pronunciation = tuple[str, ...]
@@ -57,6 +56,8 @@ def _cmudict_entries(stress: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _entries(path: Path, stress: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
+    from accentkaldi.corpus.text import read_text  # opening a run must not need its libraries
+
     text = unicodedata.normalize("NFC", read_text(path)).replace("\u00a0", " ")
     if len(AS_CSV.findall(text)) > len(text.strip().splitlines()) / 2:
         raise UserError(

@@ -33,7 +33,7 @@ def _in_jobs(run: Run, waiting: Waiting, rate: int | None) -> dict[str, Converte
     tasks = [(number, recordings[number::count]) for number in range(count)]
     corpus = str(run.settings.corpus) if any(source.command for source in waiting) else ""
     run.spread(paths.log(paths.CONVERSION, "audio"), _convert, tasks, rate=rate, corpus=corpus)
-    done = {}
+    done: dict[str, Any] = {}
     for number in range(count):
         done |= read_json(run.out / _answer(number))
         (run.out / _answer(number)).unlink()

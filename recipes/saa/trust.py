@@ -119,11 +119,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
     results = open_run(parser.parse_args().run)
-    corpus = replace(results.corpus, transcripts=None)
+    corpus, speech = replace(results.corpus, transcripts=None), results.speech
+    speech = replace(speech, table=speech.table.drop(columns="f1"))  # so no time goes on vowels
     no_group("The run's own", results.speakers, corpus.speaker_table)
-    little_speech(corpus, results.speech)
+    little_speech(corpus, speech)
     for half in ("first", "second"):
-        other_text(corpus, results.speech, half)
+        other_text(corpus, speech, half)
 
 
 if __name__ == "__main__":
