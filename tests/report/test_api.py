@@ -22,6 +22,8 @@ def test_the_documented_examples(demo_run, checkout, tmp_path, monkeypatch):
     assert made["d1"].shape == (32, 32)
     assert made["placed"].speakers.loc["scottish_f2_new", "nearest"] == "scottish_f2"
     assert (made["likeliest"] == made["true_accent"]).mean() > 0.9
+    nearest = (tmp_path / "nearest.list").read_text().split()
+    assert len(nearest) > 4 and all(key.startswith("scottish") for key in nearest)
     assert made["positions"].shape == (5, 2)
     assert made["bits"] > 0
     assert made["between_speakers"][0, 1] > 0
