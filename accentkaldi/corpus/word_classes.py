@@ -1,5 +1,6 @@
 """The user's own classes of words, whose stressed vowels are measured together."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -7,8 +8,10 @@ import pandas as pd
 from accentkaldi.corpus.spelling import column_name, fold
 from accentkaldi.corpus.spreadsheets import read_rows
 from accentkaldi.errors import UserError, first_few
+from accentkaldi.phonetics.lexical_sets import SYMBOLS
 
 WORD_HEADERS, CLASS_HEADERS = {"word", "words"}, {"class", "set", "lexical_set", "word_class"}
+WORD = re.compile(r"[^\s,;.]+")
 
 
 def read_word_classes(path: Path) -> pd.DataFrame:
@@ -26,9 +29,9 @@ def read_word_classes(path: Path) -> pd.DataFrame:
         raise UserError(f"{path} needs a header that names two columns: word and class.")
 
     classes: dict[str, dict[str, None]] = {}
-    spellings: dict[str, str] = {}  # so that Bath and BATH are one class
+    spellings = {fold(name): name for name in SYMBOLS}  # so that Bath and BATH are one class
     for cells in body:
-        words, name = fold(cells[at[0][0]]).replace(",", " ").split(), cells[at[1][0]]
+        words, name = WORD.findall(fold(cells[at[0][0]])), cells[at[1][0]].rstrip(".,;: ")
         if any(cells[len(row) :]) or bool(words) != bool(name):
             raise UserError(
                 f"{path}: the row {first_few(filter(None, cells))} needs words and one class. "

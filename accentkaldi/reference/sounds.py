@@ -21,6 +21,7 @@ from accentkaldi.analysis.signed_differences import (
 )
 from accentkaldi.analysis.speaker_sets import MOST_GROUPS
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
+from accentkaldi.errors import first_few
 from accentkaldi.phonetics import lexical_sets
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.reference.lessons import confirmation, transcribed_tokens
@@ -87,6 +88,8 @@ class Sounds:
             )
         elif variants and tokens.cepstra:
             evaluation.notes.append(WEAK_VARIANTS)
+        if unspoken := sorted(set(classes.values()) - set(found.vowels["vowel"])):
+            evaluation.notes.append(f"Nobody says a word of these classes: {first_few(unspoken)}.")
         reference = names.intersection(list(corpus.reference_speakers) or names)
         if len(reference) < FEWEST_SPEAKERS:
             return unnormed

@@ -24,7 +24,7 @@ def read(tmp_path, text):
     [
         "word,class\nask,BATH\ncan't,BATH\ncat,TRAP\n",
         "\ufeffMy classes;\r\nLexical set;Words\r\nBATH;Ask, can’t\r\n;\r\nTRAP ;CAT\r\n",
-        "word\tclass\tnote\nask\tBATH\tx\ncan't\tBath\nask\tbath\ncat\tTRAP\n",
+        "word\tclass\tnote\nask.\tBath\tx\ncan't\tBATH.\nask\tbath\ncat\tTRAP\n",
     ],
 )
 def test_a_table_of_classes_is_read_as_people_type_it(tmp_path, text):

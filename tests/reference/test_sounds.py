@@ -175,3 +175,9 @@ def test_where_texts_differ_the_aligners_choice_counts(tokens):
     assert counts["s39", "r dropped"] == (6, 6)
     assert counts["s39", "t as k in listed words"] == (3, 6)
     assert counts["s00", "t as k in listed words"] == (0, 6)
+
+
+def test_a_class_that_nobody_says_is_named(tokens):
+    corpus, evaluation = replace(CORPUS, word_classes={"ask": "A", "aks": "B"}), Evaluation()
+    Sounds.fit(corpus, tokens.select(NAMES[:2]), DEFAULTS, evaluation)
+    assert evaluation.notes == ["Nobody says a word of these classes: B."]
