@@ -23,7 +23,7 @@ def of_groups(results: Results, pairs: list[Pair]) -> list[Statement]:
         *_test(results, pairs),
         *_recordings(results, pairs),
         *_second_method(results, pairs),
-        *_predicted_groups(results),
+        *_predicted_groups(results, any(pair.confound for pair in pairs)),
         *of_variants(results),
         *_other_columns(results),
     ]
@@ -58,7 +58,7 @@ def of_variants(results: Results) -> Iterator[Statement]:
         evidence += f" For unseen speakers, IPA transcripts confirm {percent(checked['value'])}."
     else:
         evidence += " No transcripts checked that, and a variant that nearly all use can be missed."
-        remedy = "" if results.base else "--ipa FILE"
+        remedy = "" if results.base or results.settings.ipa else "--ipa FILE"
     yield Statement(claim, evidence, remedy=remedy)
 
 
@@ -68,12 +68,14 @@ def _test(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     matched = dict.fromkeys(["sex"] * ("sex" in results.speaker_table) + settings.match_columns)
     on = listed(["size", *(name for name in matched if name != settings.group_column)])
     evidence = (
-        f"The groups are matched on {on}. A pair counts as different only if shuffling its "
-        "speakers gives so large a distance less than one time in twenty"
+        f"The groups are matched on {on}. A pair counts as different only if its interval is above "
+        "zero, and shuffling its speakers gives so large a distance less than one time in twenty"
         + (f", allowing for all {len(pairs)} pairs." if len(pairs) > 1 else ".")
     )
+    if "sex" not in results.speaker_table:
+        evidence += " The speakers' sex is not given, so it could not be matched."
     if used.min() < FEW_IN_GROUP:
-        evidence += f" With only {used.min()} speakers, {used.idxmin()} may not be typical."
+        evidence += f" The smallest group has only {used.min()} speakers, who may not be typical."
     yield Statement(f"The comparison rests on {count(used.sum(), 'speaker')}.", evidence, "accents")
 
 
@@ -84,7 +86,8 @@ def _recordings(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
         return
     evidence = f"Noise, reverberation, clipping and the size of the voices were checked. {rest}"
     if confounded := sum(bool(pair.confound) for pair in pairs):
-        claim = f"Recording or voice could explain the distance of {count(confounded, 'pair')}."
+        which = "the distance" if len(pairs) == 1 else f"{confounded} of the {len(pairs)} distances"
+        claim = f"Recording or voice could explain {which}."
         yield Statement(claim, evidence)
     elif any(pair.apart for pair in pairs):
         yield Statement("The recordings do not explain these differences.", evidence)
@@ -106,7 +109,7 @@ def _second_method(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     yield Statement(claim, evidence, "cepstral")
 
 
-def _predicted_groups(results: Results) -> Iterator[Statement]:
+def _predicted_groups(results: Results, confounded: bool = False) -> Iterator[Statement]:
     if not (accuracy := results.evaluation.get("group_balanced_accuracy")):
         return
     right, chance = accuracy["value"], accuracy["baseline"]["value"]
@@ -117,6 +120,8 @@ def _predicted_groups(results: Results) -> Iterator[Statement]:
         evidence += " That is too near to rely on a guess."
     elif gap > MISCALIBRATED:
         evidence += f" The probability beside a guess is rough: about {100 * gap:.0f} points off."
+    if confounded:
+        evidence += " A guess may rest on the recording or the voice, and not on the accent."
     yield Statement(claim, evidence, "" if results.base else "recognition")
 
 

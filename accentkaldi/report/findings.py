@@ -26,9 +26,10 @@ def verdict(results: Results, pairs: list[Pair]) -> list[Statement]:
     unclear = [pair for pair in pairs if not pair.apart and not pair.confound]
     found = [_differing(apart, pairs)] if apart else []
     if confounded:
-        causes = first_few(f"{p.name} differ in {p.confound}" for p in confounded)
+        causes = first_few(f"{pair.name} ({pair.confound})" for pair in confounded)
+        causes = confounded[0].confound if len(confounded) == 1 else causes
         claim = f"{_some(confounded, pairs)} cannot be called different accents."
-        evidence = f"The recordings of {causes}. That alone could explain much of the distance."
+        evidence = f"Something else differs enough to explain much of the distance: {causes}."
         found.append(Statement(claim, evidence))
     if unclear:
         claim = f"{_some(unclear, pairs)} cannot be told apart."

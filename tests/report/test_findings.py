@@ -75,7 +75,7 @@ def test_a_confounded_pair_is_never_called_two_accents(say, run):
     write_table(run.out / "results/group_differences.csv", rows.assign(group_a="a", group_b="b"))
     assert "The BATH vowel is backer (F2 −300 Hz)." in say([("a", "b", *APART)])
     text = say([("a", "b", *APART[:-1], "noise")], self_check=[check("accent", 0.3, 0.005)])
-    assert "b and a cannot be called different accents" in text and "differ in noise" in text
+    assert "b and a cannot be called different accents" in text and "the distance: noise." in text
     assert "so this may not be accent" in text
     for claim in ("differ in accent", "BATH", "do not explain"):
         assert claim not in text
