@@ -26,7 +26,8 @@ FEWEST_WORDS, FEWEST_PHONES = 3, 8  # with less, another text cannot be told fro
 SENTENCE, SAMPLE = 20, 40  # words: the most that are judged whole, and the sample of a longer text
 # The least lead over the decoys. By chance, 2 wrong sentences in 100 get as far.
 SENTENCE_LEAD, SAMPLE_LEAD = 0.19, 0.15
-SECOND_DECOYS = 60  # so that the second judge lets fewer than 2 in 100 more through
+# Between this lead and SENTENCE_LEAD a second model decides, which lets 2 in 100 more through.
+DOUBTFUL_LEAD, SECOND_DECOYS = 0.135, 12
 LEAST_WORD_FIT = -3.0  # nats a frame; a word of an automatic transcript that fits worse is left out
 
 Outcome = tuple[Alignment, float] | str  # in the monophones' terms and with its fit; or a fault
@@ -90,8 +91,9 @@ class FinalAligner:
         words = aligner.lang.first_forms(text)
         if len(words) < FEWEST_WORDS or sum(map(len, words)) < FEWEST_PHONES:
             return True
-        if lead_over_decoys(aligner, words, scores[~pause]) > SENTENCE_LEAD:
-            return True
+        lead = lead_over_decoys(aligner, words, scores[~pause])
+        if not DOUBTFUL_LEAD < lead <= SENTENCE_LEAD:
+            return lead > SENTENCE_LEAD
         from accentkaldi.kaldi.pocketsphinx_times import likeliest
 
         english = nearest_english(list(self.mono.lang.phone_id)[2:])

@@ -12,8 +12,9 @@ from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID
 
-DECOYS = 10
-FILLER_COST = 5.0  # nats a frame, so that the filler takes only what was added to the text
+DECOYS = 20
+FILLER_COST = 1.0  # nats a frame, so that the filler takes only what was added to the text
+FRAMES_A_PHONE = 10  # as in fluent speech
 
 
 def with_decoys(words: Sequence[Pronunciation], count: int) -> list[list[Pronunciation]]:
@@ -26,6 +27,7 @@ def with_decoys(words: Sequence[Pronunciation], count: int) -> list[list[Pronunc
 
 def lead_over_decoys(aligner: Aligner, words: Sequence[Pronunciation], scores: np.ndarray) -> float:
     """0 if the words fit as the decoys do, and 1 if they give every frame its best state."""
+    scores = sped_up(scores, FRAMES_A_PHONE * sum(map(len, words)))
     pdfs, phone_id, gap = aligner.model.pdfs, aligner.lang.phone_id, scores.shape[1]
     pause, filler = (scores[:, pdfs[phone - 1]].max(1) for phone in (SILENCE_ID, NOISE_ID))
 
@@ -39,6 +41,13 @@ def lead_over_decoys(aligner: Aligner, words: Sequence[Pronunciation], scores: n
     if np.isinf(text):
         return 0.0
     return float((text - np.mean(decoys)) / max(scores.max(1).sum() - np.mean(decoys), 1))
+
+
+def sped_up(scores: np.ndarray, most: int) -> np.ndarray:
+    """Average the frames down to `most`. Slow speech has room for any text to find its sounds."""
+    if len(scores) <= most:
+        return scores
+    return np.add.reduceat(scores, np.arange(most) * len(scores) // most) * (most / len(scores))
 
 
 def best_totals(scores: np.ndarray, chains: np.ndarray, optional: np.ndarray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Does the test for another text spare strong accents, and still catch wrong sentences?
 
-    python recipes/speechocean762/wrong_texts.py speechocean762/train WORK
+    python recipes/speechocean762/wrong_texts.py RUN_DIR
 
-Gives some utterances the text of another, aligns the whole corpus, and counts what is skipped.
+RUN_DIR is a run on the corpus's train half, at least to stage 5. This counts the utterances that
+it skipped. Then it gives some utterances the text of another, and asks the run's aligner again.
 The limits of the test were chosen on every second speaker, so the wrong texts go to the others.
 """
 
@@ -10,38 +11,38 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from accentkaldi.cli.main import main
+from accentkaldi.corpus.utterances import into_shards, wav_file
+from accentkaldi.kaldi.features import stream_features
+from accentkaldi.kaldi.lang import Lang
+from accentkaldi.pipeline.stages.align import read_aligner, read_results
+from accentkaldi.store import paths
+from accentkaldi.store.prepared import read_utterances
 
-WRONG = 250
+WRONG = 1000
 
 
-def read_map(path: Path) -> pd.Series:
-    return pd.Series(dict(line.split(maxsplit=1) for line in path.read_text().splitlines()))
+def measure(out: Path) -> None:
+    utterances = read_utterances(out)
+    speakers = set(sorted({u.speaker for u in utterances})[1::2])
+    held_out = [u for u in utterances if u.speaker in speakers]
+    results = {k: v for n, _ in into_shards(utterances) for k, v in read_results(out, n).items()}
+    for name, own in (("all speakers", utterances), ("held-out speakers", held_out)):
+        skipped = [u.name for u in own if "fault" in results[u.id]]
+        print(f"right text, {name}: {len(skipped)} of {len(own)} skipped", *skipped)
 
-
-def measure(data: Path, work: Path) -> None:
-    table = pd.DataFrame({name: read_map(data / name) for name in ("wav.scp", "text", "utt2spk")})
-    table["wav.scp"] = [str(data.parent / path) for path in table["wav.scp"]]
-    held_out = table["utt2spk"].isin(sorted(set(table["utt2spk"]))[1::2])
     random = np.random.default_rng(0)
-    wrong = random.choice(table.index[held_out], WRONG, replace=False)
-    for key in wrong:
-        table.loc[key, "text"] = random.choice(table["text"][table["text"] != table["text"][key]])
-    (work / "data").mkdir(parents=True, exist_ok=True)
-    for name, column in table.items():
-        lines = (f"{key} {value}\n" for key, value in column.items())
-        (work / "data" / str(name)).write_text("".join(lines))
-
-    options = ["--out", str(work / "run"), "--features", "mfcc", "--stop-stage", "5", *sys.argv[3:]]
-    if main(["run", str(work / "data"), *options]):
-        sys.exit(1)
-    skipped = table["wav.scp"].isin(pd.read_csv(work / "run/results/skipped.csv")["file"])
-    text = np.where(table.index.isin(wrong), "wrong", "right")
-    speakers = np.where(held_out, "held out", "chose the limits")
-    print(skipped.groupby([text, speakers]).agg(skipped="sum", of="size"))
+    chosen = {held_out[i].id: held_out[i] for i in random.permutation(len(held_out))[:WRONG]}
+    aligner, caught = read_aligner(out, Lang.read(out / paths.LANG)), 0
+    for key, features in stream_features(out / paths.MFCC, chosen.values()):
+        texts = [u.words for u in utterances if u.words != chosen[key].words]
+        text, wav = texts[random.integers(len(texts))], wav_file(out / paths.WAVS, key)
+        if isinstance(aligner.find(text, features, wav), str):
+            caught += 1
+        else:
+            print(f"missed: '{' '.join(text)}' for '{' '.join(chosen[key].words)}'")
+    print(f"wrong text, held-out speakers: {caught} of {len(chosen)} skipped")
 
 
 if __name__ == "__main__":
-    measure(Path(sys.argv[1]).resolve(), Path(sys.argv[2]))
+    measure(Path(sys.argv[1]))

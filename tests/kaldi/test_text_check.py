@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.kaldi.text_check import best_totals, with_decoys
+from accentkaldi.kaldi.text_check import best_totals, sped_up, with_decoys
 from accentkaldi.kaldi.viterbi import sample_of
 from accentkaldi.kaldi.voices import SEVERAL, voice_spread
 
@@ -49,3 +49,9 @@ def test_one_endless_reading_is_not_what_a_model_learns_from():
     lengths = {"looped": 550, "a": 22, "b": 25, "c": 19}
     utterances = [Utterance(s, s, s, s, "", 0, length, (), s, 1) for s, length in lengths.items()]
     assert [u.speaker for u in sample_of(utterances, 50)] == ["a", "b", "c"]
+
+
+def test_only_slow_speech_is_sped_up():
+    scores = np.arange(12.0).reshape(6, 2)
+    assert sped_up(scores, 6) is scores
+    assert sped_up(scores, 3).tolist() == [[1, 2], [5, 6], [9, 10]]
