@@ -5,6 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
+DIMENSIONS_A_LOG = 7  # logs are slow, but a product of many more ratios could overflow
+
 
 @dataclass(frozen=True)
 class Gaussians:
@@ -51,16 +53,18 @@ def bhattacharyya(a: Gaussians, b: Gaussians) -> np.ndarray:
     """The distance in nats; leading axes broadcast."""
     shape = np.broadcast_shapes(a.mean.shape, b.mean.shape)
     kind = np.result_type(a.mean, b.mean, np.float32)
-    separation, both, variance, gap = (np.zeros(shape[:-1], kind) for _ in range(4))
-    for d in range(shape[-1]):  # one at a time and in place, so that the work stays in the cache
-        np.add(a.variance[..., d], b.variance[..., d], out=variance)
-        np.subtract(a.mean[..., d], b.mean[..., d], out=gap)
-        gap *= gap
-        gap /= variance
-        separation += gap
-        both += np.log(variance, out=variance)
-    own_a, own_b = (np.log(2 * own.variance).sum(-1) / 2 for own in (a, b))
-    return np.maximum(separation / 4 + (both - (own_a + own_b)) / 2, 0)
+    total, both, part = (np.zeros(shape[:-1], kind) for _ in range(3))
+    for first in range(0, shape[-1], DIMENSIONS_A_LOG):
+        dimensions = range(shape[-1])[first : first + DIMENSIONS_A_LOG]
+        ratio = np.full(shape[:-1], 0.25 ** len(dimensions), kind)
+        for d in dimensions:  # one at a time and in place, so that the work stays in the cache
+            np.add(a.variance[..., d], b.variance[..., d], out=both)
+            np.square(np.subtract(a.mean[..., d], b.mean[..., d], out=part), out=part)
+            total += np.divide(part, both, out=part)
+            for own in (a, b):
+                ratio *= np.divide(both, own.variance[..., d], out=part)
+        total += np.log(ratio)
+    return np.maximum(total / 4, 0)
 
 
 def bhattacharyya_full(
