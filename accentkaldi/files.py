@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import errno
 import hashlib
 import json
@@ -157,12 +158,13 @@ def read_rows(path: Path, speakers: Collection[str], types: dict[str, type]) -> 
 
 def write_matrix(path: Path, matrix: pd.DataFrame) -> None:
     """Write a square table of speakers, with names in the header and the first column."""
-    import pandas as pd
-
     names = matrix.index.astype(str).str.replace(f"^({FORMULA})", r"'\1", regex=True)
-    with atomic(path) as partial:
-        labelled = pd.DataFrame(matrix.to_numpy(), index=names, columns=names)
-        labelled.to_csv(partial, index_label="speaker", float_format="%.6g")
+    numbers = ",".join(["%.6g"] * len(names))  # a row at once is several times quicker than pandas
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["speaker", *names])
+        for name, row in zip(names, matrix.to_numpy(), strict=True):
+            table.writerow([name, *(numbers % tuple(row.tolist())).replace("nan", "").split(",")])
 
 
 def read_matrix(path: Path) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Run a speech model over recordings of any length."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -30,8 +32,9 @@ class Model(Protocol):
 
 
 class Encoder:
-    def __init__(self, checkpoint: Checkpoint, gpu: str | None = None) -> None:
+    def __init__(self, checkpoint: Checkpoint, gpu: str | None = None, threads: int = 1) -> None:
         """`gpu` is a device of PyTorch, such as cuda:1."""
+        self.threads = threads
         self.model: Model
         if checkpoint.family == "whisper":
             self.model = Whisper(checkpoint, gpu)
@@ -47,7 +50,9 @@ class Encoder:
     def together(self, recordings: Iterable[tuple[np.ndarray, int]]) -> list[Frames]:
         """The frames of each mono recording. The model's memory depends only on the batch."""
         cut = [self._cut(*recording) for recording in recordings]
-        found = self._in_batches(audio for _, own in cut for audio, _ in own)
+        with ThreadPoolExecutor(self.threads) as pool:
+            batches = self._batches(audio for _, own in cut for audio, _ in own)
+            found = chain.from_iterable(pool.map(self.model, batches))
         return [
             Frames(times, np.concatenate([next(found)[kept] for _, kept in own], dtype=np.float16))
             for times, own in cut
@@ -70,11 +75,11 @@ class Encoder:
             for seen, wanted in windows(count)
         ]
 
-    def _in_batches(self, all_windows: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    def _batches(self, all_windows: Iterable[np.ndarray]) -> Iterator[list[np.ndarray]]:
         batch: list[np.ndarray] = []
         for window in all_windows:
             if batch and sum(map(len, batch)) + len(window) > self.batch:
-                yield from self.model(batch)
+                yield batch
                 batch = []
             batch.append(window)
-        yield from self.model(batch)
+        yield batch

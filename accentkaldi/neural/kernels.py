@@ -74,9 +74,10 @@ class CpuKernels:
         if exact or not self.eight_bits:
             return _compile(EXACT_PRODUCT, weight=weight, bias=bias)
         # Weights get 7 bits: AVX2 adds pairs of products in 16, and 2 * 255 * 63 just fits.
-        scale = np.abs(weight).max(1).clip(1e-12) / 63
-        integers = np.rint(weight / scale[:, None]).astype(np.int8)
-        constants = np.stack([integers.sum(1) * scale, bias], dtype=np.float32)
+        scale = np.maximum(weight.max(1), -weight.min(1)).clip(1e-12) / 63
+        levels = weight / scale[:, None]
+        integers = np.rint(levels, out=levels).astype(np.int8)
+        constants = np.stack([levels.sum(1) * scale, bias], dtype=np.float32)
         return _compile(
             EIGHT_BIT_PRODUCT, weight=integers.T, scale=scale, totals_and_bias=constants
         )

@@ -19,6 +19,7 @@ from accentkaldi.neural.frames import Frames
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.progress import tracked
 from accentkaldi.store import paths
+from accentkaldi.store.settings import CORES
 
 if TYPE_CHECKING:  # these take seconds to import
     import pandas as pd
@@ -40,11 +41,15 @@ class FrameCache:
     run: Run
     checkpoint: Checkpoint
 
+    @property
+    def is_local(self) -> bool:
+        return self.run.settings.cmd.strip() == "local"
+
     @cached_property
     def gpus(self) -> int:
         """How many jobs get a GPU each. A cluster's nodes cannot be seen from here."""
         settings = self.run.settings
-        if settings.cmd.strip() != "local":
+        if not self.is_local:
             return settings.nj if settings.device == "cuda" else 0
         count = devices.require_gpus if settings.device == "cuda" else devices.count_gpus
         return 0 if settings.device == "cpu" else min(count(), settings.nj)
@@ -80,14 +85,18 @@ class FrameCache:
             *("GPU" if self.gpus else "CPU", len(missing)),
             sum(map(len, by_folder.values())) - len(missing),
         )
+        if not missing:
+            return
         run, gpus = self.run, self.gpus
         groups = _grouped(missing, GPU_TASK_SECONDS if gpus else CPU_TASK_SECONDS)
         if gpus:
             run = replace(run, settings=replace(run.settings, nj=gpus))
         # Jobs take the tasks in turn, so each job's tasks all name one GPU.
         tasks = [(files, number % gpus if gpus else None) for number, files in enumerate(groups)]
-        name = paths.log(paths.NEURAL, "frames")
-        run.spread(name, _encode, tasks, checkpoint=asdict(self.checkpoint))
+        # With fewer tasks than jobs, as for one recording, the spare cores share its windows.
+        threads = max(min(run.settings.nj, CORES or 1) // len(tasks), 1) if self.is_local else 1
+        name, checkpoint = paths.log(paths.NEURAL, "frames"), asdict(self.checkpoint)
+        run.spread(name, _encode, tasks, checkpoint=checkpoint, threads=1 if gpus else threads)
 
     def pool(self, tokens: "pd.DataFrame", utterances: Sequence[Utterance]) -> np.ndarray:
         """float16 (tokens, width): the mean frame of each."""
@@ -111,17 +120,18 @@ def _grouped(recordings: Sequence[tuple[str, str, float]], seconds: float) -> li
     return list(groups.values())
 
 
-def _encode(task: tuple[Files, int | None], checkpoint: dict[str, Any]) -> None:
+def _encode(task: tuple[Files, int | None], checkpoint: dict[str, Any], threads: int) -> None:
     files, gpu = task
     recordings = (soundfile.read(HERE / wav, dtype="float32") for wav, _ in files)
-    found = _encoder(Checkpoint(**checkpoint), gpu).together(recordings)
+    found = _encoder(Checkpoint(**checkpoint), gpu, threads).together(recordings)
     for (_, file), frames in zip(files, found, strict=True):
         write_arrays(HERE / file, **vars(frames))
 
 
 @cache
-def _encoder(checkpoint: Checkpoint, gpu: int | None) -> "Encoder":
+def _encoder(checkpoint: Checkpoint, gpu: int | None, threads: int) -> "Encoder":
     from accentkaldi.neural.encoder import Encoder
 
     # On a cluster, a job sees only the GPUs that the scheduler gave it.
-    return Encoder(checkpoint, None if gpu is None else f"cuda:{gpu % devices.require_gpus()}")
+    device = None if gpu is None else f"cuda:{gpu % devices.require_gpus()}"
+    return Encoder(checkpoint, device, threads)

@@ -64,7 +64,7 @@ def test_whispers_frames_are_the_hidden_states_of_transformers():
 
 @pytest.mark.parametrize("eight_bits", [False, True])
 def test_a_clips_frames_do_not_depend_on_its_batch(eight_bits):
-    encoder = Encoder(replace(find_checkpoint(TINY), eight_bits=eight_bits))
+    encoder = Encoder(replace(find_checkpoint(TINY), eight_bits=eight_bits), threads=2)
     encoder.batch = 4 * RATE
     clips = [(syllables(s) * gain, RATE) for s, gain in ((1, 1), (0.01, 1), (2, 0.01), (3, 5))]
     for together, clip in zip(encoder.together(clips), clips, strict=True):

@@ -37,5 +37,6 @@ def _plot_groups(axes: Axes, groups: DataFrame) -> None:
     axes.plot(groups["wer"], rows, "o", markersize=4)
     labels = [f"{style.shorten(name)} ({n:,})" for name, n in groups[["group", "speakers"]].values]
     axes.set_yticks(rows, labels=labels)
+    axes.set_ylim(-0.6, len(groups) - 0.4)
     axes.set_xlim(0, min(axes.get_xlim()[1], 1.05 * max(1, groups["wer"].max())))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
