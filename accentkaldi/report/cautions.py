@@ -51,13 +51,13 @@ def of_variants(results: Results) -> Iterator[Statement]:
     table = results.variants
     if table.empty or not table["count"].any():
         return
-    claim, remedy = "Trust a variant's rate more than any single token of it.", ""
+    claim, remedy = "Trust a variant's rate more than one token's label.", ""
     own = (table["count"] * table["probability"]).sum() / table["count"].sum()
-    evidence = f"By the method's own estimate, {percent(own)} of the variants heard are real."
+    evidence = f"By the method's own estimate, {percent(own)} of variant labels are right."
     if checked := results.evaluation.get("variants_speaker_open"):
         evidence += f" For unseen speakers, IPA transcripts confirm {percent(checked['value'])}."
     else:
-        evidence += " No transcripts checked that, and a variant that nearly all use can be missed."
+        evidence += " No transcripts checked that, and a variant that all share is undercounted."
         remedy = "" if results.base or results.settings.ipa else "--ipa FILE"
     yield Statement(claim, evidence, remedy=remedy)
 

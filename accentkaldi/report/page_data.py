@@ -29,7 +29,9 @@ from accentkaldi.store.results import Results
 
 DEVIATION_STEP = 0.02
 GROUND_STEPS = 4000  # across the geographic map
-MOST_DISTANCES = 2_000_000  # all those among 2,000 speakers
+# Distances get the room that the speakers leave, which keeps the page under 25 MB.
+ROOM, SPEAKER_BYTES, PART_BYTES = 11_000_000, 1000, 14
+FEWEST_DISTANCES = 100_000
 DISTANCE_STEPS = 2**16 - 2
 
 
@@ -133,7 +135,8 @@ def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
 def _distances(results: Results) -> dict[str, Any]:
     """The lower triangle, by rows. Of too many, only the last rows: new speakers come last."""
     size = len(explored(results))
-    first = int(np.sqrt(max(size**2 - 2 * MOST_DISTANCES, 0)))
+    left = ROOM - size * SPEAKER_BYTES - results.parts["deviation"].size * PART_BYTES
+    first = int(np.sqrt(max(size**2 - 2 * max(left // 2, FEWEST_DISTANCES), 0)))
     square = results.distances.to_numpy()
     known = np.concatenate([square[row, :row] for row in range(first, size)])
     step = np.nanmax(known, initial=1) / DISTANCE_STEPS

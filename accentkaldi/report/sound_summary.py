@@ -39,7 +39,7 @@ class SoundSummary:
 
     @cached_property
     def symbols(self) -> pd.Series:
-        return self.vowels.groupby("vowel")["ipa"].first()
+        return self.vowels.groupby("vowel")["ipa"].agg(lambda own: own.value_counts().index[0])
 
     @cached_property
     def groups(self) -> pd.Series:

@@ -5,16 +5,21 @@ import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
+import pytest
 
 from accentkaldi import open_run
 from accentkaldi.files import read_json, write_json
 from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Stage
 from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation
+from accentkaldi.report import page_data
 from accentkaldi.report.colours import Categories
 from accentkaldi.report.examples import Examples
 from accentkaldi.report.page_tables import cluster_table
+from accentkaldi.report.phones import Phones
+from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.report.style import COLOURS
 from accentkaldi.store.directory import write_record
 from accentkaldi.store.results import Results
@@ -79,7 +84,7 @@ def test_the_opening_says_who_then_what_then_how_sure(demo_run):
     order = [
         *("Who was measured", "speakers are synthetic", "scottish 8 4 / 4 all"),
         *("All 6 pairs of groups differ", "The yardstick", "How english differs from american"),
-        *("How far to trust that", "of the variants heard are real"),
+        *("How far to trust that", "of variant labels are right"),
     ]
     places = [opening.index(words) for words in order]
     assert places == sorted(places)
@@ -161,3 +166,14 @@ def test_the_docs_name_every_result_file(demo_run, checkout):
     for path in (demo_run / "results").rglob("*.*"):
         numbered = path.parent.name == "textgrids" or re.search(r"-\d", path.name)
         assert numbered or re.search(rf"[`/]{path.name.partition('.')[0]}[`.]", manual), path
+
+
+def test_distances_that_do_not_fit_leave_the_last_speakers_rows(crowded_run, monkeypatch):
+    monkeypatch.setattr(page_data, "ROOM", 0)
+    monkeypatch.setattr(page_data, "FEWEST_DISTANCES", 500)
+    results = Results(crowded_run.settings)
+    sounds = SoundSummary(results, Examples.of(results))
+    held = page_data.page_data(results, Phones(True), sounds, None)["distances"]
+    steps = np.frombuffer(base64.b64decode(held["steps"]["bytes"]), held["steps"]["type"])
+    assert 500 <= len(steps) < 600 and len(steps) == sum(range(held["firstRow"], 90))
+    assert (steps[-89:] - 1) * held["step"] == pytest.approx(results.distances.iloc[-1, :-1], 1e-3)
