@@ -43,6 +43,7 @@ from accentkaldi.tokens.table import Tokens
 
 SECONDS, WIDTH, PATTERNS, GROUPS = 10, 768, 30, 8
 ACCENT = 0.5  # the size of an accent, beside 1 for a token's noise
+MOST_UNITS = 250
 TRIED = 100  # speakers, for the neighbours
 SHARED = (paths.BAND, paths.UNUSABLE, paths.SKIPPED, paths.MFCC_CONFIG, paths.SPEECH_MODEL)
 
@@ -91,8 +92,8 @@ def synthetic_vectors(table: pd.DataFrame, seed: int) -> Iterator[np.ndarray]:
     """The speakers' accents are the same for any seed."""
     random, noise = np.random.default_rng(0), np.random.default_rng(seed)
     speaker, unit = table["speaker"].str[1:].astype(int).to_numpy(), table["unit"].to_numpy()
-    means = random.standard_normal((200, WIDTH), np.float32)
-    patterns = random.standard_normal((200, PATTERNS, WIDTH), np.float32)
+    means = random.standard_normal((MOST_UNITS, WIDTH), np.float32)
+    patterns = random.standard_normal((MOST_UNITS, PATTERNS, WIDTH), np.float32)
     centres = random.standard_normal((GROUPS, PATTERNS), np.float32)
     weights = 1 / np.arange(1, PATTERNS + 1, dtype=np.float32) ** 0.5
     accents = random.standard_normal((speaker.max() + 1, PATTERNS), np.float32)

@@ -102,7 +102,7 @@ class Reference:
             groups = Groups.fit(landmarks, best, table[group_by], parameters, evaluation)
         chart = Chart.fit(landmarks, profiles, best, parameters, evaluation)
         other_text = OtherText.fit(
-            tokens, space.project(tokens), strength.to_numpy(), distances, groups, parameters
+            space, tokens, strength.to_numpy(), distances, groups, parameters
         )
         embedder = Embedder.fit(PhoneTypes.fit(tokens, parameters), tokens, parameters)
 

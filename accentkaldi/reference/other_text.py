@@ -23,6 +23,7 @@ from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.measurement import Compared
 from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances
 from accentkaldi.reference.parameters import Parameters
+from accentkaldi.reference.space import AccentSpace
 from accentkaldi.reference.strength import word_scores
 from accentkaldi.tokens.table import Tokens, group_means
 
@@ -43,7 +44,7 @@ class Heard:
 
 @dataclass(frozen=True)
 class PhoneSpace:
-    """It plays down the ways in which a phone changes from word to word."""
+    """It plays down the ways in which a phone changes from word to word, or from room to room."""
 
     phones: pd.Index
     means: np.ndarray  # (phones, dimensions)
@@ -51,12 +52,15 @@ class PhoneSpace:
     shared_weight: float
 
     @classmethod
-    def fit(cls, tokens: Tokens, sounds: np.ndarray, parameters: Parameters) -> tuple[Self, Heard]:
+    def fit(
+        cls, tokens: Tokens, sounds: np.ndarray, rooms: np.ndarray, parameters: Parameters
+    ) -> tuple[Self, Heard]:
         """Also returns the tokens themselves, each as it departs from its own unit."""
         phone, phones = pd.factorize(tokens.table["phone"])
         means = group_means(sounds, phone, len(phones))
         spread = sounds - means[phone]
-        values, axes = eigh((spread.T @ spread).astype(float) / len(spread))
+        nuisance = spread.T @ spread / len(spread) + parameters.shift_weight * rooms
+        values, axes = eigh(nuisance.astype(float))
         floor = parameters.phone_whitening_floor * values.mean() + TINY
         whitening = (axes / np.sqrt(np.maximum(values, 0) + floor)).astype(np.float32)
         space = cls(phones, means, whitening, parameters.shared_weight)
@@ -120,21 +124,22 @@ class OtherText:
     @classmethod
     def fit(
         cls,
+        accent_space: AccentSpace,
         tokens: Tokens,
-        sounds: np.ndarray,
         strength: np.ndarray,
         distances: Distances,
         groups: Groups | None,
         parameters: Parameters,
     ) -> Self | None:
-        """From the landmarks' tokens and their `sounds`, as the accent space projects them."""
+        """From the landmarks' tokens."""
         # In order of appearance, so that the two halves of a passage are different sentences.
         size, word = len(strength), pd.factorize(tokens.table["word"])[0]
         first = word <= word.max() // 2
         if size < FEWEST_LANDMARKS or first.all():
             return None
-        space, whole = PhoneSpace.fit(tokens, sounds, parameters)
-        half_space, learnt = PhoneSpace.fit(tokens.within(first), sounds[first], parameters)
+        sounds, rooms = accent_space.project(tokens), _shifts(accent_space, tokens)
+        space, whole = PhoneSpace.fit(tokens, sounds, rooms, parameters)
+        half_space, learnt = PhoneSpace.fit(tokens.within(first), sounds[first], rooms, parameters)
         tried = half_space.hear(tokens.within(~first), sounds[~first])
         everyone, themselves = np.ones(size, bool), np.arange(size)
 
@@ -209,6 +214,16 @@ class OtherText:
             near = distances[BEST][np.ix_(theirs, members)], kernel[:, members]
             groups[1][theirs] = self.groups.likeness.accepts(*near)
         return Compared(compared.everyone, distances, scores, errors, groups, other_text=theirs)
+
+
+def _shifts(space: AccentSpace, tokens: Tokens) -> np.ndarray:
+    """The covariance of how far all of a copy's sounds moved together."""
+    if not tokens.copies:
+        return np.zeros((space.axes.shape[1],) * 2)
+    before, after = tokens.before_and_after()
+    moves = space.project(after) - space.project(before)
+    shifts = group_means(moves, after.speaker, len(after.speakers))
+    return shifts.T @ shifts / len(shifts)
 
 
 def _slope(x: np.ndarray, y: np.ndarray) -> np.ndarray:

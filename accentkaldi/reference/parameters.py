@@ -43,9 +43,10 @@ class Parameters:
     members_turned_away: float = 0.05  # the share of a group's own that is found unlike it
 
     # Speech with other words than the landmarks'
-    phone_whitening_floor: float = 0.3  # of the mean variance
+    phone_whitening_floor: float = 1.0  # of the mean variance
+    shift_weight: float = 10  # of the copies' shifts, beside the tokens' own spread
     shared_weight: float = 1.0  # of a speaker's mean over all phones, added to each phone again
-    strength_penalty: float = 30  # times the mean variance of the speakers' means
+    strength_penalty: float = 3  # times the mean variance of the speakers' means
     position_penalty: float = 0.2
 
     # Embeddings

@@ -118,12 +118,15 @@ def other_text(corpus: Corpus, tokens: Tokens, fitted_on: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
-    results = open_run(parser.parse_args().run)
+    parser.add_argument("--only", choices=("little_speech", "other_text"))
+    given = parser.parse_args()
+    results = open_run(given.run)
     corpus, speech = replace(results.corpus, transcripts=None), results.speech
     speech = replace(speech, table=speech.table.drop(columns="f1"))  # so no time goes on vowels
     no_group("The run's own", results.speakers, corpus.speaker_table)
-    little_speech(corpus, speech)
-    for half in ("first", "second"):
+    if given.only != "other_text":
+        little_speech(corpus, speech)
+    for half in ("first", "second") if given.only != "little_speech" else ():
         other_text(corpus, speech, half)
 
 
