@@ -155,7 +155,8 @@ class OtherText:
         centred = strength - strength.mean()
         guessed = for_strength(learnt).weights(tried.means @ learnt.means.T, themselves) @ centred
         slope = max(float(_slope(centred, guessed)), LEAST_SLOPE)
-        to_strength = whole.means.T @ (for_strength(whole).inverse[:-1, :-1] @ centred) / slope
+        to_strength = whole.means.T @ (for_strength(whole).inverse[:-1, :-1] @ centred)
+        to_strength /= (1 + slope) / 2  # with twice the words to learn from, half as much is lost
         guessed = guessed / slope + strength.mean()
 
         kernel = tried.profiles.similarities(learnt.profiles)
