@@ -24,7 +24,7 @@ from accentkaldi.reference.parameters import DEFAULTS, Parameters
 from accentkaldi.reference.shortfall import Shortfall
 from accentkaldi.reference.sounds import Sounds
 from accentkaldi.reference.space import AccentSpace, PhoneTypes
-from accentkaldi.reference.strength import Yardstick, word_scores
+from accentkaldi.reference.strength import Yardstick, typical_speakers, word_scores
 from accentkaldi.tokens import flags
 from accentkaldi.tokens.front_end import FrontEnd
 from accentkaldi.tokens.table import NO_UNIT, Tokens
@@ -50,7 +50,7 @@ class Reference:
     errors: dict[str, float]  # how much one speaker's words differ in strength
     fewest_words: float  # a speaker who says fewer has too little speech
     audio_digests: dict[str, str]  # by which a landmark is told from a namesake
-    reference_speakers: tuple[str, ...]  # strength is measured from these, or else from all
+    reference_speakers: tuple[str, ...]  # strength is measured from these, or else from typical ones
     speaker_table: pd.DataFrame  # of the user's columns, only the one that makes the groups
     self_check: list[dict[str, Any]]
     evaluation: Evaluation
@@ -83,7 +83,7 @@ class Reference:
         landmarks = Accents.of(tokens, points, space.voice)
 
         named = names[names.isin(corpus.reference_speakers)]
-        standard = names.isin(named if len(named) else names)
+        standard = names.isin(named) if len(named) else typical_speakers(landmarks)
         yardstick = Yardstick.fit(space, landmarks, tokens, points, standard, parameters)
         words = word_scores(
             tokens, yardstick.distances(landmarks, tokens, points, space.wear(tokens))

@@ -21,6 +21,7 @@ from accentkaldi.reference.wear import Wear
 from accentkaldi.tokens.table import Tokens, group_means
 
 FEWEST_MODELS = 3  # reference speakers who say a sound, or landmarks who say a word
+FEWEST_TO_HALVE = 40  # landmarks
 PRIOR_TOKENS = 3  # of the usual distance over all units, in each unit's own
 
 
@@ -98,6 +99,12 @@ class Yardstick:
             own = without_voice(points[rows], everyone.voice[unit], everyone.tempo[speaker[rows]])
             away[rows] = own - centres[speaker[rows]]
         return away
+
+
+def typical_speakers(landmarks: Accents) -> np.ndarray:
+    """A mask of the half who are nearest to the average, or of everyone if they are few."""
+    lengths = landmarks.by_part.mean_lengths()
+    return (lengths <= np.median(lengths)) | (len(lengths) < FEWEST_TO_HALVE)
 
 
 def word_scores(tokens: Tokens, scores: np.ndarray) -> pd.DataFrame:
