@@ -71,7 +71,7 @@ def check_against_transcripts(
 def check_strength(corpus: Corpus, strength: pd.Series, seed: int, evaluation: Evaluation) -> None:
     named = strength.index.intersection(corpus.reference_speakers)
     if corpus.reference_speakers and named.empty:
-        note = "No reference speaker could be aligned, so strength is measured from everyone."
+        note = "No reference speaker could be aligned, so strength is measured from typical ones."
         evaluation.notes.append(note)
     if corpus.ratings is None:
         return
