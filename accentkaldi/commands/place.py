@@ -92,7 +92,9 @@ class Placing:
         vocabulary = _dictionary(run).vocabulary
         passage = read_passage(settings.text, vocabulary) if settings.text else None
         clips = list_corpus(settings.request(passage), findings)
-        if front_end.text_for_all and not passage and all(clip.text is None for clip in clips):
+        # A recording that was lost may have a transcript, which a passage would hide.
+        no_texts = not findings.lost and all(clip.text is None for clip in clips)
+        if front_end.text_for_all and not passage and no_texts:
             findings = Findings()  # the corpus is read as the reference's was
             clips = list_corpus(settings.request(front_end.text), findings)
         taken = set(self.reference.landmarks.names)

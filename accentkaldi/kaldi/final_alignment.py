@@ -26,6 +26,7 @@ FEWEST_WORDS, FEWEST_PHONES = 3, 8  # with less, another text cannot be told fro
 SENTENCE, SAMPLE = 20, 40  # words: the most that are judged whole, and the sample of a longer text
 # The least lead over the decoys. By chance, 2 wrong sentences in 100 get as far.
 SENTENCE_LEAD, SAMPLE_LEAD = 0.19, 0.15
+PASSAGE_LEAD = 0.22  # for a sample under the passage HMM, where any speech leads by more
 # Between this lead and SENTENCE_LEAD a second model decides, which lets 2 in 100 more through.
 DOUBTFUL_LEAD, SECOND_DECOYS = 0.135, 12
 LEAST_WORD_FIT = -3.0  # nats a frame; a word of an automatic transcript that fits worse is left out
@@ -54,7 +55,8 @@ class FinalAligner:
         scores = aligner.scores(features)
         found = aligner.align(text, scores)
         if len(text) > SENTENCE:
-            if found and not _sample_matches(aligner, text, found, scores, in_pause(features)):
+            least = SAMPLE_LEAD if aligner is self.mono else PASSAGE_LEAD
+            if found and _sample_lead(aligner, text, found, scores, in_pause(features)) <= least:
                 found = None
         elif not self._sentence_matches(aligner, text, scores, in_pause(features), wav):
             found = None
@@ -101,14 +103,14 @@ class FinalAligner:
         return bool(english) and likeliest(*read_samples(wav), ~pause, texts, english) == 0
 
 
-def _sample_matches(
+def _sample_lead(
     aligner: Aligner, text: Text, found: Alignment, scores: np.ndarray, pause: np.ndarray
-) -> bool:
+) -> float:
     """A long text must be mostly found, and is then judged by the words in its middle."""
     if not found.covers(text):
-        return False
+        return 0.0
     first, *_, last = found.words[max(len(found.words) - SAMPLE, 0) // 2 :][:SAMPLE]
     frames = slice(first.frames.start, last.frames.stop)
     words = aligner.lang.first_forms(text[first.position : last.position + 1])
     speech = scores[frames][~pause[frames]]
-    return len(words) < FEWEST_WORDS or lead_over_decoys(aligner, words, speech) > SAMPLE_LEAD
+    return lead_over_decoys(aligner, words, speech) if len(words) >= FEWEST_WORDS else 1.0

@@ -165,6 +165,18 @@ def test_accent_is_found_in_its_phone_and_dimension_but_size_and_sex_are_not():
     assert tree["linkage"][0, :2].tolist() == [0, 1] and tree["support"][0] == 1
 
 
+def test_a_phone_that_one_group_lacks_still_counts_between_the_others():
+    design, _ = plan(a=(4, 4), b=(4, 4), c=(4, 4))
+    rng = np.random.default_rng(0)
+    phones = {name: [state_of(rng.normal(size=(24, 3)), rng)] for name in ("x", "y")}
+    counts = evenly(phones, design)
+    counts.loc[design.group == 2, "y"] = 0
+    comparison = Comparison.measure(phones, counts, design, rng)
+    assert comparison.weights(0, 1)[1] > 0.3
+    assert comparison.weights(0, 2).tolist() == comparison.weights(1, 2).tolist() == [1, 0]
+    assert comparison.unshared().to_numpy().tolist() == [["y", "c"]]
+
+
 def test_groups_of_twelve_can_differ_significantly_among_36_pairs():
     design, _ = plan(**dict.fromkeys("abcdefghi", (4, 8)))
     rng = np.random.default_rng(6)

@@ -90,6 +90,11 @@ def test_what_cannot_be_measured_is_skipped_for_the_true_reason(placed):
     assert "rich text" in reasons["unreadable.wav"]
 
 
+def test_an_unreadable_transcript_alone_is_not_replaced(placed, demo_run, tmp_path, capsys):
+    assert place(demo_run, placed.parent / "corpus/unreadable.wav", tmp_path / "out") == 1
+    assert "rich text" in capsys.readouterr().err
+
+
 def test_two_voices_in_one_recording_are_flagged(placed):
     speakers = read_table(placed / paths.ALIGNED[2])
     assert speakers["speaker"][speakers["several_voices"]].to_list() == ["pair"]
