@@ -45,7 +45,7 @@ def _refitted(run: Path) -> Reference:
     if settings.features == "mfcc":
         from accentkaldi.kaldi.features import stream_features
 
-        vectors = state_means(tokens, stream_features(run / paths.MFCC, read_utterances(run)))
+        vectors = state_means(tokens.table, stream_features(run / paths.MFCC, read_utterances(run)))
     else:
         vectors = np.load(run / paths.NEURAL_VECTORS, mmap_mode="r")
     speakers = tokens.speakers.assign(**read_arrays(run / paths.SPEAKER_MAP / "pitch.npz"))
