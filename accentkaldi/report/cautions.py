@@ -31,6 +31,8 @@ def of_groups(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 def of_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
     """Where groups are compared, `of_groups` has said some of it."""
+    if len(results.speakers) < 2:
+        return []
     rest = [*_other_columns(results), *_predicted_groups(results)]
     return [*_size(results), *_transcripts(results), *_nuisances(results), *([] if pairs else rest)]
 

@@ -18,8 +18,10 @@ MOST_GROUPS = 30  # in the table; the smaller ones share a row
 
 def title(results: Results, pairs: list[Pair]) -> str:
     own = subjects(results).index
+    if len(own) == 1:
+        return f"The accent of {own[0]}"
     if results.base:
-        return f"The accent of {own[0]}" if len(own) == 1 else count(len(own), "new speaker")
+        return count(len(own), "new speaker")
     if not pairs:
         return f"The accents of {count(len(own), 'speaker')}"
     groups, used = _compared(pairs), results.table("accents/groups")["used"].sum()

@@ -52,7 +52,8 @@ def directions(pairs: list[Pair], phones: Phones) -> list[Statement]:
 def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
     if len(results.speakers) < 3:
         claim = f"{count(len(results.speakers), 'speaker')}: too few for a map or clusters."
-        return [Statement(claim, "The alignments and any distances are in the files.", "files")]
+        evidence = "Vowels, speech rate and rhythm are measured all the same."
+        return [Statement(claim, evidence, "speaker")]
     found = [*_best_column(results, pairs), *_clusters(results), *_strength(results)]
     return found or [Statement("No clusters stand out.", "The map shows who is nearest.", "map")]
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
+from accentkaldi.metrics.articulation import VOWELS
 from accentkaldi.report.colours import main_categories
 from accentkaldi.report.differences import variant_label
 from accentkaldi.report.figures.common import saved
@@ -160,7 +161,8 @@ def _plot_ellipses(
 def _plot_glides(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
     """A diphthong's path, from a fifth of the way through it to four fifths."""
     columns = [f"f{n}{at}_normalised" for at in ("_20", "", "_80") for n in (2, 1)]
-    paths = vowels.groupby("vowel")[columns].mean().dropna().to_numpy().reshape(-1, 3, 2)
+    diphthongs = vowels[vowels["ipa"].str.count(f"[{''.join(VOWELS)}]") > 1]
+    paths = diphthongs.groupby("vowel")[columns].mean().dropna().to_numpy().reshape(-1, 3, 2)
     paths = paths[np.linalg.norm((paths[:, 2] - paths[:, 0]) / paths[:, 1], axis=1) > LEAST_GLIDE]
     axes.plot(*paths[:, :2].T, color=colour, linewidth=0.7)
     _plot_arrows(axes, paths[:, 1], paths[:, 2], colour, 0.7)
@@ -190,13 +192,17 @@ def _label(
 ) -> None:
     """Each vowel's name goes to the nearest place with room, on a line if that is not close.
 
-    The vowels that `clear`ly differ choose first. The `others` are points to keep off.
+    The vowels that `clear`ly differ choose first. Names keep off their arrows from the `others`.
     """
     axes.autoscale_view()
     limits = np.array([axes.get_xlim(), axes.get_ylim()]).T
     size = 72 * np.array([WIDTH - 0.7, HEIGHT - 0.9])  # of the axes, in points
     scale = size / (limits[1] - limits[0])
-    points = np.vstack([centres, *([] if others is None else [others])])
+    points = centres.to_numpy()
+    if others is not None:
+        shifted = others.index.intersection(centres.index).intersection(list(clear))
+        arrows = np.linspace(others.loc[shifted].to_numpy(), centres.loc[shifted].to_numpy(), 20)
+        points = np.vstack([points, others, *arrows])
     middles, halves = (points - limits[0]) * scale, np.full(points.shape, 2.0)
     for vowel in sorted(centres.index, key=lambda vowel: vowel not in clear):
         symbol, point = sounds.symbols[vowel], centres.loc[vowel].to_numpy()

@@ -14,7 +14,7 @@ function nearestEntry([name, away]) {
 }
 
 function strengthLine({ strength, interval, seconds }) {
-  if (strength === null) return null;
+  if (strength === null || speakers.length < 2) return null;
   return html(
     "p",
     {},

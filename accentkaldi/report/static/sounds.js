@@ -73,7 +73,7 @@ function soundTable(speaker) {
     html(
       "tr",
       {},
-      html("td", {}, name, clips?.[speaker] ? [" ", playButton(clips[speaker])] : []),
+      html("td", {}, name, values[speaker] && clips?.[speaker] ? [" ", playButton(clips[speaker])] : []),
       number(show(values[speaker]), tokens && html("small", {}, ` of ${tokens[speaker]}`)),
       number(usual !== null && show(usual)),
     );

@@ -32,7 +32,7 @@ function strengthRows() {
 
 function standingChart(index, width) {
   const { name, strength, interval } = speakers[index];
-  if (strength === null) return [];
+  if (strength === null || speakers.length < 2) return [];
   const rows = strengthRows();
   const labels = rows.map(([group, values]) => `${group.slice(0, 18)} (${values.length})`);
   const left = 10 + 6.5 * Math.max(...labels.map((label) => label.length));

@@ -7,11 +7,12 @@ const speakerField = {
   write: (index) => speakers[index]?.name ?? "",
   read: (name) => (name ? byName.get(name) : null),
 };
-const firstNew = data.isPlacing ? speakers.findIndex(({ placed }) => placed) : -1;
+// Nobody is chosen at first, unless the page is about new speakers or about one person.
+const subject = speakers.findIndex(({ placed }) => (data.isPlacing ? placed : speakers.length < 2));
 
 // How each choice starts, and how it is written in the address and read back, if it can be.
 const FIELDS = {
-  speaker: { start: firstNew < 0 ? null : firstNew, ...speakerField },
+  speaker: { start: subject < 0 ? null : subject, ...speakerField },
   other: { start: null, ...speakerField }, // the speaker being compared with
   column: {
     start: data.columns[data.firstColumn],
