@@ -86,13 +86,13 @@ def _recordings(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     if "confound" not in results.accent_distances:
         yield Statement("The groups' recordings were not checked for noise or echo.", rest)
         return
-    evidence = f"Noise, reverberation, clipping and the size of the voices were checked. {rest}"
+    evidence = f"Noise, reverberation, clipping, sound quality and voice size were checked. {rest}"
     if confounded := sum(bool(pair.confound) for pair in pairs):
         which = "the distance" if len(pairs) == 1 else f"{confounded} of the {len(pairs)} distances"
         claim = f"Recording or voice could explain {which}."
         yield Statement(claim, evidence)
     elif any(pair.apart for pair in pairs):
-        yield Statement("The recordings do not explain these differences.", evidence)
+        yield Statement("Nothing measured in the recordings explains these differences.", evidence)
 
 
 def _second_method(results: Results, pairs: list[Pair]) -> Iterator[Statement]:

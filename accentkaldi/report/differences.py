@@ -47,8 +47,7 @@ def sentences(
 ) -> dict[Sound, str]:
     """One for each sound, up to the `most` of each kind. A variant's row has two `rates`."""
     by_sound: dict[Sound, list[Row]] = {}
-    # Length alone says less of a vowel than its quality does.
-    for row in sorted(rows, key=lambda row: row["measure"] == "duration"):
+    for row in sorted(rows, key=_precedence):
         by_sound.setdefault(row["sound"], []).append(row)
     return {
         sound: _sentence(by_sound[sound], words.get(sound))
@@ -62,6 +61,11 @@ def variant_label(name: str) -> str:
     plain = name.replace(" in listed words", " in some words")
     plain = re.sub(r"^(\S+) as (\S+)", r"/\1/ said as [\2]", plain)
     return re.sub(r"^(\S+) dropped", r"/\1/ dropped", plain)
+
+
+def _precedence(row: Row) -> float:
+    """Variants go by their change of rate. A vowel's length says less than its quality does."""
+    return -abs(row["difference"]) if row["measure"] == "variant" else row["measure"] == "duration"
 
 
 def _sentence(rows: list[Row], word: str | None) -> str:

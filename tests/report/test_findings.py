@@ -77,7 +77,7 @@ def test_a_confounded_pair_is_never_called_two_accents(say, run):
     text = say([("a", "b", *APART[:-1], "noise")], self_check=[check("accent", 0.3, 0.005)])
     assert "b and a cannot be called different accents" in text and "the distance: noise." in text
     assert "so this may not be accent" in text
-    for claim in ("differ in accent", "BATH", "do not explain"):
+    for claim in ("differ in accent", "BATH", "Nothing measured"):
         assert claim not in text
 
 
