@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from accentkaldi.report.findings import clear_columns, is_clear, shares_explained
+from accentkaldi.report.findings import LARGE_SHARE, clear_columns, is_clear, shares_explained
 from accentkaldi.report.naming import Statement, correlation, count, listed, number, percent
 from accentkaldi.report.pairs import KEY, Pair, beats_chance
 from accentkaldi.report.people import landmarks
 from accentkaldi.store.results import Results
 
 FEW_SPEAKERS, FEW_IN_GROUP = 20, 10
-LARGE_SHARE = 0.05  # of the variation, beyond chance
 LARGE_LEAD = 0.1  # of nearest speakers who share a property, over chance
 WELL, PARTLY = 0.7, 0.4
 MISCALIBRATED, OVER_CHANCE = 0.15, 1.3

@@ -12,6 +12,7 @@ from accentkaldi.report.phones import Phones
 from accentkaldi.store.results import Results
 
 STABLE = 0.7  # the customary threshold for bootstrap support
+LARGE_SHARE = 0.05  # of the differences between speakers, beyond chance
 PAIRS_TOLD = 3
 TOLD = {"variant": 2, "vowel": 4, "timing": 1}  # of each pair
 
@@ -147,6 +148,8 @@ def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     if rest:
         evidence += f" Other columns that beat chance: {shares_explained(rest)}."
     claim = f"Of the speaker table's columns, “{best['column']}” best tells who sounds alike."
+    if best["explained"] - best["chance"] < LARGE_SHARE:
+        claim = f"No column of the speaker table says much. The best is “{best['column']}”."
     yield Statement(claim, evidence, "self-check")
 
 

@@ -110,6 +110,7 @@ def test_flags_automatic_text_and_generated_pronunciations_are_named(say, run):
 
 def test_a_column_is_named_only_if_it_beats_chance(say):
     assert "No column" in say(self_check=[check("accent", 0.3, 0.2)])
+    assert "The best is “accent”" in say(self_check=[check("accent", 0.06, 0.005)])
     assert "“accent” best tells" in say(self_check=[check("accent", 0.3, 0.005)])
 
 
