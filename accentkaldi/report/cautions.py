@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from accentkaldi.report.findings import LARGE_SHARE, clear_columns, is_clear, shares_explained
 from accentkaldi.report.naming import Statement, correlation, count, listed, number, percent
 from accentkaldi.report.pairs import KEY, Pair, beats_chance
-from accentkaldi.report.people import landmarks
+from accentkaldi.report.people import landmarks, subjects
 from accentkaldi.store.results import Results
+from accentkaldi.tokens.flags import OTHER_TEXT
 
 FEW_SPEAKERS, FEW_IN_GROUP = 20, 10
 LARGE_LEAD = 0.1  # of nearest speakers who share a property, over chance
@@ -41,6 +44,7 @@ def of_placing(results: Results) -> list[Statement]:
     return [
         Statement("The interval of a strength allows for the choice of words.", evidence),
         *_size(results),
+        *_other_text(results),
         *_listeners(results),
         *_predicted_groups(results),
         *_transcripts(results),
@@ -149,6 +153,16 @@ def _size(results: Results) -> Iterator[Statement]:
     if (size := len(landmarks(results))) < FEW_SPEAKERS:
         claim = f"The map rests on {count(size, 'speaker')}, so treat the results as a sketch."
         yield Statement(claim, "A run with one more recording could give other clusters.")
+
+
+def _other_text(results: Results) -> Iterator[Statement]:
+    flags = subjects(results).get("flags", pd.Series()).dropna().astype(str)
+    if flags.str.contains(OTHER_TEXT).any():
+        evidence = (
+            "The figures here are for speakers who say the reference's words. A vowel can also "
+            "differ because the sounds around it do."
+        )
+        yield Statement("With another text, expect less than these checks found.", evidence)
 
 
 def _listeners(results: Results) -> Iterator[Statement]:

@@ -29,13 +29,11 @@ function shadeKey(darkest) {
 }
 
 function againstReference(speaker) {
+  const values = parts.labels.map((_, part) => deviation(speaker, part));
+  if (values.every((value) => value === null)) return []; // they say another text
   return [
     html("h4", {}, `Distance from the ${data.hasReference ? "reference" : "other"} speakers`),
-    shadedParts(
-      parts.labels.map((_, part) => deviation(speaker, part)),
-      parts.darkest,
-      [speaker],
-    ),
+    shadedParts(values, parts.darkest, [speaker]),
     shadeKey(parts.darkest),
     html("p", {}, html("small", {}, `Click a ${parts.kind} to hear it.`)),
   ];
