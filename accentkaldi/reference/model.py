@@ -50,7 +50,7 @@ class Reference:
     errors: dict[str, float]  # how much one speaker's words differ in strength
     fewest_words: float  # a speaker who says fewer has too little speech
     audio_digests: dict[str, str]  # by which a landmark is told from a namesake
-    reference_speakers: tuple[str, ...]  # strength is measured from these, or else from typical ones
+    reference_speakers: tuple[str, ...]  # strength is measured from these, if there are any
     speaker_table: pd.DataFrame  # of the user's columns, only the one that makes the groups
     self_check: list[dict[str, Any]]
     evaluation: Evaluation
