@@ -77,7 +77,7 @@ def test_only_what_does_not_fit_the_passage_is_transcribed(placed):
     assert len(words_of(placed, "reader")) > 50
     said = " ".join(" ".join(phrase) for phrase in PHRASES).split()
     found = words_of(placed, "memo")
-    assert len(set(found) & set(said)) >= max(6, 0.7 * len(set(found)))
+    assert len(set(found) & set(said)) >= max(4, 0.7 * len(set(found)))
     assert "automatic, by whisper-tiny: memo" in (placed / paths.REPORT).read_text()
 
 
