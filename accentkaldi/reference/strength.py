@@ -68,7 +68,7 @@ class Yardstick:
         novelty = _novelty(distances / usual[tokens.unit], novel, tokens.speaker)
         usual /= np.mean(np.where(novel[standard], novelty, 1))
         yardstick = replace(yardstick, weighting=weighting, usual=usual, novelty=novelty)
-        if not tokens.copies:
+        if not tokens.copies or len(models) < FEWEST_MODELS:
             return yardstick
 
         copied = replace(tokens, table=tokens.table.iloc[tokens.copies.originals])
