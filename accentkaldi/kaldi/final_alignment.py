@@ -48,8 +48,15 @@ class FinalAligner:
         has_hmm = (passage_hmm / "final.mdl").exists()
         return cls(monophones, Aligner.read(passage_hmm) if has_hmm else monophones, passage)
 
-    def find(self, text: Text, features: np.ndarray, wav: Path, automatic: bool = False) -> Outcome:
-        """A user's text is trusted further than an `automatic` one."""
+    def find(
+        self,
+        text: Text,
+        features: np.ndarray,
+        wav: Path,
+        automatic: bool = False,
+        vouched: bool = False,
+    ) -> Outcome:
+        """A user's text is trusted more than an `automatic` one. One that is `vouched` passes."""
         on_passage = bool(self.passage and self.passage.slots(text))
         aligner = self.of_passage if on_passage else self.mono
         scores = aligner.scores(features)
@@ -58,7 +65,9 @@ class FinalAligner:
             least = SAMPLE_LEAD if aligner is self.mono else PASSAGE_LEAD
             if found and _sample_lead(aligner, text, found, scores, in_pause(features)) <= least:
                 found = None
-        elif not self._sentence_matches(aligner, text, scores, in_pause(features), wav):
+        elif not vouched and not self._sentence_matches(
+            aligner, text, scores, in_pause(features), wav
+        ):
             found = None
         elif not automatic and not (found and found.covers(text)):
             found = aligner.align(text, scores, may_skip=False)  # they were said, if unusually

@@ -126,13 +126,13 @@ def _pieces(clip: Clip, folder: str, language: str) -> list[Piece]:
         for start, end, samples in cutting.pieces(clip, audio):
             level = signal.speech_level(samples, cutting.RATE)
             gain = signal.SPEECH_LEVEL / max(level, SILENCE)
-            words = _recogniser(folder, language)(gain * samples) if level >= SILENCE else []
+            words = recogniser(folder, language)(gain * samples) if level >= SILENCE else []
             found.append((start, end, words))
     return found
 
 
 @cache
-def _recogniser(folder: str, language: str) -> "Recogniser":
+def recogniser(folder: str, language: str) -> "Recogniser":
     from accentkaldi.neural.recogniser import Recogniser
 
     return Recogniser(Path(folder), language)

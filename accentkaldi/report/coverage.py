@@ -79,14 +79,6 @@ def _flags(results: Results) -> Iterator[Statement]:
 
 
 def _text(results: Results) -> Iterator[Statement]:
-    speakers = results.alignments.speakers
-    if len(automatic := speakers.index[speakers.get("automatic_text", [False] * len(speakers))]):
-        claim = f"The text is automatic for {first_few(automatic)}."
-        evidence = (
-            "A recogniser wrote it. It mishears the words that an accent changes most, and those "
-            "are left out, so a strong accent can seem milder."
-        )
-        yield Statement(claim, evidence)
     unknown = results.table("unknown_words").reindex(columns=["word", "generated"])
     generated, lost = unknown.dropna(subset="generated"), unknown[unknown["generated"].isna()]
     if len(generated):

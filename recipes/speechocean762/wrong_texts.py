@@ -2,7 +2,7 @@
 
     python recipes/speechocean762/wrong_texts.py RUN_DIR
 
-RUN_DIR is a run on the corpus's train half, at least to stage 5. This counts the utterances that
+RUN_DIR is a finished run on the corpus's train half. This counts the utterances that
 it skipped. Then it gives some utterances the text of another, and asks the run's aligner again.
 The limits of the test were chosen on every second speaker, so the wrong texts go to the others.
 """
@@ -15,11 +15,13 @@ import numpy as np
 from accentkaldi.corpus.utterances import into_shards, wav_file
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.lang import Lang
+from accentkaldi.pipeline import appeal
 from accentkaldi.pipeline.stages.align import read_aligner, read_results
 from accentkaldi.store import paths
+from accentkaldi.store.directory import stored_settings
 from accentkaldi.store.prepared import read_utterances
 
-WRONG = 1000
+TRIED, TEXTS = 125, 8  # utterances, and wrong texts for each
 
 
 def measure(out: Path) -> None:
@@ -31,17 +33,18 @@ def measure(out: Path) -> None:
         skipped = [u.name for u in own if "fault" in results[u.id]]
         print(f"right text, {name}: {len(skipped)} of {len(own)} skipped", *skipped)
 
-    random = np.random.default_rng(0)
-    chosen = {held_out[i].id: held_out[i] for i in random.permutation(len(held_out))[:WRONG]}
-    aligner, caught = read_aligner(out, Lang.read(out / paths.LANG)), 0
+    random, judge = np.random.default_rng(0), appeal.find_judge(stored_settings(out))
+    chosen = {held_out[i].id: held_out[i] for i in random.permutation(len(held_out))[:TRIED]}
+    aligner, doubted, caught = read_aligner(out, Lang.read(out / paths.LANG)), 0, 0
     for key, features in stream_features(out / paths.MFCC, chosen.values()):
         texts = [u.words for u in utterances if u.words != chosen[key].words]
-        text, wav = texts[random.integers(len(texts))], wav_file(out / paths.WAVS, key)
-        if isinstance(aligner.find(text, features, wav), str):
-            caught += 1
-        else:
-            print(f"missed: '{' '.join(text)}' for '{' '.join(chosen[key].words)}'")
-    print(f"wrong text, held-out speakers: {caught} of {len(chosen)} skipped")
+        wav = wav_file(out / paths.WAVS, key)
+        heard = appeal.written_down(wav, judge) if judge else ""
+        for number in random.integers(len(texts), size=TEXTS):
+            fails = isinstance(aligner.find(texts[number], features, wav), str)
+            doubted += fails
+            caught += fails and not appeal.is_alike(heard, texts[number])
+    print(f"wrong text, held-out speakers: {caught} of {TRIED * TEXTS} skipped, {doubted} doubted")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from accentkaldi import demo
+from accentkaldi import demo, open_run
 from accentkaldi.cli.main import main
 from accentkaldi.files import read_table
 from accentkaldi.store import paths
@@ -74,6 +74,7 @@ def test_a_text_beside_the_recording_is_used_with_its_new_words(placed):
 
 def test_only_what_does_not_fit_the_passage_is_transcribed(placed):
     assert [u.speaker for u in read_utterances(placed) if u.automatic] == ["memo"]
+    assert "automatic text" in open_run(placed).speakers.loc["memo", "flags"]
     assert len(words_of(placed, "reader")) > 50
     said = " ".join(" ".join(phrase) for phrase in PHRASES).split()
     found = words_of(placed, "memo")

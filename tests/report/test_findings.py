@@ -98,13 +98,15 @@ def test_flags_automatic_text_and_generated_pronunciations_are_named(say, run):
     def add(path, **columns):
         write_table(run.out / path, read_table(run.out / path).assign(**columns))
 
-    add("exp/ali/speakers.csv", automatic_text=lambda table: table["speaker"] == "s3")
-    add("results/speakers.csv", flags=["clipped; incomplete", "clipped", *[""] * 22])
+    add(
+        "results/speakers.csv",
+        flags=["clipped; incomplete", "clipped", "automatic text", *[""] * 21],
+    )
     unknown = pd.DataFrame({"word": ["zorp", "r2d2"], "generated": ["Z AO R P", ""]})
     write_table(run.out / "results/unknown_words.csv", unknown)
     text = say()
     assert "Flagged “clipped”: s0, s1." in text and "Flagged “incomplete”: s0." in text
-    assert "automatic for s3." in text
+    assert "Flagged “automatic text”: s2." in text
     assert "guessed: zorp (Z AO R P)." in text and "no pronunciation for r2d2." in text
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Container
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ from accentkaldi.kaldi.features import read_features, read_index
 from accentkaldi.kaldi.final_alignment import FinalAligner
 from accentkaldi.kaldi.first_times import read_times
 from accentkaldi.kaldi.lang import NOISE, Lang
+from accentkaldi.pipeline import appeal
 from accentkaldi.pipeline.own_times import read_own_times
 from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
 from accentkaldi.store import paths
@@ -93,14 +95,25 @@ def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
     utterances, folder = read_utterances(run.out), run.out / paths.ALI
     shards, given = into_shards(utterances), bool(run.settings.align_model)
     run.spread(paths.log(paths.ALI, "align"), _align_shard, shards, given=given)
+    doubted = appeal.doubted(_gathered(run.out, utterances))
+    if doubted and (judge := appeal.find_judge(run.settings)):
+        again = [shard for shard in shards if shard[0] in {u.shard for u in doubted}]
+        hearing = {"appealed": [u.id for u in doubted], "judge": judge}
+        run.spread(paths.log(paths.ALI, "appeal"), _align_shard, again, given=given, **hearing)
     write_text(folder / "num_jobs", f"{len(shards)}\n")
     for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
         write_bytes(folder / name, (run.out / paths.MONO / name).read_bytes())
-    results = {k: v for number, _ in shards for k, v in read_results(run.out, number).items()}
+    return _gathered(run.out, utterances)
+
+
+def _gathered(out: Path, utterances: list[Utterance]) -> dict[Utterance, dict[str, Any]]:
+    results = {k: v for n, _ in into_shards(utterances) for k, v in read_results(out, n).items()}
     return {u: results[u.id] for u in sorted(utterances, key=lambda u: (u.speaker, u.id))}
 
 
-def _align_shard(shard: Shard, given: bool) -> None:
+def _align_shard(
+    shard: Shard, given: bool, appealed: Container[str] = (), judge: tuple[str, str] = ("", "")
+) -> None:
     number, aligner = shard[0], _aligner()
     features, times = (
         read_features(HERE / paths.MFCC, number),
@@ -117,7 +130,8 @@ def _align_shard(shard: Shard, given: bool) -> None:
         elif u.id in transcribed:
             outcome = aligner.follow(u.words, own, transcribed[u.id])
         else:
-            outcome = aligner.find(u.words, own, wav, u.automatic)
+            vouched = u.id in appealed and appeal.is_alike(appeal.written_down(wav, judge), u.words)
+            outcome = aligner.find(u.words, own, wav, u.automatic, vouched)
         if isinstance(outcome, str):
             results[u.id] = {"fault": outcome}
             continue
@@ -183,4 +197,5 @@ STAGE = Stage(
     ),
     writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
     drafts=(paths.TEXTGRIDS,),
+    options=("uses_model", "recogniser"),
 )
