@@ -68,11 +68,6 @@ class Speech:
         return {name: frames[STATES * i :][:STATES] for i, name in enumerate(self.phones)}
 
     @cached_property
-    def token_counts(self) -> pd.DataFrame:
-        """Speakers by phones."""
-        return pd.crosstab(self.tokens["speaker"], self.tokens["phone"]).loc[self.speakers]
-
-    @cached_property
     def equal_say(self) -> np.ndarray:
         """Weights that give all speakers the same number of frames: the median's."""
         frames = np.bincount(self.speaker)
