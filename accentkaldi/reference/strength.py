@@ -75,8 +75,11 @@ class Yardstick:
         located = space.locate_copies(tokens, parameters)
         old, new = (yardstick._uncorrected(landmarks, copied, own) for own in located)
         before, after = tokens.before_and_after()
-        gained, clean = space.wear(after) - space.wear(before), space.wear(tokens)[standard].mean()
-        return replace(yardstick, wear=Wear.fit(float(clean), after.speaker, old, new, gained))
+        gained, wear = space.wear(after) - space.wear(before), space.wear(tokens)
+        fitted = Wear.fit(float(wear[standard].mean()), after.speaker, old, new, gained)
+        yardstick = replace(yardstick, wear=fitted)
+        mean = yardstick.distances(landmarks, tokens, points, wear)[standard].mean()
+        return replace(yardstick, usual=usual * mean)
 
     def distances(
         self, everyone: Accents, tokens: Tokens, points: np.ndarray, wear: np.ndarray

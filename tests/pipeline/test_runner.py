@@ -83,6 +83,7 @@ def test_other_code_leaves_no_stage_up_to_date(first, tmp_path, monkeypatch, cap
 
 def test_a_rerun_deletes_nothing_of_the_users(first, redone, caplog):
     out = first / "out"
+    shutil.rmtree(out / "kept", ignore_errors=True)  # of the tests before
     mine = [folder / "mine.svg" for folder in out.rglob("*") if folder.is_dir()]
     mine += [out / "data/wav/mine.wav", out / "exp/stamps/mine.json"]
     for file in mine:
