@@ -67,6 +67,11 @@ class Members:
             else f"The group {names[0]} is left out of the accent distances: {reason}."
             for reason, names in reasons.groupby(reasons).groups.items()
         ]
+        if len(names := self.stratum.index[self.stratum.isna()]):
+            notes.append(
+                f"The accent distances leave out {len(names)} speakers whose values for --match "
+                f"lie outside every other group's range: {first_few(names)}."
+            )
         if design is None:
             return [*notes, "Accent distances need two groups that can be measured."]
         in_groups = self.stratum[self.group.isin(design.groups)]
@@ -76,11 +81,6 @@ class Members:
                     f"Some groups have too few speakers who are {stratum}, so the accent distances "
                     f"leave out all {len(names)} such speakers: {first_few(names)}."
                 )
-        if len(names := in_groups.index[in_groups.isna()]):
-            notes.append(
-                f"The accent distances leave out {len(names)} speakers whose values for --match "
-                f"lie outside every other group's range: {first_few(names)}."
-            )
         if in_groups.isin(list(design.quota)).sum() > len(design.speakers):
             notes.append(
                 f"Accent distances use {MOST_SPEAKERS} speakers; large groups are sampled."

@@ -54,7 +54,7 @@ def measure(
     _write_part(out, folders[0], reference, corpus, sample, measured, found, shared)
     del sample, measured, found
 
-    log.info("  Measuring %d more speakers, in %d parts", (part > 0).sum(), part.max())
+    log.info("  Measuring the %d speakers outside the sample", (part > 0).sum())
     saved = str(run.base or out / paths.REFERENCE)
     run.spread(
         paths.log(paths.SPEAKER_MAP, "measure"),

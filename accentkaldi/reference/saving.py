@@ -35,8 +35,9 @@ def save(reference: object, folder: Path) -> None:
 
 def load(kind: type[Saved], folder: Path) -> Saved:
     if not (folder / DESCRIPTION).is_file():
+        fault = "is not a reference" if folder.exists() else "does not exist"
         raise UserError(
-            f"{folder} is not a reference. Give the --out of a finished run, or the folder "
+            f"{folder} {fault}. Give the --out of a finished run, or the folder "
             "`reference` in it. `accentkaldi run FOLDER_OF_RECORDINGS --out DIR` makes one."
         )
     try:

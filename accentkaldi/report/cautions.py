@@ -85,11 +85,13 @@ def _test(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
 
 
 def _recordings(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
-    rest = "Anything else that goes with the groups, such as age or text, counts as accent."
+    example = "their text" if "age" in results.settings.match_columns else "age or text"
+    rest = f"Anything else that goes with the groups, such as {example}, counts as accent."
     if "confound" not in results.accent_distances:
         yield Statement("The groups' recordings were not checked for noise or echo.", rest)
         return
-    evidence = f"Noise, reverberation, clipping, sound quality and voice size were checked. {rest}"
+    quality = ", sound quality" if results.settings.uses_model else ""
+    evidence = f"Noise, reverberation, clipping{quality} and voice size were checked. {rest}"
     if confounded := sum(bool(pair.confound) for pair in pairs):
         which = "the distance" if len(pairs) == 1 else f"{confounded} of the {len(pairs)} distances"
         claim = f"Recording or voice could explain {which}."

@@ -87,4 +87,7 @@ def _text(results: Results) -> Iterator[Statement]:
         yield Statement(claim, f"The lexicon lacks them, so espeak-ng guessed: {guesses}.")
     if len(lost):
         claim = f"{count(len(lost), 'word')} could not be measured."
-        yield Statement(claim, f"The lexicon has no pronunciation for {first_few(lost['word'])}.")
+        evidence = f"There is no pronunciation for {first_few(lost['word'])}."
+        if lost["word"].str.startswith("[").any():
+            evidence += " Brackets mark what was no word, or what a recogniser was unsure of."
+        yield Statement(claim, evidence)

@@ -75,14 +75,17 @@ def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
     names = old.index.intersection(results.map["reference"] or old.index)
     claim = f"Strength is {number(row['strength'], 2)}"
     claim += f" (95% interval {interval(bounds)})." if interval(bounds) else "."
-    whom = "the earlier speakers as a whole"
+    whom = "the typical earlier speakers"
     if results.map["reference"]:
         whom = count(len(names), "reference speaker") + _groups(results, names)
     evidence = (
         f"It says how far the speech lies from that of {whom}. Their own strengths average 1, and "
         f"nine in ten are from {interval(list(old.loc[names, 'strength'].quantile(USUAL_RANGE)))}. "
-        f"This one is above {percent(row['stronger_than'])} of all the earlier speakers."
     )
+    if LITTLE_SPEECH in row.get("flags", ""):
+        evidence += "With so little speech, neither this nor the nearest speakers can be trusted."
+    else:
+        evidence += f"This one is above {percent(row['stronger_than'])} of the earlier speakers."
     yield Statement(claim, evidence)
 
 

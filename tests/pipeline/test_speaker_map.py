@@ -14,6 +14,7 @@ from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import speaker_map, vectors
 from accentkaldi.store.directory import stored_settings
 from accentkaldi.store.inputs import read_alignments
+from accentkaldi.store.stamps import Stamps
 
 ORIGINAL = "scottish_f2"
 
@@ -139,3 +140,11 @@ def test_a_placed_copy_is_measured_like_its_original(placed):
     assert copy["cluster"] == original["cluster"]
     for column in ("x", "y", "strength"):
         assert copy[column] == pytest.approx(original[column], abs=0.02 * typical)
+
+
+def test_another_match_makes_the_differences_between_groups_stale(demo_run):
+    def is_current(**options):
+        run = Run(stored_settings(demo_run, **options))
+        return run.is_current(speaker_map.STAGE, Stamps(demo_run))
+
+    assert is_current() and not is_current(match=("age",))

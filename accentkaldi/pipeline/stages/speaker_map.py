@@ -38,5 +38,5 @@ STAGE = Stage(
         paths.WORD_ERRORS,
         *map(paths.distances, (*FEATURES, PREDICTED)),
     ),
-    options=("features", "group_by", "clusters", "seed", "text", "location"),
+    options=("features", "group_by", "match", "clusters", "seed", "text", "location"),
 )

@@ -1,0 +1,64 @@
+"""Does strength follow the experts' scores, in a run and on the archive's reference?
+
+    python recipes/speechocean762/strength.py SCORES.csv RUN_DIR [ARCHIVE_RUN NEW_FOLDER]
+
+SCORES.csv has each utterance's speaker and phone_scores, and RUN_DIR is a run on the train half.
+Given a run on the Speech Accent Archive too, the adults are placed on its reference.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import accentkaldi
+from accentkaldi.store.results import Results
+
+ADULT = 18
+
+
+def agreement(name: str, results: Results, scores: pd.DataFrame) -> None:
+    """The sign is turned, so that more is better."""
+    speakers = results.speakers["strength"].corr(scores.groupby("speaker")["score"].mean())
+    utterances = results.utterances.set_index("utterance")["strength"].corr(scores["score"])
+    print(f"{name}: speakers {-speakers:.3f}, utterances {-utterances:.3f}")
+
+
+def place(run: Results, adults: pd.Index, archive: Results, folder: Path) -> Results:
+    own = [u for u in run.corpus.utterances if u.speaker in adults]
+    rows = [(u.file, u.speaker, " ".join(u.words)) for u in own]
+    (folder / "adults").mkdir(parents=True, exist_ok=True)
+    for name, column in (("wav.scp", 0), ("utt2spk", 1), ("text", 2)):
+        lines = (f"{u.name} {row[column]}\n" for u, row in zip(own, rows, strict=True))
+        (folder / "adults" / name).write_text("".join(lines))
+    return accentkaldi.place(archive.directory / "reference", folder / "adults", folder / "placed")
+
+
+def languages(archive: Results, placed: Results) -> None:
+    corpus, speech = replace(archive.corpus, transcripts=None), archive.speech
+    speech = replace(speech, table=speech.table.drop(columns="f1"))  # so no time goes on vowels
+    reference = accentkaldi.Reference.fit(corpus, speech, "native_language")
+    measured = reference.measure(placed.corpus, placed.speech)
+    likeliest = measured.group_probabilities[measured.speakers["placed"]].idxmax(axis="columns")
+    print(likeliest.value_counts(normalize=True).round(3).to_string())
+
+
+def main(scores_file: str, run_folder: str, *more: str) -> None:
+    scores = pd.read_csv(scores_file, dtype=str, index_col="utterance")
+    scores["score"] = [np.mean(list(map(float, cell.split()))) for cell in scores["phone_scores"]]
+    run = accentkaldi.open_run(run_folder)
+    adults = run.speakers.index[run.speaker_table["age"].astype(int) >= ADULT]
+    is_adult = scores["speaker"].isin(adults)
+    for name, rows in (("everyone", slice(None)), ("adults", is_adult), ("children", ~is_adult)):
+        agreement(name, run, scores[rows])
+    if more:
+        archive = accentkaldi.open_run(more[0])
+        placed = place(run, adults, archive, Path(more[1]))
+        agreement(f"{len(adults)} adults on the archive's reference", placed, scores)
+        languages(archive, placed)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
