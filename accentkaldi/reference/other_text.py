@@ -18,7 +18,8 @@ from accentkaldi.analysis.group_prediction import GroupClassifier
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.analysis.likeness import Likeness
 from accentkaldi.analysis.pooling import usual_errors
-from accentkaldi.metrics.profiles import TINY, Profiles, squared_distances
+from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
+from accentkaldi.reference.excess import Excess
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.measurement import Compared
 from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances
@@ -71,6 +72,12 @@ class PhoneSpace:
         usual = self.means[self.phones.get_indexer(tokens.table["phone"])]
         return self._pooled(tokens, sounds - usual)
 
+    def clarity(self, tokens: Tokens, sounds: np.ndarray) -> np.ndarray:
+        """Each token's cosine with its phone, about the middle of all phones, or NaN."""
+        phone, middle = self.phones.get_indexer(tokens.table["phone"]), self.means.mean(0)
+        own, usual = (directions((x - middle) @ self.whitening) for x in (sounds, self.means))
+        return np.where(phone >= 0, (own * usual[phone]).sum(1), np.nan)
+
     def _pooled(self, tokens: Tokens, departures: np.ndarray) -> Heard:
         phone, shape = self.phones.get_indexer(tokens.table["phone"]), len(tokens.speakers)
         known = phone >= 0
@@ -117,6 +124,7 @@ class OtherText:
     landmarks: Profiles
     to_strength: np.ndarray  # (dimensions,): a token's score is its point times this,
     mean_strength: float  # plus this
+    excess: Excess  # and this
     errors: dict[str, float]  # its `doubt` is how far the rehearsal's strengths were from the truth
     positions: dict[str, Positions]  # by kind of distance
     groups: Groups | None  # as they are told apart by phones
@@ -184,7 +192,9 @@ class OtherText:
         errors = usual_errors(word_scores(tokens, whole.points @ to_strength))
         errors["doubt"] = float(np.sqrt(np.mean((guessed - strength) ** 2)))
         mean = float(strength.mean())
-        return cls(space, whole.profiles, to_strength, mean, errors, positions, groups)
+        clarity = half_space.clarity(tokens.within(~first), sounds[~first])
+        excess = Excess.fit(clarity, tokens.speaker[~first], strength, parameters.excess_weight)
+        return cls(space, whole.profiles, to_strength, mean, excess, errors, positions, groups)
 
     def complete(
         self, compared: Compared, rows: np.ndarray, tokens: Tokens, sounds: np.ndarray
@@ -195,11 +205,11 @@ class OtherText:
             compared.everyone.names.isin(tokens.speakers.index),
         )
         kernel = heard.profiles.similarities(self.landmarks)
-        strength = heard.means @ self.to_strength + self.mean_strength
+        excess = self.excess.of(self.space.clarity(tokens, sounds), tokens.speaker)
+        own = heard.points @ self.to_strength + self.mean_strength + excess
+        strength = group_means(own[heard.known], tokens.speaker[heard.known], len(kernel))
         scores, errors, groups = compared.scores.copy(), compared.errors.copy(), compared.groups
-        scores[rows] = np.where(
-            heard.known, heard.points @ self.to_strength + self.mean_strength, np.nan
-        )
+        scores[rows] = np.where(heard.known, own, np.nan)
         errors.loc[theirs, list(self.errors)] = list(self.errors.values())
 
         unknown = (theirs[:, None] | theirs) & ~np.eye(len(theirs), dtype=bool)

@@ -47,6 +47,7 @@ class Parameters:
     shift_weight: float = 10  # of the copies' shifts, beside the tokens' own spread
     shared_weight: float = 1.0  # of a speaker's mean over all phones, added to each phone again
     strength_penalty: float = 3  # times the mean variance of the speakers' means
+    excess_weight: float = 0.3  # of the strength that unclear phones alone would give
     position_penalty: float = 0.2
 
     # Embeddings

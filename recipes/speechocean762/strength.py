@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 
 import accentkaldi
+from accentkaldi.reference.measurement import Measurement
 from accentkaldi.store.results import Results
 
 ADULT = 18
 
 
-def agreement(name: str, results: Results, scores: pd.DataFrame) -> None:
+def agreement(name: str, results: Results | Measurement, scores: pd.DataFrame) -> None:
     """The sign is turned, so that more is better."""
     speakers = results.speakers["strength"].corr(scores.groupby("speaker")["score"].mean())
     utterances = results.utterances.set_index("utterance")["strength"].corr(scores["score"])
@@ -36,11 +37,13 @@ def place(run: Results, adults: pd.Index, archive: Results, folder: Path) -> Res
     return accentkaldi.place(archive.directory / "reference", folder / "adults", folder / "placed")
 
 
-def languages(archive: Results, placed: Results) -> None:
+def measure(archive: Results, placed: Results, scores: pd.DataFrame) -> None:
+    """Against the archive's speakers, grouped by their native languages."""
     corpus, speech = replace(archive.corpus, transcripts=None), archive.speech
     speech = replace(speech, table=speech.table.drop(columns="f1"))  # so no time goes on vowels
     reference = accentkaldi.Reference.fit(corpus, speech, "native_language")
     measured = reference.measure(placed.corpus, placed.speech)
+    agreement("adults, on the archive's reference", measured, scores)
     likeliest = measured.group_probabilities[measured.speakers["placed"]].idxmax(axis="columns")
     print(likeliest.value_counts(normalize=True).round(3).to_string())
 
@@ -55,9 +58,7 @@ def main(scores_file: str, run_folder: str, *more: str) -> None:
         agreement(name, run, scores[rows])
     if more:
         archive = accentkaldi.open_run(more[0])
-        placed = place(run, adults, archive, Path(more[1]))
-        agreement(f"{len(adults)} adults on the archive's reference", placed, scores)
-        languages(archive, placed)
+        measure(archive, place(run, adults, archive, Path(more[1])), scores)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import pytest
 from accentkaldi import Parameters, Reference
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.reference.accents import Accents
+from accentkaldi.reference.excess import Excess
 from accentkaldi.reference.factors import AccentFactors
 from accentkaldi.reference.space import AccentSpace
 from accentkaldi.reference.wear import Wear
@@ -101,3 +102,12 @@ def test_slow_speech_stretches_distances_only_where_it_goes_with_a_strong_accent
     space = AccentSpace.fit(tokens, SMALL)
     factors = AccentFactors.fit(Accents.of(tokens, space.locate(tokens), space.voice), SMALL)
     assert (factors.powers[1] > 0) == bool(slow[1])
+
+
+def test_only_a_speaker_less_clear_than_the_landmarks_gets_excess_strength():
+    random, speaker = np.random.default_rng(0), np.arange(40).repeat(100)
+    strength = np.linspace(1, 3, 40)
+    clarity = 0.8 - 0.1 * strength[speaker] + random.normal(0, 0.05, 4000)
+    excess = Excess.fit(clarity, speaker, strength, weight=1)
+    new = 0.8 - 0.1 * np.array([1, 2.5, 5]).repeat(100) + random.normal(0, 0.05, 300)
+    assert excess.of(new, speaker[:300]).reshape(3, -1).mean(1) == pytest.approx([0, 0, 2], abs=0.2)
