@@ -56,11 +56,8 @@ def measure(
 
     log.info("  Measuring the %d speakers outside the sample", (part > 0).sum())
     saved = str(run.base or out / paths.REFERENCE)
-    run.spread(
-        paths.log(paths.SPEAKER_MAP, "measure"),
-        *(_measure_part, folders[1:]),
-        **{"saved": saved, "shared": shared},
-    )
+    name = paths.log(paths.SPEAKER_MAP, "measure")
+    run.spread(name, _measure_part, folders[1:], saved=saved, shared=shared)
     joining.join(out, [out / folder for folder in folders], corpus, placing=bool(run.base))
     shutil.rmtree(out / paths.PARTS)
 
