@@ -1,7 +1,7 @@
 """Fetch models from the Hugging Face Hub. A copy that is at hand is used with no network."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,21 @@ FILES = (*CONFIGS, "model*.safetensors*")
 PREFIX = 8  # bytes at the start of a safetensors file, which give the length of its JSON header
 
 
-def whole_model(name: str, revision: str | None) -> Path:
-    """The folder of the weights and the configuration. Like the next, it is named by its commit."""
+def snapshot(
+    name: str, revision: str | None, needed: Sequence[str], patterns: Sequence[str]
+) -> Path:
+    """A model's folder, named by its commit. Nothing is fetched if the `needed` are at hand."""
     import huggingface_hub as hub
 
-    files = [hub.try_to_load_from_cache(name, f, revision=revision) for f in (*CONFIGS, WEIGHTS)]
+    files = [hub.try_to_load_from_cache(name, file, revision=revision) for file in needed]
     if all(isinstance(path, str) for path in files):
         return Path(str(files[0])).parent
-    return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(FILES)))
+    return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
+
+
+def whole_model(name: str, revision: str | None) -> Path:
+    """The folder of the weights and the configuration. Like the next, it is named by its commit."""
+    return snapshot(name, revision, (*CONFIGS, WEIGHTS), FILES)
 
 
 def encoder(name: str, revision: str | None) -> Path:

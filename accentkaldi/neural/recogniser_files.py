@@ -4,6 +4,7 @@ from pathlib import Path
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
+from accentkaldi.neural import download
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 LANGUAGES = {"cmn": "zh", "nb": "no", "jv": "jw"}  # where espeak-ng's codes are not Whisper's
@@ -25,15 +26,9 @@ def find_recogniser(source: str, language: str) -> tuple[Path, str]:
 
 
 def _download(source: str) -> Path:
-    """A copy in the Hub's cache is preferred, since it needs no network."""
-    import huggingface_hub as hub
-
     name, _, revision = source.partition("@")
     try:
-        cached = [hub.try_to_load_from_cache(name, f, revision=revision or None) for f in FILES]
-        if all(isinstance(path, str) for path in cached):
-            return Path(str(cached[0])).parent
-        return Path(hub.snapshot_download(name, revision=revision or None, allow_patterns=[*FILES]))
+        return download.snapshot(name, revision or None, FILES, FILES)
     except Exception as error:  # the Hub's client and its HTTP library share no base class
         reason = str(error).strip().partition("\n")[0]
         raise UserError(

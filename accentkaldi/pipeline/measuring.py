@@ -48,7 +48,8 @@ def measure(
     part = parts.assign_parts(tokens, sample.speakers.index, corpus.utterances)
     folders = [f"{paths.PARTS}/{number}" for number in range(part.max() + 1)]
     for number, rows in pd.Series(tokens.speaker).groupby(part.to_numpy()[tokens.speaker]):
-        parts.write_part(out / folders[number], tokens, rows.index.to_numpy())
+        if number:  # the sample needs no job
+            parts.write_part(out / folders[number], tokens, rows.index.to_numpy())
     recordings = pd.DataFrame((u.id, u.name, part.get(u.speaker)) for u in corpus.utterances)
     shared = recordings[0][recordings.groupby(1)[2].transform("nunique") > 1].to_list()
     _write_part(out, folders[0], reference, corpus, sample, measured, found, shared)

@@ -54,6 +54,7 @@ class AccentSpace:
         """(tokens, dimensions). No speaker's points depend on who else is located."""
         points = np.zeros((len(tokens.table), self.voice.shape[1]), np.float32)
         contexts = _contexts(tokens.table) if len(self.contexts) else np.empty((0, len(points)))
+        unsaid = ~self.means.any(1)
         for rows in tokens.by_speaker():
             units = tokens.unit[rows]
             longer = np.log(tokens.durations[rows]) - self.log_durations[units]
@@ -64,7 +65,7 @@ class AccentSpace:
             for keys in contexts[:, rows]:
                 found = np.searchsorted(self.contexts, keys) % len(self.contexts)
                 own -= self.context_effects[found] * (self.contexts[found] == keys)[:, None]
-            own[~self.means.any(1)[units]] = 0  # no landmark said it, so nothing is unusual
+            own[unsaid[units]] = 0  # no landmark said it, so nothing is unusual
             # What colours all of a speaker's sounds alike is voice and microphone.
             own[:, :-1] -= own[:, :-1].mean(0)
             points[rows] = own

@@ -95,15 +95,18 @@ def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
     utterances, folder = read_utterances(run.out), run.out / paths.ALI
     shards, given = into_shards(utterances), bool(run.settings.align_model)
     run.spread(paths.log(paths.ALI, "align"), _align_shard, shards, given=given)
-    doubted = appeal.doubted(_gathered(run.out, utterances))
+    results = _gathered(run.out, utterances)
+    doubted = appeal.doubted(results)
     if doubted and (judge := appeal.find_judge(run.settings)):
-        again = [shard for shard in shards if shard[0] in {u.shard for u in doubted}]
+        numbers = {u.shard for u in doubted}
+        again = [shard for shard in shards if shard[0] in numbers]
         hearing = {"appealed": [u.id for u in doubted], "judge": judge}
         run.spread(paths.log(paths.ALI, "appeal"), _align_shard, again, given=given, **hearing)
+        results = _gathered(run.out, utterances)
     write_text(folder / "num_jobs", f"{len(shards)}\n")
     for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
         write_bytes(folder / name, (run.out / paths.MONO / name).read_bytes())
-    return _gathered(run.out, utterances)
+    return results
 
 
 def _gathered(out: Path, utterances: list[Utterance]) -> dict[Utterance, dict[str, Any]]:
