@@ -6,6 +6,8 @@ import csv
 import errno
 import hashlib
 import json
+import os
+import platform
 import re
 import shutil
 from collections.abc import Collection, Container, Iterable, Iterator
@@ -29,6 +31,7 @@ PARTIAL = ".partial-"  # starts the name of a file that is still being written
 FULL_DISK_BYTES = 2**20
 FORMAT = 2  # of run directories and references
 RECORD, LOCK = "run.json", ".accentkaldi.lock"  # the marks of a run directory
+JOURNAL = ".accentkaldi.journal"  # a folder in it, while a stage is at work
 
 
 @contextmanager
@@ -40,8 +43,36 @@ def atomic(path: Path) -> Iterator[Path]:
             path.parent.mkdir(parents=True, exist_ok=True)
             yield partial
             partial.replace(path)
+            _enter_in_journal(path.absolute())
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def journal(folder: Path) -> Iterator[set[str]]:
+    """Yield a set, which ends up with the files under `folder` that any process wrote by `atomic`.
+
+    A file that something else has changed since is left out.
+    """
+    written: set[str] = set()
+    shutil.rmtree(folder / JOURNAL, ignore_errors=True)
+    (folder / JOURNAL).mkdir(parents=True)
+    try:
+        yield written
+    finally:
+        for page in (folder / JOURNAL).glob("*"):
+            for line in page.read_bytes().split(b"\0")[:-1]:
+                time, _, name = os.fsdecode(line).partition(" ")
+                if (folder / name).exists() and (folder / name).stat().st_mtime_ns == int(time):
+                    written.add(name)
+        shutil.rmtree(folder / JOURNAL, ignore_errors=True)
+
+
+def _enter_in_journal(path: Path) -> None:
+    """Each process has its own page, since NFS cannot append for several at once."""
+    if folder := next((folder for folder in path.parents if (folder / JOURNAL).is_dir()), None):
+        with (folder / JOURNAL / f"{platform.node()}-{os.getpid()}").open("ab") as page:
+            page.write(os.fsencode(f"{path.stat().st_mtime_ns} {path.relative_to(folder)}\0"))
 
 
 @contextmanager
@@ -61,8 +92,9 @@ def naming_a_full_disk(path: Path) -> Iterator[None]:
 
 
 def has_record(folder: Path) -> bool:
-    record = folder / RECORD
-    return record.is_file() and record.read_bytes().startswith(b'{\n "accentkaldi":')
+    """Git or an editor may have changed its white space, or added a byte order mark."""
+    record, start = folder / RECORD, rb'(\xef\xbb\xbf)?\s*\{\s*"accentkaldi"\s*:'
+    return record.is_file() and bool(re.match(start, record.read_bytes()))
 
 
 def is_run_directory(folder: Path) -> bool:

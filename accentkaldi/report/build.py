@@ -16,7 +16,7 @@ from accentkaldi.report.page_data import page_data
 from accentkaldi.report.pairs import Pair, gather_pairs
 from accentkaldi.report.people import explored, landmarks, usual_distances
 from accentkaldi.report.phones import Phones
-from accentkaldi.report.privacy import shared_columns
+from accentkaldi.report.privacy import shared_columns, skipped_by_name, speaker_table
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
@@ -25,7 +25,7 @@ def build_report(results: Results) -> None:
     phones, examples = Phones.of(results.alignments.units["phone"].unique()), Examples.of(results)
     pairs, methods = gather_pairs(results, examples), compare_methods(results)
     sounds = SoundSummary(results, examples)
-    geography = locate(results.speaker_table.loc[explored(results).index])
+    geography = locate(speaker_table(results).loc[explored(results).index])
     write_exports(results)
     _draw_figures(results, phones, pairs, sounds, methods)
     write_page(
@@ -38,6 +38,8 @@ def build_report(results: Results) -> None:
         title=coverage.title(results, pairs),
         remarks=coverage.remarks(results),
         skipped_summary=skipped_summary(results.skipped["reason"]),
+        skipped=skipped_by_name(results),
+        speaker_table=speaker_table(results),
         phones=phones,
         pairs=pairs,
         sounds=sounds,

@@ -13,7 +13,7 @@ from accentkaldi.files import write_text
 from accentkaldi.report import naming
 from accentkaldi.report.differences import variant_label
 from accentkaldi.report.people import explored
-from accentkaldi.report.privacy import without_paths
+from accentkaldi.report.privacy import redacted
 from accentkaldi.store.results import Results
 
 HERE = Path(__file__).parent
@@ -48,7 +48,7 @@ def write_page(results: Results, **content: Any) -> None:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.filters.update({function.__name__: function for function in FILTERS})
     templates.filters["with_phones_whole"] = _with_phones_whole
-    templates.filters["without_paths"] = lambda text: without_paths(str(text), results)
+    templates.filters["redacted"] = lambda text: redacted(str(text), results)
     templates.globals.update(
         content,
         results=results,

@@ -13,7 +13,14 @@ from accentkaldi.report.colours import Categories, main_categories, plane_colour
 from accentkaldi.report.geography import Geography
 from accentkaldi.report.naming import probability
 from accentkaldi.report.packing import pack, short
-from accentkaldi.report.people import NO_GROUP, explored, group_column, usual_distances
+from accentkaldi.report.people import (
+    NO_GROUP,
+    explored,
+    group_column,
+    landmarks,
+    subjects,
+    usual_distances,
+)
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.playback import Playback
 from accentkaldi.report.privacy import shared_columns
@@ -33,6 +40,7 @@ GROUND_STEPS = 4000  # across the geographic map
 ROOM, SPEAKER_BYTES, PART_BYTES = 11_000_000, 1000, 14
 FEWEST_DISTANCES = 100_000
 DISTANCE_STEPS = 2**16 - 2
+MOST_ROWS = 12  # of groups, in the chart of strengths
 
 
 def page_data(
@@ -49,6 +57,7 @@ def page_data(
         "isPlacing": bool(results.base),
         "hasReference": bool(results.map["reference"]),
         "hasGroups": "predicted_group" in results.speakers,
+        "strengths": _strengths(results),
         "parts": _parts(results, phones),
         "distances": _distances(results),
         "sounds": sounds.for_page(playback),
@@ -74,18 +83,13 @@ def _speakers(
         nearest[row.speaker].append([row.neighbour, short(row.distance)])
     colours = plane_colours(results.speakers[["x", "y"]].to_numpy(float))
     cells = table.iloc[: len(speakers)].fillna("").to_numpy().tolist()
-    return [
-        {
-            "name": row.Index,
-            "at": [short(row.x), short(row.y)],
-            "colour": colour,
-            "cells": own,
-            "cluster": row.cluster,
+
+    def details(row: Any) -> dict[str, Any]:
+        return {
             "strength": short(row.strength),
             "interval": _interval(row),
             "seconds": short(getattr(row, "seconds", np.nan)),
             "flags": _text(getattr(row, "flags", None)),
-            "placed": row.placed,
             "nearest": nearest[row.Index],
             "group": _likeliest_group(row),
             "words": _text(row.words).split(),
@@ -94,6 +98,11 @@ def _speakers(
                 for phone in _text(row.phones).split()
             ],
         }
+
+    return [
+        {"name": row.Index, "at": [short(row.x), short(row.y)], "colour": colour, "cells": own}
+        | {"cluster": row.cluster, "placed": row.placed}
+        | (details(row) if row.placed or not results.base else {"earlier": True, "nearest": []})
         for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=False)
     ]
 
@@ -111,7 +120,7 @@ def _likeliest_group(row: Any) -> dict[str, str] | None:
 
 def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
     """Everything to colour by: first the user's columns, in the order of a speaker's `cells`."""
-    speakers, size = results.speakers, len(explored(results))
+    speakers, size = subjects(results).reindex(results.speakers.index), len(explored(results))
 
     def numbers(column: pd.Series) -> dict[str, Any]:
         return {"name": column.name, "numbers": [short(value) for value in column.iloc[:size]]}
@@ -126,10 +135,20 @@ def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
         return categories(column) if (values := as_numbers(column)) is None else numbers(values)
 
     columns = [own(column) for _, column in table.items()]
-    columns += [categories(speakers["cluster"]), numbers(speakers["strength"])]
-    if "predicted_group" in speakers:
+    columns += [categories(results.speakers["cluster"]), numbers(speakers["strength"])]
+    if "predicted_group" in speakers and not results.base:
         columns.append(categories(speakers["predicted_group"], "like no group"))
     return [*columns, {"name": "place on the map"}]
+
+
+def _strengths(results: Results) -> list[tuple[str, list[float | None]]]:
+    """Each group's, mildest group first. They are sorted, so that none is tied to a name."""
+    strength = (landmarks if results.base else explored)(results)["strength"].dropna()
+    groups = group_column(results)
+    rows = pd.Series("all", strength.index) if groups is None else groups.fillna(NO_GROUP)
+    rows = rows.where(rows.isin(rows.value_counts().index[:MOST_ROWS]), "others")
+    ordered = sorted(strength.groupby(rows), key=lambda row: row[1].mean())
+    return [(name, list(map(short, sorted(own)))) for name, own in ordered]
 
 
 def _distances(results: Results) -> dict[str, Any]:
@@ -137,6 +156,7 @@ def _distances(results: Results) -> dict[str, Any]:
     size = len(explored(results))
     left = ROOM - size * SPEAKER_BYTES - results.parts["deviation"].size * PART_BYTES
     first = int(np.sqrt(max(size**2 - 2 * max(left // 2, FEWEST_DISTANCES), 0)))
+    first = max(first, min(len(landmarks(results)), size - 1) if results.base else 0)
     square = results.distances.to_numpy()
     known = np.concatenate([square[row, :row] for row in range(first, size)])
     step = np.nanmax(known, initial=1) / DISTANCE_STEPS
@@ -151,6 +171,8 @@ def _distances(results: Results) -> dict[str, Any]:
 def _parts(results: Results, phones: Phones) -> dict[str, Any]:
     parts, arrays = results.map["parts"], results.parts
     steps = np.nan_to_num(np.clip(np.round(arrays["deviation"] / DEVIATION_STEP), 1, 255))
+    if results.base:  # only whether an earlier speaker said it
+        steps[: len(landmarks(results))] = steps[: len(landmarks(results))] > 0
     words = parts["kind"] == "word"
     return {
         "kind": parts["kind"],

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from accentkaldi.errors import first_few
-from accentkaldi.files import PARTIAL, read_json, write_json
+from accentkaldi.files import PARTIAL, journal, read_json, write_json
 from accentkaldi.store import paths
 
 log = logging.getLogger(__name__)
@@ -62,19 +62,24 @@ class Stamps:
 
     @contextmanager
     def replacing(self, name: str, writes: Iterable[str], inputs: Any) -> Iterator[None]:
-        """Clear the way for a stage, and stamp what it writes as made from the `inputs`."""
+        """Clear the way for a stage, and stamp what it writes as made from the `inputs`.
+
+        A stage writes through `files.atomic`. Whatever else appears meanwhile is someone else's.
+        """
         stamp = self._read(_stamp(name))
         # Without a whole stamp, an unknown file may be the leavings of a killed stage.
         aside = stamp.get("aside", []) + self._clear(
             name, writes, unknown_return="outputs" in stamp
         )
         write_json(self.out / _stamp(name), {"aside": aside})
-        finished = False
+        finished, made = False, set[str]()
         try:
-            yield
+            with journal(self.out) as made:
+                yield
             finished = True
         finally:
-            outputs = {file: self.digest(self.out / file) for file in self._matches(writes)}
+            own = (file for file in self._matches(writes) if file in made)
+            outputs = {file: self.digest(self.out / file) for file in own}
             self.written |= outputs
             self._settle(aside)
             write_json(self.out / paths.WRITTEN, self.written)

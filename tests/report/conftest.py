@@ -26,10 +26,11 @@ PHONES = ["AE", "IY", "R", "TH"]
 PAIR = ["group_a", "group_b", "adjusted", "ci_low", "ci_high", "p_corrected", "confound"]
 
 
-def make_run(out, names, words=4, groups=GROUPS, sample=None, kind="word", **options):
+def make_run(out, names, words=4, groups=GROUPS, sample=None, kind="word", placed=0, **options):
     """The files that the report reads, for speakers scattered round one centre for each group.
 
     A group may be None. With a `sample`, only so many speakers are in the square tables.
+    The last few may be `placed`, as newcomers are.
     """
     random, size = np.random.default_rng(0), len(names)
     member = np.arange(size) % len(groups)
@@ -45,6 +46,9 @@ def make_run(out, names, words=4, groups=GROUPS, sample=None, kind="word", **opt
         files.write_matrix(out / f"results/{name}.csv", square)
     _write_alignments(out, names, words)
     _write_map(out, names, words, distances, member % 3 + 1, sample, kind)
+    speakers = files.read_table(out / "results/speakers.csv")
+    speakers["placed"] |= speakers.index >= size - placed
+    files.write_table(out / "results/speakers.csv", speakers)
     return run
 
 
@@ -117,6 +121,12 @@ def _write_map(out, names, words, distances, clusters, size, kind):
         "self_check": [],
     }
     files.write_json(out / "results/map/map.json", summary)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """For a test of the page's words, since the figures take most of the time."""
+    monkeypatch.setattr("accentkaldi.report.build._draw_figures", lambda *_: None)
 
 
 @pytest.fixture(scope="session")

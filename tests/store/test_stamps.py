@@ -1,8 +1,11 @@
 """A stage replaces its own files, and nobody else's."""
 
 import errno
+import os
 import re
+import shutil
 from collections import namedtuple
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ import pytest
 import accentkaldi
 from accentkaldi.errors import UserError
 from accentkaldi.files import atomic, write_text
+from accentkaldi.pipeline.stages import NAMES
 from accentkaldi.store.stamps import Stamps
 
 
@@ -31,6 +35,34 @@ def test_its_old_files_go_and_the_users_stay(tmp_path):
         stage(tmp_path, "a", text="new")
     assert files(tmp_path / "results") == {"a": "new", "mine": "mine"}
     assert not (tmp_path / "kept").exists()
+
+
+def test_what_the_user_writes_while_a_stage_runs_is_not_the_stages(tmp_path):
+    with Stamps(tmp_path).replacing("stage", ["results"], {}):
+        for name in "ab":
+            write_text(tmp_path / "results" / name, "ours")
+        for name in ("b", "mine"):
+            (tmp_path / "results" / name).write_text("mine")
+        os.utime(tmp_path / "results/b", ns=(0, 0))  # a clock's tick may span both writes
+    stage(tmp_path, "a", "b")
+    assert files(tmp_path / "results") == {"a": "ours", "b": "ours", "mine": "mine"}
+    assert files(tmp_path / "kept") == {"b": "mine"}
+
+
+def test_a_run_owns_all_that_its_stages_and_their_jobs_wrote(demo_run):
+    stages = (import_module(f"accentkaldi.pipeline.stages.{name}").STAGE for name in NAMES)
+    stamps = Stamps(demo_run)
+    found = stamps._matches([pattern for own in stages for pattern in own.writes])
+    assert len(found) > 100 and set(found) - set(stamps.written) == set()
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_run_opens_after_git_has_changed_its_line_ends(demo_run, tmp_path, mark):
+    shutil.copytree(demo_run / "results", tmp_path / "results")
+    (tmp_path / "run.json").write_bytes(mark + (demo_run / "run.json").read_bytes())
+    for file in (tmp_path / "run.json", tmp_path / "results/speakers.csv"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert accentkaldi.open_run(tmp_path).speakers.equals(accentkaldi.open_run(demo_run).speakers)
 
 
 def test_an_edited_file_and_one_whose_name_is_needed_are_kept(tmp_path, caplog):

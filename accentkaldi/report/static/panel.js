@@ -57,10 +57,14 @@ function describe(index) {
     (text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`,
   );
   const facts = [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · ");
-  return [
+  const heading = [
     html("button", { id: "clear", class: "button", click: () => choose(null) }, "Clear"),
     html("h3", {}, speaker.name),
     html("p", {}, html("small", {}, facts)),
+  ];
+  if (speaker.earlier) return [...heading, html("p", {}, "An earlier speaker. Compare them with a new one.")];
+  return [
+    ...heading,
     flagLine(speaker),
     strengthLine(speaker),
     groupLine(speaker),

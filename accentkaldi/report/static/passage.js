@@ -30,6 +30,7 @@ function shadeKey(darkest) {
 
 function againstReference(speaker) {
   const values = parts.labels.map((_, part) => deviation(speaker, part));
+  if (speakers[speaker].earlier) return [];
   if (values.every((value) => value === null)) return []; // they say another text
   return [
     html("h4", {}, `Distance from the ${data.hasReference ? "reference" : "other"} speakers`),

@@ -1,6 +1,6 @@
 // One speaker's strength and its interval, over the strengths of each group.
 
-const STRIP = { row: 26, top: 24, bottom: 38, right: 12, mostRows: 12 };
+const STRIP = { row: 26, top: 24, bottom: 38, right: 12 };
 const OWN = "#d55e00";
 
 // Round numbers that span the values.
@@ -15,25 +15,10 @@ function ticksFor(values, most) {
 const scaleFor = (ticks, from, to) => (value) =>
   from + ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (to - from);
 
-function strengthRows() {
-  const known = [...speakers.keys()].filter(
-    (index) => speakers[index].strength !== null && !(data.isPlacing && speakers[index].placed),
-  );
-  const rows = new Map();
-  for (const index of known) {
-    const isRare = groupColumn?.codes[index] >= STRIP.mostRows;
-    const name = !groupColumn ? "all" : isRare ? "others" : levelOf(groupColumn, index);
-    if (!rows.has(name)) rows.set(name, []);
-    rows.get(name).push(speakers[index].strength);
-  }
-  const mean = ([, values]) => values.reduce((sum, value) => sum + value) / values.length;
-  return [...rows].sort((a, b) => mean(a) - mean(b));
-}
-
 function standingChart(index, width) {
   const { name, strength, interval } = speakers[index];
-  if (strength === null || speakers.length < 2) return [];
-  const rows = strengthRows();
+  const rows = data.strengths;
+  if (strength === null || speakers.length < 2 || !rows.length) return [];
   const labels = rows.map(([group, values]) => `${group.slice(0, 18)} (${values.length})`);
   const left = 10 + 6.5 * Math.max(...labels.map((label) => label.length));
   const [low, high] = interval ?? [strength, strength];
