@@ -82,7 +82,7 @@ def name_speakers(
         texts = {clip.name: clip.text for clip in clips}
         reading = dict.fromkeys(tiers, Fields()) | _by_paths(unnamed, texts, roll, findings)
 
-    named, spelling = [], _one_spelling(clip.tier for clip in clips)
+    named, spelling = [], one_spelling(clip.tier for clip in clips)
     for clip in clips:
         if clip.name not in reading:
             findings.skip(clip.source.label, f"its path does not fit --layout {request.layout}")
@@ -113,12 +113,12 @@ def _is_person(tier: str, roll: Roll) -> bool:
     return roll.has(tier) or not (is_common or not named_kind(tier)[0])
 
 
-def _one_spelling(tiers: Iterable[str]) -> dict[str, str]:
-    """Tiers are typed anew for each recording, so `ann` is `Ann`."""
+def one_spelling(tiers: Iterable[str]) -> dict[str, str]:
+    """Names are typed anew for each recording or row, so `ann` is `Ann`."""
     counts, commonest = Counter(tiers), dict[str, str]()
     for tier, _ in counts.most_common():
-        commonest.setdefault(fold(tier), tier)
-    return {tier: commonest[fold(tier)] for tier in counts}
+        commonest.setdefault("".join(fold(tier).split()), tier)
+    return {tier: commonest["".join(fold(tier).split())] for tier in counts}
 
 
 def _unnamed(alone: dict[str, str], reads: bool, roll: Roll) -> list[str]:

@@ -1,34 +1,133 @@
-"""Speakers' labels and time stamps in a plain transcript. Neither is a word."""
+"""Speakers' labels and time stamps in a transcript. Neither is a word.
+
+A label is known by its structure: it begins turns, in one form, and it recurs or looks like a name.
+"""
+
+from collections import Counter
+from statistics import fmean
 
 import regex
 
 from accentkaldi.corpus.spelling import fold
+from accentkaldi.corpus.text import EVENT
 from accentkaldi.errors import UserError, first_few
 
 ROLE = (  # the same in every interview, whoever is speaking
     r"speaker|spkr?|participant|subject|informant|interviewe[er]|respondent|researcher|fieldworker"
     r"|experimenter|moderator|host|guest|caller|agent|teacher|student|child|mother|father|unknown"
+    r"|voice"
 )
-NAME = r"\p{Lu}[\w.'’-]*(?: [\p{Lu}\d][\w.'’-]*){0,2}"
+NUMBERED = rf"(?i:{ROLE})[ _#-]*(?:\d+|\p{{Lu}}\b)"
+TITLE = regex.compile(
+    rf"{NUMBERED}|(?i:{ROLE})|\p{{Lu}}\p{{Ll}}[\w.'’-]*(?: \p{{Lu}}[\w.'’-]*){{0,2}}"
+)
+NAME = regex.compile(rf"{TITLE.pattern}|(?:(?:[\p{{Lu}}\p{{Lo}}\d]\S*|[(\[].*[)\]]) ?){{1,4}}")
+
+BEGIN = r"^[ \t*>–-]*"
+SHORT = r"(?P<name>[^\s:：!?]{1,40}(?: [^\s:：!?]{1,40}){0,6}?)"
+SPEECH = r"(?=\W*\w)"
+COLON = regex.compile(
+    rf"{BEGIN}{SHORT}\** ?(?::\**(?=\s)|：|(?<=\D):(?=\p{{Lu}})){SPEECH}", regex.M
+)
+FORMS = [  # of a label, with what it must look like unless it recurs
+    (COLON, NAME),
+    (
+        regex.compile(rf"{BEGIN}[(\[<{{（【]{SHORT}[)\]>}}）】](?![ \t]*[)\]]){SPEECH}", regex.M),
+        NAME,
+    ),
+    (regex.compile(rf"{BEGIN}(?P<name>{NUMBERED})\W{SPEECH}", regex.M), TITLE),
+    (regex.compile(rf"{BEGIN}{SHORT}(?: [-–—] | ?[|\t>]){SPEECH}", regex.M), TITLE),
+    (regex.compile(rf"{BEGIN}{SHORT}(?<![.,;…])[ \t*]*\n(?=\s*\S+ \S)", regex.M), TITLE),
+]
 CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?"
-LABEL = regex.compile(rf"^[ \t*>-]*(\[?(?:{NAME}|(?i:{ROLE})[ _]?\w{{0,2}})\]?):(?=\s)", regex.M)
-NAME_AND_TIME = regex.compile(rf"^({NAME})[ \t]+[\[(]?{CLOCK}[\])]?:?[ \t]*(?:$|(?<=: ))", regex.M)
-STAMP = regex.compile(
-    rf"[\[(<]{CLOCK}(?: *(?:-+>?|–) *{CLOCK})?[\])>]|#{CLOCK}-\d#|\b\d\d:\d\d:\d\d(?:[.,]\d+)?"
-    rf"|^[ \t]*{CLOCK}(?: *(?:-+>?|–) *{CLOCK})?(?=\s|$)|\A0 \d{{4,}} ",  # the last is TIMIT's
+SPAN = rf"{CLOCK}(?: *(?:-+>?|–) *{CLOCK})?"
+NAME_AND_TIME = regex.compile(
+    rf"^(?|{SHORT}[ \t]+[\[(]?{SPAN}(?: [AP]M)?[\])]?(?::|[ \t]*$)"
+    rf"|[\[(]?{SPAN}[\])]?[ \t]+(?P<name>{NUMBERED})[ \t]*$)",
     regex.M,
 )
+STAMP = regex.compile(
+    rf"[\[(<]{SPAN}[\])>]|#{CLOCK}-\d#|\b\d\d:\d\d:\d\d(?:[.,]\d+)?|^[ \t]*{SPAN}(?=\s|$)"
+    r"|\A0 \d{4,} ",  # TIMIT's
+    regex.M,
+)
+DECIMAL = r"(?:\d+\.\d+|\d+,\d\d?\b|\d{5,})"
+TIMED_LINE = regex.compile(rf"\W*(?:\d+\.\d+|\d+\W+\d{{3,}})\s|.*?{DECIMAL}\D.*?{DECIMAL}")
+MOSTLY = 0.8
+
+Said = list[tuple[str, str]]  # each label, and what follows it. What comes before any has "".
 
 
-def spoken_part(text: str, file: str) -> str:
+def split_at_labels(texts: list[str], turns: int) -> list[Said]:
+    """The texts are those of one transcript, in order, and hold about so many turns."""
+    for form, looks in FORMS:
+        found = [[m for m in form.finditer(text) if not EVENT.search(m[0])] for text in texts]
+        counts = Counter(fold(_name(label)) for own in found for label in own)
+        # Where nearly every turn begins in the same way, even an odd name is one.
+        is_everywhere = counts.total() >= max(2, MOSTLY * turns)
+        kept = [
+            [
+                label
+                for label in own
+                if looks.fullmatch(_name(label))
+                or (counts[fold(_name(label))] > 1 and (form is COLON or is_everywhere))
+                or (is_everywhere and looks is NAME)
+            ]
+            for own in found
+        ]
+        total, first = sum(map(len, kept)), next((n for n, own in enumerate(kept) if own), 0)
+        opens = total > 0 and not regex.search(r"\w", _unmarked(texts[:first], kept[first][0]))
+        if form is COLON:  # a line of prose may begin with `Remember:`
+            is_labelled = opens or total > max(turns / 10 + 1, 2)
+        else:
+            is_labelled = opens and total >= max(2, turns / 3 if looks is TITLE else 0)
+        if is_labelled:
+            for own, sure in zip(found, kept, strict=True):
+                if form is COLON and (odd := [m for m in own if m not in sure and _is_short(m)]):
+                    raise UserError(
+                        f"begins a line with `{odd[0][0].strip()}`, which may be a speaker or "
+                        "words; take out the colon, or write it as a name"
+                    )
+            return list(map(_split, texts, kept))
+    return [[("", text)] for text in texts]
+
+
+def spoken_part(text: str) -> str:
     """What one speaker says. Without times for their turns, several cannot be told apart."""
-    text = STAMP.sub("", NAME_AND_TIME.sub(r"\1: ", text))
-    if not LABEL.match(text.lstrip()) and len(LABEL.findall(text)) < 3:
-        return text  # a line of prose may begin with `Remember:`
-    inline = regex.findall(rf"(?<=[.?!] +)((?i:{ROLE})[ _]?\w{{0,2}}|\p{{Lu}}\d?):\s", text)
-    if len(names := {fold(name): name for name in LABEL.findall(text) + inline}) > 1:
+    text = STAMP.sub("", NAME_AND_TIME.sub(r"\g<name>: ", text))
+    lines = [line for line in text.split("\n") if line.strip()]
+    if len(lines) > 1 and fmean(bool(TIMED_LINE.match(line[:200])) for line in lines) > 0.5:
         raise UserError(
-            f"{file} has turns of several speakers ({first_few(names.values(), 4)}), with no start "
-            "and end for each; mark them in Praat or ELAN, or save them as subtitles"
+            "has times on its lines, but no tabs around a start and an end; give each line a "
+            "speaker, a start and an end in seconds, and the text, with tabs between them"
         )
-    return LABEL.sub("", text)
+    paragraphs = len(regex.split(r"\n\s*\n", text.strip()))
+    (said,) = split_at_labels([text], paragraphs if paragraphs > 1 else len(lines))
+    inline = regex.findall(rf"(?<=[.?!] +)({TITLE.pattern}|\p{{Lu}}\d?):\s", text)
+    names = [name for name, _ in said if name]
+    if len(own := {fold(n): n for n in names + inline}) > 1 and (names or len(inline) > 3):
+        raise UserError(
+            f"has turns of several speakers ({first_few(own.values(), 4)}), with no start and end "
+            "for each; mark them in Praat or ELAN, or save them as subtitles"
+        )
+    return "".join(part for _, part in said)
+
+
+def _name(label: regex.Match[str]) -> str:
+    return regex.sub(r"^[(\[<{（【]([^()]*)[)\]>}）】]$", r"\1", label["name"]).strip()
+
+
+def _is_short(label: regex.Match[str]) -> bool:
+    return len(label["name"].split()) < 3
+
+
+def _unmarked(before: list[str], label: regex.Match[str]) -> str:
+    """What comes before a label, without remarks such as [Music]."""
+    return regex.sub(r"\[.*?\]|\(.*?\)", "", " ".join([*before, label.string[: label.start()]]))
+
+
+def _split(text: str, labels: list[regex.Match[str]]) -> Said:
+    starts = [0, *(label.end() for label in labels)]
+    ends = [*(label.start() for label in labels), len(text)]
+    parts = zip(["", *map(_name, labels)], starts, ends, strict=True)
+    return [(name, text[start:end]) for name, start, end in parts if text[start:end].strip()]

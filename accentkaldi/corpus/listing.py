@@ -49,6 +49,7 @@ class Request:
     run_commands: bool = False
     layout: str | None = None
     speaker_table: Path | None = None
+    given: tuple[Path, ...] = ()  # all files that options name, which are no transcripts
 
 
 @dataclass(frozen=True)

@@ -1,64 +1,102 @@
-"""The transcript that lies beside a recording, and the clips that it gives."""
+"""The transcripts that belong to a recording, and the clips that they give."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
 
 from accentkaldi.corpus.labels import spoken_part
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.corpus.spelling import composed
+from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.corpus.text import Words, read_text, split_words
-from accentkaldi.corpus.tiers import clips_of, find_voices, timed_words
-from accentkaldi.corpus.timed_files import READERS, read_tiers
+from accentkaldi.corpus.tiers import Voice, clips_of, find_voices, timed_words
+from accentkaldi.corpus.timed_files import SPEECH, SUFFIXES, TABLES, TEXTS, Tier, naming, read_tiers
 from accentkaldi.errors import UserError, first_few
 
 CONVERSIONS = {  # transcripts that are not read, and how to make them readable
     ".cha": "convert it with CLAN's chat2elan or chat2praat",
     **dict.fromkeys((".trs", ".exb", ".flextext"), "import it into ELAN, and save it as .eaf"),
     **dict.fromkeys((".doc", ".docx", ".odt", ".rtf", ".pdf"), "save it as plain text, .txt"),
-    **dict.fromkeys((".ass", ".ssa", ".sbv", ".ttml", ".lrc"), "convert it to .srt with ffmpeg"),
+    **dict.fromkeys((".ass", ".ssa", ".ttml", ".lrc"), "convert it to .srt with ffmpeg"),
     **dict.fromkeys(
-        (".json", ".xml", ".csv", ".tsv", ".xlsx", ".stm", ".ctm", ".par", ".wrd", ".words"),
-        "save it as a .txt with a speaker, a start, an end and the text on each line, between "
-        "tabs; or, if it is no transcript, move it away",
+        (".xml", ".par", ".wrd", ".words", ".trn", ".trans", ".text", ".md", ".html", ".data", ""),
+        "save it as a .txt; or, if it is no transcript, move it away",
     ),
 }
+KINDS = (*SUFFIXES, *CONVERSIONS)
 CHAPTER = ".trans.txt"  # LibriSpeech's: a line for each recording in its folder
+MOST_LISTS = 2000  # stray files that are searched for the names of recordings
 
-Files = dict[str, list[Path]]  # by extension
+
+def may_be_text(path: Path) -> bool:
+    return path.suffix.lower() in KINDS and not path.name.endswith(CHAPTER) and path.is_file()
 
 
 def find_transcripts(
-    recordings: list[Path], paths: Iterable[Path]
-) -> tuple[dict[Path, Files], list[Path]]:
+    recordings: list[Path], texts: list[Path]
+) -> tuple[dict[Path, list[Path]], list[Path]]:
     """Those of each recording, and those of none.
 
-    `a.wav` has `a.txt`; failing that `a.wav.txt` or `a.en.srt`; failing that an `a.txt` in another
-    folder, if only one recording has that name.
+    `a.wav` has `a.txt`, or else `a.wav.txt` or `a.en.txt`. That may lie in another folder, as
+    `ann/txt/a.txt` does for `ann/wav/a.wav`, but not in one that holds only others' recordings.
     """
-    by_stem = {composed(str(path.with_suffix(""))): path for path in recordings}
-    counts = Counter(composed(path.stem) for path in recordings)
-    by_name = {composed(p.stem): p for p in recordings if counts[composed(p.stem)] == 1}
-    ranked: dict[Path, dict[int, Files]] = defaultdict(
-        lambda: defaultdict(lambda: defaultdict(list))
-    )
-    unpaired = []
-    for path in paths:
-        suffix, stem = path.suffix.lower(), Path(composed(str(path))).with_suffix("")
-        if suffix in READERS or suffix in CONVERSIONS:
-            owners = [by_stem.get(str(stem)), by_stem.get(str(stem.with_suffix("")))]
-            owners.append(by_name.get(stem.name) if suffix in READERS else None)
-            if owner := next(filter(None, owners), None):
-                ranked[owner][owners.index(owner)][suffix].append(path)
-            elif suffix in READERS and suffix != ".txt":
-                unpaired.append(path)
+    top = len(Path(os.path.commonpath([p.parent for p in recordings + texts] or [Path()])).parts)
+
+    def folders(path: Path) -> list[str]:
+        return list(map(composed, path.parent.parts[top:]))
+
+    known, index = {part for path in recordings for part in folders(path)}, defaultdict(list)
+    stems = {composed(path.stem) for path in recordings}
+    for path in sorted(set(texts).difference(recordings)):
+        name = stem if (stem := composed(path.stem)) in stems else Path(stem).stem
+        index[*(part for part in folders(path) if part in known), name].append(path)
     found = {}
-    for recording, ranks in ranked.items():
-        readable = [rank for rank, files in ranks.items() if files.keys() & READERS.keys()]
-        found[recording] = ranks[min(readable or ranks)]
-    return found, unpaired
+    for recording in recordings:
+        own, stem = folders(recording), composed(recording.stem)
+        best: dict[str, dict[tuple[int, ...], list[Path]]] = {}
+        names = {stem, re.sub(r"_mic\d$", "", stem)}  # as in VCTK
+        for shared in (c for n in range(len(own) + 1) for c in combinations(own, n)):
+            for path in (path for name in names for path in index.get((*shared, name), ())):
+                rank = -len(shared), folders(path) != own, composed(path.stem) != stem
+                best.setdefault(path.suffix.lower(), {}).setdefault(rank, []).append(path)
+        kinds = sorted(best, key=KINDS.index)
+        found[recording] = [path for kind in kinds for path in best[kind][min(best[kind])]]
+    # Many may read one prompt, but times belong to one recording.
+    uses = Counter(path for own in found.values() for path in own)
+    usable = {path for path, count in uses.items() if count == 1 or path.suffix.lower() in TEXTS}
+    found = {
+        recording: [path for path in own if path in usable] for recording, own in found.items()
+    }
+    unpaired = sorted(set(texts) - usable - set(recordings))
+    return {recording: own for recording, own in found.items() if own}, unpaired
+
+
+def find_near_misses(recordings: list[Path], unpaired: list[Path]) -> dict[Path, str]:
+    """Recordings whose text seems to be in a file that none took, each with what to do."""
+    whole: dict[Words, Path] = {_tokens(path.stem): path for path in unpaired}
+    parts = {part: path for name, path in whole.items() for part in _stretches(name)}
+    listed: dict[Words, Path] = {}
+    for path in unpaired[:MOST_LISTS] if recordings else ():
+        with path.open(encoding="utf-8", errors="replace") as stream:
+            lines = stream.read(10**8).splitlines()
+        prose = [line for line in lines if re.search(r"\w+ [^\W\d]+ \w+ \w|^SPEAKER ", line)]
+        if len(prose) >= len(lines) / 2:
+            cells = (cell for line in prose for cell in re.findall(r"[^\s,;|()\"]+", line)[:2])
+            listed |= {_tokens(Path(cell).stem): path for cell in cells}
+    found = {}
+    for recording in recordings:
+        name = _tokens(recording.stem)
+        alike = [parts.get(name), *(whole.get(part) for part in _stretches(name))]
+        if file := next(filter(None, alike), None):
+            remedy = "give it the recording's name and put it beside it"
+        elif file := listed.get(name):
+            remedy = "save it as a manifest, with the headers path and text, and give that"
+        if file:
+            found[recording] = f"{file.name} may hold its text; {remedy}, or else move it away"
+    return found
 
 
 def chapter_texts(paths: Iterable[Path]) -> dict[Path, str]:
@@ -82,53 +120,101 @@ class TranscriptReader:
     annotations: set[str] = field(default_factory=set)  # the names of tiers
     unused: set[str] = field(default_factory=set)  # the names of files
 
-    def clips(self, whole: Clip, files: Files) -> list[Clip]:
-        """Its text is None only if it has no transcript, or if the passage stands for it."""
-        readable = [_only(files[suffix]) for suffix in READERS if suffix in files]
-        if self.passage:
-            readable = [path for path in readable if not _is_plain(path)]
-        tiers = {path: read_tiers(path) for path in readable}
-        plain = next((path for path in readable if tiers[path] is None), None)
-        given = self.passage or (split_words(read_text(plain)) if plain else ())
-
-        def is_speaker(tier: str) -> bool:
-            return self.is_listed(tier) or composed(tier) in composed(whole.name).split("/")
-
-        for path in readable:
-            voices, annotations = find_voices(tiers[path] or [], is_speaker)
-            # Where the text is given too, tiers that do not hold it are someone's annotations.
-            if voices and ((plain and len(voices) > 1) or any(v.holds(given) for v in voices)):
-                self.annotations.update(annotations)
-                if not given or len(voices) > 1 or (voices[0].text and not voices[0].words):
-                    return clips_of(voices, whole)
-                whole = replace(whole, times=tuple(timed_words(voices[0].words, voices[0].phones)))
-                break
-            if tiers[path] is not None:
-                self.unused.add(path.name)
-        if self.passage:
-            return [whole]
-        if plain:
-            return [replace(whole, text=spoken_part(read_text(plain), plain.name))]
-        if readable:
-            raise UserError(f"{readable[0].name} has no tier of speech; add one, or move it away")
-        for suffix in files if whole.text is None else ():
-            raise UserError(f"{files[suffix][0].name} cannot be read; {CONVERSIONS[suffix]}")
-        return [whole]
+    def clips(self, whole: Clip, files: list[Path]) -> list[Clip]:
+        """A text is None only if no transcript has it, or if the passage stands for it."""
+        tiers, faults = _read_all(files, Path(whole.source.file).name)
+        plain = None if self.passage else next((p for p in tiers if tiers[p] is None), None)
+        timed = {path: own for path, own in tiers.items() if own}
+        voices, used = self._voices(whole, timed, plain)
+        has_text = any(voice.has_text for voice in voices)
+        given = plain or self.passage
+        if voices and not has_text and given and len(voices) > 1:
+            raise UserError(
+                f"{used[0].name} has turns with no text, and {plain.name if plain else '--text'} a "
+                "text with no times; type the text into the turns, or do without one of them"
+            )
+        if faults and not (has_text or given or whole.text):
+            raise faults[0]
+        if voices and (not given or len(voices) > 1 or (has_text and not voices[0].words)):
+            clips = clips_of(voices, whole)
+        elif given or whole.text or not tiers:
+            words = timed_words(voices[0].words, voices[0].phones) if voices else []
+            used, whole = (
+                [*used[: len(words)], *filter(None, [plain])],
+                replace(whole, times=tuple(words)),
+            )
+            if plain:
+                with naming(plain):
+                    whole = replace(whole, text=spoken_part(read_text(plain)))
+            clips = [whole]
+        else:
+            raise UserError(f"{min(tiers).name} has no tier of speech; add one, or move it away")
+        self.unused.update(path.name for path in files if path not in used)
+        return clips
 
     def notes(self) -> list[str]:
         notes = {
             "These tiers are taken for annotations, and not for speakers": self.annotations,
-            "These files mark no utterances of the text, and are not used": self.unused,
+            "These files are not used, as the text comes from another": self.unused,
         }
         return [f"{note}: {first_few(sorted(names))}." for note, names in notes.items() if names]
 
+    def _voices(
+        self, whole: Clip, timed: dict[Path, list[Tier]], plain: Path | None
+    ) -> tuple[list[Voice], list[Path]]:
+        """Those of the first file that has the text or, failing that, turns; and the files used."""
 
-def _only(paths: list[Path]) -> Path:
-    if len(paths) > 1:
-        raise UserError(f"it has several transcripts ({first_few(map(str, paths), 3)}); keep one")
-    return paths[0]
+        def is_speaker(tier: str) -> bool:
+            return self.is_listed(tier) or composed(tier) in composed(whole.name).split("/")
+
+        given = self.passage or (split_words(read_text(plain)) if plain and timed else ())
+        found = {}
+        for path, tiers in timed.items():
+            with naming(path):
+                found[path] = find_voices(tiers, is_speaker)
+        for path in sorted(found, key=lambda p: not any(v.has_text for v in found[p][0])):
+            (voices, left_out), used = found[path], [path]
+            # Where the text is given too, tiers that do not hold it are someone's annotations.
+            is_talk = len(voices) > 1 and (plain or not voices[0].has_text)
+            if is_talk or any(voice.holds(given) for voice in voices):
+                other = next((p for p in found if len(found[p][0]) > len(voices) == 1), None)
+                if other:  # one file has the text, and another knows who speaks
+                    who = [
+                        Tier(v.names[0], [t._replace(text=SPEECH) for t in v.turns], v.names[0])
+                        for v in found[other][0]
+                    ]
+                    if len((both := find_voices(timed[path] + who, is_speaker))[0]) == len(who):
+                        (voices, left_out), used = both, [path, other]
+                self.annotations.update(left_out)
+                return voices, used
+        return [], []
 
 
-def _is_plain(path: Path) -> bool:
-    """Quick, and blind to encoding: a passage takes the place of such a file, unread."""
-    return path.suffix.lower() in (".txt", ".lab") and not re.search(rb"\d\t\d", path.read_bytes())
+def _read_all(
+    files: list[Path], recording: str
+) -> tuple[dict[Path, list[Tier] | None], list[UserError]]:
+    """Each file's tiers, and what is wrong with those that may be no transcripts at all."""
+    tiers, faults = {}, []
+    for path in files:
+        kind = path.suffix.lower()
+        same = [other for other in files if other.suffix.lower() == kind]
+        try:
+            if kind in CONVERSIONS:
+                raise UserError(f"{path.name} cannot be read; {CONVERSIONS[kind]}")
+            if len(same) > 1:
+                raise UserError(f"it has several transcripts ({first_few(same, 3)}); keep one")
+            tiers[path] = read_tiers(path, recording)
+        except UserError as fault:
+            if len(same) == 1 and kind not in (*TEXTS, *TABLES, *CONVERSIONS):
+                raise
+            faults.append(fault)
+    return tiers, faults
+
+
+def _tokens(name: str) -> Words:
+    """What stays the same when people type a file's name again."""
+    return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", fold(name)))
+
+
+def _stretches(name: Words) -> list[Words]:
+    return [name[first:last] for first, last in combinations(range(len(name) + 1), 2)]

@@ -15,6 +15,11 @@ from accentkaldi.errors import UserError
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
 UNCERTAIN = r"\(\((?<heard>[^()\n]*)\)\)"  # FAVE's ((best guess))
 MARK = r"<[^<>\n]{1,80}>|\[[^\[\]\n]{1,80}\]|\{[^{}\n]{1,80}\}|\([^()\n]{1,80}\)"  # [door slams]
+# Signs that enclose a stretch, as in /inaudible/, or that are fixed to a word, as in &=laughs.
+SIGNED = (
+    r"(?<![\w/*#])(?:(?<sign>[/*#]|\+\+)[\p{L}?](?:[^/*#+\n]{0,60}[\w?])?(?P=sign)(?!\w)"
+    r"|(?:&[-=+~*]?|[%@#=])\p{L}[\w:']*|\w+@[\w:]+|\d+_\d+|0\p{L}{2,})|【[^【】\n]*】|♪[^♪\n]*♪"
+)
 JOINT = r"['&-]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3})"
 DIGITS = r"\d+(?:[.,]\d+)*"
 # There are several ways to say these, so they stay as written.
@@ -24,12 +29,16 @@ FIGURE = (
     r"|(?<![\d,])\d+,\d\d?(?!,?\d)"  # 3,5
 )
 TOKEN = regex.compile(
-    rf"{UNCERTAIN}|(?<mark>{MARK}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy)\b)|(?<figure>{FIGURE})"
+    rf"{UNCERTAIN}|(?<mark>{MARK}|{SIGNED}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy|www)\b)|(?<figure>{FIGURE})"
     rf"|'?{LETTERS}(?:(?:{JOINT}){LETTERS})*'?(?<broken>-(?![\w-]))?|[&%]"
 )
 ENTITY = regex.compile(r"&#?\w+;")  # &amp; and &nbsp; in text from the web
 CHUNK = regex.compile(r"\S+")
-EVENT = regex.compile(r"(laugh|cough|sigh|sniff|chuckl)(s|es|ing|ter)|pause|inaudible|unclear")
+EVENT = regex.compile(
+    r"\b(?:(?:laugh|cough|sigh|sniff|chuckl)(?:s|es|ing|ter)|pause|inaudible|unclear|music|applause"
+    r"|noise|silence|crosstalk|unintelligible|blank_audio|unk|(?-i:(?<=\{)(?:LG|BR|NS|CG|LS)))\b",
+    regex.IGNORECASE,
+)
 PUNCTUATION = '.,;:!?"“”'
 NUMBER = regex.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d+|st|nd|rd|th)?", regex.ASCII)
 SYMBOLS = {"&": ["and"], "%": ["percent"]}

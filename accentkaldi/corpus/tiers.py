@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -11,10 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from accentkaldi.corpus.labels import NAME
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.spelling import fold
 from accentkaldi.corpus.text import Words, split_words
-from accentkaldi.corpus.timed_files import Tier, Turn
+from accentkaldi.corpus.timed_files import ANNOTATION, SPEECH, Tier, Turn, by_labels
 from accentkaldi.corpus.utterances import Span, SpokenWord
 
 KINDS = {
@@ -23,15 +24,12 @@ KINDS = {
     "text": r"utterances?|utts?|sentences?|phrases?|transcript(?:ion)?s?|ortho?(?:graphy|graphic)?"
     r"|text|tx|txt|speech|turns?|ipus?|iu|chunks?|lines?|default|silences",
 }
-ANNOTATION = re.compile(
-    r"(.*[\W_])?(syllables?|notes?|comments?|noises?|translations?|gloss(es)?|codes?|coding|styles?"
-    r"|topics?|tasks?|tones?|gestures?|events?|variables?|targets?|vowels?|ipa|phonetic|pos|ref|ft"
-    r"|kan)([\W_].*)?",
-    re.IGNORECASE,
-)
-UNTRANSCRIBED = {"sounding", "speech"}  # all that a detector of voices writes
+UNTRANSCRIBED = {"sounding", SPEECH}  # all that a detector of voices writes
+WHO = re.compile(r"(speakers?|talkers?|spkr?|who)([\W_]*(id|name|label|turn)s?)?|diari[sz].*", re.I)
+NUMBERED_VOICE = re.compile(r"(speaker|spkr?|voice)[\W_]*(\d+|[a-z])", re.IGNORECASE)
+NO_SPEAKER = "turns that have no speaker"
 BACKCHANNEL = re.compile(r"\W*(m+-?h*m+|u+h+(-?huh)?|um+|oh|ye(s|ah|p)|no|right|ok(ay)?)\W*", re.I)
-MOSTLY = 0.8
+MOSTLY, MOST_NAMES = 0.8, 8
 SAME_TIME = 0.02  # seconds
 LONG_PAUSE, MARGIN = 1.0, 0.2  # seconds that end an utterance, and that are kept around one
 LONGEST_READING = 300  # seconds; one speaker's words up to this long stay one utterance
@@ -52,6 +50,10 @@ class Voice:
     def turns(self) -> list[Turn]:
         return self.text or self.words
 
+    @property
+    def has_text(self) -> bool:
+        return any(turn.text != SPEECH for turn in self.turns)
+
     def holds(self, text: Words) -> bool:
         said = set(split_words(" ".join(turn.text for turn in self.turns)))
         return len(said & set(text)) >= len(set(text)) / 2
@@ -71,17 +73,16 @@ def find_voices(
 
     A tier that `is_listed` in the speaker table is a speaker, whatever it looks like.
     """
-    tiers = _by_speaker_tier(tiers)
-    roots = [tier for tier in tiers if not tier.depends and not ANNOTATION.fullmatch(tier.name)]
+    tiers = _by_speaker([part for tier in tiers for part in _parts(tier, tiers)])
     kept: list[Tier] = []
     for tier in sorted(tiers, key=_least_like_speech):
         owner, kind = owner_and_kind(tier)
+        owners = [owner_and_kind(other)[0] for other in tiers if not other.depends]
         is_alignment = kind == "phones" or (kind == "words" and owner != tier.name)
-        # ELAN projects often hang the text from a tier of reference numbers.
-        is_free = not tier.depends or is_alignment or (not roots and named_kind(tier.name)[1])
         if is_listed(tier.name) or (
-            is_free
+            (not tier.depends or (is_alignment and owner in ("", *owners)))
             and not ANNOTATION.fullmatch(tier.name)
+            and (tier.name or not any(owners))
             and (is_alignment or not _annotates(tier, kept))
         ):
             kept.append(tier)
@@ -92,7 +93,7 @@ def find_voices(
         voice = voices.setdefault(" ".join(fold(owner).split()), Voice([owner]))
         voice.names.append(tier.name)
         setattr(voice, kind, sorted({*getattr(voice, kind), *tier.turns}))
-    left_out = [tier.name for tier in tiers if tier not in kept]
+    left_out = [tier.name or NO_SPEAKER for tier in tiers if tier not in kept]
     if "" in voices and not voices[""].text and len(voices) > 1:  # `words` beside named tiers
         nobody, (first, *others) = voices.pop(""), voices.values()
         if others or first.words:
@@ -111,9 +112,10 @@ def clips_of(voices: list[Voice], whole: Clip) -> list[Clip]:
             timed_words(voice.words, voice.phones),
         )
         turns = voice.text
-        has_text = any(turn.text.lower() not in UNTRANSCRIBED for turn in turns)
         for turn, times in zip(turns, within(words, turns), strict=True):
-            clips.append(part_of(theirs, turn[:2], turn.text if has_text else None, times))
+            clips.append(
+                part_of(theirs, turn[:2], None if turn.text == SPEECH else turn.text, times)
+            )
         if not turns:
             is_reading = len(voices) == 1 and words[-1].end - words[0].start <= LONGEST_READING
             for run in [words] if is_reading else runs(words, lambda a, b: b - a >= LONG_PAUSE):
@@ -155,31 +157,62 @@ def owner_and_kind(tier: Tier) -> tuple[str, str]:
     """What a tier holds counts for more than its name."""
     owner, kind = named_kind(tier.name)
     touching = sum(b.start - a.end < 0.01 for a, b in pairwise(tier.turns))
-    if not _has_single_words(tier):
+    if not _has_single_words(tier) or _is_untranscribed(tier):
         kind = "text"
     elif kind not in ("words", "phones"):
         kind = "words" if touching > 0.4 * len(tier.turns) and not _is_sparse(tier) else "text"
     return tier.participant or owner or (tier.name if kind == "text" else ""), kind
 
 
-def _by_speaker_tier(tiers: list[Tier]) -> list[Tier]:
-    """Where one tier has everyone's text and another says who is speaking, a tier for each."""
-    named = [t for t in tiers if fold(t.name) in ("speaker", "speakers") and _is_names(t)]
-    texts = [t for t in tiers if named_kind(t.name) == ("", "text")]
-    if not named or not texts:
+def _parts(tier: Tier, tiers: list[Tier]) -> list[Tier]:
+    """A tier for each speaker that this one names, by its labels or at the start of its turns."""
+    if ANNOTATION.fullmatch(tier.name) or tier.depends:
+        return [tier]
+    labels = Counter(turn.text for turn in tier.turns)
+    blank = {t for t in labels if t.lower() in UNTRANSCRIBED or t in (tier.name, tier.participant)}
+    if blank and (blank == labels.keys() or not _has_single_words(tier)):
+        turns = [t._replace(text=SPEECH) if t.text in blank else t for t in tier.turns]
+        return [replace(tier, turns=turns)]
+    is_alone = all(t is tier or _is_nobodys(t) or ANNOTATION.fullmatch(t.name) for t in tiers)
+    if _is_names(tier, is_alone):
+        spans = {
+            name: [t._replace(text=SPEECH) for t in tier.turns if t.text == name] for name in labels
+        }
+        return [Tier(name, turns, name) for name, turns in spans.items()]
+    if is_alone and not _has_single_words(tier) and len(parts := by_labels(tier.turns)) > 0:
+        return parts if len(parts) > 1 or not tier.name else [replace(tier, turns=parts[0].turns)]
+    return [tier]
+
+
+def _by_speaker(tiers: list[Tier]) -> list[Tier]:
+    """Where some tiers have everyone's text and others say who is speaking, each gets their own."""
+    who = [tier for tier in tiers if _is_untranscribed(tier) and not _is_nobodys(tier)]
+    texts = [tier for tier in tiers if _is_nobodys(tier) and not _is_untranscribed(tier)]
+    if not who or not texts:
         return tiers
-    turns: dict[str, list[Turn]] = defaultdict(list)
-    for who, said in zip(named[0].turns, within(texts[0].turns, named[0].turns), strict=True):
-        turns[who.text] += said
-    if sum(map(len, turns.values())) < len(texts[0].turns):
-        turns["unknown"] += sorted(set(texts[0].turns).difference(*turns.values()))
-    others = [tier for tier in tiers if tier not in (named[0], texts[0])]
-    return [*(Tier(name, own, name) for name, own in turns.items() if own), *others]
+    spans = [np.array([turn[:2] for turn in tier.turns]).T for tier in who]
+    parts: dict[tuple[str, str], list[Turn]] = defaultdict(list)
+    for tier, turn in [(text, turn) for text in texts for turn in text.turns]:
+        heard = [
+            (np.minimum(b, turn.end) - np.maximum(a, turn.start)).clip(0).sum() for a, b in spans
+        ]
+        # A turn that two share goes to both, so that it counts as overlap and is not measured.
+        names = [
+            own.name for own, s in zip(who, heard, strict=True) if s > (1 - MOSTLY) * sum(heard)
+        ]
+        for name in names or [""]:
+            parts[name and (tier.name or name), name].append(turn)
+    rest = [
+        t for t in tiers if t not in texts and not (t in who and any(t.name == n for _, n in parts))
+    ]
+    return [*(Tier(tier, turns, name) for (tier, name), turns in parts.items()), *rest]
 
 
 def _annotates(tier: Tier, speech: list[Tier]) -> bool:
     """A translation has the times of another tier. Codes and styles lie on others' speech."""
     others = [turn for other in speech for turn in other.turns]
+    if _is_untranscribed(tier):  # a detector's tier says nothing that a transcript does not
+        return bool(others) and _is_nobodys(tier)
     if not others or all(BACKCHANNEL.fullmatch(turn.text) for turn in tier.turns):
         return False
     starts, ends = np.array([turn[:2] for turn in others]).T
@@ -198,7 +231,7 @@ def _annotates(tier: Tier, speech: list[Tier]) -> bool:
 
 def _least_like_speech(tier: Tier) -> tuple[bool, float]:
     shortness = 1 / fmean(len(turn.text) for turn in tier.turns) if _has_single_words(tier) else 0
-    return _is_sparse(tier), shortness
+    return _is_sparse(tier) or _is_untranscribed(tier), shortness
 
 
 def _has_single_words(tier: Tier) -> bool:
@@ -210,5 +243,27 @@ def _is_sparse(tier: Tier) -> bool:
     return sum(3 * len(text.split()) - (end - start) for start, end, text in tier.turns) < 0
 
 
-def _is_names(tier: Tier) -> bool:
-    return all(len(turn.text.split()) <= 2 for turn in tier.turns)
+def _is_untranscribed(tier: Tier) -> bool:
+    return all(turn.text == SPEECH for turn in tier.turns)
+
+
+def _is_nobodys(tier: Tier) -> bool:
+    return not tier.participant and not named_kind(tier.name)[0]
+
+
+def _is_names(tier: Tier, is_alone: bool) -> bool:
+    """A few labels that are too short for their turns, and recur or look like names."""
+    labels, kind = {turn.text for turn in tier.turns}, named_kind(tier.name)[1]
+    if any(len(label.split()) > 4 or label[-1] in "?!," for label in labels):
+        return False
+    if all(map(NUMBERED_VOICE.fullmatch, labels)):
+        return True
+    are_names, recur = all(map(NAME.fullmatch, labels)), len(labels) <= len(tier.turns) / 2
+    if WHO.fullmatch(tier.name):
+        return are_names or recur or not is_alone or (len(labels) > 1 and _is_sparse(tier))
+    if not is_alone or kind in ("words", "phones") or not 1 < len(labels) <= MOST_NAMES:
+        return False
+    length = fmean(turn.end - turn.start for turn in tier.turns)
+    is_said = any(BACKCHANNEL.fullmatch(label) or label[-1] == "." for label in labels)
+    signs = are_names + recur + (length > 2)
+    return not is_said and length > 1.2 and signs + _is_nobodys(tier) > 2

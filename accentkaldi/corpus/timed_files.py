@@ -1,27 +1,56 @@
-"""Transcripts with times, as tiers of turns: TextGrid, ELAN, subtitles, and tables like FAVE's."""
+"""Transcripts with times, as tiers of turns: TextGrid, ELAN, subtitles, tables and JSON."""
 
 import html
-import io
+import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from accentkaldi.corpus.labels import LABEL
-from accentkaldi.corpus.text import read_text
-from accentkaldi.errors import UserError
-
-PAUSES = {"", "sil", "sp", "silent", "<sil>", "<eps>", "<p:>"}
-TIME = re.compile(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?")
-# A start and an end with no tab between them: in seconds, or in samples as in HTK's labels.
-UNTABBED = re.compile(
-    r"^(?:[^\t\n,;]{0,30}[,; ]){0,2}[\d:.,]+[,; ]+(?:[\d:]+[.,]\d+|\d{5,})[,; ]+\S", re.MULTILINE
+from accentkaldi.corpus.clip_tables import (
+    NIST,
+    TIME,
+    Columns,
+    Table,
+    is_json,
+    is_prose,
+    is_times,
+    read_tables,
+    seconds,
 )
+from accentkaldi.corpus.labels import TITLE, split_at_labels
+from accentkaldi.corpus.spelling import fold
+from accentkaldi.corpus.text import read_text
+from accentkaldi.errors import UserError, first_few
+
+SPEECH = "speech"  # stands for the text of a turn that has none
+PAUSES = {"", "sil", "sp", "silent", "<sil>", "<eps>", "<p:>", "ignore_time_segment_in_scoring"}
+TEXTS, TABLES = (".lab", ".txt"), (".json", ".jsonl", ".tsv", ".csv", ".xlsx", ".stm", ".ctm")
+# Of two transcripts of a recording, the earlier kind is used.
+SUFFIXES = (".textgrid", ".eaf", ".vtt", ".srt", ".sbv", *TEXTS, *TABLES, ".rttm")
+ANNOTATION = re.compile(
+    r"(.*[\W_])?(syllables?|notes?|comments?|noises?|translations?|gloss(es)?|codes?|coding|styles?"
+    r"|topics?|tasks?|tones?|gestures?|events?|variables?|targets?|vowels?|ipa|phonetic|pos|ref|ft"
+    r"|kan|sections?|language|emotion)([\W_].*)?",
+    re.IGNORECASE,
+)
+CLOCK = r"(?:\d+:){1,2}\d+(?:[.,]\d+)?"
+CUE = re.compile(  # its start, its end, and the rest of the line, which has any label and text
+    rf"^(?:([^\n]{{0,40}}?) ?[\[(] *| *)(?=\S+ *-+>|{CLOCK} *[-–,] *{CLOCK}(?!,))"
+    rf"({TIME.pattern}) *(?:-+>|[-–,]) *({TIME.pattern})[\])]?:?(?: +[a-zXY\d]+:\S+)*",
+    re.MULTILINE,
+)
+AFTER_CUE = re.compile(r"\n\s*\n(?:(?:NOTE|STYLE)\b(?s:.*?)\n\s*\n)*(.*)\n\Z|\n(\d+) *\n\Z")
 VOICE = re.compile(r"<v(?:\.[\w.]+)?\s+([^>]+)>")
-NEW_VOICE = re.compile(r"^\s*(?:[-–]\s*(?=[^\W\d])|>>)", re.MULTILINE)
+MARKUP = re.compile(r"</?(?:[ibuvc]|font|lang|ruby|rt|\d[\d:.]+)(?:[ .][^<>]*)?>|\{\\[^{}]*\}")
+NEW_VOICE = re.compile(r"^\s*(?:[-–]\s*(?=[^\W\d])|>>)|\[SPEAKER_TURN\]", re.MULTILINE)
+FASTEST = 8  # words a second
 
 
 class Turn(NamedTuple):
@@ -38,13 +67,44 @@ class Tier:
     depends: bool = False  # the file says that it annotates another tier
 
 
-def read_tiers(path: Path) -> list[Tier] | None:
-    """Those that hold something, in the file's order. None if it is a text with no times."""
-    tiers = READERS[path.suffix.lower()](path)
-    if tiers is None:
-        return None
+def read_tiers(path: Path, recording: str = "") -> list[Tier] | None:
+    """Those that hold something, in the file's order. None if it is a text with no times.
+
+    `recording` is the name of the audio file, for a transcript that speaks of several.
+    """
+    suffix = path.suffix.lower()
+    with naming(path):
+        text = "" if suffix in (".textgrid", ".eaf", ".xlsx") else read_text(path)
+        if suffix == ".textgrid" or text.startswith('File type = "ooTextFile'):
+            tiers = _textgrid(path)
+        elif suffix == ".eaf":
+            tiers = _elan(path, recording)
+        elif suffix in (".vtt", ".srt", ".sbv") or (suffix in TEXTS and _has_cues(text)):
+            tiers = _subtitles(text)
+        elif suffix in TEXTS and not _is_table(path, text):
+            return None
+        else:
+            tiers = _tables(path, recording)
     tidy = (Tier(t.name.strip(), _tidy(t.turns), t.participant.strip(), t.depends) for t in tiers)
     return [tier for tier in tidy if tier.turns]
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before a message that lacks it."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(error if path.name in str(error) else f"{path.name} {error}") from None
+
+
+def by_labels(turns: list[Turn]) -> list[Tier]:
+    """A tier for each label. A turn with none carries on the turn before it."""
+    found, speaker = defaultdict(list), ""
+    for turn, said in zip(turns, split_at_labels([t.text for t in turns], len(turns)), strict=True):
+        for name, text in said:  # several in one turn overlap throughout, and are not measured
+            found[speaker := name or speaker].append(turn._replace(text=text))
+    return [Tier(name, _tidy(own), name) for name, own in found.items()]
 
 
 def _tidy(turns: list[Turn]) -> list[Turn]:
@@ -62,7 +122,7 @@ def _textgrid(path: Path) -> list[Tier]:
     except parselmouth.PraatError:
         grid = None
     if not isinstance(grid, parselmouth.TextGrid):
-        raise UserError(f"{path.name} is not a TextGrid that Praat can open; save it again")
+        raise UserError("is not a TextGrid that Praat can open; save it again")
     call(grid, "Convert to Unicode")
     tiers = {}
     for number in range(1, call(grid, "Get number of tiers") + 1):
@@ -80,113 +140,200 @@ def _textgrid(path: Path) -> list[Tier]:
     return list(tiers.values())
 
 
-def _elan(path: Path) -> list[Tier]:
+def _elan(path: Path, recording: str) -> list[Tier]:
     try:
         document = ElementTree.parse(path)
+        origin = _time_origin(document.getroot(), fold(recording))
         times = {
-            slot.get("TIME_SLOT_ID"): float(slot.attrib["TIME_VALUE"]) / 1000
+            slot.get("TIME_SLOT_ID"): (float(slot.attrib["TIME_VALUE"]) + origin) / 1000
             for slot in document.iterfind(".//TIME_SLOT[@TIME_VALUE]")
         }
     except (ElementTree.ParseError, ValueError, LookupError):
-        raise UserError(f"{path.name} is damaged; open it in ELAN and save it again") from None
-    spans = {
-        note.get("ANNOTATION_ID"): [times.get(note.get(f"TIME_SLOT_REF{n}")) for n in (1, 2)]
-        for note in document.iterfind(".//ALIGNABLE_ANNOTATION")
-    }
-    tiers = []
+        raise UserError("is damaged; open it in ELAN and save it again") from None
+    notes = {note.get("ANNOTATION_ID"): note for note in document.iterfind(".//ANNOTATION/*")}
+    tiers, parents = {}, {}
     for tier in document.iterfind("TIER"):
         name, parent, texts = tier.get("TIER_ID", ""), tier.get("PARENT_REF"), defaultdict(list)
         for note in tier.iterfind("ANNOTATION/*"):
-            key = note.get("ANNOTATION_REF", note.get("ANNOTATION_ID"))
-            start, end = spans.get(key, (None, None))
+            timed = note
+            for _ in range(10):  # a chain of references leads to the annotation that has times
+                timed = notes.get(timed.get("ANNOTATION_REF", ""), timed)
+            start, end = (times.get(timed.get(f"TIME_SLOT_REF{n}")) for n in (1, 2))
             if start is not None and end is not None:
                 texts[start, end].append(note.findtext("ANNOTATION_VALUE", ""))
             elif not parent:
-                raise UserError(f"{path.name} has turns with no times in {name}; align them")
+                raise UserError(f"has turns with no times in {name}; align them")
         turns = [Turn(*span, " ".join(parts)) for span, parts in texts.items()]
-        tiers.append(Tier(name, turns, tier.get("PARTICIPANT", ""), bool(parent)))
+        tiers[name] = Tier(name, turns, tier.get("PARTICIPANT", ""), bool(parent))
+        parents[name] = parent
+    for name, root in [(name, tier) for name, tier in tiers.items() if not tier.depends]:
+        below = [t for t in tiers.values() if parents[t.name] == name and _tidy(t.turns)]
+        below = [t for t in below if not ANNOTATION.fullmatch(t.name)]
+        # Projects often hang the text from a tier that only numbers the turns, or is empty.
+        if below and all(re.fullmatch(r"|.{0,60}\d\W*", turn.text.strip()) for turn in root.turns):
+            owner = below[0].participant or root.participant or name.partition("@")[2]
+            tiers[below[0].name] = replace(below[0], participant=owner, depends=False)
+            tiers[name] = replace(root, depends=True)
+        elif not _tidy(root.turns):
+            tiers[name] = replace(root, turns=[turn._replace(text=SPEECH) for turn in root.turns])
+    return list(tiers.values())
+
+
+def _time_origin(document: ElementTree.Element, recording: str) -> float:
+    """How many milliseconds into the recording ELAN's clock starts."""
+    origins = {
+        fold(Path(unquote(media.get("MEDIA_URL", ""))).name): float(media.get("TIME_ORIGIN", 0))
+        for media in document.iterfind("HEADER/MEDIA_DESCRIPTOR")
+    }
+    same_stem = {ms for name, ms in origins.items() if Path(name).stem == Path(recording).stem}
+    found = {origins[recording]} if recording in origins else same_stem or set(origins.values())
+    if len(found) > 1:
+        raise UserError(f"has different offsets for {first_few(origins)}; link it to the recording")
+    return min(found, default=0)
+
+
+def _has_cues(text: str) -> bool:
+    cues = len(CUE.findall(text))
+    return text.lstrip().startswith("WEBVTT") or cues > max(text.strip().count("\n") / 8, 0)
+
+
+def _subtitles(text: str) -> list[Tier]:
+    """SubRip, WebVTT, SubViewer, and what recognisers print: any text that times divide."""
+    head, *fields = CUE.split(text)
+    if not fields or len(fields) / 4 < text.count("-->"):
+        raise UserError("has cues that cannot be read; save it as SRT or WebVTT")
+    bodies = [f"\n{head}", *fields[3::4]]
+    between = [AFTER_CUE.search(body) for body in bodies[:-1]]
+    ids = [((found and found[1]) or "").strip() for found in between]
+    are_names = all(map(TITLE.fullmatch, ids)) or (
+        len(set(ids)) < len(ids) and all(re.search(r"[^\W\d]", name) for name in ids)
+    )
+    turns = []
+    for n, (before, start, end, body) in enumerate(zip(*[iter(fields)] * 4, strict=True)):
+        if n + 1 < len(between) and (following := between[n + 1]):
+            body = body[: following.start()] if body[: following.start()].strip() else body
+        body = html.unescape(
+            MARKUP.sub("", VOICE.sub(r"\n\1: ", re.sub(r"\n\nNOTE(?s:.*)", "", body)))
+        )
+        name = before or (ids[n] if are_names else "")
+        turns.append(
+            Turn(seconds(start), seconds(end), f"{name}: {body}" if name else body.strip())
+        )
+    tiers = by_labels(_once([turn for turn in turns if turn.text]))
+    if [t.name for t in tiers] == [""] and any(NEW_VOICE.search(turn.text) for turn in turns):
+        raise UserError("marks changes of speaker, but names nobody; write `Ann:`")
+    # A cue may stay on the screen while the next is spoken.
+    for tier in tiers:
+        for n, (turn, later) in enumerate(pairwise(tier.turns)):
+            tier.turns[n] = turn._replace(end=min(turn.end, later.start))
     return tiers
 
 
-def _subtitles(path: Path) -> list[Tier]:
-    """A cue with no label carries on the turn before it."""
-    import webvtt
-    from webvtt.errors import MalformedCaptionError, MalformedFileError
-
-    text = "\n".join(map(str.strip, read_text(path).lstrip().split("\n")))
-    try:
-        form = "vtt" if text.startswith("WEBVTT") else "srt"
-        cues = webvtt.from_buffer(io.StringIO(text), form).captions
-    except (MalformedCaptionError, MalformedFileError):
-        cues = []
-    if not cues or len(cues) < len(re.findall(r"--> *\d.*\n *[^\s\d]", text)):
-        raise UserError(f"{path.name} has cues that cannot be read; save it as SRT or WebVTT")
-    texts = [html.unescape(re.sub("<[^<>]*>", "", VOICE.sub(r"\n\1: ", c.raw_text))) for c in cues]
-    labels = [
-        VOICE.findall(c.raw_text) or LABEL.findall(t) for c, t in zip(cues, texts, strict=True)
+def _once(cues: list[Turn]) -> list[Turn]:
+    """Rolling captions repeat the end of the cue before, and highlighted ones all of it."""
+    words = [cue.text.split() for cue in cues]
+    repeated = [0] + [
+        next(n for n in range(min(len(a), len(b)), -1, -1) if a[len(a) - n :] == b[:n])
+        for a, b in pairwise(words)
     ]
-    # Where most cues have no label, a lone `Remember:` is a word.
-    is_labelled = bool(labels[0]) or sum(map(bool, labels)) > len(cues) / 10 + 1
-    if not is_labelled and any(NEW_VOICE.search(text) for text in texts):
-        raise UserError(f"{path.name} marks changes of speaker, but names nobody; write `Ann:`")
-    turns: dict[str, list[Turn]] = defaultdict(list)
-    speakers = [""]
-    for cue, text, named in zip(cues, texts, labels, strict=True):
-        speakers = [name.strip("[] ") for name in named] if is_labelled and named else speakers[-1:]
-        for name in named if is_labelled else ():
-            text = text.replace(f"{name}:", " ", 1)
-        for speaker in speakers:  # several in one cue overlap throughout, and are not measured
-            turns[speaker].append(Turn(_seconds(cue.start), _seconds(cue.end), text))
-    return [Tier(name, own, name) for name, own in turns.items()]
+    # One word can recur by chance, unless it is a whole line.
+    repeated = [
+        n if n != 1 or len(before.text.rpartition("\n")[2].split()) == 1 else 0
+        for before, n in zip(cues[:1] + cues, repeated, strict=False)
+    ]
+    signs = [
+        n > 1 and (n < len(own) or len(own) > FASTEST * (cue.end - cue.start))
+        for cue, own, n in zip(cues, words, repeated, strict=True)
+    ]
+    if sum(signs) < max(2, len(cues) / 4):
+        return cues
+    kept: list[Turn] = []
+    for cue, own, n in zip(cues, words, repeated, strict=True):
+        if n < len(own):
+            kept.append(cue._replace(text=cue.text.split(None, n)[-1]))
+        else:
+            kept[-1] = kept[-1]._replace(end=cue.end)
+    return kept
 
 
-def _text_file(path: Path) -> list[Tier] | None:
-    """Rows of up to two names, a start, an end and a text, as FAVE, ELAN and Audacity write."""
-    text = read_text(path)
-    if re.match(r"\s*(WEBVTT|\d+\s*\n.*-->)", text):
-        return _subtitles(path)
-    rows = [[cell.strip().strip('"') for cell in line.split("\t")] for line in text.split("\n")]
-    timed = {number: _timed_row(row) for number, row in enumerate(rows, 1) if any(row)}
-    if sum(map(bool, timed.values())) * 2 < max(len(timed), 1):
-        if len(UNTABBED.findall(text)) > max(len(timed) / 2, 1):
-            raise UserError(
-                f"{path.name} has times on its lines, but no tabs; put tabs between the speaker, "
-                "the start and end in seconds, and the text"
-            )
-        return None
-    # A header may come before the first row that has a time in it.
-    first = next(n for n, row in enumerate(rows, 1) if any(map(TIME.fullmatch, row)))
+def _is_table(path: Path, text: str) -> bool:
+    """It has two columns of numbers, and not only small whole ones as in a count aloud."""
+    if 2 * len(re.findall(r"\d[^\d\n]+\d.*", text)) < len(re.findall(r"\S.*", text)):
+        return is_json(text)  # prose is told quickly
+    with suppress(UserError):
+        table = next(iter(read_tables(path)), {})
+        times = [" ".join(cells) for cells in table.values() if is_times(cells)]
+        is_exact = "\t" in text or re.search(r"\d[.,:]\d|\d{4}", " ".join(times))
+        return is_json(text) or (len(times) > 1 and bool(is_exact))
+    return is_json(text) or bool(re.search(r"\d\t\d", text))
+
+
+def _tables(path: Path, recording: str) -> list[Tier]:
+    tables = [Columns.of(table) for table in read_tables(path)]
+    if len(tables) > 1 or path.suffix.lower() in (".json", ".jsonl"):
+        # Recognisers list the same speech in several ways, and much else beside it.
+        tables = [t for t in tables if "start" in t.known and t.known.keys() & {"end", "duration"}]
+        tables.sort(key=lambda t: ("speaker" not in t.known, len(t.known["start"])))
+        texts = [replace(t, others={}) for t in tables if "text" in t.known][:1]
+        if not texts or "speaker" not in texts[0].known:
+            texts += [replace(t, others={}) for t in tables if "speaker" in t.known][:1]
+        tables = texts
+    if not tables:
+        raise UserError("has no list of turns with a start, an end and a text; move it away")
+    if not any(tables[0].known.values()) and not tables[0].others:
+        return []
+    return [tier for table in tables for tier in _table(table.with_times(), path, recording)]
+
+
+def _table(columns: Columns, path: Path, recording: str) -> list[Tier]:
+    texts, owners, unused = _texts_and_owners(columns, path.suffix.lower() in NIST)
+    said = [" ".join(row) for row in zip(*texts.values(), strict=True)]
+    spans = columns.spans(None if set(said) == {SPEECH} else said)
+    files = [
+        fold(Path(cell).stem if "." in cell[-5:] else cell)
+        for cell in columns.known.get("path", ())
+    ]
+    if len(set(files)) > 1 and fold(Path(recording).stem) not in files:
+        raise UserError(f"is of several recordings ({first_few(set(files), 3)}); split it")
     turns = defaultdict(list)
-    for number, found in timed.items():
-        if found and found[1].start <= found[1].end:
-            turns[found[0]].append(found[1])
-        elif number >= first:
-            raise UserError(f"{path.name}, line {number} needs a start and then an end; mend it")
-    return [Tier(code, own, name) for (code, name), own in turns.items()]
+    for n, (start, end) in enumerate(spans):
+        if said[n].strip() and (len(set(files)) < 2 or files[n] == fold(Path(recording).stem)):
+            if not start <= end < math.inf:
+                raise UserError(f"needs a start and then an end in row {n + 1}; mend it")
+            tier, name = [*(cells[n] for cells in owners), "", ""][:2]
+            for header, cells in texts.items():
+                turns[header or tier, name].append(Turn(start, end, cells[n]))
+    tiers = [Tier(tier, own, name) for (tier, name), own in turns.items()]
+    return tiers + [Tier(header, [Turn(0, 0, header)], depends=True) for header in unused]
 
 
-def _timed_row(row: list[str]) -> tuple[tuple[str, str], Turn] | None:
-    """Its names and its turn. ELAN may give each time in two forms, and then a duration."""
-    for at in (2, 1, 0):  # the names can be numbers too
-        if len(row) > at + 1 and all(map(TIME.fullmatch, row[at : at + 2])):
-            times = list(dict.fromkeys(map(_seconds, takewhile(TIME.fullmatch, row[at:]))))
-            rest = [cell for cell in row[at + 2 :] if cell] or [""]
-            said = next((cell for cell in rest if not TIME.fullmatch(cell)), rest[-1])
-            code, name = [*row[:at], "", ""][:2]
-            return (code, name), Turn(times[0], times[:2][-1], said)
-    return None
-
-
-def _seconds(time: str) -> float:
-    parts = time.replace(",", ".").split(":")
-    return round(sum(float(part) * 60**power for power, part in enumerate(parts[::-1])), 6)
-
-
-READERS = {  # of two transcripts of a recording, the earlier kind is used
-    ".textgrid": _textgrid,
-    ".eaf": _elan,
-    ".vtt": _subtitles,
-    ".srt": _subtitles,
-    ".lab": _text_file,
-    ".txt": _text_file,
-}
+def _texts_and_owners(columns: Columns, is_nist: bool) -> tuple[Table, list[list[str]], list[str]]:
+    """The text, or each tier's; the columns of tiers and of speakers; the headers of the rest."""
+    known, rows = columns.known, len(columns.known["start"])
+    others = {
+        header: cells
+        for header, cells in columns.others.items()
+        if not is_nist and not all(re.fullmatch(r"[\W\d]*|\S+\.[a-z]{3,4}", cell) for cell in cells)
+    }
+    free = {header: cells for header, cells in others.items() if not ANNOTATION.fullmatch(header)}
+    owners = [known[meaning] for meaning in ("tier", "speaker") if meaning in known]
+    # ELAN can export a column for each tier, which is empty while another speaks.
+    sparse = {h: cells for h, cells in free.items() if not h.startswith("#") and not all(cells)}
+    if "text" not in known and not owners and len(sparse) > 1:
+        return others, [], []
+    if "text" not in known and free and (not owners or any(map(is_prose, free.values()))):
+        header = max(reversed(free), key=lambda h: len(set(" ".join(free[h]).split())))
+        known = known | {"text": free.pop(header)}
+        del others[header]
+        if header[0] == "#" and any(h > header and not all(c) for h, c in free.items()):
+            raise UserError("has more cells after the text in some rows; put tabs between columns")
+    if not owners:
+        if prose := [header for header, cells in free.items() if is_prose(cells)]:
+            raise UserError(f"has text in several columns ({prose[0]}); head the spoken one `text`")
+        codes = {h: c for h, c in columns.others.items() if all(map(str.isdecimal, c))}
+        names = free or {h: c for h, c in codes.items() if len(set(c)) <= min(rows - 1, 9)}
+        names = {h: c for h, c in names.items() if len(set(c)) > 1 or h.startswith("#")}
+        channels = [known["channel"]] if len(set(known.get("channel", ()))) > 1 else []
+        owners = list(names.values())[:2] or channels
+        others = {h: cells for h, cells in others.items() if h not in list(names)[:2]}
+    return {"": known.get("text", [SPEECH] * rows)}, owners, list(others)

@@ -128,9 +128,9 @@ class Settings:
         return replace(self, lexicon=lexicon, language=self.language.lower(), **paths)
 
     def request(self, passage: tuple[str, ...] | None) -> Request:
-        return Request(
-            self.corpus, passage, self.exclude, self.run_commands, self.layout, self.speakers
-        )
+        given = [path for path in vars(self).values() if isinstance(path, Path)]
+        options = self.exclude, self.run_commands, self.layout, self.speakers
+        return Request(self.corpus, passage, *options, (*given, *self.lexicons.values()))
 
     @property
     def group_column(self) -> str | None:

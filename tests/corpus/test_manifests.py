@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from accentkaldi.errors import UserError
@@ -113,3 +114,23 @@ def test_librispeech(corpus):
         ("19", "227", "CHAPTER 227"),
         ("26", "495", "CHAPTER 495"),
     ]
+
+
+@pytest.mark.parametrize("values", ["A B", "[0] [1]", "left R", "0.0 1.0", "1 2"])
+def test_channels_as_tools_name_them(corpus, values):
+    corpus.add("a.wav", np.stack([corpus.speech()] * 2, 1))
+    rows = "path,speaker,channel\na.wav,x,{}\na.wav,y,{}\na.wav,z,rear".format(*values.split())
+    assert [c.channel for c in corpus.list(corpus=corpus.write("list.csv", rows))] == [0, 1]
+    assert "its channel, rear, is not known" in corpus.said
+
+
+@pytest.mark.parametrize(("path", "who"), [("audio_filepath", "label"), ("wav", "Sprecher")])
+def test_speakers_under_another_header_and_in_another_case(clips, path, who):
+    names = enumerate(["Tom", "Ann", "ann", "Tom"])
+    rows = [{path: "a.mp3", "offset": n, "duration": 0.5, who: name} for n, name in names]
+    assert clips.speakers(corpus=clips.write("m.json", json.dumps(rows))) == ["Ann", "Tom"]
+
+
+def test_times_in_milliseconds(clips):
+    path = clips.write("list.csv", "path,speaker,start_ms,end_ms\na.mp3,x,200,550\n")
+    assert clips.turns(corpus=path) == [("x", 0.2, 0.55, None)]

@@ -84,7 +84,7 @@ def talk(corpus):
         ("talk.txt", "Code\tName\tStart\tEnd\tText\n" + FAVE.replace("0.5", "0,5")),
         (
             "talk.txt",
-            FAVE.replace("AN", "1").replace("IV", "2").replace("\t6\t", "\t00:00:06.000\t2.0\t"),
+            FAVE.replace("AN", "1").replace("IV", "2").replace("\t6\t", "\t00:00:06.000\t"),
         ),
         ("talk.txt", FAVE.replace("AN\t", "").replace("IV\t", "")),
         (
@@ -150,17 +150,15 @@ def test_praats_values(corpus, encoding):
         ("talk.srt", "Good morning", "SRT"),
         ("talk.srt", SRT.replace("00:00:02,000 -->", "two -->"), "SRT"),
         ("talk.TextGrid", "Good morning", "Praat"),
-        ("talk.txt", FAVE + "AN\tAnn\t7\tsoon\tBye", "line 4"),
+        ("talk.txt", FAVE + "AN\tAnn\t7\tsoon\tBye", "row 4"),
         ("talk.txt", "Ann: Good morning.\nTom: Where are you from?", "several speakers (Ann, Tom)"),
         ("talk.txt", "Ann  0:01\nGood morning.\n\nSpeaker 2  0:03\nHello.", "(Ann, Speaker 2)"),
         ("talk.txt", "A: Good morning. B: Hello.", "(A, B)"),
-        ("talk.txt", FAVE.replace("0.5", ""), "line 1"),
-        ("talk.txt", "AN,Ann,0.5,2.0,Good morning\nIV,Tom,2.0,4.1,Hello", "no tabs"),
-        ("talk.txt", "Ann;0,5;2,0;Good morning\nTom;2,0;4,1;Hello", "no tabs"),
-        ("talk.txt", "0.50 2.00 good\n2.00 2.40 morning", "no tabs"),
-        ("talk.lab", "0 3000000 good\n3000000 7100000 morning", "no tabs"),
+        ("talk.txt", FAVE.replace("0.5", ""), "row 1"),
+        ("talk.txt", "0.50 2.00 good day\n2.00 2.40 good night", "no tabs"),
+        ("talk.lab", "0 3000000 good\n3000000 7100000 morning", "neither seconds"),
     ],
-    ids=range(15),
+    ids=range(13),
 )
 def test_a_transcript_that_cannot_be_used_is_named_and_is_not_taken_for_none(
     talk, name, text, remedy
@@ -258,4 +256,27 @@ def test_transcripts_may_have_a_folder_of_their_own(corpus):
     corpus.write("txt/ann/ann_1.txt", "hello")
     corpus.add_grid("grids/lost.TextGrid", ANN)
     assert corpus.turns() == [("ann", 0, None, "hello")]
-    assert "no recording of their name: lost.TextGrid" in corpus.said
+    assert "no recording has their name: grids/lost.TextGrid" in corpus.said
+
+
+@pytest.mark.parametrize("name", ["words-aligned", "tokens", "Tom"])
+def test_a_dependent_tier_is_never_another_speaker(talk, name):
+    words = (0.5, 1, "Good"), (1, 2, "morning"), (4, 5, "From"), (5, 6, "Leeds")
+    tiers = ('TIER_ID="text"', *ANN[1:]), (f'TIER_ID="{name}" PARENT_REF="text"', *words)
+    talk.write("talk.eaf", elan(*tiers))
+    assert talk.turns() == [("talk", *turn) for turn in ANN[1:]]
+
+
+@pytest.mark.parametrize("number", ["", "7", "story.012"])
+def test_the_text_may_hang_from_a_tier_that_numbers_the_turns(talk, number):
+    root = 'TIER_ID="Segmente" PARTICIPANT="Ann"', (0.5, 2, number), (4, 6, number)
+    text = 'TIER_ID="Wortlaut" PARENT_REF="Segmente"', (0.5, ANN[1][2]), (4, ANN[2][2])
+    talk.write("talk.eaf", elan(root, text))
+    assert talk.turns() == TALK[:2]
+
+
+def test_elans_clock_starts_at_the_time_origin_of_this_recording(talk):
+    media = '<MEDIA_DESCRIPTOR MEDIA_URL="file:///talk.{}" TIME_ORIGIN="{}"/>'
+    header = f"<HEADER>{media.format('mp4', 300)}{media.format('wav', 1500)}</HEADER><TIME_ORDER>"
+    talk.write("talk.eaf", elan(('TIER_ID="Ann"', ANN[1])).replace("<TIME_ORDER>", header))
+    assert talk.turns() == [("Ann", 2, 3.5, "Good morning")]

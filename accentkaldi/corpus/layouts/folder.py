@@ -9,7 +9,13 @@ from pathlib import Path
 from accentkaldi.corpus.audio import looks_like_audio
 from accentkaldi.corpus.identities import CONTAINERS, Roll, name_speakers
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
-from accentkaldi.corpus.sidecars import TranscriptReader, chapter_texts, find_transcripts
+from accentkaldi.corpus.sidecars import (
+    TranscriptReader,
+    chapter_texts,
+    find_near_misses,
+    find_transcripts,
+    may_be_text,
+)
 from accentkaldi.corpus.text import Words
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import is_run_directory
@@ -24,7 +30,11 @@ def read(request: Request, findings: Findings) -> list[Clip]:
         recordings = _recordings(paths, findings)
     else:
         paths, recordings, corpus = list(corpus.parent.iterdir()), [corpus], corpus.parent
-    transcripts, unpaired = find_transcripts(recordings, paths)
+    given = {path.resolve() for path in request.given}
+    texts = [path for path in paths if may_be_text(path) and path.resolve() not in given]
+    transcripts, unpaired = find_transcripts(recordings, texts)
+    unpaired = unpaired if request.corpus.is_dir() else []
+    near_misses = find_near_misses([r for r in recordings if r not in transcripts], unpaired)
     listed, reader = chapter_texts(paths), TranscriptReader(request.passage, roll.has)
     root = _root(corpus, recordings, request.passage)
 
@@ -35,13 +45,15 @@ def read(request: Request, findings: Findings) -> list[Clip]:
         try:
             if listed and whole.text is None and path not in transcripts:
                 raise UserError("it has no line in a .trans.txt")
-            clips += reader.clips(whole, transcripts.get(path, {}))
+            if whole.text is None and not request.passage and path in near_misses:
+                raise UserError(near_misses[path])
+            clips += reader.clips(whole, transcripts.get(path, []))
         except (UserError, OSError) as error:
             findings.skip(path, error)
     findings.notes += reader.notes()
-    if unpaired and request.corpus.is_dir():
-        names = first_few(path.name for path in unpaired)
-        findings.notes.append(f"These transcripts have no recording of their name: {names}.")
+    if unpaired:
+        names = first_few(path.relative_to(corpus) for path in unpaired)
+        findings.notes.append(f"These files are not used, as no recording has their name: {names}.")
 
     above = "".join(f"{folder}/" for folder in root.relative_to(corpus).parts)
     if listed and not request.layout:

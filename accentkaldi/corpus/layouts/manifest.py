@@ -1,37 +1,32 @@
 """A table or JSON Lines with a row for each clip, as Common Voice, NeMo and Hugging Face write."""
 
-import json
 import math
 import os
 import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
-from accentkaldi.corpus.identities import Roll, name_speakers
+from accentkaldi.corpus.audio import read_header
+from accentkaldi.corpus.clip_tables import Columns, Table, is_prose, read_tables
+from accentkaldi.corpus.identities import Roll, name_speakers, one_spelling
 from accentkaldi.corpus.layouts.folder import list_recordings
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
 from accentkaldi.corpus.spelling import as_on_disk, column_name
-from accentkaldi.corpus.spreadsheets import read_user_table
-from accentkaldi.corpus.text import read_text
+from accentkaldi.corpus.timed_files import ANNOTATION, naming
+from accentkaldi.corpus.utterances import Span
 from accentkaldi.errors import UserError, first_few
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 USUAL_NAMES = ("validated", "metadata", "manifest")  # by which one is known within a folder
-HEADERS = {  # of each column that has a meaning, the likeliest first
-    "path": "audio_filepath file_name path audio.path audio_path wav_path wav_filename file_path "
-    "filepath audio_file filename audio wav file",
-    "text": "text sentence transcript transcription normalized_text raw_text wrd",
-    "speaker": "speaker speaker_id client_id spk_id spk speakerid speaker_name participant",
-    "session": "session session_id",
-    "start": "offset start start_time begin",
-    "end": "end end_time stop",
-    "duration": "duration",
-    "channel": "channel",
-}
 ABOUT_CLIPS = {"id", "sentence_id", "sentence_domain", "up_votes", "down_votes", "segment"}
+CHANNELS = {
+    **{letter: n for n, letter in enumerate("abcdefgh")},
+    "l": 0,
+    "left": 0,
+    "r": 1,
+    "right": 1,
+}
+ALL_CHANNELS = {"", "0 1", "all", "both", "mix", "mono", "stereo"}
 SAMPLE = 50  # of the paths, to find the folder that they start from
 
 Row = dict[str, str]
@@ -67,107 +62,108 @@ def read(request: Request, findings: Findings) -> list[Clip]:
         return name_speakers(clips, f"{Path(root).name}/", request, Roll.of(request), findings)
     if request.layout:
         raise UserError(f"{manifests[0]} names its speakers. Leave out --layout.")
-    return clips
+    spelling = one_spelling(clip.speaker for clip in clips)
+    return [replace(clip, speaker=spelling[clip.speaker]) for clip in clips]
 
 
 def _lists_clips(path: Path) -> bool:
     """A file of such a name may as well be a table of speakers, or notes."""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        words = set(map(column_name, re.split(r"[^\w .-]", stream.readline(10_000))))
-    is_there = {meaning: not words.isdisjoint(h.split()) for meaning, h in HEADERS.items()}
-    return is_there["path"] and (is_there["text"] or is_there["speaker"])
+        words = re.split(r"[^\w .-]", stream.readline(10_000))
+    known = Columns.of({word.strip(): [] for word in words}).known
+    return "path" in known and ("text" in known or "speaker" in known)
 
 
 def _clips(path: Path, request: Request, findings: Findings) -> list[Clip]:
-    table = _read_table(path)
-    present = {m: [h for h in names.split() if h in table] for m, names in HEADERS.items()}
-    if not present["path"]:
+    table = next(iter(read_tables(path)), {})
+    columns = Columns.of(table)
+    known = dict(columns.known)
+    if "path" not in known:
         raise UserError(
             f"{path} has no column of audio files. Head it `path`; the others may be `text` and "
-            f"`speaker`. It has {first_few(table.columns)}."
+            f"`speaker`. It has {first_few(table)}."
         )
-    known = {"", *ABOUT_CLIPS, *(header for headers in present.values() for header in headers)}
-    about_speakers = [header for header in table.columns if header not in known]
-    if not present["text"] and not request.passage and (prose := _prose(table[about_speakers])):
-        raise UserError(f"{path} has no column `text`. If {prose} is what is said, rename it.")
-    rows = pd.DataFrame({meaning: table[found[0]] for meaning, found in present.items() if found})
-    folder = _home(path, list(rows["path"][:: 1 + len(rows) // SAMPLE]))
+    others = {column_name(h): cells for h, cells in columns.others.items() if h[0] != "#"}
+    others = {header: cells for header, cells in others.items() if header not in ABOUT_CLIPS}
+    prose = [header for header, cells in others.items() if is_prose(cells)]
+    if prose and "text" not in known and not request.passage:
+        raise UserError(f"{path} has no column `text`. If {prose[0]} is what is said, rename it.")
+    if "speaker" not in known and (header := _speakers_header(path, table, known["path"], others)):
+        known["speaker"] = others.pop(header)
+        findings.notes.append(f"The column {header} of {path.name} is taken for the speakers.")
+    taken = [*known.values(), *others.values()]
+    if unused := [h for h, cells in table.items() if any(cells) and cells not in taken]:
+        findings.notes.append(f"These columns of {path.name} are not used: {first_few(unused)}.")
+    folder = _home(path, known["path"][:: 1 + len(known["path"]) // SAMPLE])
+    with naming(path):
+        spans = columns.spans(known.get("text"))
+    first_channel = _first_channel(known, folder)
 
     clips: dict[tuple[Source, str], Clip] = {}
-    described = table[about_speakers].to_numpy().tolist()
-    for number, (row, facts) in enumerate(zip(rows.to_dict("records"), described, strict=True), 1):
+    for n, span in enumerate(spans):
+        row = {meaning: cells[n] for meaning, cells in known.items()}
         try:
-            clip = _clip(row, folder, bool(request.passage))
+            clip = _on_channel(_clip(row, span, folder, bool(request.passage)), row, first_channel)
         except UserError as error:
-            findings.skip(f"{path} [row {number}, {Path(row['path']).name}]", error)
+            findings.skip(f"{path} [row {n + 1}, {Path(row['path']).name}]", error)
             continue
-        clip = replace(clip, facts=tuple(zip(about_speakers, facts, strict=True)))
+        clip = replace(clip, facts=tuple((header, cells[n]) for header, cells in others.items()))
         first = clips.setdefault((clip.source, clip.segment), clip)
         if (first.speaker, first.text) != (clip.speaker, clip.text):
             raise UserError(f"{path} has rows that differ for {clip.label}. Keep one.")
     return list(clips.values())
 
 
-def _clip(row: Row, folder: Path, has_passage: bool) -> Clip:
+def _speakers_header(path: Path, table: Table, files: list[str], others: Table) -> str | None:
+    """NeMo's `label`, or else the column of a few names that change within a recording."""
+    if "audio_filepath" in table and set(others.get("label", ())) - {"infer"}:
+        return "label"
+    changing = [
+        header
+        for header, cells in others.items()
+        if len(set(zip(files, cells, strict=True))) > len(set(files))
+        and len(set(cells)) < max(len(cells), 3)
+        and not any(re.fullmatch(r"-?\d+[.,]\d+", cell) for cell in cells)
+        and not ANNOTATION.fullmatch(header)
+    ]
+    if len(changing) > 1:
+        raise UserError(f"{path} has no column `speaker`. Is it {first_few(changing)}? Rename it.")
+    return next(iter(changing), None)
+
+
+def _clip(row: Row, span: Span, folder: Path, has_passage: bool) -> Clip:
     for column in ("path", "speaker") if has_passage else ("path", "speaker", "text"):
         if row.get(column) == "":
             raise UserError(f"its row has no {column}")
-    source, channel = Source(str(_file(folder, row["path"]))), row.get("channel", "")
-    clip = Clip(source, "", row.get("speaker", ""), row.get("text") or None)
-    clip = replace(clip, session=row.get("session", ""))
-    if row.get("start") == "" and row.get("end"):
-        raise UserError("its row has an end, but no start")
-    if row.get("start") or row.get("end") or ("start" in row and row.get("duration")):
-        start, end = _span(row)
-        clip = replace(clip, start=start, end=end, segment=f"from {start:.2f} s")
-    if channel.isdecimal():
-        clip = replace(
-            clip, channel=int(channel), segment=f"channel {channel} {clip.segment}".strip()
-        )
-    return clip
+    text = None if row.get("text") in ("", "-") else row.get("text")  # NeMo writes a dash for none
+    clip = Clip(Source(str(_file(folder, row["path"]))), "", row.get("speaker", ""), text)
+    if not 0 <= span[0] < span[1]:
+        has_end = row.get("end") and not row.get("start")
+        fault = "has an end, but no start" if has_end else "needs a start and an end, in that order"
+        raise UserError(f"its row {fault}")
+    if row.get("start") or span[1] < math.inf:
+        end = span[1] if span[1] < math.inf else None
+        clip = replace(clip, start=span[0], end=end, segment=f"from {span[0]:.2f} s")
+    return replace(clip, session=row.get("session", ""))
 
 
-def _span(row: Row) -> tuple[float, float | None]:
-    with suppress(ValueError):
-        start, end, duration = (
-            float(row[name].replace(",", ".")) if row.get(name) else None
-            for name in ("start", "end", "duration")
-        )
-        start = start or 0.0
-        end = start + duration if end is None and duration else end
-        if 0 <= start < math.inf and (end is None or start < end < math.inf):
-            return start, end
-    raise UserError("its start and end should be seconds, in that order")
+def _on_channel(clip: Clip, row: Row, first: int) -> Clip:
+    value = " ".join(re.findall(r"[^\s,()\[\]]+", row.get("channel", "").lower()))
+    if value in ALL_CHANNELS:
+        return clip
+    number = re.fullmatch(r"(\d+)(\.0)?", value)
+    if (channel := int(number[1]) - first if number else CHANNELS.get(value)) is None:
+        raise UserError(f"its channel, {row['channel']}, is not known; write 0, 1, A or B")
+    return replace(clip, channel=channel, segment=f"channel {channel} {clip.segment}".strip())
 
 
-def _read_table(path: Path) -> pd.DataFrame:
-    """All cells as text, under our names for the columns."""
-    if path.suffix.lower() in (".json", ".jsonl"):
-        table = pd.json_normalize(_records(path)).fillna("").astype(str).map(str.strip)
-    else:
-        table = read_user_table(path, prose=True)
-    table = table.rename(columns=column_name)
-    return table.loc[:, ~table.columns.duplicated()]
-
-
-def _records(path: Path) -> list[dict[str, object]]:
-    text = read_text(path)
-    records: list[dict[str, object]] = []
-    for number, line in enumerate([text] if text.lstrip()[:1] == "[" else text.split("\n"), 1):
-        try:
-            found = json.loads(line, parse_int=str, parse_float=str) if line.strip() else []
-            records += map(dict, found if isinstance(found, list) else [found])
-        except (ValueError, TypeError):
-            raise UserError(f"{path}, line {number} is not one whole JSON object.") from None
-    return records
-
-
-def _prose(table: pd.DataFrame) -> str | None:
-    """A column of sentences, which must not pass for a corpus with no text."""
-    for header, cells in table.items():
-        if cells.str.count(" ").median() >= 3 and cells.nunique() > len(cells) / 2:
-            return str(header)
-    return None
+def _first_channel(known: Table, folder: Path) -> int:
+    """1 if no row has channel 0, and the highest is one past what its recording has from 0."""
+    rows = zip(known.get("channel", ()), known["path"], strict=False)
+    numbers = [(int(value), path) for value, path in rows if value.isdecimal()]
+    audio = numbers and min(numbers)[0] and _file(folder, max(numbers)[1])
+    header = audio and audio.is_file() and read_header(audio)
+    return int(bool(header and header.channels == max(numbers)[0]))
 
 
 def _home(manifest: Path, paths: list[str]) -> Path:
