@@ -8,7 +8,8 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.group_difference import Contrast, holm
+from accentkaldi.analysis.group_difference import Contrast
+from accentkaldi.analysis.inference import holm
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.errors import UserError
 

@@ -5,11 +5,11 @@ import pandas as pd
 from scipy import stats
 from sklearn.utils.extmath import randomized_svd
 
+from accentkaldi.analysis.inference import ALPHA
 from accentkaldi.metrics.profiles import TINY, Profiles
 
 SKETCH_AXES = 7
 FEWEST_FOR_SPREAD = 3
-FALSE_ALARMS = 0.05
 PRIOR_SPEAKERS = 10  # of all parts' spread, in each part's own
 
 
@@ -50,7 +50,7 @@ def marked(deviations: np.ndarray, reference: np.ndarray, old: int) -> np.ndarra
     p = np.nan_to_num(stats.t.sf(scores, freedom), nan=1)
     together = stats.false_discovery_control(p[:old].ravel()).reshape(old, -1)
     alone = stats.false_discovery_control(p[old:], axis=1) if len(p) > old else p[old:]
-    return np.vstack([together, alone]) < FALSE_ALARMS
+    return np.vstack([together, alone]) < ALPHA
 
 
 def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
@@ -71,7 +71,7 @@ def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
             spread = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
             dimensions = total**2 / (np.square(spread).sum() + TINY)
             p = stats.f.sf(between / (noise + TINY), dimensions, dimensions * (said.sum() - 2))
-            found = p * effects.size < FALSE_ALARMS
+            found = p * effects.size < ALPHA
             effects[:, part] = found * np.maximum(between - noise, 0) / (total + noise)
     return effects
 

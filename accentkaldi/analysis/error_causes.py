@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import stats
 from scipy.sparse import csr_array
 
-from accentkaldi.analysis.word_errors import FEWEST_SPEAKERS, is_wrong
+from accentkaldi.analysis.inference import SMALLEST_GROUP, bootstrap
+from accentkaldi.analysis.word_errors import is_wrong
 
 FEWEST_TO_EXPLAIN = 20  # speakers
 RESAMPLES = 1000
@@ -30,9 +31,9 @@ def shares(speakers: pd.DataFrame, quality: list[str], seed: int) -> dict[str, A
     models = [[*always, *more] for more in ([], accent, recording, [*accent, *recording])]
     freedom = size - np.array([len(model) for model in models])
 
-    def left_over(rows: np.ndarray) -> np.ndarray:
+    def left_over(counts: np.ndarray) -> np.ndarray:
         """The sum of squares that each model leaves."""
-        sums = rows.T @ rows
+        sums = values.T * counts @ values
         fits = (np.linalg.pinv(sums[np.ix_(m, m)]) @ sums[m, 0] @ sums[m, 0] for m in models)
         return (sums[0, 0] - np.array(list(fits))).clip(1e-12)
 
@@ -41,10 +42,9 @@ def shares(speakers: pd.DataFrame, quality: list[str], seed: int) -> dict[str, A
         own = np.array([after_recording - rest, after_accent - rest])
         return np.array([*own, total - rest - own.sum(), rest]) / total
 
-    squares, random = left_over(values), np.random.default_rng(seed)
+    squares = left_over(np.ones(size))
     found = split(squares)
-    draws = (values[random.integers(size, size=size)] for _ in range(RESAMPLES))
-    resampled = np.array([split(left_over(rows)) for rows in draws])
+    resampled = bootstrap(lambda counts: split(left_over(counts)), size, seed, RESAMPLES)
     # A resample repeats speakers, and so fits better than the speakers themselves do.
     bounds = np.quantile(resampled - resampled.mean(0) + found, [0.025, 0.975], axis=0).T
     names = ("accent", "recording", "both", "neither")
@@ -68,7 +68,7 @@ def by_variant(words: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
     """
     keys = ["phone", "heard"]
     used = variants.drop_duplicates().join(words[["speaker", "word"]], on="row")
-    used = used[used.groupby(keys)["speaker"].transform("nunique") >= FEWEST_SPEAKERS]
+    used = used[used.groupby(keys)["speaker"].transform("nunique") >= SMALLEST_GROUP]
     if used.empty:
         return pd.DataFrame(columns=[*keys, "p_corrected"])
     speaker, word = (pd.factorize(words[name])[0] for name in ("speaker", "word"))

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from accentkaldi.analysis.inference import bootstrap
+
 SPEAKER_FOLDS = 5
-RESAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,13 @@ def correlation_interval(predicted: np.ndarray, reference: np.ndarray, seed: int
     """95%, from resampling speakers: pairs that share a speaker are not independent."""
     i, j = known_pairs(predicted, reference).T
     a, b = predicted[i, j], reference[i, j]
-    draws = _speaker_counts(len(reference), seed)
-    resampled = [pearson(a, b, counts[i] * counts[j]) for counts in draws]
+    resampled = bootstrap(lambda n: pearson(a, b, n[i] * n[j]), len(reference), seed)
     return _interval(pearson(a, b), resampled, speakers=len(np.union1d(i, j)))
 
 
 def pearson_interval(a: np.ndarray, b: np.ndarray, seed: int) -> list[float]:
     """95%, for one value of each speaker."""
-    resampled = [pearson(a, b, counts) for counts in _speaker_counts(len(a), seed)]
+    resampled = bootstrap(lambda counts: pearson(a, b, counts), len(a), seed)
     return _interval(pearson(a, b), resampled, speakers=len(a))
 
 
@@ -121,17 +121,12 @@ def correlation_without_speaker_effects(predicted: np.ndarray, reference: np.nda
     return pearson(a - no_audio_baseline(pairs, a, pairs), b - no_audio_baseline(pairs, b, pairs))
 
 
-def _speaker_counts(speakers: int, seed: int) -> np.ndarray:
-    draws = np.random.default_rng(seed).integers(speakers, size=(RESAMPLES, speakers))
-    return np.array([np.bincount(draw, minlength=speakers) for draw in draws], float)
-
-
-def _interval(r: float, resampled: list[float], speakers: int) -> list[float]:
+def _interval(r: float, resampled: np.ndarray, speakers: int) -> list[float]:
     """The bootstrap's interval, widened to Fisher's, since a few speakers resample too alike."""
     if not isfinite(r):
         return [np.nan, np.nan]
     reach = 1.96 / np.sqrt(speakers - 3) if speakers > 3 else np.inf
     ends = np.tanh(np.arctanh(np.clip(r, -0.999999, 0.999999)) + np.array([-reach, reach]))
-    if len(finite := np.array(resampled)[np.isfinite(resampled)]):
+    if len(finite := resampled[np.isfinite(resampled)]):
         ends = np.append(ends, np.percentile(finite, [2.5, 97.5]))
     return [float(ends.min()), float(ends.max())]

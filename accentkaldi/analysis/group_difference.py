@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
 
+from accentkaldi.analysis.inference import Estimate, welch
 from accentkaldi.analysis.speaker_sets import Design
 
 BATCH = 1000  # permutations at a time
@@ -64,8 +64,8 @@ class Contrast:
         alike, added = self.variances()
         sizes = np.bincount(self.cell).reshape(-1, 2)
         spreads = (self.shares.reshape(-1, 2) ** 2 / sizes).sum(0)
-        freedom = spreads.sum() ** 2 / (spreads**2 / (sizes - 1).sum(0)).sum()  # Welch's
-        squared_t = stdtrit(freedom, 0.975) ** 2
+        means = map(Estimate, (0, 0), np.sqrt(spreads), (sizes - 1).sum(0))
+        squared_t = welch(*means)._replace(error=1).margin() ** 2
         below = np.sqrt(squared_t * (alike + added + more_variance))
         growth = added and added / max(self.estimate(), np.sqrt(alike))  # of variance, per bit
         shift = squared_t * growth / 2
@@ -115,11 +115,3 @@ class Contrast:
         pool = np.tile(np.eye(2), (len(sizes) // 2,) * 2)
         squares = member.T @ residuals**2 @ member
         return effects, (pool @ squares @ pool) / (pool @ freedom @ pool)
-
-
-def holm(p_values: np.ndarray) -> np.ndarray:
-    """Correct for the number of tests, whatever their dependence."""
-    order = np.argsort(p_values, kind="stable")
-    corrected = np.empty(len(p_values))
-    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1)

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from accentkaldi.analysis.group_difference import holm
+from accentkaldi.analysis.inference import Estimate, holm, welch
 
 PRIOR_WORDS = 4  # words' worth of belief in the usual spread, so that one word has an interval
 ERRORS = ("spread", "widening", "doubt")
@@ -50,7 +49,7 @@ def pool(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         widening * np.sqrt((own + PRIOR_WORDS * spread**2 * concentration) / freedom), doubt
     )
     table = pd.DataFrame({"mean": mean.sum(), "error": error, "freedom": freedom})
-    reach = stats.t.ppf(0.975, freedom) * error
+    reach = Estimate(table["mean"], error, freedom).margin()
     return table.assign(low=table["mean"] - reach, high=table["mean"] + reach)
 
 
@@ -64,10 +63,12 @@ def changes(sessions: pd.DataFrame) -> pd.DataFrame:
         )
         for ahead in range(1, MOST_STEPS + 1)
     ).sort_values(["speaker", "session_a", "session_b"])
-    change, (a, b) = pairs["mean_b"] - pairs["mean_a"], (pairs[f"error_{s}"] ** 2 for s in "ab")
-    freedom = ((a + b) ** 2 / (a**2 / pairs["freedom_a"] + b**2 / pairs["freedom_b"])).to_numpy()
-    reach = stats.t.ppf(0.975, freedom) * np.sqrt(a + b)
-    p = 2 * stats.t.sf(np.abs(change) / np.sqrt(a + b), freedom)
+    b, a = (
+        Estimate(*(pairs[f"{n}_{s}"].to_numpy() for n in ("mean", "error", "freedom")))
+        for s in "ba"
+    )
+    found = welch(b, a)
+    change, reach, p = found.value, found.margin(), found.p_value()
     return pairs[["speaker", "session_a", "session_b"]].assign(
         change=change, ci_low=change - reach, ci_high=change + reach, p_value=p, p_corrected=holm(p)
     )

@@ -1,8 +1,8 @@
 """A flat map of a distance matrix, onto which new points can be put without moving the old."""
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
+from sklearn.manifold import ClassicalMDS
 
 NEIGHBOURS = 10
 
@@ -15,9 +15,10 @@ def gram(distances: np.ndarray) -> np.ndarray:
 
 def project(distances: np.ndarray, dimensions: int = 2) -> np.ndarray:
     """Classical multidimensional scaling: (n, n) distances to (n, dimensions) positions."""
-    size = len(distances)
-    values, vectors = eigh(gram(distances), subset_by_index=(max(size - dimensions, 0), size - 1))
-    axes = (vectors * np.sqrt(np.where(values > 1e-9 * values.max(), values, 0)))[:, ::-1]
+    with np.errstate(invalid="ignore"):  # the root of a negative eigenvalue
+        scaling = ClassicalMDS(dimensions, metric="precomputed").fit(np.asarray(distances, float))
+    values = scaling.eigenvalues_
+    axes = np.where(values > 1e-9 * values.max(), scaling.embedding_, 0)
     # An eigenvector's sign is arbitrary: let each axis point to its long tail.
     axes *= np.where((axes**3).sum(0) < 0, -1, 1)
     return np.pad(axes, ((0, 0), (0, dimensions - axes.shape[1])))

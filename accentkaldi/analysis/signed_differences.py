@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import stats
 from scipy.sparse import csc_array
 
-ALPHA = 0.05
-FEWEST_SPEAKERS = 5  # of a group, who have the measure
+from accentkaldi.analysis.inference import ALPHA, SMALLEST_GROUP, Estimate, welch
 
 
 class Differences(NamedTuple):
@@ -36,17 +34,25 @@ def compare_groups(
     """(pairs, measures): the first group minus the second, by Welch's test within strata.
 
     `values` is (speakers, measures), with NaN for what a speaker lacks. `group` and `stratum`
-    number the speakers' groups and, say, their sexes, from zero. `least_variance` is for a rate,
-    which may be 0 in all of one group and 1 in all of the other.
+    number the speakers' groups and, say, their sexes, from zero.
+
+    A rate has a `least_variance`, which stands in only if nobody in either group varies. It must
+    pass Student's test too: a few speakers who all lack a variant have no variance, by luck.
     """
     speakers = np.arange(len(stratum))
     in_stratum = csc_array((np.ones(len(stratum)), (stratum, speakers)))
     cells = {g: _Cells.of(values[group == g], in_stratum[:, group == g]) for g in np.unique(pairs)}
     with np.errstate(divide="ignore", invalid="ignore"):
-        difference, error, freedom, spread = np.stack(
+        value, error, freedom, pooled_error, pooled_freedom, spread = np.stack(
             [_contrast(cells[a], cells[b], least_variance) for a, b in pairs], axis=1
         )
-        return _tested(difference, error, freedom, spread, max(np.isfinite(difference).sum(), 1))
+        tests = max(np.isfinite(value).sum(), 1)
+        welchs = _tested(Estimate(value, error, freedom), spread, tests)
+        students = _tested(Estimate(value, pooled_error, pooled_freedom), spread, tests)
+    is_rate = np.greater(least_variance, 0)
+    low = np.where(is_rate, np.fmin(welchs.low, students.low), welchs.low)
+    p = np.where(is_rate, np.fmax(welchs.p_corrected, students.p_corrected), welchs.p_corrected)
+    return Differences(value, low, 2 * value - low, p, welchs.size)
 
 
 class _Cells(NamedTuple):
@@ -66,24 +72,22 @@ class _Cells(NamedTuple):
 
 
 def _contrast(a: _Cells, b: _Cells, least_variance: np.ndarray | float) -> np.ndarray:
-    """The difference, its standard error, its degrees of freedom, and the speakers' spread."""
+    """The difference; Welch's error and degrees of freedom; Student's; and the speakers' spread."""
     weights = np.nan_to_num(a.counts * b.counts / (a.counts + b.counts))
     matched = np.minimum(*((own.counts * (weights > 0)).sum(0) for own in (a, b)))
     weights /= weights.sum(0)
-    pooled = np.maximum((a.squares + b.squares) / (a.freedom + b.freedom), least_variance)
-    # A few speakers who all lack a variant have no variance, which is luck and not precision.
-    part_a, part_b = (
-        np.maximum(own.squares / own.freedom, pooled) * np.nansum(weights**2 / own.counts, axis=0)
-        for own in (a, b)
+    shares = [np.nansum(weights**2 / own.counts, axis=0) for own in (a, b)]
+    means = (
+        Estimate(
+            (weights * own.means).sum(0), np.sqrt(own.squares / own.freedom * share), own.freedom
+        )
+        for own, share in zip((a, b), shares, strict=True)
     )
-    freedom = (part_a + part_b) ** 2 / (part_a**2 / a.freedom + part_b**2 / b.freedom)
-    found = [
-        (weights * (a.means - b.means)).sum(0),
-        np.sqrt(part_a + part_b),
-        freedom,
-        np.sqrt(pooled),
-    ]
-    return np.where((matched >= FEWEST_SPEAKERS) & np.isfinite(freedom), found, np.nan)
+    freedom = a.freedom + b.freedom
+    pooled = (a.squares + b.squares) / freedom
+    pooled = np.where(pooled > 1e-12, pooled, least_variance)
+    found = [*welch(*means), np.sqrt(pooled * sum(shares)), freedom, np.sqrt(pooled)]
+    return np.where((matched >= SMALLEST_GROUP) & (pooled > 0), found, np.nan)
 
 
 class Means(NamedTuple):
@@ -115,7 +119,7 @@ class Norms:
         values, counts, variances = reference
         with np.errstate(divide="ignore", invalid="ignore"):
             speakers = np.isfinite(values).sum(0)
-            speakers = np.where(speakers >= FEWEST_SPEAKERS, speakers, np.nan)
+            speakers = np.where(speakers >= SMALLEST_GROUP, speakers, np.nan)
             mean = np.nansum(values, 0) / speakers
             squares = np.nansum((values - mean) ** 2, 0)
             freedom = np.maximum(counts - 1, 0)
@@ -144,17 +148,9 @@ class Norms:
             error = self.widening * np.sqrt(variance * (1 + 1 / self.speakers))
             difference = np.where(error > 0, own.means - self.mean, np.nan)
             tests = np.maximum(np.isfinite(difference).sum(1, keepdims=True), 1)
-            return _tested(difference, error, self.speakers - 1, np.sqrt(variance), tests)
+            return _tested(Estimate(difference, error, self.speakers - 1), np.sqrt(variance), tests)
 
 
-def _tested(
-    difference: np.ndarray,
-    error: np.ndarray,
-    freedom: np.ndarray,
-    spread: np.ndarray,
-    tests: np.ndarray | int,
-) -> Differences:
-    """By Student's t, with Bonferroni's correction."""
-    reach = stats.t.isf(ALPHA / 2 / tests, freedom) * error
-    p = np.minimum(2 * tests * stats.t.sf(np.abs(difference / error), freedom), 1)
-    return Differences(difference, difference - reach, difference + reach, p, difference / spread)
+def _tested(found: Estimate, spread: np.ndarray, tests: np.ndarray | int) -> Differences:
+    value, margin = found.value, found.margin(tests)
+    return Differences(value, value - margin, value + margin, found.p_value(tests), value / spread)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.errors import first_few
 
-SMALLEST_GROUP = 6  # with fewer, there are too few permutations for a test
 MOST_GROUPS = 30
 MOST_SPEAKERS = 2000
 

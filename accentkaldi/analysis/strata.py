@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 
 BINS = (2, 5)  # the fewest and the most
 SPEAKERS_A_BIN = 8  # of a typical group

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 import kaldialign
 import numpy as np
 import pandas as pd
-from scipy import stats
+
+from accentkaldi.analysis.inference import SMALLEST_GROUP, Estimate
 
 NOTHING = ""  # opposite a word that was deleted or inserted
 KINDS = ["substitutions", "deletions", "insertions"]
-FEWEST_SPEAKERS = 5  # for an interval
 
 
 def align_words(spoken: Sequence[str], heard: Sequence[str]) -> tuple[list[str], int]:
@@ -42,7 +42,7 @@ def rates(counts: pd.DataFrame, by: pd.Series) -> pd.DataFrame:
     size, rate = grouped.size(), table["errors"] / table["words"]
     without_one = others["errors"] / others["words"]
     error = np.sqrt((size - 1) * without_one.groupby(by).var(ddof=0))
-    reach = (stats.t.ppf(0.975, size - 1) * error / rate).where(size >= FEWEST_SPEAKERS)
+    reach = (Estimate(rate, error, size - 1).margin() / rate).where(size >= SMALLEST_GROUP)
     table.insert(0, "speakers", size)
     return table.assign(wer=rate, ci_low=rate / np.exp(reach), ci_high=rate * np.exp(reach))
 

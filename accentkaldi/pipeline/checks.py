@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.corpus.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.lexicon import read_lexicon

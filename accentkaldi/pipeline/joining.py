@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import neighbours
-from accentkaldi.analysis.group_difference import holm
+from accentkaldi.analysis.inference import holm
 from accentkaldi.analysis.projection import NEIGHBOURS
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.files import atomic, read_arrays, read_table, write_arrays, write_table

@@ -12,8 +12,8 @@ import pandas as pd
 
 from accentkaldi.analysis import normalisation
 from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.analysis.signed_differences import (
-    FEWEST_SPEAKERS,
     Differences,
     Means,
     Norms,
@@ -91,7 +91,7 @@ class Sounds:
         if unspoken := sorted(set(classes.values()) - set(found.vowels["vowel"])):
             evaluation.notes.append(f"Nobody says a word of these classes: {first_few(unspoken)}.")
         reference = names.intersection(list(corpus.reference_speakers) or names)
-        if len(reference) < FEWEST_SPEAKERS:
+        if len(reference) < SMALLEST_GROUP:
             return unnormed
         measures = found.measures[found.measures["speaker"].isin(reference)]
         keys = measures[KEY].drop_duplicates(ignore_index=True)
@@ -128,7 +128,9 @@ class Sounds:
         names = pd.Index(measures["speaker"].unique(), name="speaker")
         found = self.norms.compare(_means(measures, names, self.measures))
         rows = _tabulate(found, names.to_frame(index=False), self.measures)
-        return own.merge(rows, how="left", on=["speaker", *KEY])
+        # One token of a vowel may be a slip of the formant tracker.
+        tested = own[~own["measure"].isin(SCALED) | (own["tokens"] > 1)][["speaker", *KEY]]
+        return own.merge(rows.merge(tested), how="left", on=["speaker", *KEY])
 
     def reference_means(self) -> pd.DataFrame:
         """The reference speakers' mean and standard deviation on each measure."""
@@ -159,7 +161,7 @@ class Sounds:
 def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series) -> pd.DataFrame:
     """A row for each pair of groups and each measure. Both series are indexed by speaker."""
     sizes = group.value_counts()
-    names = sorted(sizes[sizes >= FEWEST_SPEAKERS].nlargest(MOST_GROUPS).index)
+    names = sorted(sizes[sizes >= SMALLEST_GROUP].nlargest(MOST_GROUPS).index)
     if len(names) < 2 or measures.empty:
         return pd.DataFrame()
     keys, pairs = measures[KEY].drop_duplicates(), list(combinations(range(len(names)), 2))
@@ -168,7 +170,13 @@ def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series)
     least = _least_variance(keys) / np.maximum(usual_count, 1)
     codes = pd.Index(names).get_indexer(group), pd.factorize(stratum[group.index])[0]
     rows = pd.DataFrame(combinations(names, 2), columns=["group_a", "group_b"])
-    return _tabulate(compare_groups(values, *codes, pairs, least), rows, keys)
+    table = _tabulate(compare_groups(values, *codes, pairs, least), rows, keys)
+    totals = measures.groupby([measures["speaker"].map(group), *KEY]).agg(
+        mean=("value", "mean"), speakers=("tokens", "size"), tokens=("tokens", "sum")
+    )
+    for side in ("_a", "_b"):
+        table = table.join(totals.add_suffix(side), on=[f"group{side}", *KEY])
+    return table
 
 
 def _least_variance(keys: pd.DataFrame) -> np.ndarray:

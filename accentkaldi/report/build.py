@@ -14,7 +14,7 @@ from accentkaldi.report.naming import accent_trees, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.pairs import Pair, gather_pairs
-from accentkaldi.report.people import explored, landmarks, usual_distances
+from accentkaldi.report.people import explored, has_map, landmarks, usual_distances
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.privacy import shared_columns, skipped_by_name, speaker_table
 from accentkaldi.report.sound_summary import SoundSummary
@@ -25,7 +25,9 @@ def build_report(results: Results) -> None:
     phones, examples = Phones.of(results.alignments.units["phone"].unique()), Examples.of(results)
     pairs, methods = gather_pairs(results, examples), compare_methods(results)
     sounds = SoundSummary(results, examples)
-    geography = locate(speaker_table(results).loc[explored(results).index])
+    geography = (
+        locate(speaker_table(results).loc[explored(results).index]) if has_map(results) else None
+    )
     write_exports(results)
     _draw_figures(results, phones, pairs, sounds, methods)
     write_page(
@@ -59,12 +61,13 @@ def _draw_figures(
     errors.draw_errors(results)
     if results.base:
         return
-    speakers.draw_map(results)
-    speakers.draw_geography(results)
+    if has_map(results):
+        speakers.draw_map(results)
+        speakers.draw_geography(results)
+        speakers.draw_tree(results)
+        speakers.draw_heat_map(results)
     if len(landmarks(results)) < 2:
         return
-    speakers.draw_tree(results)
-    speakers.draw_heat_map(results)
     speakers.draw_strength(results)
     vowel_charts.draw_groups(sounds, pairs)
     accents.draw_accents(results, pairs, phones)
@@ -78,7 +81,7 @@ def _of_run(
     return {
         "groups": coverage.group_table(results, pairs),
         "verdict": findings.verdict(results, pairs),
-        "directions": findings.directions(pairs, phones),
+        "directions": findings.directions(pairs, phones, examples),
         "about_speakers": findings.about_speakers(results, pairs),
         "about_prediction": findings.about_prediction(results),
         "trust_in_groups": cautions.of_groups(results, pairs),
@@ -100,5 +103,5 @@ def _of_placing(results: Results, sounds: SoundSummary) -> dict[str, Any]:
         "earlier": standing.earlier_speakers(results),
         "placed": standing.new_speakers(results),
         "standing": partial(standing.standing, results, sounds=sounds),
-        "trust": cautions.of_placing(results),
+        "trust": [*standing.of_several(results), *cautions.of_placing(results)],
     }

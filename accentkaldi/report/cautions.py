@@ -1,14 +1,16 @@
 """How far to trust each kind of finding, from the checks that the run made on that very kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from accentkaldi.report.findings import LARGE_SHARE, clear_columns, is_clear, shares_explained
+from accentkaldi.errors import first_few
+from accentkaldi.report.findings import LARGE_SHARE, clear_columns, hint, is_clear, shares_explained
 from accentkaldi.report.naming import Statement, correlation, count, listed, number, percent
-from accentkaldi.report.pairs import KEY, Pair, beats_chance
-from accentkaldi.report.people import landmarks, subjects
+from accentkaldi.report.page_tables import cepstral_table
+from accentkaldi.report.pairs import TEXT, Pair
+from accentkaldi.report.people import has_map, landmarks, subjects
 from accentkaldi.store.results import Results
 from accentkaldi.tokens.flags import OTHER_TEXT
 
@@ -25,7 +27,7 @@ def of_groups(results: Results, pairs: list[Pair]) -> list[Statement]:
         *_test(results, pairs),
         *_recordings(results, pairs),
         *_second_method(results, pairs),
-        *_predicted_groups(results, any(pair.confound for pair in pairs)),
+        *_predicted_groups(results, pairs),
         *of_variants(results),
         *_other_columns(results),
     ]
@@ -33,7 +35,7 @@ def of_groups(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 def of_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
     """Where groups are compared, `of_groups` has said some of it."""
-    if len(results.speakers) < 2:
+    if not has_map(results):
         return []
     rest = [*_other_columns(results), *_predicted_groups(results)]
     return [*_size(results), *_transcripts(results), *_nuisances(results), *([] if pairs else rest)]
@@ -41,8 +43,9 @@ def of_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 def of_placing(results: Results) -> list[Statement]:
     evidence = "It does not cover another day, room or microphone."
+    interval = [Statement("The interval of a strength allows for the choice of words.", evidence)]
     return [
-        Statement("The interval of a strength allows for the choice of words.", evidence),
+        *(interval if subjects(results)["strength"].notna().any() else []),
         *_size(results),
         *_other_text(results),
         *_listeners(results),
@@ -85,38 +88,46 @@ def _test(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
 
 
 def _recordings(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
-    example = "their text" if "age" in results.settings.match_columns else "age or text"
-    rest = f"Anything else that goes with the groups, such as {example}, counts as accent."
+    example = "" if "age" in results.settings.match_columns else ", such as age,"
+    rest = f"Anything else that goes with the groups{example} counts as accent."
     if "confound" not in results.accent_distances:
         yield Statement("The groups' recordings were not checked for noise or echo.", rest)
         return
-    quality = ", sound quality" if results.settings.uses_model else ""
-    evidence = f"Noise, reverberation, clipping{quality} and voice size were checked. {rest}"
+    checked = ["Noise", "reverberation", "clipping", "voice size"]
+    checked += ["sound quality"] if results.settings.uses_model else []
+    checked += [TEXT] if results.map["parts"]["kind"] != "word" else []
+    evidence = f"{listed(checked)} were checked. {rest}"
     if confounded := sum(bool(pair.confound) for pair in pairs):
         which = "the distance" if len(pairs) == 1 else f"{confounded} of the {len(pairs)} distances"
-        claim = f"Recording or voice could explain {which}."
-        yield Statement(claim, evidence)
+        yield Statement(f"{_causes(pairs).capitalize()} could explain {which}.", evidence)
     elif any(pair.apart for pair in pairs):
         yield Statement("Nothing measured in the recordings explains these differences.", evidence)
 
 
+def _causes(pairs: Iterable[Pair]) -> str:
+    return listed(sorted({c for pair in pairs if pair.confound for c in pair.confound.split(", ")}))
+
+
 def _second_method(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
-    cepstral = results.table("accents/cepstral_distances")
-    apart = [tuple(pair.distance[side] for side in KEY) for pair in pairs if pair.apart]
-    if cepstral.empty or not apart or not results.settings.uses_model:
+    apart = [theirs for ours, theirs in cepstral_table(results, pairs) if ours.apart]
+    if not apart:
         return
-    rows = cepstral.set_index(KEY).loc[apart].fillna({"confound": ""}).to_dict("records")
-    agreed = sum(beats_chance(row) and not row["confound"] for row in rows)
+    agreed = sum(pair.apart for pair in apart)
     extent = "agrees" if agreed == len(apart) else "agrees in part" if agreed else "does not agree"
     claim = f"A second method {extent}."
     evidence = (
         f"The same test on cepstra, with no speech model, finds {agreed} of the "
         f"{count(len(apart), 'difference')}."
     )
+    if withheld := [pair for pair in apart if pair.beats_chance and pair.confound]:
+        evidence += (
+            f" It finds {len(withheld)} more, but withholds {'them' if withheld[1:] else 'it'} as "
+            f"confounded with {_causes(withheld)}."
+        )
     yield Statement(claim, evidence, "cepstral")
 
 
-def _predicted_groups(results: Results, confounded: bool = False) -> Iterator[Statement]:
+def _predicted_groups(results: Results, pairs: Sequence[Pair] = ()) -> Iterator[Statement]:
     if not (accuracy := results.evaluation.get("group_balanced_accuracy")):
         return
     right, chance = accuracy["value"], accuracy["baseline"]["value"]
@@ -127,8 +138,18 @@ def _predicted_groups(results: Results, confounded: bool = False) -> Iterator[St
         evidence += " That is too near to rely on a guess."
     elif gap > MISCALIBRATED:
         evidence += f" The probability beside a guess is rough: about {100 * gap:.0f} points off."
-    if confounded:
-        evidence += " A guess may rest on the recording or the voice, and not on the accent."
+    alike = [p.name for p in pairs if not (p.apart or p.confound or hint(results, p, len(pairs)))]
+    if alike and len(alike) == len(pairs):
+        claim = "An unseen speaker's group cannot be guessed reliably."
+        evidence = (
+            "Between no two of the groups compared are the guesses clearly better than chance."
+        )
+    elif alike:
+        evidence += (
+            f" The guesses are not clearly better than chance between {first_few(alike, 3)}."
+        )
+    if any(pair.confound for pair in pairs):
+        evidence += f" A guess may rest on {_causes(pairs)}, and not on the accent."
     yield Statement(claim, evidence, "" if results.base else "recognition")
 
 
@@ -153,8 +174,8 @@ def _other_columns(results: Results) -> Iterator[Statement]:
 
 def _size(results: Results) -> Iterator[Statement]:
     if (size := len(landmarks(results))) < FEW_SPEAKERS:
-        claim = f"The map rests on {count(size, 'speaker')}, so treat the results as a sketch."
-        yield Statement(claim, "A run with one more recording could give other clusters.")
+        claim = f"The results rest on {count(size, 'speaker')}, so treat them as a sketch."
+        yield Statement(claim, "One more recording could change them.")
 
 
 def _other_text(results: Results) -> Iterator[Statement]:

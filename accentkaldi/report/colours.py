@@ -57,6 +57,7 @@ def main_categories(results: Results, first: int | None = None) -> Categories:
 
 def plane_colours(positions: np.ndarray) -> list[str]:
     """A colour for each (x, y). A few outliers must not wash out everyone else."""
+    positions = np.nan_to_num(positions)
     low, high = np.percentile(positions, [3, 97], axis=0)
     x, y = np.clip((positions - low) / np.maximum(high - low, 1e-12), 0, 1).T
     shares = np.c_[(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y]

@@ -14,6 +14,7 @@ from accentkaldi.store.results import Results
 from accentkaldi.tokens.flags import MEANINGS
 
 MOST_GROUPS = 30  # in the table; the smaller ones share a row
+MOST_NAMED, MOST_LISTED = 8, 5000  # flagged speakers, in a sentence and in the list under it
 
 
 def title(results: Results, pairs: list[Pair]) -> str:
@@ -74,8 +75,15 @@ def _flags(results: Results) -> Iterator[Statement]:
     speakers = subjects(results)
     raised = speakers.get("flags", pd.Series()).dropna().astype(str).str.split("; ").explode()
     for flag, own in raised.groupby(raised):
-        who = f": {first_few(own.index)}" if len(speakers) > 1 else ""
-        yield Statement(f"Flagged “{flag}”{who}.", MEANINGS[str(flag)])
+        names, meaning = list(own.index), MEANINGS[str(flag)]
+        if len(names) <= MOST_NAMED:
+            who = f": {', '.join(names)}" if len(speakers) > 1 else ""
+            yield Statement(f"Flagged “{flag}”{who}.", meaning)
+            continue
+        if len(names) > MOST_LISTED:
+            meaning += f" The first {MOST_LISTED:,} are listed here, and all in speakers.csv."
+        claim = f"Flagged “{flag}”: {count(len(names), 'speaker')}."
+        yield Statement(claim, meaning, speakers=names[:MOST_LISTED])
 
 
 def _text(results: Results) -> Iterator[Statement]:
@@ -85,9 +93,10 @@ def _text(results: Results) -> Iterator[Statement]:
         claim = f"The pronunciation of {count(len(generated), 'word')} was generated."
         guesses = first_few(f"{word} ({phones})" for word, phones in generated.to_numpy())
         yield Statement(claim, f"The lexicon lacks them, so espeak-ng guessed: {guesses}.")
-    if len(lost):
-        claim = f"{count(len(lost), 'word')} could not be measured."
-        evidence = f"There is no pronunciation for {first_few(lost['word'])}."
-        if lost["word"].str.startswith("[").any():
-            evidence += " Brackets mark what was no word, or what a recogniser was unsure of."
-        yield Statement(claim, evidence)
+    is_mark = lost["word"].astype(str).str.match(r"[\[<]")
+    if len(words := lost["word"][~is_mark]):
+        claim = f"{count(len(words), 'word')} could not be measured."
+        yield Statement(claim, f"There is no pronunciation for {first_few(words)}.")
+    if len(marks := lost["word"][is_mark]):
+        evidence = "Brackets mark what was no word, or a word that the recogniser doubted"
+        yield Statement("What is in brackets was left out.", f"{evidence}: {first_few(marks)}.")

@@ -1,7 +1,7 @@
 """Example words, taken from the tokens that carry the difference which they illustrate."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from accentkaldi.files import read_rows
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import change_name, usual_changes
 from accentkaldi.report.people import explored
+from accentkaldi.report.scope import Scope, narrow_sounds, variant_label
 from accentkaldi.store import paths
+from accentkaldi.store.inputs import read_lexicon
 from accentkaldi.store.results import Results
 
 MEASURED: dict[str, type] = {
     **dict.fromkeys(("vowel", "heard"), str),
-    **dict.fromkeys(("distance", "f1", "f2", "heard_probability"), float),
+    **dict.fromkeys(("distance", "f1", "f2", "heard_probability", "stress"), float),
 }
 SITE, SOUND = ["word", "phone"], ["kind", "sound"]
 # For each kind of sound, the measures of a token in which a difference shows
@@ -40,6 +42,7 @@ class Spoken(NamedTuple):
 @dataclass(frozen=True)
 class Examples:
     tokens: pd.DataFrame  # the `start` and `end` are those of the token's word
+    narrow: dict[Sound, Scope] = field(default_factory=dict)  # the sounds of a few words
 
     @classmethod
     def of(cls, results: Results) -> "Examples":
@@ -51,7 +54,15 @@ class Examples:
         ours, theirs = (t.assign(nth=t.groupby("speaker").cumcount()) for t in (table, measured))
         tokens = ours.merge(theirs, on=["speaker", "nth"]).fillna({"heard": ""})
         was_heard = tokens["heard_probability"].notna()
-        return cls(tokens.assign(changed=was_heard & (tokens["heard"] != tokens["phone"])))
+        tokens = tokens.assign(changed=was_heard & (tokens["heard"] != tokens["phone"]))
+        return cls(tokens, narrow_sounds(tokens, read_lexicon(results.directory) or {}))
+
+    def label(self, sound: Sound) -> str:
+        """For a row of a table or a figure."""
+        (kind, name), scope = sound, self.narrow.get(sound)
+        if kind == "variant":
+            return variant_label(name, scope)
+        return f"{name} in {scope}" if scope else name
 
     @cached_property
     def of_speakers(self) -> dict[str, dict[Sound, Spoken]]:

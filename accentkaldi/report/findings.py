@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from accentkaldi.analysis.speaker_sets import SMALLEST_GROUP
+import pandas as pd
+from scipy.stats import fisher_exact
+
+from accentkaldi.analysis.inference import ALPHA, SMALLEST_GROUP
 from accentkaldi.errors import first_few
 from accentkaldi.report.differences import sentences
-from accentkaldi.report.naming import Statement, correlation, count, listed, percent
-from accentkaldi.report.pairs import SIGNIFICANT, Pair
+from accentkaldi.report.examples import Examples
+from accentkaldi.report.naming import Statement, correlation, count, listed, p_value, percent
+from accentkaldi.report.pairs import TEXT, Pair
+from accentkaldi.report.people import has_map, landmarks
 from accentkaldi.report.phones import Phones
 from accentkaldi.store.results import Results
 
@@ -31,19 +36,39 @@ def verdict(results: Results, pairs: list[Pair]) -> list[Statement]:
         causes = confounded[0].confound if len(confounded) == 1 else causes
         claim = f"{_some(confounded, pairs)} cannot be called different accents."
         evidence = f"Something else differs enough to explain much of the distance: {causes}."
+        if any(TEXT in pair.confound for pair in confounded):
+            evidence += " Different words sound different, even in one accent."
         found.append(Statement(claim, evidence))
-    if unclear:
-        claim = f"{_some(unclear, pairs)} cannot be told apart."
+    hints = {pair.name: hint(results, pair, len(pairs)) for pair in unclear}
+    if hinted := [pair for pair in unclear if hints[pair.name]]:
+        claim = f"{_some(hinted, pairs)} may differ, but the evidence is mixed."
+        reasons = first_few((f"between {pair.name}, {hints[pair.name]}" for pair in hinted), 3)
+        found.append(Statement(claim, f"The interval or the test falls short, yet {reasons}."))
+    if alike := [pair for pair in unclear if not hints[pair.name]]:
+        claim = f"{_some(alike, pairs)} cannot be told apart."
         evidence = "That does not show them to be alike: a difference may need more speakers."
         found.append(Statement(claim, evidence))
     return found
 
 
-def directions(pairs: list[Pair], phones: Phones) -> list[Statement]:
+def hint(results: Results, pair: Pair, pairs: int) -> str:
+    """What speaks for a difference that is not established, if anything does."""
+    if (p := pair.distance["p_corrected"]) < ALPHA:
+        return f"shuffling seldom gives so large a distance (p {'= ' * (p >= 0.001)}{p_value(p)})"
+    entry, both = results.evaluation.get("group_balanced_accuracy", {}), [pair.group, pair.base]
+    counts = pd.DataFrame(entry.get("confusion"), entry.get("groups"), entry.get("groups"))
+    counts = counts.reindex(index=both, columns=both, fill_value=0)
+    if pairs * fisher_exact(counts, alternative="greater").pvalue < ALPHA:
+        return "unseen speakers are guessed better than by chance"
+    return ""
+
+
+def directions(pairs: list[Pair], phones: Phones, examples: Examples) -> list[Statement]:
     """How the first few of the pairs that differ do so."""
 
     def describe(pair: Pair) -> Statement:
-        points = [*sentences(pair.differences, pair.words, TOLD).values(), *_phones(pair, phones)]
+        told = sentences(pair.differences, pair.words, examples.narrow, TOLD)
+        points = [*told.values(), *_phones(pair, phones)]
         claim = f"How {pair.group} differs from {pair.base}"
         return Statement(claim, section="pairs", points=points, pair=pair.stem)
 
@@ -51,8 +76,8 @@ def directions(pairs: list[Pair], phones: Phones) -> list[Statement]:
 
 
 def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
-    if len(results.speakers) < 3:
-        claim = f"{count(len(results.speakers), 'speaker')}: too few for a map or clusters."
+    if not has_map(results):
+        claim = f"{count(len(landmarks(results)), 'speaker')}: too few for a map or clusters."
         evidence = "Vowels, speech rate and rhythm are measured all the same."
         return [Statement(claim, evidence, "speaker")]
     found = [*_best_column(results, pairs), *_clusters(results), *_strength(results)]
@@ -76,7 +101,7 @@ def about_prediction(results: Results) -> list[Statement]:
 
 def clear_columns(results: Results) -> list[dict[str, Any]]:
     """The self-check's columns that explain more than chance does, the most telling first."""
-    clear = (c for c in results.map["self_check"] if corrected_p(results, c) <= SIGNIFICANT)
+    clear = (c for c in results.map["self_check"] if corrected_p(results, c) <= ALPHA)
     return sorted(clear, key=lambda check: check["chance"] - check["explained"])
 
 
@@ -144,7 +169,7 @@ def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
             f"(chance: {percent(best['same_neighbour_chance'])})."
         )
     if best["column"] == results.settings.group_column and any(p.confound for p in pairs):
-        evidence += " Some of its groups differ in their recordings, so this may not be accent."
+        evidence += " Some of its groups differ in other ways too, so this may not be accent."
     if rest:
         evidence += f" Other columns that beat chance: {shares_explained(rest)}."
     claim = f"Of the speaker table's columns, “{best['column']}” best tells who sounds alike."
@@ -157,8 +182,8 @@ def _clusters(results: Results) -> Iterator[Statement]:
     clusters = results.map["clusters"]
     if len(clusters) < 2:
         if not results.settings.clusters:
-            evidence = "No way of dividing them is clearly better than chance would give."
-            yield Statement("The speakers form one cluster.", evidence, "clusters")
+            evidence = "They differ, but no gap among them is wider than one population would have."
+            yield Statement("The speakers form a continuum.", evidence, "clusters")
         return
     sizes = results.speakers["cluster"].value_counts().sort_index()
     claim = f"The speakers fall into {len(clusters)} clusters that sound alike."
@@ -172,7 +197,7 @@ def _clusters(results: Results) -> Iterator[Statement]:
             f" Of these, {many} {'stays' if stable < 2 else 'stay'} much the same when the "
             f"{results.map['parts']['kind']}s are drawn again at random."
         )
-    evidence += " Neighbouring clusters may still shade into each other, with no gap between them."
+    evidence += " Neighbouring clusters may still shade into each other."
     yield Statement(claim, evidence, "clusters")
 
 

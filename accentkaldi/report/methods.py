@@ -9,10 +9,9 @@ from accentkaldi.analysis.evaluation import correlation
 from accentkaldi.analysis.projection import project
 from accentkaldi.analysis.self_check import same_neighbour
 from accentkaldi.report.naming import METHODS
-from accentkaldi.report.people import explored, group_column
+from accentkaldi.report.people import explored, group_column, has_map
 from accentkaldi.store.results import Results
 
-LEAST_SPEAKERS = 4
 MOST_SPEAKERS = 1000  # of a larger run, a random sample is compared
 
 
@@ -27,7 +26,7 @@ class Method:
 def compare_methods(results: Results) -> list[Method]:
     """Only methods that saw no transcript, so that none is scored on what it learnt from."""
     names = explored(results).index
-    if len(names) < LEAST_SPEAKERS or results.base:
+    if not has_map(results) or results.base:
         return []
     drawn = np.random.default_rng(results.settings.seed).permutation(len(names))[:MOST_SPEAKERS]
     names = names[np.sort(drawn)]

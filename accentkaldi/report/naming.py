@@ -18,6 +18,7 @@ METHODS = {
     "structure_d1": "Structures (D1)",
     "structure_d2": "Single sounds (D2)",
 }
+NO_STRENGTH = "A strength needs more speech, or more speakers to measure it against."
 PREDICTORS = {"best": "Word-by-word regression", "svr": "Support vector regression (SVR)"}
 
 
@@ -28,6 +29,7 @@ class Statement(NamedTuple):
     remedy: str = ""  # an option that would help
     points: Sequence[str] = ()
     pair: str = ""  # the stem of the pair of groups to show in that section
+    speakers: Sequence[str] = ()  # too many to name in the claim, so they are listed under it
 
 
 def number(value: float | None, decimals: int | None = None) -> str:

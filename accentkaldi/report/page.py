@@ -9,10 +9,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from accentkaldi import __version__
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.files import write_text
 from accentkaldi.report import naming
-from accentkaldi.report.differences import variant_label
-from accentkaldi.report.people import explored
+from accentkaldi.report.people import explored, has_map
 from accentkaldi.report.privacy import redacted
 from accentkaldi.store.results import Results
 
@@ -25,7 +25,7 @@ SCRIPTS = (
 )
 FILTERS = (
     *(naming.number, naming.interval, naming.percent, naming.probability, naming.count),
-    *(naming.duration, naming.p_value, variant_label),
+    *(naming.duration, naming.p_value),
 )
 MEDIA_TYPES = {".svg": "image/svg+xml", ".pdf": "application/pdf"}
 
@@ -54,6 +54,8 @@ def write_page(results: Results, **content: Any) -> None:
         results=results,
         embedded=embedded,
         explored=explored(results).index,
+        has_map=has_map(results),
+        SMALLEST_GROUP=SMALLEST_GROUP,
         METHODS=naming.METHODS,
         version=__version__,
         styles=_joined(STYLES, "css"),

@@ -11,12 +11,13 @@ from accentkaldi.analysis.self_check import as_numbers
 from accentkaldi.report import style
 from accentkaldi.report.colours import Categories, main_categories, plane_colours
 from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import probability
+from accentkaldi.report.naming import NO_STRENGTH, probability
 from accentkaldi.report.packing import pack, short
 from accentkaldi.report.people import (
     NO_GROUP,
     explored,
     group_column,
+    has_map,
     landmarks,
     subjects,
     usual_distances,
@@ -56,13 +57,15 @@ def page_data(
         "groupColumn": None if groups is None else names.index(groups.name),
         "isPlacing": bool(results.base),
         "hasReference": bool(results.map["reference"]),
+        "hasClusters": len(results.map["clusters"]) > 1,
+        "noStrength": NO_STRENGTH,
         "hasGroups": "predicted_group" in results.speakers,
         "strengths": _strengths(results),
         "parts": _parts(results, phones),
         "distances": _distances(results),
         "sounds": sounds.for_page(playback),
         "playback": playback.for_page(),
-        "tree": None if results.base else _tree(results),
+        "tree": _tree(results) if has_map(results) and not results.base else None,
         "geography": _geography(geography) if geography and geography.located else None,
         "style": {
             "colours": style.COLOURS,
@@ -135,7 +138,9 @@ def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
         return categories(column) if (values := as_numbers(column)) is None else numbers(values)
 
     columns = [own(column) for _, column in table.items()]
-    columns += [categories(results.speakers["cluster"]), numbers(speakers["strength"])]
+    columns += [categories(results.speakers["cluster"])]
+    if speakers["strength"].notna().any():
+        columns.append(numbers(speakers["strength"]))
     if "predicted_group" in speakers and not results.base:
         columns.append(categories(speakers["predicted_group"], "like no group"))
     return [*columns, {"name": "place on the map"}]

@@ -5,20 +5,21 @@ from typing import Any
 
 import pandas as pd
 
+from accentkaldi.analysis.inference import ALPHA
 from accentkaldi.report.differences import Row, clear_differences
 from accentkaldi.report.examples import Examples, Sound
 from accentkaldi.report.naming import accent_pairs
 from accentkaldi.report.people import group_column
 from accentkaldi.store.results import Results
 
-SIGNIFICANT = 0.05
 MOST_DESCRIBED = 100
 KEY = ["group_a", "group_b"]
+TEXT = "the text"  # as a confound
 
 
 @dataclass(frozen=True)
 class Pair:
-    """A `group` against a `base`: the one with the reference speakers, or else the larger."""
+    """A `group` against a `base`: group_a and group_b, so that signs are as in the files."""
 
     group: str
     base: str
@@ -26,6 +27,7 @@ class Pair:
     phones: pd.DataFrame | None = None  # most telling first; None for the last of many pairs
     differences: list[Row] = field(default_factory=list)
     words: dict[Sound, str] = field(default_factory=dict)
+    vowels: dict[str, Any] = field(default_factory=dict)  # for `vowelChart` in static/sounds.js
 
     @property
     def name(self) -> str:
@@ -39,21 +41,21 @@ class Pair:
     def confound(self) -> str:
         """What else differs between the groups enough to explain their distance, if anything."""
         named = self.distance.get("confound")
-        return named if isinstance(named, str) else ""
+        return named.replace("text", TEXT) if isinstance(named, str) else ""
+
+    @property
+    def beats_chance(self) -> bool:
+        return bool(self.distance["p_corrected"] < ALPHA and self.distance["ci_low"] > 0)
 
     @property
     def apart(self) -> bool:
         """Whether the two may be called different accents."""
-        return beats_chance(self.distance) and not self.confound
+        return self.beats_chance and not self.confound
 
     @property
     def ratio(self) -> float:
         """The distance between the groups, as a multiple of that within them."""
         return self.distance["inter"] / (self.distance["intra"] or float("nan"))
-
-
-def beats_chance(distance: dict[str, Any]) -> bool:
-    return bool(distance["p_corrected"] < SIGNIFICANT and distance["ci_low"] > 0)
 
 
 def gather_pairs(results: Results, examples: Examples) -> list[Pair]:
@@ -64,22 +66,35 @@ def gather_pairs(results: Results, examples: Examples) -> list[Pair]:
     compared = groups[groups.isin([row[side] for row in rows for side in KEY])]
     named = compared.index.isin(results.map["reference"])
     standing = pd.Series(named, compared.index).groupby(compared).agg(["sum", "size"])
-    order = list(standing.sort_values(["sum", "size"], ascending=False, kind="stable").index)
-    rows.sort(key=lambda row: order[0] not in (row["group_a"], row["group_b"]))
+    main = standing.sort_values(["sum", "size"], ascending=False, kind="stable").index[0]
+    rows.sort(key=lambda row: main not in (row["group_a"], row["group_b"]))
 
     phones, signed = (_by_pair(results.table(n)) for n in ("accents/phones", "group_differences"))
-    words, rates = examples.contrast(compared), _variant_rates(results, compared)
+    words, means = examples.contrast(compared), _means(results, compared)
     pairs: list[Pair] = []
     for row in rows:
         key = row["group_a"], row["group_b"]
-        base, group = sorted(key, key=order.index)
         if len(pairs) >= MOST_DESCRIBED:
-            pairs.append(Pair(group, base, row))
+            pairs.append(Pair(*key, row))
             continue
-        found = clear_differences(signed.get(key, pd.DataFrame()), 1 if group == key[0] else -1)
+        tested = signed.get(key, pd.DataFrame(columns=["measure", "sound", "direction", "size"]))
+        found = sorted(clear_differences(tested), key=lambda own: own["sound"] in examples.narrow)
         for own in found:
-            own["rates"] = [rates.get((side, own["sound"][1])) for side in (group, base)]
-        pairs.append(Pair(group, base, row, phones[key].fillna({"note": ""}), found, words(*key)))
+            own["rates"] = [
+                own.get(f"mean_{side}", means.get((name, "variant", own["sound"][1])))
+                for side, name in zip("ab", key, strict=True)
+            ]
+        formants = tested[tested["measure"].isin(["f1", "f2"])].groupby("sound")["direction"]
+        vowels = {
+            vowel: {"isShift": bool(moved)}
+            | {
+                place: [round(means.get((name, formant, vowel), 0)) for formant in ("f2", "f1")]
+                for place, name in zip(("at", "usual"), key, strict=True)
+            }
+            for vowel, moved in formants.count().items()
+        }
+        ranked = phones[key].fillna({"note": ""})
+        pairs.append(Pair(*key, row, ranked, found, words(*key), vowels))
     return pairs
 
 
@@ -87,7 +102,10 @@ def _by_pair(table: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
     return dict(list(table.groupby(KEY))) if len(table) else {}
 
 
-def _variant_rates(results: Results, groups: pd.Series) -> dict[tuple[str, str], float]:
-    if (table := results.variants).empty:
+def _means(results: Results, groups: pd.Series) -> dict[tuple[str, str, str], float]:
+    """By group, measure and sound."""
+    if (table := results.speaker_differences).empty:
         return {}
-    return table.groupby([table["speaker"].map(groups), "variant"])["rate"].mean().to_dict()
+    return (
+        table.groupby([table["speaker"].map(groups), "measure", "sound"])["value"].mean().to_dict()
+    )

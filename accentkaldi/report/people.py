@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.store.results import Results
 
 NO_GROUP = "no group"
@@ -22,6 +23,11 @@ class UsualDistances(NamedTuple):
 def landmarks(results: Results) -> pd.DataFrame:
     """The speakers who shaped the map, and are the leaves of its tree. They come first."""
     return results.speakers[~results.speakers["placed"]]
+
+
+def has_map(results: Results) -> bool:
+    """A handful of speakers get no map, tree or heat map, whose shape would be chance."""
+    return len(landmarks(results)) >= SMALLEST_GROUP
 
 
 def explored(results: Results) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.report.differences import OF_SPEECH, clear_differences, sentences, variant_label
+from accentkaldi.report.differences import OF_SPEECH, clear_differences, sentences
 from accentkaldi.report.examples import Examples, Sound
 from accentkaldi.report.naming import file_stem
 from accentkaldi.report.people import NO_GROUP, explored, group_column, group_sizes, subjects
@@ -60,6 +60,8 @@ class SoundSummary:
         rates[None] = [means.get(("variant", name), np.nan) for name in rates.index]
         highest = rates.max(axis="columns")
         interest = highest - DISCOUNT * rates.min(axis="columns")
+        narrow = [("variant", name) in self.examples.narrow for name in interest.index]
+        interest -= np.array(narrow)  # so that the general ones come first
         return list(interest[highest >= LEAST_RATE].nlargest(MOST_VARIANTS).index)
 
     @cached_property
@@ -99,7 +101,10 @@ class SoundSummary:
         def words(name: str) -> dict[Sound, str]:
             return {s: own.word for s, own in self.examples.of_speakers.get(name, {}).items()}
 
-        return {name: sentences(rows, words(name), TOLD) for name, rows in by_speaker.items()}
+        return {
+            name: sentences(rows, words(name), self.examples.narrow, TOLD)
+            for name, rows in by_speaker.items()
+        }
 
     def for_page(self, playback: Playback) -> dict[str, Any] | None:
         """The numbers of each speaker on the page's map, and the reference speakers' means."""
@@ -119,10 +124,11 @@ class SoundSummary:
         return {
             "vowels": [
                 {"name": name, "ipa": ipa, "f1": row("f1", name), "f2": row("f2", name)}
+                | {"tokens": whole(tokens.get(("f1", name), ()))}
                 for name, ipa in self.symbols.items()
             ],
             "variants": [
-                {"name": variant_label(name), **row("variant", name, 100)}
+                {"name": self.examples.label(("variant", name)), **row("variant", name, 100)}
                 | {"tokens": whole(tokens.get(("variant", name), ()))}
                 | {"clips": [playback.example(own, ("variant", name)) for own in names]}
                 for name in self.variants

@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.errors import first_few
-from accentkaldi.report.naming import Statement, count, interval, number, percent, probability
+from accentkaldi.report.naming import (
+    NO_STRENGTH,
+    Statement,
+    count,
+    interval,
+    number,
+    percent,
+    probability,
+)
 from accentkaldi.report.people import NO_GROUP, group_column, group_sizes, landmarks, subjects
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
@@ -26,19 +34,32 @@ def earlier_speakers(results: Results) -> str:
 
 def new_speakers(results: Results) -> list[dict[str, Any]]:
     """Each one's row, with their `nearest` speakers and their rank in strength among the old."""
-    speakers, old = subjects(results).head(MOST_LISTED), landmarks(results)["strength"]
+    speakers, old = subjects(results).head(MOST_LISTED), landmarks(results)["strength"].dropna()
     near = results.neighbours[results.neighbours["speaker"].isin(speakers.index)]
     texts = dict.fromkeys(("words", "phones", "flags", "predicted_group"), "")
     rows = speakers.astype(object).fillna(texts).reset_index().to_dict("records")
     for row in rows:
         row["nearest"] = near[near["speaker"] == row["speaker"]].to_dict("records")
         row["stronger_than"] = (old < row["strength"]).mean()
+        row["says_little"] = LITTLE_SPEECH in row.get("flags", "")
     return rows
 
 
 def standing(results: Results, row: dict[str, Any], sounds: SoundSummary) -> list[Statement]:
     """Of one of the `new_speakers`."""
     return [*_group(results, row), *_strength(results, row), *_sounds(row["speaker"], sounds)]
+
+
+def of_several(results: Results) -> Iterator[Statement]:
+    """What `standing` says around one newcomer's figures, for the table of several."""
+    if len(new := subjects(results)) < 2:
+        return
+    if new["strength"].notna().any():
+        yield Statement("Strength is a distance.", _scale(results))
+    if new["strength"].isna().any():
+        yield Statement("Some strengths are empty.", NO_STRENGTH)
+    if "predicted_group" in new:
+        yield Statement("The likeliest group may not be the true one.", _choice(results))
 
 
 def _groups(results: Results, names: pd.Index) -> str:
@@ -51,42 +72,43 @@ def _groups(results: Results, names: pd.Index) -> str:
 def _group(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
     if "predicted_group" not in row:
         return
-    known = first_few(results.table("map/group_probabilities").columns[1:])
     if group := row["predicted_group"]:
-        evidence = (
-            f"Its probability is {probability(row['group_probability'])}, if the speaker is from "
-            f"one of these groups at all: {known}."
-        )
+        evidence = f"Its probability is {probability(row['group_probability'])}. {_choice(results)}"
         yield Statement(f"The likeliest group is {group}.", evidence)
     elif LITTLE_SPEECH in row.get("flags", ""):
         yield Statement("There is too little speech to name a group.")
     else:
-        evidence = f"The speaker is not as near to any as its own members are. The groups: {known}."
-        yield Statement("None of the groups fits.", evidence)
+        yield Statement("None of the groups clearly fits.", _choice(results))
+
+
+def _choice(results: Results) -> str:
+    known = results.table("map/group_probabilities").columns[1:]
+    return f"The choice was among {first_few(known)}. Another accent may pass for one of these."
 
 
 def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
     if pd.isna(row["strength"]):
+        yield Statement("There is no figure for strength.", NO_STRENGTH)
         return
-    old, bounds = (
-        landmarks(results),
-        [row.get(f"strength_{end}", np.nan) for end in ("low", "high")],
-    )
+    bounds = interval([row.get(f"strength_{end}", np.nan) for end in ("low", "high")])
+    claim = f"Strength is {number(row['strength'], 2)}" + f" (95% interval {bounds})" * bool(bounds)
+    evidence = _scale(results)
+    if LITTLE_SPEECH in row.get("flags", ""):
+        evidence += " With so little speech, neither this nor the nearest speakers can be trusted."
+    elif pd.notna(row["stronger_than"]):
+        evidence += f" This one is above {percent(row['stronger_than'])} of the earlier speakers."
+    yield Statement(f"{claim}.", evidence)
+
+
+def _scale(results: Results) -> str:
+    old = landmarks(results)
     names = old.index.intersection(results.map["reference"] or old.index)
-    claim = f"Strength is {number(row['strength'], 2)}"
-    claim += f" (95% interval {interval(bounds)})." if interval(bounds) else "."
     whom = "the typical earlier speakers"
     if results.map["reference"]:
         whom = count(len(names), "reference speaker") + _groups(results, names)
-    evidence = (
-        f"It says how far the speech lies from that of {whom}. Their own strengths average 1, and "
-        f"nine in ten are from {interval(list(old.loc[names, 'strength'].quantile(USUAL_RANGE)))}. "
-    )
-    if LITTLE_SPEECH in row.get("flags", ""):
-        evidence += "With so little speech, neither this nor the nearest speakers can be trusted."
-    else:
-        evidence += f"This one is above {percent(row['stronger_than'])} of the earlier speakers."
-    yield Statement(claim, evidence)
+    usual = interval(list(old.loc[names, "strength"].quantile(USUAL_RANGE)))
+    average = f" Their own strengths average 1, and nine in ten are from {usual}." * bool(usual)
+    return f"It says how far the speech lies from that of {whom}.{average}"
 
 
 def _sounds(name: str, sounds: SoundSummary) -> Iterator[Statement]:

@@ -33,12 +33,12 @@ def read_corpus(out: Path) -> Corpus:
         ratings=None if ratings is None else ratings["rating"],
         transcripts=read_word_distances(out) if (out / paths.WORD_DISTANCES).exists() else None,
         ipa=table(paths.IPA),
-        lexicon=_read_lexicon(out),
+        lexicon=read_lexicon(out),
         word_classes=_read_word_classes(out),
     )
 
 
-def _read_lexicon(out: Path) -> Lexicon | None:
+def read_lexicon(out: Path) -> Lexicon | None:
     """Kaldi's own file, whose symbols must stay as they are."""
     if not (path := out / paths.LANG / "lexicon.txt").exists():
         return None

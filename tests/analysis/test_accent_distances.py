@@ -7,7 +7,8 @@ from accentkaldi.analysis import speaker_sets
 from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.accent_trees import accent_tree, is_vowel, misplaced
 from accentkaldi.analysis.clustering import average_linkage
-from accentkaldi.analysis.group_difference import Contrast, holm
+from accentkaldi.analysis.group_difference import Contrast
+from accentkaldi.analysis.inference import holm
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.metrics.cross_entropy import Mixtures, cross_entropy, cross_entropy_table
 from accentkaldi.metrics.reestimation import StateStatistics

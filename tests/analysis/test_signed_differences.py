@@ -10,6 +10,24 @@ from accentkaldi.analysis.signed_differences import Means, Norms, compare_groups
 PAIR = [(0, 1)]
 
 
+def test_unequal_groups_give_scipys_welch_test_and_a_rate_passes_students_too():
+    random = np.random.default_rng(0)
+    a, b = random.normal(0, [0.1, 3], (7, 2)), random.normal(0.6, 1, (50, 2))
+    given = np.vstack([a, b]), np.repeat([0, 1], [7, 50]), np.zeros(57, int), PAIR
+    welch, student = (stats.ttest_ind(a, b, equal_var=pooled) for pooled in (False, True))
+    found = compare_groups(*given)
+    assert found.p_corrected[0] == pytest.approx(np.minimum(2 * welch.pvalue, 1))
+    assert found.high[0] == pytest.approx(welch.confidence_interval(1 - 0.05 / 2).high)
+    larger = np.maximum(welch.pvalue, student.pvalue)
+    assert compare_groups(*given, 0.05).p_corrected[0] == pytest.approx(np.minimum(2 * larger, 1))
+
+
+def test_a_rate_that_parts_the_groups_completely_has_an_interval():
+    group = np.repeat([0, 1], 8)
+    found = compare_groups(group[:, None] * 1.0, group, np.zeros(16, int), PAIR, 0.05)
+    assert found.low < -1 < found.high < 0 < found.p_corrected < 0.001
+
+
 def test_two_equal_groups_give_students_interval_with_bonferronis_correction():
     first = np.random.default_rng(0).normal(size=(12, 3))
     values = np.vstack([first, first[::-1] + np.array([0, 1, 2])])
@@ -27,7 +45,9 @@ def test_groups_that_do_not_differ_seldom_seem_to(sizes):
         formants = random.standard_t(5, (len(group), 20))
         rates = random.binomial(4, random.beta(1, 4, (len(group), 20))) / 4
         sex = random.integers(2, size=len(group))
-        found = compare_groups(np.hstack([formants, rates]), group, sex, PAIR)
+        found = compare_groups(
+            np.hstack([formants, rates]), group, sex, PAIR, np.repeat([0, 0.01], 20)
+        )
         false += (found.p_corrected < 0.05).any()
     assert false <= 16
 

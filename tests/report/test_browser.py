@@ -4,6 +4,10 @@ import json
 import os
 import re
 import shutil
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,6 +19,9 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 from accentkaldi import open_run
 from accentkaldi.cli.main import main
 from accentkaldi.demo import AUDIO
+from accentkaldi.files import read_table, write_table
+from accentkaldi.pipeline.stage import Run
+from accentkaldi.pipeline.stages.report import STAGE
 from accentkaldi.store.results import Results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -23,6 +30,7 @@ FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --mute-audio --window-size=1280,1000"
 )
+LOCAL = "http://127.0.0.1:"
 MARKS = "#map-plot > g:first-of-type > path"
 
 pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs Chromium and chromedriver")
@@ -92,6 +100,14 @@ class Page:
         boxes = f"return [...document.querySelectorAll('{MARKS}')].map(m => m.getCTM())"
         return np.array(self.script(f"{boxes}.map(m => [m.e, m.f])"))
 
+    def is_on_screen(self, selector):
+        box = self.script("return arguments[0].getBoundingClientRect()", self.one(selector))
+        return 0 <= box["top"] < self.script("return innerHeight") - 100
+
+    def pause(self, milliseconds):
+        """By the page's own clock, so that its timers have run."""
+        self.browser.execute_async_script(f"setTimeout(arguments[0], {milliseconds})")
+
     def errors(self):
         return [entry["message"] for entry in self.browser.get_log("browser")]
 
@@ -118,7 +134,7 @@ def page(browser):
     page.errors(), page.requests()
     yield page
     assert page.errors() == []
-    assert {url.partition(":")[0] for url in page.requests()} <= {"file", "data", "blob"}
+    assert all(url.startswith(("file:", "data:", "blob:", LOCAL)) for url in page.requests())
 
 
 @pytest.fixture
@@ -164,7 +180,10 @@ def test_a_click_on_the_map_shows_the_speaker(page, demo):
     assert marked and marked == demo.speakers.loc[name, "words"].split()
     own = demo.speakers.loc[name]
     assert f"{own.strength_low:.2f} to {own.strength_high:.2f}" in page.one("#panel").text
-    assert "u GOOSE" in page.texts("#speaker-vowels text")
+    own = demo.vowels.set_index(["speaker", "vowel"]).loc[name, "tokens"]
+    tokens, shifts = own["GOOSE"], page.all("#speaker-vowels [stroke='#999999']")
+    assert len(shifts) == (own > 1).sum() < (own > 0).sum()
+    assert f"u GOOSE ({tokens})" in page.texts("#speaker-vowels text")
     page.click("#panel .nearest .name")
     assert page.one("#panel h3").text == nearest[0]
 
@@ -186,7 +205,20 @@ def test_two_speakers_are_compared_word_by_word(page, demo):
     assert f"{sum(row < row['scottish_m3']) - 1} of the other 30" in page.one("#how-far").text
 
 
-def test_a_click_plays_just_that_word(page, demo):
+@pytest.fixture
+def served(demo_run):
+    """As by `python -m http.server`, which ignores Range."""
+    handler = partial(SimpleHTTPRequestHandler, directory=demo_run)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"{LOCAL}{server.server_port}/results/report.html"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("from_server", [False, True])
+def test_a_click_plays_just_that_word(page, demo, served, from_server):
+    if from_server:
+        page.browser.get(served)
     page.one("#search").send_keys("english_m1", Keys.ENTER)
     page.script(
         "const audio = document.querySelector('audio');"
@@ -197,7 +229,7 @@ def test_a_click_plays_just_that_word(page, demo):
     father = demo.tokens.query("speaker == 'english_m1' and word == 'father'")
     assert start == pytest.approx(father["start"].min(), abs=0.05)
     assert father["end"].max() <= end < father["end"].max() + 2  # a busy machine stops late
-    assert "english_m1" in page.one("audio").get_dom_attribute("src")
+    assert any(re.search(r"english_m1.*\.wav", url) for url in page.requests())
 
 
 def test_the_page_works_alone_and_says_why_it_is_silent(page, demo_run, tmp_path):
@@ -433,7 +465,7 @@ def test_a_page_with_all_that_the_demo_lacks(page, crowded_run):
 
     verdicts = page.texts("#accent-distances td:nth-child(2)")
     assert [own.strip() for own in verdicts] == ["may be reverberation", *["yes"] * 65]
-    Select(page.one("#pair")).select_by_visible_text("group l against group k")
+    Select(page.one("#pair")).select_by_visible_text("group k against group l")
     assert "differ in reverberation" in page.one(".pair:not([hidden]) .warning").text
     assert "ratings at r = −0.80" in page.one("#strength").text
     assert [page.texts(".matrix td").count(value) for value in ("41.5", "8.2")] == [144, 144]
@@ -455,3 +487,139 @@ def test_names_stay_text_on_the_page_and_in_saved_views(page, awkward_run, tmp_p
     assert page.one("#panel h3").text == page.texts("#tree-plot [data-speaker]")[-1]
     saved = words_of(page.saved("#tree [data-save]", tmp_path))
     assert saved >= {*results.speakers.index, "=south (5)"}
+
+
+def test_a_click_that_leaves_the_search_box_lands_where_it_was_aimed(page, demo, tmp_path):
+    mark = page.all(MARKS)[demo.speakers.index.get_loc("english_m1")]
+    place = page.one("#map-plot").rect
+    page.one("#search").send_keys("english_m1")
+    assert sum(page.bright()) == 1 and page.one("#map-plot").rect == place
+    page.click(mark)
+    assert page.one("#panel h3").text == "english_m1"
+    page.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, "scottish_f1")
+    assert "pale: not “scottish_f1”" in words_of(page.saved("#map [data-save]", tmp_path))
+    page.one("#compare").send_keys("scottish_f1")
+    page.click("#passage .word")
+    assert "english_m1" in page.one("audio").get_dom_attribute("src")
+
+
+def test_a_pick_from_the_list_of_names_chooses_the_speaker(page, demo):
+    pick = "arguments[0].value = 'english_f2'; arguments[0].dispatchEvent(new Event('input'))"
+    page.script(pick, page.one("#search"))
+    assert page.one("#panel h3").text == "english_f2"
+
+
+@pytest.mark.parametrize("plot", ["map", "geography"])
+def test_a_double_click_only_zooms(page, demo, plot):
+    page.open(demo.report, "?speaker=english_m1")
+    mouse = page.mouse(page.all(f"#{plot}-plot > g:first-of-type > path")[0])
+    top = "return arguments[0].getBoundingClientRect().top", page.one(f"#{plot}-plot")
+    before = page.script(*top)
+    mouse.double_click().perform()
+    page.pause(600)
+    assert page.one("#panel h3").text == "english_m1" and page.all(f"#{plot}-plot.zoomed")
+    assert page.script(*top) == pytest.approx(before, abs=2)
+
+
+def test_a_late_pair_has_a_vowel_chart_and_says_what_it_lacks(page, demo_run, tmp_path, undrawn):
+    out = shutil.copytree(
+        demo_run, tmp_path / "run", ignore=shutil.ignore_patterns("figures", "*.wav", "cache")
+    )
+    results = open_run(out)
+    STAGE.run(Run(results.settings))
+    page.open(results.report)
+    Select(page.one("#pair")).select_by_visible_text("american against english")
+    rows = results.group_differences.query("group_a == 'american' and group_b == 'english'")
+    moved = rows[rows["measure"].isin(["f1", "f2"])].dropna(subset="direction")["sound"]
+    assert len(page.all(".pair:not([hidden]) [stroke='#999999']")) == moved.nunique() > 0
+    assert "Only the first ten pairs" in page.one(".pair:not([hidden])").text
+    assert "Line: a clear shift." in words_of(page.saved(".pair:not([hidden]) .button", tmp_path))
+
+
+def test_saved_charts_explain_their_marks_and_the_tree_keeps_its_choice(page, demo, tmp_path):
+    shifts = words_of(next(demo.folder.glob("figures/*-shifts.svg")))
+    assert shifts >= {"a clear shift", "not a clear shift", "1 s.d. of speakers"}
+    assert "path of a diphthong" in words_of(demo.folder / "figures/vowel_chart.svg")
+    page.open(demo.report, "?speaker=english_m1")
+    for chart, key in (("vowels", "Line: the shift"), ("standing", "Band: this one's")):
+        assert key in " ".join(words_of(page.saved(f"#speaker-{chart} button", tmp_path / chart)))
+    tree = ElementTree.parse(page.saved("#tree [data-save]", tmp_path / "tree"))
+    bold = [own.text for own in tree.iterfind(".//{*}text[@data-speaker][@font-weight='bold']")]
+    assert bold == ["english_m1"]
+
+
+def changed(run, path, change):
+    write_table(run.out / path, change(read_table(run.out / path)))
+
+
+def test_several_newcomers_get_the_cautions_of_one(page, made_up, tmp_path, undrawn):
+    run = made_up(tmp_path / "run", [f"s{n}" for n in range(12)], placed=3)
+    columns = {"flags": [""] * 10 + ["little speech"] * 2, "predicted_group": "north"}
+    columns |= {"group_probability": 0.7, "seconds": 2}
+    columns |= {"strength": [*np.linspace(1, 2, 11), np.nan]}
+    changed(run, "results/speakers.csv", lambda table: table.assign(**columns))
+    changed(run, "results/map/neighbours.csv", lambda table: table.query("speaker != 's11'"))
+    STAGE.run(replace(run, base=tmp_path))
+    page.open(Results(run.settings).report, "?speaker=s11")
+    text = page.one("#placed").text
+    assert "1 reference speaker: <b>north</b> (1)" in text and "Another accent may pass" in text
+    enough, little, least = page.texts("#newcomers tr + tr")
+    assert "above 100%" in enough and "too little speech to trust" in little
+    assert least.count("none") == 2 and not re.search(r"n/a|\bnan\b", page.one("main").text)
+    page.click("#newcomers td .name")
+    assert "An earlier speaker" in page.one("#panel").text
+
+
+@pytest.mark.parametrize(("size", "placed"), [(1, 0), (5, 0), (4, 1)])
+def test_a_handful_with_no_strength_get_no_map(page, made_up, tmp_path, size, placed):
+    run = made_up(tmp_path / "run", list("abcde")[:size], placed=placed)
+    changed(run, "results/speakers.csv", lambda table: table.assign(strength=np.nan))
+    changed(run, "results/map/neighbours.csv", lambda table: table[:0])
+    STAGE.run(replace(run, base=tmp_path if placed else None))
+    page.open(Results(run.settings).report)
+    assert list(run.out.glob("results/figures/*")) == []
+    assert not page.one("#map-plot").is_displayed() and not page.all("#tree, #clusters, #geography")
+    page.click(page.all("#no-map .name")[-1])
+    assert "A strength needs more speech" in page.one("#panel").text
+    assert not re.search(r"n/a|\bnan\b|NaN|null|undefined", page.one("main").text)
+
+
+def test_all_who_are_flagged_are_named_and_search_ignores_accents(page, made_up, tmp_path, undrawn):
+    names = ["José", *(f"s{n}" for n in range(12))]
+    run = made_up(tmp_path / "run", names)
+    changed(run, "results/speakers.csv", lambda table: table.assign(flags="clipped"))
+    STAGE.run(run)
+    page.open(Results(run.settings).report)
+    page.click(".who summary")
+    assert [name.text for name in page.all(".who .name")] == names
+    page.click("#map [data-level='$east$']")
+    page.one("#search").send_keys("s1")
+    assert (sum(page.bright()), page.one("#matches").text) == (2, "2 of 4 match")
+    page.click("#map [data-level='$east$']")
+    page.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, "jose")
+    assert page.bright() == [True] + [False] * 12
+    page.one("#search").send_keys(Keys.ENTER)
+    assert page.one("#panel h3").text == "José"
+
+
+def test_a_copied_link_opens_at_what_it_shows(page, demo):
+    page.click("nav [href='#files']")
+    page.one("#search").send_keys("english_m1", Keys.ENTER)
+    typed = demo.report.as_uri() + "?cluster=2"
+    for link, shown in ((page.browser.current_url, "#panel"), (typed, "#tree")):
+        page.browser.get("about:blank")
+        page.browser.get(link)
+        page.wait(partial(page.is_on_screen, shown))
+
+
+def test_on_a_phone_a_swipe_scrolls_and_a_tap_shows_the_panel(phone, demo_run):
+    results = open_run(demo_run)
+    phone.open(results.report)
+    phone.mouse(phone.one("#map-plot"))
+    start = phone.script("return scrollY")
+    phone.touch(*([(0, y)] for y in range(0, 120, 20)))
+    phone.wait(lambda: phone.script("return scrollY") < start - 40)
+    phone.open(results.report)
+    middle = np.array([phone.one("#map-plot").size[side] for side in ("width", "height")]) / 2
+    phone.touch([tuple(phone.positions()[0] - middle)])
+    phone.wait(lambda: phone.all("#panel h3") and phone.is_on_screen("#panel .nearest"))

@@ -52,7 +52,6 @@ def test_a_missing_section_names_its_option(made_up, tmp_path):
     assert "1 speaker: too few" in text
     for option in ("--speakers", "--group-by", "--ipa", "--ratings", "--reference-speakers"):
         assert re.search(f"{option} [A-Z]+[^.]* adds", text)
-    assert "latitude and longitude" in text
 
 
 def test_every_figure_is_svg_and_pdf_with_names_as_text(awkward_run):
@@ -83,14 +82,14 @@ def test_the_opening_says_who_then_what_then_how_sure(demo_run):
     opening = text[: text.index("Distances between groups")]
     order = [
         *("Who was measured", "speakers are synthetic", "scottish 8 4 / 4 all"),
-        *("All 6 pairs of groups differ", "The yardstick", "How english differs from american"),
+        *("All 6 pairs of groups differ", "The yardstick", "How american differs from english"),
         *("How far to trust that", "of variant labels are right"),
     ]
     places = [opening.index(words) for words in order]
     assert places == sorted(places)
-    english = opening.partition("How english differs")[2].partition("Details")[0]
-    assert "/r/ is dropped more often" in english
-    assert re.search("The BATH vowel, as in “[a-z]+”, is backer", english)
+    english = opening.partition("How american differs from english")[2].partition("Details")[0]
+    assert "/r/ is dropped less often" in english
+    assert re.search("The BATH vowel, as in “[a-z]+”, is fronter", english)
     assert not re.search("SVR|D1|r = ", opening)
 
 

@@ -135,10 +135,11 @@ def draw_geography(results: Results) -> None:
 
 def draw_strength(results: Results) -> None:
     """Every speaker's strength, in a row for each group, with the group's median."""
-    if not results.map["reference"]:
+    categories, known = main_categories(results), results.speakers["strength"].notna()
+    if not results.map["reference"] or not known.any():
         return
-    categories, strength = main_categories(results), results.speakers["strength"]
-    rows = sorted(strength.groupby(categories.codes), key=lambda row: row[1].median())
+    strength = results.speakers["strength"][known]
+    rows = sorted(strength.groupby(categories.codes[known]), key=lambda row: row[1].median())
     with saved(results, "strength", 0.9 + 0.3 * len(rows)) as canvas:
         axes = canvas.add_subplot(xlabel="accent strength (the reference speakers average 1)")
         for row, (code, values) in enumerate(rows):

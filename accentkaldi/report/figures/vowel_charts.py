@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.metrics.articulation import VOWELS
 from accentkaldi.report.colours import main_categories
-from accentkaldi.report.differences import variant_label
 from accentkaldi.report.figures.common import saved
 from accentkaldi.report.pairs import Pair
 from accentkaldi.report.people import group_column, group_sizes
@@ -20,7 +20,6 @@ from accentkaldi.report.style import COLOURS, GREY, INK, MISSING, shorten
 
 XY = FORMANTS[::-1]
 OWN = COLOURS[5]
-FEWEST_FOR_ELLIPSE = 5
 MOST_PAIRS = 10
 LEAST_GLIDE = 0.25  # the length of a diphthong's path, as a share of its formants
 WIDTH, HEIGHT = 5.2, 4.4  # inches
@@ -31,7 +30,13 @@ ARROWS: dict[str, Any] = {
     **{"headwidth": 4.5, "headlength": 6, "headaxislength": 5.5},
 }
 
-Look = tuple[str, str]  # a colour and a marker
+ARROW: Any = ((-1, 0), (1, 0), (0.5, 0.3), (0.5, -0.3), (1, 0))  # markers, for a key
+RING: Any = CIRCLE.T * [1, 0.6]
+SHIFTS = {"a clear shift": (INK, ARROW), "not a clear shift": (MISSING, ARROW)}
+GLIDE = "path of a diphthong"
+SPREAD = "1 s.d. of speakers"
+
+Look = tuple[str, Any]  # a colour and a marker
 
 
 def draw_groups(sounds: SoundSummary, pairs: list[Pair]) -> None:
@@ -43,6 +48,7 @@ def draw_groups(sounds: SoundSummary, pairs: list[Pair]) -> None:
         _plot_spreads(axes, sounds.vowels, COLOURS[0])
         _plot_glides(axes, sounds.vowels, COLOURS[0])
         _label(axes, _centres(sounds.vowels), sounds)
+        _legend(axes, {}, {SPREAD: (COLOURS[0], RING), GLIDE: (COLOURS[0], ARROW)})
     if sounds.variants:
         _draw_rates(sounds)
     for pair in pairs[:MOST_PAIRS]:
@@ -63,7 +69,9 @@ def draw_featured(sounds: SoundSummary) -> None:
 def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
     membership = sounds.vowels["speaker"].map(group_column(sounds.results))
     tables = {name: sounds.vowels[membership == name] for name in (pair.base, pair.group)}
-    looks = {name: main_categories(sounds.results).look_of(name) for name in tables}
+    looks: dict[str, Look] = {
+        name: main_categories(sounds.results).look_of(name) for name in tables
+    }
     if any(colour == MISSING for colour, _ in looks.values()):
         looks = {pair.base: (GREY, "o"), pair.group: (OWN, "s")}
     moved = {row["sound"][1] for row in pair.differences if row["measure"] in ("f1", "f2")}
@@ -73,14 +81,17 @@ def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
             _plot_points(axes, _centres(table), looks[name])
             _plot_spreads(axes, table[table["vowel"].isin(moved)], looks[name][0])
         start, end = map(_centres, tables.values())
-        _plot_shifts(axes, start, end, moved)
+        _plot_shifts(axes, start[start.index.isin(list(pair.vowels))], end, moved)
         _label(axes, end, sounds, moved, start)
-        _legend(axes, looks)
+        sizes = {name: table["speaker"].nunique() for name, table in tables.items()}
+        counted = {f"{shorten(name, 16)} ({sizes[name]:,})": look for name, look in looks.items()}
+        _legend(axes, counted, {SPREAD: (GREY, RING), **SHIFTS})
 
 
 def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
     own, looks = sounds.vowels[sounds.vowels["speaker"] == name], {name: (OWN, "o")}
     centres, middles, moved = _centres(own), None, set()
+    tokens, key = own.set_index("vowel")["tokens"], {GLIDE: (OWN, ARROW)}
     if {"f1", "f2"} <= set(sounds.usual.index.unique("measure")):
         usual = sounds.usual.unstack("measure").reindex(centres.index)
         middles, spreads = (usual[column][["f2", "f1"]].dropna() for column in ("mean", "sd"))
@@ -89,12 +100,13 @@ def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
         looks["reference speakers"] = GREY, "s"
         _plot_ellipses(axes, middles, [np.diag(sd**2) for sd in spreads.to_numpy()], GREY)
         _plot_points(axes, middles, (GREY, "s"))
-        _plot_shifts(axes, middles, centres, moved)
+        _plot_shifts(axes, middles, centres[tokens[centres.index] > 1], moved)
+        key = {SPREAD: (GREY, RING), **SHIFTS}
     else:
         _plot_glides(axes, own, OWN)
     _plot_points(axes, centres, looks[name])
-    _label(axes, centres, sounds, moved, middles)
-    _legend(axes, looks)
+    _label(axes, centres, sounds, moved, middles, tokens)
+    _legend(axes, looks, key | {"in brackets: tokens": ("none", ARROW)})
 
 
 def _plot_own_rates(axes: Axes, sounds: SoundSummary, name: str) -> None:
@@ -118,7 +130,7 @@ def _draw_rates(sounds: SoundSummary) -> None:
             rows = np.arange(len(mean)) + 0.7 * ((place + 0.5) / len(names) - 0.5)
             axes.hlines(rows, (mean - error).clip(0), (mean + error).clip(0, 100), colour, lw=1)
             axes.scatter(mean, rows, 14, colour, marker=marker, zorder=3)
-        _legend(axes, looks)
+        _legend(axes, looks, {"standard error": (GREY, "_")})
 
 
 def _chart(axes: Axes) -> Axes:
@@ -144,7 +156,7 @@ def _plot_points(axes: Axes, centres: pd.DataFrame, look: Look) -> None:
 
 def _plot_spreads(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
     """One standard deviation of the speakers' means."""
-    enough = vowels[vowels.groupby("vowel")["vowel"].transform("size") >= FEWEST_FOR_ELLIPSE]
+    enough = vowels[vowels.groupby("vowel")["vowel"].transform("size") >= SMALLEST_GROUP]
     covariances = [np.cov(own.to_numpy().T) for _, own in enough[XY].groupby(enough["vowel"])]
     _plot_ellipses(axes, _centres(enough), covariances, colour)
 
@@ -189,6 +201,7 @@ def _label(
     sounds: SoundSummary,
     clear: Collection[str] = (),
     others: pd.DataFrame | None = None,
+    tokens: pd.Series | None = None,
 ) -> None:
     """Each vowel's name goes to the nearest place with room, on a line if that is not close.
 
@@ -196,7 +209,7 @@ def _label(
     """
     axes.autoscale_view()
     limits = np.array([axes.get_xlim(), axes.get_ylim()]).T
-    size = 72 * np.array([WIDTH - 0.7, HEIGHT - 0.9])  # of the axes, in points
+    size = 72 * np.array([WIDTH - 0.7, HEIGHT - 1.0])  # of the axes, in points
     scale = size / (limits[1] - limits[0])
     points = centres.to_numpy()
     if others is not None:
@@ -207,6 +220,7 @@ def _label(
     for vowel in sorted(centres.index, key=lambda vowel: vowel not in clear):
         symbol, point = sounds.symbols[vowel], centres.loc[vowel].to_numpy()
         text = symbol if symbol == vowel else f"{symbol} {shorten(vowel, 12)}"
+        text += "" if tokens is None else f" ({tokens[vowel]})"
         half, home = np.array([2.3 * len(text) + 1, 4.5]), (point - limits[0]) * scale
         offsets = np.vstack([AROUND * (half + gap) for gap in (2.5, 9, 17, 27)])
         places = home + offsets
@@ -228,7 +242,7 @@ def _rates_height(sounds: SoundSummary, groups: int) -> float:
 
 
 def _rate_axes(axes: Axes, sounds: SoundSummary) -> Axes:
-    labels = [shorten(variant_label(name), 36) for name in sounds.variants]
+    labels = [shorten(sounds.examples.label(("variant", name)), 40) for name in sounds.variants]
     axes.set_yticks(range(len(labels)), labels=labels)
     axes.set(xlim=(-3, 103), ylim=(len(labels) - 0.5, -0.5))
     axes.set_xlabel("how often, where it could occur (%)")
@@ -237,10 +251,13 @@ def _rate_axes(axes: Axes, sounds: SoundSummary) -> Axes:
     return axes
 
 
-def _legend(axes: Axes, looks: dict[str, Look]) -> None:
+def _legend(axes: Axes, looks: dict[str, Look], key: dict[str, Look]) -> None:
+    """`looks` are of speakers or groups, and `key` explains the other marks."""
     entries = [
-        Line2D([], [], color=colour, marker=marker, ms=4.5, ls="", label=shorten(name, 22))
+        Line2D([], [], color=colour, marker=marker, ms=4.5, ls="", label=shorten(name, 24))
         for name, (colour, marker) in looks.items()
+    ] + [
+        Line2D([], [], mec=colour, mfc="none", marker=marker, ms=11, mew=0.8, ls="", label=name)
+        for name, (colour, marker) in key.items()
     ]
-    columns = 4 if len(entries) == 4 else 3
-    axes.figure.legend(handles=entries, loc="outside lower center", ncols=columns, handletextpad=0)
+    axes.figure.legend(handles=entries, loc="outside lower center", ncols=3, handletextpad=0.1)

@@ -7,8 +7,23 @@ const PADDING = 0.03; // seconds on each side, since an alignment may clip a bur
 const PAUSE = 350; // milliseconds between two speakers
 const player = document.body.appendChild(html("audio"));
 let playerTimer;
+let turn = 0; // rises whenever playing stops, so that a recording which comes late is dropped
+let fetched = {};
+
+// A browser cannot seek in a file from a server that ignores Range, so it gets the whole file.
+async function sourceOf(path) {
+  if (location.protocol === "file:") return path;
+  if (fetched.path === path) return fetched.source;
+  const response = await fetch(path);
+  if (!response.ok) throw new Error(response.statusText);
+  const source = URL.createObjectURL(await response.blob());
+  URL.revokeObjectURL(fetched.source);
+  fetched = { path, source };
+  return source;
+}
 
 function stopPlaying() {
+  turn++;
   clearTimeout(playerTimer);
   player.pause();
   for (const button of $$(".playing")) button.classList.remove("playing");
@@ -21,7 +36,7 @@ function clipOf(speaker, part) {
 }
 
 // Each of the clips in turn.
-function play([clip, ...later], button) {
+async function play([clip, ...later], button) {
   stopPlaying();
   if (!clip) return;
   const [, file, first, frames] = clip;
@@ -38,12 +53,18 @@ function play([clip, ...later], button) {
     if (later.length) playerTimer = setTimeout(() => play(later, button), PAUSE);
   };
   button.classList.add("playing");
-  player.src = `${files[file].split("/").map(encodeURIComponent).join("/")}#t=${start.toFixed(3)}`;
-  player.play().then(stopAtEnd, (error) => {
-    if (error.name === "AbortError") return; // another word was clicked first
+  const own = turn;
+  try {
+    const source = await sourceOf(files[file].split("/").map(encodeURIComponent).join("/"));
+    if (own !== turn) return;
+    player.src = `${source}#t=${start.toFixed(3)}`;
+    await player.play();
+    stopAtEnd();
+  } catch {
+    if (own !== turn) return; // another word was clicked first
     stopPlaying();
     tell("The recording was not found. Words play when this page is in its run's folder.");
-  });
+  }
 }
 
 const playButton = (clip, label = clip[0]) =>

@@ -7,10 +7,13 @@ const byName = new Map(speakers.map((speaker, index) => [speaker.name, index]));
 const groupColumn = data.columns[data.groupColumn];
 const groupOf = (index) => groupColumn && (speakers[index].cells[data.groupColumn] || "no group");
 
-// The speaker with this name, in whatever case it was typed; or -1.
+// Without case or accents, so that "jose" is José.
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
+// The speaker with this name, however it was typed; or -1.
 function speakerCalled(typed) {
-  const lower = typed.trim().toLowerCase();
-  return byName.get(typed.trim()) ?? speakers.findIndex(({ name }) => name.toLowerCase() === lower);
+  const plain = folded(typed.trim());
+  return byName.get(typed.trim()) ?? speakers.findIndex(({ name }) => folded(name) === plain);
 }
 
 function unpack({ type, bytes }) {

@@ -11,7 +11,7 @@ if ($("#geography-plot")) {
   });
   const byPlace = data.columns.at(-1);
   const save = () => saveSvg(withKey(plot.element, byPlace, undefined, ringRows()), "geography");
-  makeInteractive(plot, "geography", { pick: visit, save });
+  makeInteractive(plot, "geography", { lead: goToSpeaker, save });
   plot.paint(placeLook);
   $("#geography-key").append(placeKey());
 }

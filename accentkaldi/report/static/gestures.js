@@ -3,6 +3,7 @@
 const LEAST_DRAG = 4;
 const ZOOM_STEP = 1.6;
 const KEY_STEP = 40;
+const DOUBLE_CLICK = 500; // milliseconds, the usual limit
 const SETTLING = 150; // milliseconds before a view goes into the address
 
 function pointOf(plot, event) {
@@ -29,10 +30,10 @@ function showTooltip(index, event) {
   Object.assign(tooltip.style, { left: `${event.clientX + 12}px`, top: `${event.clientY - 30}px` });
 }
 
-// One pointer drags or picks, and two pinch.
-function pointerGestures(plot, pick) {
+// One pointer drags or picks, and two pinch. After a pick, `lead` scrolls to what it shows.
+function pointerGestures(plot, lead) {
   const pointers = new Map();
-  let dragged = false;
+  let [dragged, before, leading] = [false, null, null];
   const grip = () => {
     const [a, b = a] = pointers.values();
     const middle = [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
@@ -57,14 +58,25 @@ function pointerGestures(plot, pick) {
       if (before.spread && after.spread) plot.zoom(after.spread / before.spread, before.middle);
       plot.move(after.middle[0] - before.middle[0], after.middle[1] - before.middle[1]);
     },
-    pointerup(event) {
-      const isClick = pointers.delete(event.pointerId) && !dragged;
-      const under = isClick ? speakerAt(plot, pointOf(plot, event)) : null;
-      if (under !== null) pick(under, event.shiftKey);
+    click(event) {
+      clearTimeout(leading);
+      if (event.detail > 1) return;
+      before = { speaker: state.speaker, other: state.other };
+      const under = dragged ? null : speakerAt(plot, pointOf(plot, event));
+      if (under === null) return;
+      choose(under, event.shiftKey);
+      leading = setTimeout(lead, DOUBLE_CLICK, under, event.shiftKey);
     },
+    // Its first click may have picked someone, which is undone.
+    dblclick(event) {
+      const [{ view }, at] = [plot, pointOf(plot, event)];
+      change({ ...before }, { minor: true });
+      plot.view = view;
+      plot.zoom(2, at);
+    },
+    pointerup: (event) => pointers.delete(event.pointerId),
     pointercancel: (event) => pointers.delete(event.pointerId),
     pointerleave: () => showTooltip(null),
-    dblclick: (event) => plot.zoom(2, pointOf(plot, event)),
     // A plain scroll belongs to the page. A trackpad reports a pinch as a scroll with Ctrl held.
     wheel(event) {
       if (!event.ctrlKey && !event.metaKey) return;
@@ -75,7 +87,7 @@ function pointerGestures(plot, pick) {
 }
 
 // `key` is the field of the state that holds the plot's view.
-function makeInteractive(plot, key, { pick, save }) {
+function makeInteractive(plot, key, { lead, save }) {
   // Buttons and keys zoom on the chosen speaker if they are in view, and else on the middle.
   const chosenPoint = () => [plot.screen[state.speaker]].find((at) => at && plot.isInView(at));
   const zooms = {
@@ -95,7 +107,7 @@ function makeInteractive(plot, key, { pick, save }) {
     event.preventDefault();
     keys[event.key]();
   }
-  set(plot.element, { ...pointerGestures(plot, pick), keydown });
+  set(plot.element, { ...pointerGestures(plot, lead), keydown });
   const figure = plot.element.closest("figure");
   for (const button of $$("[data-zoom]", figure)) button.onclick = zooms[button.dataset.zoom];
   $("[data-save]", figure).onclick = save;
@@ -103,6 +115,7 @@ function makeInteractive(plot, key, { pick, save }) {
   let timer;
   plot.afterDrawing = () => {
     plot.annotate();
+    plot.element.classList.toggle("zoomed", plot.magnification > 1);
     clearTimeout(timer);
     timer = setTimeout(() => change({ [key]: plot.view }, { minor: true }), SETTLING);
   };
@@ -110,9 +123,15 @@ function makeInteractive(plot, key, { pick, save }) {
   watch([key], () => state[key] !== plot.view && (plot.view = state[key]));
 }
 
-function visit(index, comparing) {
-  choose(index, comparing);
+// On a narrow screen the panel lies under the map.
+function showPanel() {
+  const panel = $("#map aside");
+  if (panel.getBoundingClientRect().top > innerHeight / 2 && innerWidth <= 896) panel.scrollIntoView();
+}
+
+function goToSpeaker(index, comparing) {
   const isNew = data.isPlacing && speakers[index].placed && !comparing;
   $(isNew ? "#speaker" : "#map").scrollIntoView();
-  $(isNew ? "#shown-speaker" : "#map aside").focus({ preventScroll: innerWidth > 900 });
+  $(isNew ? "#shown-speaker" : "#map aside").focus({ preventScroll: true });
+  if (!isNew) showPanel();
 }

@@ -10,14 +10,16 @@ function speakerPlot(element, radius) {
 
 // The query may begin any word of a name or of a cell, so that "male" does not find "female".
 function queryTest() {
-  const escaped = state.query.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const escaped = folded(state.query.trim()).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const pattern = new RegExp(`(?<!\\p{LC})${escaped}`, "iu");
-  return (index) => [speakers[index].name, ...speakers[index].cells].some((t) => pattern.test(t));
+  return (index) => [speakers[index].name, ...speakers[index].cells].some((t) => pattern.test(folded(t)));
 }
 
+const atLevel = (index) =>
+  state.level === null || !state.column.codes || levelOf(state.column, index) === state.level;
+
 function pickedOut() {
-  const [{ column, level }, matches] = [state, queryTest()];
-  const atLevel = (index) => level === null || !column.codes || levelOf(column, index) === level;
+  const matches = queryTest();
   return (index) => matches(index) && atLevel(index);
 }
 
@@ -34,10 +36,11 @@ function levelButton({ level, look, label }) {
 
 const map = speakerPlot($("#map-plot"), markRadius * 1.15);
 followWidth($("#map figure"), (width) => {
+  if (!width) return; // a handful of speakers have no map
   map.radius = markRadius * Math.min(1.15, 0.4 + width / 900);
   map.resize(width, Math.min(Math.max(0.77 * width, 320), 600));
 });
-makeInteractive(map, "map", { pick: choose, save: saveMap });
+makeInteractive(map, "map", { lead: showPanel, save: saveMap });
 
 set(
   $("#colour-by"),

@@ -2,7 +2,10 @@
 
 document.addEventListener("click", (event) => {
   const { speaker, pair } = event.target.dataset ?? {};
-  if (speaker !== undefined) visit(Number(speaker), event.shiftKey);
+  if (speaker !== undefined) {
+    choose(Number(speaker), event.shiftKey);
+    goToSpeaker(Number(speaker), event.shiftKey);
+  }
   if (pair !== undefined) change({ pair });
 });
 
@@ -26,6 +29,13 @@ function fitTables() {
 bind($("#pair"), "pair");
 watch(["pair"], () => {
   for (const pane of $$(".pair")) pane.hidden = pane.id !== state.pair;
+  drawShifts($(".pair:not([hidden]) [data-shifts]"));
   fitTables();
 });
 followWidth($("main"), fitTables);
+
+// A link opens at what it shows. On a reload, the browser returns to where the reader was.
+addEventListener("load", () => {
+  if (location.hash || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  $(sectionOf([...new URLSearchParams(location.search).keys()]) || "html")?.scrollIntoView();
+});

@@ -14,7 +14,7 @@ function nearestEntry([name, away]) {
 }
 
 function strengthLine({ strength, interval, seconds }) {
-  if (strength === null || speakers.length < 2) return null;
+  if (strength === null) return html("p", {}, data.noStrength);
   return html(
     "p",
     {},
@@ -26,7 +26,7 @@ function strengthLine({ strength, interval, seconds }) {
 }
 
 function groupLine({ group }) {
-  if (!group) return data.hasGroups && html("p", {}, "None of the groups fits.");
+  if (!group) return data.hasGroups && html("p", {}, "None of the groups clearly fits.");
   const name = html("b", {}, group.name);
   return html("p", {}, "The likeliest group is ", name, ` (${group.probability}).`);
 }
@@ -56,7 +56,7 @@ function describe(index) {
   const cells = speaker.cells.map(
     (text, column) => text && `${data.columns[column].name.replaceAll("_", " ")}:\u00a0${text}`,
   );
-  const facts = [...cells, `cluster ${speaker.cluster}`].filter(Boolean).join(" · ");
+  const facts = [...cells, data.hasClusters && `cluster ${speaker.cluster}`].filter(Boolean).join(" · ");
   const heading = [
     html("button", { id: "clear", class: "button", click: () => choose(null) }, "Clear"),
     html("h3", {}, speaker.name),
@@ -74,7 +74,7 @@ function describe(index) {
   ];
 }
 
-const HINT = "Click a mark, or find a name, to see that speaker's nearest speakers and hear them.";
+const HINT = "Choose a speaker to see who is nearest to them, and to hear them.";
 
 watch(["speaker"], () =>
   fill($("#panel"), state.speaker === null ? html("p", {}, HINT) : describe(state.speaker)),

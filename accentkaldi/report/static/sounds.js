@@ -29,41 +29,61 @@ function placedLabels(wanted, dots, width) {
   });
 }
 
+// `vowels` have a label, and F2 and F1 `at` and in the `usual` speakers; `isShift` joins the two.
 // Both axes run backwards from the top right corner, as in every vowel chart.
-function vowelChart(speaker, width) {
-  const said = sounds.vowels.filter(({ f1, f2 }) => f1.values[speaker] && f2.values[speaker]);
-  if (!said.length) return [];
+function vowelChart(vowels, [name, others], shiftKey, width) {
+  if (!vowels.length) return [];
   const [height, top, right] = [Math.max(Math.round(0.8 * width), 400), 40, width - 38];
-  const both = (name) => said.flatMap((vowel) => [vowel[name].usual, vowel[name].values[speaker]]);
-  const [across, down] = [ticksFor(both("f2"), width / 60), ticksFor(both("f1"), 7)];
-  const [x, y] = [scaleFor(across, right, 16), scaleFor(down, top, height - 30)];
+  const both = (axis) => vowels.flatMap(({ at, usual }) => [at[axis], usual ? usual[axis] : null]);
+  const [across, down, floor] = [ticksFor(both(0), width / 60), ticksFor(both(1), 7), height - 46];
+  const [x, y] = [scaleFor(across, right, 16), scaleFor(down, top, floor)];
   const text = (x, y, words, more) => svg("text", { x, y, "text-anchor": "middle", ...more }, words);
   const line = (from, to, stroke) => svg("path", { d: `M${from}L${to}`, stroke });
   const dot = ([cx, cy], fill) => svg("circle", { cx, cy, r: fill === OWN ? 4 : 2.5, fill });
-  const points = said.map(({ name, ipa, f1, f2 }) => ({
-    text: ipa === name ? ipa : `${ipa} ${name}`,
-    at: [x(f2.values[speaker]), y(f1.values[speaker])],
-    usual: f1.usual && f2.usual && [x(f2.usual), y(f1.usual)],
-  }));
+  const drawn = (point) => point && [x(point[0]), y(point[1])];
+  const points = vowels.map((own) => ({ ...own, at: drawn(own.at), usual: drawn(own.usual) }));
   const compared = points.filter(({ usual }) => usual);
   const dots = [...points.map(({ at }) => at), ...compared.map(({ usual }) => usual)];
-  const { name } = speakers[speaker];
   const key = [
     svg("tspan", { fill: OWN }, `● ${name}`),
-    compared.length && svg("tspan", { fill: USUAL, dx: 14 }, "• reference speakers"),
+    compared.length && svg("tspan", { fill: USUAL, dx: 14 }, `• ${others}`),
   ];
   const drawing = svg(
     "svg",
     { ...sized(width, height), class: "chart", role: "img", "aria-label": "Vowel chart" },
-    across.flatMap((hz) => [line([x(hz), top], [x(hz), height - 30], "#eceef0"), text(x(hz), top - 8, `${hz}`)]),
+    across.flatMap((hz) => [line([x(hz), top], [x(hz), floor], "#eceef0"), text(x(hz), top - 8, `${hz}`)]),
     down.flatMap((hz) => [line([16, y(hz)], [right, y(hz)], "#eceef0"), text(right + 20, y(hz) + 8, `${hz}`)]),
     text(width / 2, 14, "F2 across and F1 down (Hz, normalised)"),
-    compared.flatMap(({ at, usual }) => [line(usual, at, "#bbbbbb"), dot(usual, USUAL)]),
+    compared.flatMap(({ at, usual, isShift }) => [isShift && line(usual, at, "#999999"), dot(usual, USUAL)]),
     points.map(({ at }) => dot(at, OWN)),
     placedLabels(points, dots, right),
-    text(width / 2, height - 8, key),
+    text(width / 2, height - 24, key),
+    text(width / 2, height - 8, shiftKey, { fill: USUAL }),
   );
   return withSaveButton(drawing, "Front is to the left, and high is at the top. ", `${name}-vowels`);
+}
+
+const vowelLabel = ({ name, ipa }) => (ipa === name ? ipa : `${ipa} ${name}`);
+
+function speakerVowels(speaker, width) {
+  const said = sounds.vowels.filter(({ f1, f2 }) => f1.values[speaker] && f2.values[speaker]);
+  const vowels = said.map((vowel) => ({
+    text: `${vowelLabel(vowel)} (${vowel.tokens[speaker]})`,
+    at: [vowel.f2.values[speaker], vowel.f1.values[speaker]],
+    usual: vowel.f1.usual && vowel.f2.usual && [vowel.f2.usual, vowel.f1.usual],
+    isShift: vowel.tokens[speaker] > 1,
+  }));
+  const key = `In brackets: tokens.${sounds.hasNorms ? " Line: the shift, from two or more." : ""}`;
+  return vowelChart(vowels, [speakers[speaker].name, "reference speakers"], key, width);
+}
+
+// For a pair of groups that has no saved figure.
+function drawShifts(box) {
+  if (!box || !sounds) return;
+  const { groups, vowels } = JSON.parse(box.dataset.shifts);
+  const known = sounds.vowels.filter(({ name }) => Object.hasOwn(vowels, name));
+  const labelled = known.map((vowel) => ({ text: vowelLabel(vowel), ...vowels[vowel.name] }));
+  fill(box, vowelChart(labelled, groups, "Line: a clear shift.", Math.min(box.clientWidth, 620)));
 }
 
 function soundTable(speaker) {

@@ -12,7 +12,7 @@ function showSpeaker() {
   if (shownSpeaker === null) return;
   const width = Math.min($("#speaker-vowels").clientWidth, 620);
   const speaker = speakers[shownSpeaker];
-  fill($("#speaker-vowels"), sounds ? vowelChart(shownSpeaker, width) : []);
+  fill($("#speaker-vowels"), sounds ? speakerVowels(shownSpeaker, width) : []);
   fill($("#speaker-standing"), standingChart(shownSpeaker, width));
   fill(
     $("#speaker-sounds"),

@@ -1,6 +1,6 @@
 // One speaker's strength and its interval, over the strengths of each group.
 
-const STRIP = { row: 26, top: 24, bottom: 38, right: 12 };
+const STRIP = { row: 26, top: 24, bottom: 56, right: 12 };
 const OWN = "#d55e00";
 
 // Round numbers that span the values.
@@ -18,7 +18,7 @@ const scaleFor = (ticks, from, to) => (value) =>
 function standingChart(index, width) {
   const { name, strength, interval } = speakers[index];
   const rows = data.strengths;
-  if (strength === null || speakers.length < 2 || !rows.length) return [];
+  if (strength === null || !rows.length) return [];
   const labels = rows.map(([group, values]) => `${group.slice(0, 18)} (${values.length})`);
   const left = 10 + 6.5 * Math.max(...labels.map((label) => label.length));
   const [low, high] = interval ?? [strength, strength];
@@ -45,9 +45,9 @@ function standingChart(index, width) {
     svg("path", { d: `M${x(ticks[0])} ${floor}H${x(ticks.at(-1))}`, stroke: "#5d666e" }),
     ticks.map((tick) => middle(x(tick), floor + 15, `${tick}`)),
     middle((left + width) / 2, floor + 32, "accent strength"),
+    middle(width / 2, floor + 50, "Dot: a speaker. Band: this one's 95% interval.", { fill: "#5d666e" }),
   );
-  const key = "A dot is a speaker, and the band is this one's 95% interval. ";
-  return withSaveButton(drawing, key, `${name}-strength`);
+  return withSaveButton(drawing, "", `${name}-strength`);
 }
 
 function withSaveButton(drawing, caption, name) {

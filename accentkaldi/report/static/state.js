@@ -36,8 +36,17 @@ function fromAddress() {
   return Object.fromEntries(Object.entries(FIELDS).map(([key, own]) => [key, value(key, own)]));
 }
 
-function toAddress() {
+// Where a change of these fields shows.
+function sectionOf(keys) {
+  const elsewhere = { pair: "#pairs", cluster: "#tree", geography: "#geography" };
+  const key = keys.find((own) => own in FIELDS);
+  const isNew = key === "speaker" && data.isPlacing && speakers[state.speaker]?.placed;
+  return key ? (isNew ? "#speaker" : (elsewhere[key] ?? "#map")) : "";
+}
+
+function toAddress(changed) {
   const address = new URL(location);
+  address.hash = sectionOf(changed);
   for (const [key, { start, write = String }] of Object.entries(FIELDS)) {
     if (state[key] === start) address.searchParams.delete(key);
     else address.searchParams.set(key, write(state[key]));
@@ -61,12 +70,13 @@ function apply(changes) {
   Object.assign(state, changes);
   for (const { keys, redraw } of watchers) if (keys.some((key) => changed.includes(key))) redraw();
   if (!focused.checkVisibility()) holder?.focus({ preventScroll: true });
-  return changed.length;
+  return changed;
 }
 
 // Back undoes a choice, but not each letter typed or each step of a drag.
 function change(changes, { minor = false } = {}) {
-  if (apply(changes)) history[minor ? "replaceState" : "pushState"](null, "", toAddress());
+  const changed = apply(changes);
+  if (changed.length) history[minor ? "replaceState" : "pushState"](null, "", toAddress(changed));
 }
 
 addEventListener("popstate", () => apply(fromAddress()));

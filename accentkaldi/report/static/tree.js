@@ -2,6 +2,7 @@
 
 const ROW = 17;
 const TREE = { width: 0, left: 26, right: 0, top: 44 }; // the names lie beyond `right`
+const CHOSEN = { "font-weight": "bold", fill: "#00629b", class: "chosen" };
 const LETTER = 6.7; // pixels
 
 // The joins whose leaves are all wanted, and the row of each node that remains.
@@ -80,10 +81,11 @@ function drawTree() {
 
 function showChosenLeaf() {
   const box = $("#tree-box");
-  $(".chosen", box)?.classList.remove("chosen");
+  // By attributes, which a saved copy keeps.
+  for (const name of Object.keys(CHOSEN)) $(".chosen", box)?.removeAttribute(name);
   const leaf = $(`[data-speaker="${state.speaker}"]`, box);
   if (!leaf) return;
-  leaf.classList.add("chosen");
+  set(leaf, CHOSEN);
   box.scrollTop +=
     leaf.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
 }
@@ -94,8 +96,10 @@ if ($("#tree-plot")) {
     Object.assign(TREE, { width, right: Math.max(width - LETTER * longest - 16, width / 2) });
     drawTree();
   });
-  $("#tree [data-save]").onclick = () =>
-    saveSvg(withKey($("#tree-plot"), state.column, pruned(isInPart).leaves), "speaker_tree");
+  $("#tree [data-save]").onclick = () => {
+    const more = $("#tree-plot .chosen") ? [{ label: "bold blue name: chosen" }] : [];
+    saveSvg(withKey($("#tree-plot"), state.column, pruned(isInPart).leaves, more), "speaker_tree");
+  };
   bind($("#tree-part"), "cluster");
   watch(["column", "cluster"], drawTree);
   watch(["speaker"], showChosenLeaf);

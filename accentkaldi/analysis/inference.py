@@ -1,0 +1,52 @@
+"""What every test of significance shares. Speakers are the observations, never tokens."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+ALPHA = 0.05
+SMALLEST_GROUP = 6  # speakers; with fewer, there are too few permutations for a test
+RESAMPLES = 200
+
+Values = Any  # numbers, arrays or Series, which broadcast
+
+
+class Estimate(NamedTuple):
+    """A value whose error follows Student's t."""
+
+    value: Values
+    error: Values  # its standard error
+    freedom: Values
+
+    def margin(self, tests: Values = 1) -> Values:
+        """Half the width of its 95% interval, with Bonferroni's correction."""
+        return stats.t.isf(ALPHA / 2 / tests, self.freedom) * self.error
+
+    def p_value(self, tests: Values = 1) -> Values:
+        """Two-sided, against zero, with Bonferroni's correction."""
+        return np.minimum(2 * tests * stats.t.sf(np.abs(self.value / self.error), self.freedom), 1)
+
+
+def welch(a: Estimate, b: Estimate) -> Estimate:
+    """a minus b, whose variances may differ, with the Welch-Satterthwaite degrees of freedom."""
+    variance = a.error**2 + b.error**2
+    freedom = variance**2 / (a.error**4 / a.freedom + b.error**4 / b.freedom)
+    return Estimate(a.value - b.value, np.sqrt(variance), freedom)
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Correct for the number of tests, whatever their dependence."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def bootstrap(
+    statistic: Callable[[np.ndarray], Any], size: int, seed: int, resamples: int = RESAMPLES
+) -> np.ndarray:
+    """The statistic of each resample of `size` items. It is given how often each was drawn."""
+    draws = np.random.default_rng(seed).integers(size, size=(resamples, size))
+    return np.array([statistic(np.bincount(own, minlength=size).astype(float)) for own in draws])

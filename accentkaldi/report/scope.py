@@ -1,0 +1,81 @@
+"""The words behind a vowel or a variant. What holds for a word or two is not said of a phoneme."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from accentkaldi.corpus.lexicon import Lexicon, phones_of
+from accentkaldi.phonetics.inventory import Inventory
+from accentkaldi.phonetics.sound_changes import listed_changes, usual_changes
+from accentkaldi.report.naming import listed
+from accentkaldi.tokens.sites import Sites
+
+FEWEST_WORDS = 3  # in which a sound must occur, to stand for the sound in general
+LISTED = " in listed words"  # ends the name of a variant that the lexicon gives word by word
+REDUCED = ("", "ə", "ɪ", "ɚ", "ɝ", "ʌ~ə")
+
+
+class Scope(NamedTuple):
+    words: list[str]  # commonest first
+    is_schwa: bool = False  # whether the lexicon has /ə/ there, which ARPAbet spells as /ʌ/
+
+    def __str__(self) -> str:
+        shown = [f"“{word}”" for word in self.words]
+        return listed(shown if len(shown) < 5 else [*shown[:3], f"{len(shown) - 3} other words"])
+
+
+def narrow_sounds(tokens: pd.DataFrame, lexicon: Lexicon) -> dict[tuple[str, str], Scope]:
+    """The vowels and variants that only a few of the spoken words have."""
+    found = {}
+    for sound, own in _occurrences(tokens, lexicon):
+        words = list(own["word"].value_counts().index)
+        if words and (len(words) < FEWEST_WORDS or sound[1].endswith(LISTED)):
+            found[sound] = Scope(words, sound[1][0] in "ʌə" and (own["stress"] == 0).all())
+    return found
+
+
+def variant_label(name: str, scope: Scope | None = None) -> str:
+    """Such as: /θ/ said as [s], or: [u] for /ə/ in “to” and “into”"""
+    if not scope:
+        plain = re.sub(
+            r"^(\S+) as (\S+)", r"/\1/ said as [\2]", name.replace(LISTED, " in some words")
+        )
+        return re.sub(r"^(\S+) dropped", r"/\1/ dropped", plain)
+    phone, heard = _sides(name, scope)
+    change = f"[{heard}] for /{phone}/" if heard else variant_label(name.removesuffix(LISTED))
+    return f"{change} in {scope}"
+
+
+def variant_clause(name: str, scope: Scope | None = None) -> str:
+    """Such as: /θ/ is said as [s], or: “to” and “into” keep a full [u]"""
+    label = variant_label(name.removesuffix(LISTED))
+    clause = label.replace("/ ", "/ is ", 1) if label[0] == "/" else f"{label.capitalize()} occurs"
+    if not scope:
+        return clause + " in some words" * name.endswith(LISTED)
+    phone, heard = _sides(name, scope)
+    if scope.is_schwa and heard not in REDUCED:
+        return f"{scope} keep{'s' * (len(scope.words) == 1)} a full [{heard}]"
+    clause = f"/{phone}/ is said as [{heard}]" if heard else clause[0].lower() + clause[1:]
+    return f"In {scope}, {clause}"
+
+
+def _sides(name: str, scope: Scope) -> tuple[str, str]:
+    phone, _, heard = name.removesuffix(LISTED).partition(" as ")
+    return "ə" if scope.is_schwa else phone, "ʌ~ə" if heard == "ʌ" else heard
+
+
+def _occurrences(
+    tokens: pd.DataFrame, lexicon: Lexicon
+) -> Iterator[tuple[tuple[str, str], pd.DataFrame]]:
+    """The tokens of each vowel, and those that could have each variant."""
+    table, sites = tokens[["word", "stress"]], Sites.of(tokens)
+    for vowel, own in table.groupby(tokens["vowel"]):
+        yield ("vowel", vowel), own
+    phones = list(tokens["phone"].value_counts().index)
+    inventory = Inventory.of([*phones, *phones_of(lexicon)])
+    usual = list(usual_changes(phones, inventory))
+    for change in [*usual, *listed_changes(sites.distinct, lexicon, usual, inventory)]:
+        applies = pd.Series([change.applies(site, inventory.vowels) for site in sites.distinct])
+        yield ("variant", change.name), table[applies.to_numpy()[sites.of_token]]
