@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -133,9 +134,12 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_arrays(path: Path, **arrays: Any) -> None:
-    with atomic(path) as partial:
-        np.savez(partial, allow_pickle=False, **arrays)
+def write_arrays(path: Path, /, **arrays: Any) -> None:
+    """As `np.savez` does, which cannot name an array `file`. An utterance may be called that."""
+    with atomic(path) as partial, ZipFile(partial, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asanyarray(array), allow_pickle=False)
 
 
 def write_blocks(path: Path, rows: int, blocks: Iterable[np.ndarray]) -> None:

@@ -10,19 +10,14 @@ from scipy.cluster.hierarchy import cophenet
 from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.clustering import average_linkage, clade_support, clades
 from accentkaldi.analysis.speaker_sets import Design
-from accentkaldi.metrics.articulation import VOWELS
 from accentkaldi.metrics.cross_entropy import Mixtures, cross_entropy_table, grid_for
 from accentkaldi.metrics.reestimation import StateStatistics
+from accentkaldi.phonetics.inventory import Inventory
 
 SPLITS = 10  # of every group into two halves
 GRID_POINTS, GRID_REACH = 96, 5.0
 
 Tree = dict[str, Any]
-
-
-def is_vowel(phone: str) -> bool:
-    """By its first letter, in ARPAbet or IPA."""
-    return phone[0] in "AEIOU@ɚɝᵻ" or phone[0] in VOWELS.keys() - {"y"} or phone in ("y:", "yː")
 
 
 def accent_tree(comparison: Comparison, random: np.random.Generator) -> Tree:
@@ -55,7 +50,7 @@ def phone_trees(
 
     group = np.array([group for group, _ in leaves])
     names = np.array([phone for _, phone in leaves])
-    vowel = np.array([is_vowel(name) for name in names])
+    vowel = np.isin(names, list(Inventory.of(names.tolist()).vowels))
     pairs = list(combinations(range(len(models)), 2))
     own = [np.flatnonzero(group == number) for number in range(len(models))]
     crossed = [np.flatnonzero(np.isin(group, pair) & (vowel | ~vowel.any())) for pair in pairs]

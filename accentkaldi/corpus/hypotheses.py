@@ -1,5 +1,6 @@
-"""A recogniser's output in the form of Kaldi's `text`: on each line, a name and then words."""
+"""A recogniser's output as Kaldi's `text`, with a name and then words on each line, or as a CTM."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container
 from pathlib import Path
@@ -11,12 +12,17 @@ from accentkaldi.corpus.text import is_mark, read_text, split_words
 from accentkaldi.corpus.utterances import Utterance, as_key, utterance_keys
 from accentkaldi.errors import UserError, first_few
 
+NUMBER = re.compile(r"[-+]?\d[\d:.,]*(e[-+]?\d+)?%?")
+CTM = re.compile(r"\S+\s+(?P<start>\d+\.?\d*)\s+\d*\.\d+\s+(?P<word>\S+)(\s+[-\d.e]+|\s+NA)?")
+MOSTLY = 0.8
+
 
 def read_hypotheses(
     path: Path, utterances: list[Utterance], vocabulary: Container[str] | None, notes: list[str]
 ) -> pd.DataFrame:
     """The `words` of each line, spelt as the corpus's are, and the ids of its `utterances`."""
     lines, meant = _lines(path), _by_name(utterances)
+    _refuse_columns(path, [text for _, text in lines], {w for u in utterances for w in u.words})
     found = match_names((name for name, _ in lines), meant)
     if not found:
         raise UserError(
@@ -46,8 +52,33 @@ def read_hypotheses(
 
 def _lines(path: Path) -> list[tuple[str, str]]:
     """A name with no words means that the recogniser heard none."""
-    lines = [line.strip("\ufeff\u200b").split() for line in read_text(path).split("\n")]
-    return [(words[0].strip('"'), " ".join(words[1:])) for words in lines if words]
+    lines = [line.strip("\ufeff\u200b \t") for line in read_text(path).split("\n")]
+    rows = [[*line.split(None, 1), ""] for line in lines if line.strip() and line[:2] != ";;"]
+    timed = [(name, CTM.fullmatch(rest)) for name, rest, *_ in rows]
+    if not all(found for _, found in timed):
+        return [(name.strip('"'), text) for name, text, *_ in rows]
+    said = defaultdict(list)
+    for name, found in timed:
+        said[name] += [(float(found["start"]), found["word"])] if found else []
+    return [
+        (name, " ".join(w for _, w in sorted(own, key=lambda o: o[0])))
+        for name, own in said.items()
+    ]
+
+
+def _refuse_columns(path: Path, texts: list[str], spoken: set[str]) -> None:
+    """Scores, times and other cells would be counted as words."""
+
+    def is_foreign(cell: str) -> bool:
+        return bool(NUMBER.fullmatch(cell)) and not spoken.issuperset(split_words(cell))
+
+    rows = [text.split() for text in texts if text]
+    columns = [sum(is_foreign(row[n]) for row in rows if len(row) > 1) for n in (0, 1, -1)]
+    if max(sum("\t" in t or "|" in t for t in texts), *columns) > max(MOSTLY * len(rows), 1):
+        raise UserError(
+            f"{path} has more columns than a name and the words, as in {texts[0][:40]!r}. "
+            "Keep only those two, or give a CTM."
+        )
 
 
 def _by_name(utterances: list[Utterance]) -> dict[str, tuple[str, ...]]:

@@ -1,4 +1,4 @@
-"""The Kaldi data directory that we write: safe ids, shards, and its files."""
+"""The Kaldi data directory that we write: ids, shards, and its files."""
 
 import hashlib
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import quote
 
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.utterances import Utterance, wav_file
@@ -14,19 +15,35 @@ from accentkaldi.files import write_text
 FILES = ("wav.scp", "text", "utt2spk", "spk2utt", "utt2dur")
 SHARD_SECONDS = 300
 MIN_SHARDS = 4
+LONGEST_ID = 200  # characters of a file name
+RETURNING = "_new"  # ends the name of a placed speaker whose own name the reference has
 
 
-def speaker_id(speaker: str) -> str:
-    """Depends on this name alone, so it stays the same when other speakers come or go."""
-    letters = unicodedata.normalize("NFKD", speaker).encode("ascii", "ignore").decode().lower()
+def are_valid_ids(speakers: Mapping[str, str]) -> bool:
+    """Kaldi wants utterances to sort as their speakers do, and we name files after them."""
+    in_order = [speakers[key] for key in sorted(speakers)]
+    return in_order == sorted(in_order) and all(
+        key.isprintable() and " " not in key and len(quote(key, safe="")) <= LONGEST_ID
+        for key in (*speakers, *in_order)
+    )
+
+
+def speaker_id(clip: Clip) -> str:
+    """The lab's own, or one from the name alone, which stays when other speakers come or go."""
+    if _keeps_ids(clip):
+        return clip.speaker_key
+    letters = unicodedata.normalize("NFKD", clip.speaker).encode("ascii", "ignore").decode().lower()
     slug = "_".join(re.findall("[a-z0-9]+", letters))[:24]
-    return f"{slug or 'speaker'}_{_hash(speaker)}"
+    return f"{slug or 'speaker'}_{_hash(clip.speaker)}"
 
 
 def utterance_id(clip: Clip) -> str:
     """The dash sorts before all else in an id, so utterances sort as their speakers do."""
-    start = f"-{round(clip.start * 100):07d}-{_hash(clip.segment)}" if clip.segment else ""
-    return f"{speaker_id(clip.speaker)}-{_hash(clip.name)}{start}"
+    start = f"-{round(clip.start * 100):07d}"
+    if _keeps_ids(clip):  # a long utterance is transcribed in pieces
+        return clip.key if clip.segment in ("", clip.key) else clip.key + start
+    part = f"{start}-{_hash(clip.segment)}" if clip.segment else ""
+    return f"{speaker_id(clip)}-{_hash(clip.name)}{part}"
 
 
 def assign_shards(seconds: dict[str, float]) -> dict[str, int]:
@@ -56,6 +73,13 @@ def write_directory(folder: Path, utterances: list[Utterance], audio: Path) -> N
 
 def write_map(path: Path, values: Mapping[str, object]) -> None:
     write_text(path, "".join(f"{key} {values[key]}\n" for key in sorted(values)))
+
+
+def _keeps_ids(clip: Clip) -> bool:
+    """`place` renames a returning speaker, who is still the one that the lab means."""
+    return bool(clip.speaker_key) and not clip.speaker.removeprefix(clip.speaker_key).replace(
+        RETURNING, ""
+    )
 
 
 def _hash(name: str) -> str:

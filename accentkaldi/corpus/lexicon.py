@@ -9,12 +9,14 @@ from pathlib import Path
 
 from accentkaldi.corpus.spelling import fold
 from accentkaldi.errors import UserError
+from accentkaldi.metrics.phones import split_phones
 
 Pronunciation = tuple[str, ...]
 Lexicon = Mapping[str, Sequence[Pronunciation]]
 
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")
 EXTRA_COLUMN = re.compile(r"\t[^\t]*\S \S[^\t]*\t\s*\S")
+ENCLOSED = re.compile(r"^(?:/(.+)/|\[(.+ .+)\])$")  # as dictionaries print it
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 PROBABILITY = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]\d+|[01]")
 AS_CSV = re.compile(r'^(?:[^\s,;]+[,;]|"[^"\n]+"\s)', re.MULTILINE)  # call,K AO L
@@ -36,6 +38,7 @@ def read_lexicon(path: Path | None, stress: bool = False) -> Lexicon:
             pronunciations.append(phones)
     if not lexicon:
         raise UserError(f"{path} is empty. A lexicon has a word and its phones on each line.")
+    _require_spaces(path, lexicon)
     return lexicon
 
 
@@ -75,6 +78,21 @@ def _cmudict_lines() -> dict[str, str]:
     return {word: lines for lines, word in entries}
 
 
+def _require_spaces(path: Path, lexicon: Lexicon) -> None:
+    """A few long symbols in ASCII are noises, such as `laughter`."""
+    unspaced = {
+        word: form[0]
+        for word, forms in lexicon.items()
+        for form in forms
+        if word.isalpha() and len(form) <= 2 and len(split_phones(form[0].rstrip("0123456789"))) > 3
+    }
+    if len(unspaced) > len(lexicon) / 5 or not all(map(str.isascii, unspaced.values())):
+        word = min(unspaced, key=lambda word: unspaced[word].isascii())
+        raise UserError(
+            f"{path} gives {word} the one phone {unspaced[word]}. Put spaces between the phones."
+        )
+
+
 def _entries(path: Path, stress: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
     from accentkaldi.corpus.text import read_text  # opening a run must not need its libraries
 
@@ -91,7 +109,8 @@ def _entries(path: Path, stress: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
         if EXTRA_COLUMN.search(entry):
             raise UserError(f"{path}, line {number} has a column after the phones. Delete it.")
         if fields := entry.split():
-            phones = tuple(dropwhile(PROBABILITY.fullmatch, fields[1:]))
+            said = " ".join(dropwhile(PROBABILITY.fullmatch, fields[1:]))
+            phones = tuple(p for p in ENCLOSED.sub(r"\1\2", said).split() if p not in "ˈ ˌ . ‿")
             if not phones:
                 raise UserError(
                     f"{path}, line {number}: {fields[0]!r} has no phones. "

@@ -10,6 +10,7 @@ from pathlib import Path
 from accentkaldi.corpus.utterances import Span, SpokenWord
 from accentkaldi.errors import UserError
 
+MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
 EXCLUDED = "left out by --exclude"
 OVERLAPPED = "another speaker is heard throughout it"
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
@@ -50,6 +51,11 @@ class Request:
     layout: str | None = None
     speaker_table: Path | None = None
     given: tuple[Path, ...] = ()  # all files that options name, which are no transcripts
+    ignore_texts: bool = False  # transcripts say only who speaks when, and no clip has a text
+
+    @property
+    def needs_texts(self) -> bool:
+        return not (self.passage or self.ignore_texts)
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ class Clip:
     automatic: bool = False  # its text is a recogniser's
     times: tuple[SpokenWord, ...] = ()  # of its words as the transcript spells them, by that clock
     facts: tuple[tuple[str, str], ...] = ()  # what the corpus says of the speaker, by column
+    key: str = ""  # the utterance's id in a Kaldi data directory, whose speakers' ids are `speaker`
+    speaker_key: str = ""  # set only if Kaldi would accept that directory's ids as they are
 
     @property
     def tier(self) -> str:
@@ -119,6 +127,14 @@ class Findings:
     def stop_at_mistakes(self) -> None:
         if self.mistakes:
             raise UserError("\n".join(self.mistakes))
+
+
+def check_size(words: int) -> None:
+    if words > MOST_WORDS:
+        raise UserError(
+            f"The corpus has {words:,} words, and the limit is {MOST_WORDS:,}. A few minutes of "
+            "each speaker are enough, so run on a part of their recordings."
+        )
 
 
 def command_paths(command: str) -> list[str]:

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from accentkaldi.corpus.bandwidth import choose_band
 from accentkaldi.corpus.convert import Converted, Converter
-from accentkaldi.corpus.kaldi_data import assign_shards, speaker_id, utterance_id
-from accentkaldi.corpus.listing import Clip, Findings
+from accentkaldi.corpus.kaldi_data import RETURNING, assign_shards, speaker_id, utterance_id
+from accentkaldi.corpus.listing import Clip, Findings, check_size
 from accentkaldi.corpus.text import Words, split_words
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.errors import UserError, first_few
 
 MAX_WORDS_A_SECOND = 12
-MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ def new_names(speakers: set[str], taken: set[str], findings: Findings) -> dict[s
     for speaker in sorted(speakers & taken):
         name = speaker
         while name in taken or name in speakers or name in names.values():
-            name += "_new"
+            name += RETURNING
         names[speaker] = name
     if names:
         findings.notes.append(f"Renamed, as the run has their names: {first_few(names.values())}.")
@@ -55,11 +54,7 @@ def prepare(
         else:
             findings.skip(clip.label, "its text holds no words")
 
-    if (total := sum(map(len, words.values()))) > MOST_WORDS:
-        raise UserError(
-            f"The corpus has {total:,} words, and the limit is {MOST_WORDS:,}. A few minutes of "
-            "each speaker are enough, so run on a part of their recordings."
-        )
+    check_size(sum(map(len, words.values())))
     audio = {}
     for key, converted in converter.convert(clips, rate):
         if converted.too_long:
@@ -103,12 +98,12 @@ def _utterances(
     for key, clip in clips.items():
         if audio[key].problem:
             raise UserError(f"{clip.label} changed while it was being read. Start again.")
-        seconds[speaker_id(clip.speaker)] += audio[key].duration
+        seconds[speaker_id(clip)] += audio[key].duration
     shards = assign_shards(seconds)
     return [
         Utterance(
             id=key,
-            speaker_id=speaker_id(clip.speaker),
+            speaker_id=speaker_id(clip),
             speaker=clip.speaker,
             name=clip.name,
             file=clip.source.label,
@@ -116,7 +111,7 @@ def _utterances(
             duration=audio[key].duration,
             words=words[key],
             digest=audio[key].digest,
-            shard=shards[speaker_id(clip.speaker)],
+            shard=shards[speaker_id(clip)],
             session=clip.session,
             segment=clip.segment,
             overlaps=clip.overlaps,

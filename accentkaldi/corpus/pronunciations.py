@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from accentkaldi.corpus.lexicon import Lexicon, Pronunciation, phones_of, read_lexicon
+from accentkaldi.corpus.text import Vocabulary
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.phonetics import espeak
 from accentkaldi.phonetics.espeak import ENGLISH
@@ -40,7 +41,8 @@ class Dictionary:
     @property
     def vocabulary(self) -> Container[str] | None:
         """As `split_words` takes it."""
-        return self.entries if self.file or self.language != ENGLISH else None
+        is_cmudict = not self.file and self.language == ENGLISH
+        return None if is_cmudict else Vocabulary(self.language.lower(), self.entries)
 
     def pronounce(self, counts: Counter[str]) -> Pronunciations:
         """Events such as <unk> are not words."""

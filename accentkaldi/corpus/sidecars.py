@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 
 from accentkaldi.corpus.labels import spoken_part
-from accentkaldi.corpus.listing import Clip
+from accentkaldi.corpus.listing import Clip, Request
 from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.corpus.text import Words, read_text, split_words
 from accentkaldi.corpus.tiers import Voice, clips_of, find_voices, timed_words
@@ -115,7 +115,7 @@ def chapter_texts(paths: Iterable[Path]) -> dict[Path, str]:
 class TranscriptReader:
     """Collects what the user should know of many recordings' transcripts."""
 
-    passage: Words | None
+    request: Request
     is_listed: Callable[[str], bool]  # in the speaker table
     annotations: set[str] = field(default_factory=set)  # the names of tiers
     unused: set[str] = field(default_factory=set)  # the names of files
@@ -123,21 +123,21 @@ class TranscriptReader:
     def clips(self, whole: Clip, files: list[Path]) -> list[Clip]:
         """A text is None only if no transcript has it, or if the passage stands for it."""
         tiers, faults = _read_all(files, Path(whole.source.file).name)
-        plain = None if self.passage else next((p for p in tiers if tiers[p] is None), None)
+        plain = next((p for p in tiers if tiers[p] is None and self.request.needs_texts), None)
         timed = {path: own for path, own in tiers.items() if own}
         voices, used = self._voices(whole, timed, plain)
         has_text = any(voice.has_text for voice in voices)
-        given = plain or self.passage
+        given = plain or self.request.passage
         if voices and not has_text and given and len(voices) > 1:
             raise UserError(
                 f"{used[0].name} has turns with no text, and {plain.name if plain else '--text'} a "
                 "text with no times; type the text into the turns, or do without one of them"
             )
-        if faults and not (has_text or given or whole.text):
+        if faults and self.request.needs_texts and not (has_text or plain or whole.text):
             raise faults[0]
         if voices and (not given or len(voices) > 1 or (has_text and not voices[0].words)):
             clips = clips_of(voices, whole)
-        elif given or whole.text or not tiers:
+        elif plain or whole.text or not tiers or not self.request.needs_texts:
             words = timed_words(voices[0].words, voices[0].phones) if voices else []
             used, whole = (
                 [*used[: len(words)], *filter(None, [plain])],
@@ -149,7 +149,8 @@ class TranscriptReader:
             clips = [whole]
         else:
             raise UserError(f"{min(tiers).name} has no tier of speech; add one, or move it away")
-        self.unused.update(path.name for path in files if path not in used)
+        if not self.request.ignore_texts:
+            self.unused.update(path.name for path in files if path not in used)
         return clips
 
     def notes(self) -> list[str]:
@@ -167,7 +168,7 @@ class TranscriptReader:
         def is_speaker(tier: str) -> bool:
             return self.is_listed(tier) or composed(tier) in composed(whole.name).split("/")
 
-        given = self.passage or (split_words(read_text(plain)) if plain and timed else ())
+        given = self.request.passage or (split_words(read_text(plain)) if plain and timed else ())
         found = {}
         for path, tiers in timed.items():
             with naming(path):

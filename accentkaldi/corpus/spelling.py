@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑", "-"))
+APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑", "-") | {"İ": "i"})
 INVISIBLE = re.compile("[\u00ad\u2060\ufeff\u200e\u200f]")
 
 

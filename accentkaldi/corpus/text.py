@@ -3,13 +3,14 @@
 import html
 import json
 import unicodedata
-from collections.abc import Container
+from collections.abc import Collection, Container
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import regex
 
-from accentkaldi.corpus.spelling import fold
+from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.errors import UserError
 
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
@@ -20,7 +21,7 @@ SIGNED = (
     r"(?<![\w/*#])(?:(?<sign>[/*#]|\+\+)[\p{L}?](?:[^/*#+\n]{0,60}[\w?])?(?P=sign)(?!\w)"
     r"|(?:&[-=+~*]?|[%@#=])\p{L}[\w:']*|\w+@[\w:]+|\d+_\d+|0\p{L}{2,})|【[^【】\n]*】|♪[^♪\n]*♪"
 )
-JOINT = r"['&-]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3})"
+JOINT = r"['&-]|(?<=l)·(?=l)|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3})"
 DIGITS = r"\d+(?:[.,]\d+)*"
 # There are several ways to say these, so they stay as written.
 FIGURE = (
@@ -32,6 +33,11 @@ TOKEN = regex.compile(
     rf"{UNCERTAIN}|(?<mark>{MARK}|{SIGNED}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy|www)\b)|(?<figure>{FIGURE})"
     rf"|'?{LETTERS}(?:(?:{JOINT}){LETTERS})*'?(?<broken>-(?![\w-]))?|[&%]"
 )
+# 't, l' and va-t-il, whose single letters would get their names if they stood alone
+CLITIC = regex.compile(
+    r"'[^\W\daeiouy](?:-\p{L}+)?|[^\W\daeiouy]'|\p{L}{2,}-\p{L}(?:['-]\p{L}+)*|(\p{L})-(?!\1)\p{L}[\p{L}-]*"
+)
+DOTLESS = ("tr", "az", "crh", "tt")  # languages in which I is the capital of ı
 ENTITY = regex.compile(r"&#?\w+;")  # &amp; and &nbsp; in text from the web
 CHUNK = regex.compile(r"\S+")
 EVENT = regex.compile(
@@ -44,6 +50,17 @@ NUMBER = regex.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d+|st|nd|rd|th)?",
 SYMBOLS = {"&": ["and"], "%": ["percent"]}
 
 Words = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What stays whole: a lexicon's words or, with none, what espeak-ng must be given whole."""
+
+    language: str
+    listed: Collection[str]
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.listed or (not self.listed and bool(CLITIC.fullmatch(str(word))))
 
 
 def read_text(path: Path) -> str:
@@ -73,6 +90,8 @@ def split_words(text: str, vocabulary: Container[str] | None = None) -> Words:
 
     `vocabulary` holds the words of the user's own lexicon; None stands for CMUdict's English.
     """
+    if isinstance(vocabulary, Vocabulary) and vocabulary.language.split("-")[0] in DOTLESS:
+        text = composed(text).replace("I", "ı")
     text, words, position = fold(ENTITY.sub(lambda found: html.unescape(found[0]), text)), [], 0
     while chunk := CHUNK.search(text, position):
         position = chunk.end()

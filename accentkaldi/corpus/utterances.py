@@ -24,7 +24,7 @@ Shard = tuple[int, list[str]]  # its number, and the ids of the utterances to wo
 
 @dataclass(frozen=True)
 class Utterance:
-    id: str  # safe for Kaldi and for file names; starts with speaker_id
+    id: str  # the lab's own, or made to sort as speaker_id does
     speaker_id: str
     speaker: str  # the user's own name for the speaker
     name: str  # the user's own name for the recording, which segments share
@@ -97,7 +97,7 @@ def utterance_keys(utterances: list[Utterance]) -> dict[str, str]:
 
 def wav_file(folder: Path, utterance_id: str) -> Path:
     """An utterance's prepared audio: mono, 16-bit, and at the corpus's rate."""
-    return folder / f"{utterance_id}.wav"
+    return folder / f"{quote(utterance_id, safe='')}.wav"
 
 
 def common_passage(utterances: list[Utterance]) -> tuple[str, ...] | None:

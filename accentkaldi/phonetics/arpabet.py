@@ -8,3 +8,4 @@ IPA = dict(
     V:v W:w Y:j Z:z ZH:ʒ
     """.split()  # noqa: SIM905
 )
+VOWELS = frozenset(phone for phone in IPA if phone[0] in "AEIOU")

@@ -1,4 +1,4 @@
-"""A program around espeak-ng's library: a word on each line in, its IPA on each line out.
+"""A program around espeak-ng's library: lines of text in, and their IPA out after the voice's code.
 
 The library is under the GPL and keeps global state, so only this small program loads it.
 """
@@ -24,6 +24,9 @@ def main(language: str) -> None:
     library.espeak_Initialize(NO_AUDIO, 0, b".", 0)
     if library.espeak_SetVoiceByProperties(ctypes.byref(Voice(None, language.encode()))):
         sys.exit(NO_SUCH_LANGUAGE)
+    library.espeak_GetCurrentVoice.restype = ctypes.POINTER(Voice)
+    # A byte of priority comes before the code.
+    sys.stdout.buffer.write(library.espeak_GetCurrentVoice().contents.language[1:].lower() + b"\n")
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
     for line in sys.stdin.buffer:
         rest, clauses = ctypes.c_char_p(line), []

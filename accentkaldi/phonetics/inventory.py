@@ -10,7 +10,7 @@ from accentkaldi.phonetics import arpabet
 from accentkaldi.phonetics.phonemes import PHONEME_OF
 from accentkaldi.phonetics.respelling import in_ipa, is_arpabet
 
-OTHER_VOWELS = "aeiouAEIOUQV@{}&23789"  # how they begin in SAMPA, pinyin and the like
+OTHER_VOWELS = {*VOWELS, *"ɚɝᵻAEIOUQV@{}&23789"}  # how they begin in SAMPA, pinyin and the like
 # Here ER always has its r, since whether it was said is the question. A tap may be an r, t or d.
 ENGLISH_SPELLINGS = {
     phone: (ipa, *(letters for letters, own in PHONEME_OF.items() if own == phone))
@@ -42,11 +42,16 @@ class Inventory:
         spelt = {phone: letters_of(split_phones(phone)) for phone in ipa}
         name_of = {s: name for name, own in reversed(ENGLISH_SPELLINGS.items()) for s in own}
         return cls(
-            frozenset(p for p in phones if spelt.get(p, p)[0] in {*VOWELS, *OTHER_VOWELS}),
+            frozenset(p for p in phones if (is_ipa_vowel(p) if p in ipa else p[0] in OTHER_VOWELS)),
             {phone: (letters,) for phone, letters in spelt.items()},
             {phone: name_of[letters] for phone, letters in spelt.items() if letters in name_of},
             shown,
         )
+
+
+def is_ipa_vowel(phone: str) -> bool:
+    """It may begin with a glide or a glottal stop, as espeak-ng's ja and ʔe do."""
+    return any(part[0] in VOWELS for part in split_phones(phone))
 
 
 def letters_of(phones: Iterable[str]) -> str:

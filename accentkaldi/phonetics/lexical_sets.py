@@ -1,7 +1,8 @@
 """The lexical sets of Wells, "Accents of English", from a word's pronunciation in CMUdict.
 
 Most follow from the vowel, its stress and a following r. lexical_sets.txt lists common words of
-the four sets that American English has merged with others.
+the four sets that American English has merged with others. CMUdict mixes LOT and THOUGHT, so the
+spelling tells those apart.
 """
 
 import re
@@ -14,9 +15,15 @@ STRESSED = {
     **{"IY": "FLEECE", "EY": "FACE", "AO": "THOUGHT", "OW": "GOAT", "UW": "GOOSE", "ER": "NURSE"},
     **{"AY": "PRICE", "OY": "CHOICE", "AW": "MOUTH"},
 }
-BEFORE_R = {"IH": "NEAR", "IY": "NEAR", "EH": "SQUARE", "AA": "START", "AO": "NORTH", "UH": "CURE"}
+BEFORE_R = {
+    **{"IH": "NEAR", "IY": "NEAR", "EH": "SQUARE", "EY": "SQUARE", "AA": "START", "AO": "NORTH"},
+    **{"OW": "FORCE", "UH": "CURE", "UW": "CURE"},
+}
 UNSTRESSED_AT_END = {"IY": "happY", "ER": "lettER", "AH": "commA"}
-SPLIT_FROM = {"BATH": "TRAP LOT", "CLOTH": "LOT THOUGHT", "PALM": "LOT", "FORCE": "NORTH"}
+SPLIT_FROM = {
+    **{"BATH": "TRAP LOT", "CLOTH": "LOT THOUGHT", "PALM": "LOT THOUGHT"},
+    **{"FORCE": "NORTH", "THOUGHT": "LOT"},
+}
 SYMBOLS = {
     **{"KIT": "ɪ", "DRESS": "ɛ", "TRAP": "æ", "LOT": "ɒ", "STRUT": "ʌ", "FOOT": "ʊ", "BATH": "a"},
     **{"CLOTH": "ɒ", "NURSE": "ɜ", "FLEECE": "i", "FACE": "eɪ", "PALM": "ɑ", "THOUGHT": "ɔ"},
@@ -24,19 +31,34 @@ SYMBOLS = {
     **{"SQUARE": "ɛr", "START": "ɑr", "NORTH": "ɔr", "FORCE": "or", "CURE": "ʊr"},
     **{"happY": "i", "lettER": "ər", "commA": "ə"},
 }
-WEAK = "weak"  # the list of words that are mostly said with a reduced vowel
-ENDING = re.compile(r"(?:'s|s|es|d|ed|ing|er|ers|est|ly)$")
+NONE = "none"  # the list of words that are mostly reduced, or are two words with one spelling
+ENDING = re.compile(r"(?:'s|s|ly|(e[sdr]|ers|est|ing))$")  # the last kind replaces a silent e
+SPELT_AW = re.compile(r"a[uw]|ough|oad|al(?=[^aeiouyl]|l(?![eo][tw]|y))")
 
 
-def lexical_sets(word: str, phones: Sequence[str]) -> list[str]:
-    """The set of each vowel, or "" where it has none. The phones carry CMUdict's stress digits."""
-    listed, stem = _listed(), ENDING.sub("", word)
-    special = listed.get(word) or listed.get(stem) or listed.get(f"{stem}e", "")
-    vowels = [index for index, phone in enumerate(phones) if phone[-1].isdigit()]
-    if listed.get(word) == WEAK:
-        return [""] * len(vowels)
-    usual = (_usual_set(phones[index:]) for index in vowels)
-    return [special if name in SPLIT_FROM.get(special, "").split() else name for name in usual]
+def lexical_sets(word: str, forms: Sequence[Sequence[str]]) -> list[str]:
+    """The set of each vowel, or "" where it has none, whichever of its forms was said.
+
+    The forms are CMUdict's, with their stress digits, and have the same number of syllables.
+    """
+    listed, ending = _listed(), ENDING.search(word)
+    stem = word[: ending.start()] if ending else word
+    names = (word, stem, f"{stem}e") if ending and ending[1] else (word, stem)
+    special = next((listed[name] for name in names if name in listed), "")
+    by_form = [
+        [_usual_set(f[i:]) for i, phone in enumerate(f) if phone[-1].isdigit()] for f in forms
+    ]
+    stresses = {tuple(p[-1] == "1" for p in form if p[-1].isdigit()) for form in forms}
+    if listed.get(word) == NONE or (len(by_form[0]) == 2 and {(1, 0), (0, 1)} <= stresses):
+        return [""] * len(by_form[0])  # as with the noun and the verb `record`
+    sets = []
+    for options in zip(*by_form, strict=True):
+        name = "CURE" if "CURE" in options else options[0]
+        if name in ("LOT", "THOUGHT"):
+            is_aw = SPELT_AW.search(word) and ("THOUGHT" in options or len(by_form[0]) == 1)
+            name = "THOUGHT" if is_aw else "CLOTH" if set(options) == {"THOUGHT"} else "LOT"
+        sets.append(special if name in SPLIT_FROM.get(special, "").split() else name)
+    return sets
 
 
 def _usual_set(phones: Sequence[str]) -> str:

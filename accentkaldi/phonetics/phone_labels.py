@@ -4,10 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from accentkaldi.phonetics import arpabet
+from accentkaldi.phonetics.arpabet import VOWELS
 
 POSITION = re.compile(r"(?<=.)_[BIES]$")  # begins, is inside, ends, or is all of a word
-VOWELS = {phone for phone in arpabet.IPA if phone[0] in "AEIOU"}
 
 
 def plain_phones(labels: Collection[str]) -> dict[str, str]:

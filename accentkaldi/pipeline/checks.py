@@ -97,6 +97,7 @@ def find_mistakes(settings: Settings, listen: bool) -> Findings:
     if not findings.mistakes:  # else a missing file would be named twice
         with findings.catching():
             check_options(settings)
+            findings.notes += check_language(settings.language)
             read_mfcc_options(settings.mfcc_config)
     return findings
 

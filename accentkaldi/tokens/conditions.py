@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import soundfile
 
-from accentkaldi.analysis.accent_trees import is_vowel
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
 from accentkaldi.metrics import recording
 from accentkaldi.metrics.pitch import median_pitch
 from accentkaldi.metrics.voice_size import spectra_at, voice_sizes
+from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.tokens.copies import Copy
 from accentkaldi.tokens.table import Tokens, group_means
 
@@ -49,7 +49,7 @@ def changes(copies: Sequence[Copy], before: pd.DataFrame, after: pd.DataFrame) -
 def measure_voices(folder: Path, tokens: Tokens) -> pd.DataFrame:
     """Each speaker's pitch, and the size of their voice beside the other speakers'."""
     phones = pd.Index(sorted(tokens.table["phone"].unique()))
-    vowels = phones[phones.map(is_vowel).to_numpy(bool)]
+    vowels = phones[phones.isin(Inventory.of(phones).vowels)]
     vowels = vowels if len(vowels) else phones  # in a phone set that is not known, all will do
     pitches, spectra, said = [], [], []
     for rows in tokens.by_speaker():

@@ -54,8 +54,12 @@ def dictionary_columns(table: pd.DataFrame, own: Lexicon, english: Lexicon) -> p
             return np.nan, ""
         syllables = sum(phone in vowels for phone in site.phones)
         syllable = sum(phone in vowels for phone in site.phones[: site.place])
-        marked, usual = (_stressed_form(site, syllables, lexicon) for lexicon in (own, english))
-        digits = _digits(marked or usual)
+        marked, usual = (
+            [form for form in lexicon.get(site.word, ()) if len(_digits(form)) == syllables]
+            for lexicon in (own, english)
+        )
+        aligned = [f for f in marked or usual if tuple(p.rstrip(DIGITS) for p in f) == site.phones]
+        digits = _digits((aligned or marked or usual or [()])[0])
         stress = float(digits[syllable]) if digits else np.nan
         if english:
             return stress, lexical_sets(site.word, usual)[syllable] if usual else ""
@@ -63,13 +67,6 @@ def dictionary_columns(table: pd.DataFrame, own: Lexicon, english: Lexicon) -> p
 
     described = pd.DataFrame(map(describe, sites.distinct), columns=["stress", "vowel"])
     return described.iloc[sites.of_token].set_axis(table.index)
-
-
-def _stressed_form(site: Site, syllables: int, lexicon: Lexicon) -> Pronunciation:
-    """The word as it was aligned, or else with as many syllables; empty if there is none."""
-    forms = [form for form in lexicon.get(site.word, ()) if len(_digits(form)) == syllables]
-    same = [form for form in forms if tuple(p.rstrip(DIGITS) for p in form) == site.phones]
-    return (same or forms or [()])[0]
 
 
 def _digits(form: Pronunciation) -> list[str]:

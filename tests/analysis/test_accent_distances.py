@@ -5,13 +5,14 @@ from scipy.stats import binomtest, kstest
 
 from accentkaldi.analysis import speaker_sets
 from accentkaldi.analysis.accent_distances import Comparison
-from accentkaldi.analysis.accent_trees import accent_tree, is_vowel, misplaced
+from accentkaldi.analysis.accent_trees import accent_tree, misplaced
 from accentkaldi.analysis.clustering import average_linkage
 from accentkaldi.analysis.group_difference import Contrast
 from accentkaldi.analysis.inference import holm
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.metrics.cross_entropy import Mixtures, cross_entropy, cross_entropy_table
 from accentkaldi.metrics.reestimation import StateStatistics
+from accentkaldi.phonetics.inventory import Inventory
 
 
 def plan(**sizes):
@@ -190,4 +191,6 @@ def test_a_consonant_among_the_vowels_is_named():
     names = np.array(["AA", "iː", "L", "UW", "S", "T", "y"])
     position = np.array([0, 1, 1.1, 1.5, 10, 11, 12])
     linkage = average_linkage(abs(position - position[:, None]))
-    assert names[misplaced(linkage, np.array([is_vowel(n) for n in names]))].tolist() == ["L"]
+    assert names[misplaced(linkage, np.isin(names, list(Inventory.of(names).vowels)))].tolist() == [
+        "L"
+    ]

@@ -38,8 +38,17 @@ def test_a_recording_stands_for_its_parts_and_what_is_not_scored_is_named(tmp_pa
         ("bo_1,a b", "names none"),
         ("bo_1 a\nbo_1 b", "differ for bo_1"),
         ("bo a\nbo_1 a", "differ for bo_1"),
+        ("bo_1 0.93 a b\nbo_2 -1.5 a", "more columns"),
+        ("bo_1 a b 12\nbo_2 a 7", "more columns"),
+        ("bo_1\ta b\ta c\nbo_2\ta\ta", "more columns"),
+        ("bo 1 bo 0.0 1.5 a b\nann-1 1 ann 0.0 2.5 a", "more columns"),
     ],
 )
 def test_a_file_that_cannot_be_scored_says_why(tmp_path, text, message):
     with pytest.raises(UserError, match=message):
         read(tmp_path, text)
+
+
+def test_a_ctm_gives_each_recordings_words_in_order_of_time(tmp_path):
+    ctm = ";; made by a lab\nbo 1 10.5 0.2 c 0.9\nbo 1 2.0 0.3 b\nann-1 A 0 0.1 <unk>\n"
+    assert read(tmp_path, ctm) == ({"ann-1": "", "bo-1 bo-2": "b c"}, [])

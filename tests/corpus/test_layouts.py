@@ -226,7 +226,7 @@ def test_placed_text_follows_the_lexicon_that_the_run_keeps(corpus, other):
 
 
 def test_too_many_words_are_refused_before_any_audio_is_read(corpus, monkeypatch):
-    monkeypatch.setattr("accentkaldi.corpus.prepare.MOST_WORDS", 3)
+    monkeypatch.setattr("accentkaldi.corpus.listing.MOST_WORDS", 3)
     corpus.add("ann.wav")
     corpus.add("bob.wav")
     with pytest.raises(UserError, match="4 words, and the limit is 3"):

@@ -4,11 +4,13 @@ from collections import Counter
 
 import pytest
 
+from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.text import split_words
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.lang import NOISE_ID, Lang
 from accentkaldi.phonetics import espeak
+from accentkaldi.phonetics.inventory import Inventory
 
 DUTCH = "armen ɑ r m ə n\ndeeg d eː x\nvolk v ɔ l k\nvuur v y r\nogen oː ɣ ə n\n"
 
@@ -65,3 +67,54 @@ def test_a_phone_that_the_model_lacks_is_aligned_as_its_nearest():
     ids = lang.extended({"x": [("ZH", "Y", "UH", "JH", "?")]}).phone_id
     assert [lang.phones[ids[p] - 1] for p in ("ZH", "Y", "UH", "JH")] == ["SH", "IY", "UW", "CH"]
     assert ids["?"] == NOISE_ID
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "sounds"),
+    [
+        ("cs", "v s k led", "v, s, k, l e t"),
+        ("ru", "В с к", "v, s, k"),
+        ("pt", "É o", "ɛ, u"),
+        ("fr", "y va-t-il, l' eau", "i, v a t i l, l, o"),
+        ("en-gb", "A 'cat'", "ɐ, k a t"),
+        ("nl", "’s 'k 't 'n hond", "s, k, ə t, ə n, h ɔ n t"),
+        ("it", "l' è", "l, e"),
+        ("tr", "Irmak ırmak İki iki", "ɯ r m a k, i k ɪ"),
+        ("cmn", "麻 马 妈", "m ɑ, m ɑ, m ɑ"),
+        ("vi", "má", "m aː"),
+        ("es-AR", "cena", "s e n a"),
+        ("en_CA", "car", "k ɑːɹ"),
+    ],
+)
+def test_words_are_pronounced_as_within_a_sentence(language, text, sounds):
+    found = pronounce(text, language).lexicon
+    words = split_words(text, Dictionary(None, language).vocabulary)
+    assert ", ".join(" ".join(form) for (form,) in map(found.get, dict.fromkeys(words))) == sounds
+
+
+def test_a_variety_that_stands_in_for_another_is_named():
+    assert "es-ar, so words are pronounced as in es-419" in espeak.check_language("es-ar")[0]
+    assert "as in en-gb" in espeak.check_language("en-au")[0]
+    assert espeak.check_language("pt-BR") == espeak.check_language("fr") == []
+
+
+def test_vowels_are_vowels_in_every_phone_set():
+    danish = {p for form in espeak.pronounce(["en", "mama", "ny"], "da").values() for p in form}
+    assert Inventory.of(danish).vowels == danish - {"n", "m"} >= {"ʔe", "ʔɑ"}
+    assert Inventory.of(["ja", "j", "y", "t"]).vowels == {"ja", "y"}
+    assert Inventory.of(["y", "uw", "t", "ah"]).vowels == {"uw", "ah"}
+
+
+@pytest.mark.parametrize(
+    "lines", ["a /eɪ/\nplease /pliːz/", "please pli:z\ncall kO:l", DUTCH + "schaap sxaːp"]
+)
+def test_phones_without_spaces_are_refused(tmp_path, lines):
+    (tmp_path / "lexicon.txt").write_text(lines)
+    with pytest.raises(UserError, match="spaces between the phones"):
+        read_lexicon(tmp_path / "lexicon.txt")
+
+
+def test_slashes_and_syllable_marks_are_no_phones(tmp_path):
+    (tmp_path / "lexicon.txt").write_text("also\t/ˈ ɔː l . s oʊ/\n[noise] [noise]")
+    found = read_lexicon(tmp_path / "lexicon.txt")
+    assert found == {"also": [("ɔː", "l", "s", "oʊ")], "[noise]": [("[noise]",)]}

@@ -50,12 +50,13 @@ def test_the_audio_is_checked_though_the_passage_is_missing(corpus, capsys):
     ("options", "message"),
     [
         ({"group_by": "accent"}, "no such column"),
+        ({"group_by": "age"}, "empty for every speaker"),
         ({"group_by": "Town", "lexicon": ("Hull=hull.txt",)}, "Hull. The groups are York"),
     ],
 )
 def test_a_run_stops_at_the_same_mistakes(corpus, options, message):
     corpus.add("ann.wav")
-    speakers = corpus.write("speakers.csv", "speaker,town\nann,York\n")
+    speakers = corpus.write("speakers.csv", "speaker,town,age\nann,York,n/a\n")
     with pytest.raises(UserError, match=message):
         corpus.prepare(speakers=speakers, **options)
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.word_classes import read_word_classes
 from accentkaldi.errors import UserError
 from accentkaldi.phonetics import arpabet
@@ -59,7 +60,25 @@ def test_a_doubtful_table_of_classes_is_refused(tmp_path, text, message):
     ],
 )
 def test_lexical_sets(word, phones, sets):
-    assert lexical_sets(word, phones.split()) == sets
+    assert lexical_sets(word, [phones.split()]) == sets
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("THOUGHT", "caught bought cause chalk call talked law broad salt"),
+        ("LOT", "cot on want watch doll stop"),
+        ("CLOTH", "off dog frogs long crossed"),
+        ("NORTH", "born cord war"),
+        ("FORCE", "borne stored stores"),
+        ("CURE", "poor sure tour moor"),
+        ("", "read live"),
+    ],
+)
+def test_a_set_follows_from_all_of_a_words_forms(name, words):
+    cmudict = read_lexicon(None, stress=True)
+    for word in words.split():
+        assert lexical_sets(word, cmudict[word]) == [name], word
 
 
 @pytest.mark.parametrize(

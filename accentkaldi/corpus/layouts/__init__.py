@@ -9,7 +9,7 @@ from itertools import compress
 
 from accentkaldi.corpus.conversation import on_own_channels, without_overlap
 from accentkaldi.corpus.layouts import folder, kaldi_directory, manifest
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, Request
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, Request, check_size
 from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.corpus.text import is_mark, split_words
 from accentkaldi.errors import UserError, first_few
@@ -25,6 +25,9 @@ def list_corpus(request: Request, findings: Findings) -> list[Clip]:
             f"{request.corpus} has {speakers:,} speakers, and the limit is {MAX_SPEAKERS:,}. Run "
             "on a part of them, and add the rest with `accentkaldi place`."
         )
+    if not request.ignore_texts:  # a rough count is quick, and reading the words is not
+        kept = (clip for clip in everyone if clip.speaker not in request.exclude)
+        check_size(sum(len(c.text.split() if c.text else request.passage or ()) for c in kept))
     clips = everyone = on_own_channels(everyone, findings)
     for name in dict.fromkeys(request.exclude):
         clips = _without(name, clips, findings)
@@ -32,7 +35,8 @@ def list_corpus(request: Request, findings: Findings) -> list[Clip]:
     # A turn of only {LG} or [cough] spoils another's speech, but is itself no loss.
     has_speech = list(map(_has_speech, clips))
     spoken = {clip.source for clip in compress(clips, has_speech)}
-    return [c for c, keep in zip(clips, has_speech, strict=True) if keep or c.source not in spoken]
+    clips = [c for c, keep in zip(clips, has_speech, strict=True) if keep or c.source not in spoken]
+    return [replace(c, text=None, times=()) for c in clips] if request.ignore_texts else clips
 
 
 def _read(request: Request, findings: Findings) -> list[Clip]:

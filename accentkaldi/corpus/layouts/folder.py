@@ -33,9 +33,9 @@ def read(request: Request, findings: Findings) -> list[Clip]:
     given = {path.resolve() for path in request.given}
     texts = [path for path in paths if may_be_text(path) and path.resolve() not in given]
     transcripts, unpaired = find_transcripts(recordings, texts)
-    unpaired = unpaired if request.corpus.is_dir() else []
+    unpaired = unpaired if request.corpus.is_dir() and not request.ignore_texts else []
     near_misses = find_near_misses([r for r in recordings if r not in transcripts], unpaired)
-    listed, reader = chapter_texts(paths), TranscriptReader(request.passage, roll.has)
+    listed, reader = chapter_texts(paths), TranscriptReader(request, roll.has)
     root = _root(corpus, recordings, request.passage)
 
     clips = []
@@ -43,9 +43,9 @@ def read(request: Request, findings: Findings) -> list[Clip]:
         stem = path.with_suffix("")
         whole = Clip(Source(str(path)), str(stem.relative_to(root)), "", listed.get(stem))
         try:
-            if listed and whole.text is None and path not in transcripts:
+            if listed and whole.text is None and path not in transcripts and request.needs_texts:
                 raise UserError("it has no line in a .trans.txt")
-            if whole.text is None and not request.passage and path in near_misses:
+            if whole.text is None and request.needs_texts and path in near_misses:
                 raise UserError(near_misses[path])
             clips += reader.clips(whole, transcripts.get(path, []))
         except (UserError, OSError) as error:

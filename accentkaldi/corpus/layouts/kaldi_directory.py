@@ -7,6 +7,7 @@ from dataclasses import replace
 from os.path import isfile
 from pathlib import Path
 
+from accentkaldi.corpus.kaldi_data import are_valid_ids
 from accentkaldi.corpus.listing import Clip, Findings, Request, Source, command_paths
 from accentkaldi.corpus.spelling import as_on_disk, composed
 from accentkaldi.corpus.text import read_text
@@ -15,10 +16,11 @@ from accentkaldi.errors import UserError
 
 def read(request: Request, findings: Findings) -> list[Clip]:
     """The directory's own `text` comes before a passage."""
-    corpus, passage = request.corpus, request.passage
+    corpus = request.corpus
     if request.layout:
         raise UserError(f"{corpus} names its speakers in utt2spk. Leave out --layout.")
-    sources, texts = read_sources(corpus), _read_map(corpus / "text")
+    sources = read_sources(corpus)
+    texts = {} if request.ignore_texts else _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
     if not request.run_commands:
         _refuse_commands(list(sources.values()))
@@ -34,7 +36,7 @@ def read(request: Request, findings: Findings) -> list[Clip]:
                 raise UserError(f"its recording, {name}, has no line in wav.scp")
             if speakers and not speakers.get(utterance):
                 raise UserError("it has no speaker in utt2spk")
-            if texts and utterance not in texts and not passage:
+            if texts and utterance not in texts and request.needs_texts:
                 raise UserError("it has no line in text")
         except UserError as error:
             findings.skip(f"{corpus} [{utterance}]", error)
@@ -43,9 +45,15 @@ def read(request: Request, findings: Findings) -> list[Clip]:
         text = texts.get(utterance)
         own = tuple((column, values.get(composed(speaker), "")) for column, values in facts.items())
         clip = Clip(sources[name], name, speaker, text, start, end, segment)
-        clips.append(replace(clip, channel=channel, facts=own))
+        clips.append(replace(clip, channel=channel, facts=own, key=utterance))
     for name in sources.keys() - heard:
         findings.skip(sources[name].label, "it has no line in segments")
+    if are_valid_ids({clip.key: clip.speaker for clip in clips}):
+        return [replace(clip, speaker_key=clip.speaker) for clip in clips]
+    findings.notes.append(
+        "Kaldi would refuse these ids, as it wants plain ones that sort as their speakers do. The "
+        "results keep them, but data/all and the features have others."
+    )
     return clips
 
 

@@ -86,7 +86,7 @@ def _clips(path: Path, request: Request, findings: Findings) -> list[Clip]:
     others = {column_name(h): cells for h, cells in columns.others.items() if h[0] != "#"}
     others = {header: cells for header, cells in others.items() if header not in ABOUT_CLIPS}
     prose = [header for header, cells in others.items() if is_prose(cells)]
-    if prose and "text" not in known and not request.passage:
+    if prose and "text" not in known and request.needs_texts:
         raise UserError(f"{path} has no column `text`. If {prose[0]} is what is said, rename it.")
     if "speaker" not in known and (header := _speakers_header(path, table, known["path"], others)):
         known["speaker"] = others.pop(header)
@@ -103,7 +103,7 @@ def _clips(path: Path, request: Request, findings: Findings) -> list[Clip]:
     for n, span in enumerate(spans):
         row = {meaning: cells[n] for meaning, cells in known.items()}
         try:
-            clip = _on_channel(_clip(row, span, folder, bool(request.passage)), row, first_channel)
+            clip = _on_channel(_clip(row, span, folder, request.needs_texts), row, first_channel)
         except UserError as error:
             findings.skip(f"{path} [row {n + 1}, {Path(row['path']).name}]", error)
             continue
@@ -131,8 +131,8 @@ def _speakers_header(path: Path, table: Table, files: list[str], others: Table) 
     return next(iter(changing), None)
 
 
-def _clip(row: Row, span: Span, folder: Path, has_passage: bool) -> Clip:
-    for column in ("path", "speaker") if has_passage else ("path", "speaker", "text"):
+def _clip(row: Row, span: Span, folder: Path, needs_text: bool) -> Clip:
+    for column in ("path", "speaker", "text") if needs_text else ("path", "speaker"):
         if row.get(column) == "":
             raise UserError(f"its row has no {column}")
     text = None if row.get("text") in ("", "-") else row.get("text")  # NeMo writes a dash for none

@@ -14,6 +14,7 @@ from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.errors import UserError
 from accentkaldi.files import write_json, write_table
+from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.conversion import converter_of
 from accentkaldi.pipeline.own_times import write_own_times
 from accentkaldi.pipeline.stage import Run, Stage
@@ -38,6 +39,7 @@ def write_corpus(
 ) -> None:
     """Without a `rate`, the audio decides."""
     findings.stop_at_mistakes()
+    findings.notes += check_language(run.settings.language)
     out, clips = run.out, with_text(run, clips, script, findings)
     write_automatic_text(out / paths.AUTOMATIC_TEXT, clips)
     converter = converter_of(run)

@@ -65,6 +65,8 @@ def _between_groups(run: Run, speakers: pd.Index) -> list[str]:
     """Returns notes for the user."""
     random, members = np.random.default_rng(run.settings.seed), read_members(run.settings, speakers)
     design, left_out = members.plan(random)
+    if (run.out / paths.SAMPLE).exists():
+        left_out = {group: f"in the --sample, {why}" for group, why in left_out.items()}
     summary, notes = members.summary(design, left_out), members.notes(design, left_out)
     realign(run, members.group)
     if design:

@@ -129,6 +129,8 @@ def _check_groups(table: pd.DataFrame, settings: Settings) -> None:
                 f"{option}: the speaker table has no such column. "
                 + (f"It has {others}." if others else "Give a table with --speakers FILE.")
             )
+        if not any(table[column]):
+            raise UserError(f"{option}: that column is empty for every speaker. Fill it in.")
     if settings.match and settings.group_column in (None, *settings.match_columns):
         raise UserError("--match needs --group-by, with another column than its own.")
     if settings.group_by:
