@@ -35,7 +35,7 @@ HEADERS = {  # patterns, the likeliest first
     "start": rf"(.*\.)?(start|begin|onset|from|[tx]min){UNIT} sttime offset{UNIT}",
     "end": rf"(.*\.)?(end|stop|to|[tx]max){UNIT} entime offset{UNIT}",
     "duration": f"dur(ation)?{UNIT}",
-    "channel": "channel(_(id|tag|label))?",
+    "channel": "chan(nel)?(_(id|tag|label|selector))? side",
 }
 NIST = {  # these have no header, and spaces between their cells
     ".rttm": "type file channel start duration _ _ speaker _",

@@ -54,16 +54,13 @@ def _lines(path: Path) -> list[tuple[str, str]]:
     """A name with no words means that the recogniser heard none."""
     lines = [line.strip("\ufeff\u200b \t") for line in read_text(path).split("\n")]
     rows = [[*line.split(None, 1), ""] for line in lines if line.strip() and line[:2] != ";;"]
-    timed = [(name, CTM.fullmatch(rest)) for name, rest, *_ in rows]
-    if not all(found for _, found in timed):
+    timed = [(name, found) for name, rest, *_ in rows if (found := CTM.fullmatch(rest))]
+    if len(timed) < len(rows):
         return [(name.strip('"'), text) for name, text, *_ in rows]
     said = defaultdict(list)
-    for name, found in timed:
-        said[name] += [(float(found["start"]), found["word"])] if found else []
-    return [
-        (name, " ".join(w for _, w in sorted(own, key=lambda o: o[0])))
-        for name, own in said.items()
-    ]
+    for name, found in sorted(timed, key=lambda row: float(row[1]["start"])):
+        said[name].append(found["word"])
+    return [(name, " ".join(words)) for name, words in said.items()]
 
 
 def _refuse_columns(path: Path, texts: list[str], spoken: set[str]) -> None:

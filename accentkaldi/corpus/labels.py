@@ -27,18 +27,19 @@ BEGIN = r"^[ \t*>–-]*"
 SHORT = r"(?P<name>[^\s:：!?]{1,40}(?: [^\s:：!?]{1,40}){0,6}?)"
 SPEECH = r"(?=\W*\w)"
 COLON = regex.compile(
-    rf"{BEGIN}{SHORT}\** ?(?::\**(?=\s)|：|(?<=\D):(?=\p{{Lu}})){SPEECH}", regex.M
+    rf"{BEGIN}(?!<[^>]*:){SHORT}\** ?(?::\**(?=\s)|：|(?<=\D):(?=\p{{Lu}})){SPEECH}", regex.M
 )
-FORMS = [  # of a label, with what it must look like unless it recurs
-    (COLON, NAME),
-    (
-        regex.compile(rf"{BEGIN}[(\[<{{（【]{SHORT}[)\]>}}）】](?![ \t]*[)\]]){SPEECH}", regex.M),
-        NAME,
-    ),
-    (regex.compile(rf"{BEGIN}(?P<name>{NUMBERED})\W{SPEECH}", regex.M), TITLE),
-    (regex.compile(rf"{BEGIN}{SHORT}(?: [-–—] | ?[|\t>]){SPEECH}", regex.M), TITLE),
-    (regex.compile(rf"{BEGIN}{SHORT}(?<![.,;…])[ \t*]*\n(?=\s*\S+ \S)", regex.M), TITLE),
-]
+SIGNED = r"[«‹《「](?P<name>[^»›》」\n]{1,40}).|[@#$](?P<name>\w+)|(?P<name>\p{Lu}\d*)[.)-]"
+OTHER_FORMS = {  # of a label, with what it must look like unless it recurs
+    rf"[(\[<{{（【]{SHORT}(?<![\]>].*)[)\]>}}）】](?![ \t]*[)\]])": NAME,
+    rf"(?P<name>{NUMBERED})\W": TITLE,
+    rf"{SHORT}(?: [-–—] | ?[|\t]|(?<!>) ?>+)": TITLE,
+    rf"{SHORT}(?<![.,;…])[ \t*]*\n(?=\s*\S+ \S)": TITLE,
+    rf"(?:{SIGNED}|(?P<name>\p{{Lu}}{{2,}}\d*)(?= .*\p{{Ll}})) ": None,  # Q. and A., TOM and ANN
+}
+FORMS = {COLON: NAME} | {
+    regex.compile(BEGIN + form + SPEECH, regex.M): looks for form, looks in OTHER_FORMS.items()
+}
 CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?"
 SPAN = rf"{CLOCK}(?: *(?:-+>?|–) *{CLOCK})?"
 NAME_AND_TIME = regex.compile(
@@ -60,7 +61,7 @@ Said = list[tuple[str, str]]  # each label, and what follows it. What comes befo
 
 def split_at_labels(texts: list[str], turns: int) -> list[Said]:
     """The texts are those of one transcript, in order, and hold about so many turns."""
-    for form, looks in FORMS:
+    for form, looks in FORMS.items():
         found = [[m for m in form.finditer(text) if not EVENT.search(m[0])] for text in texts]
         counts = Counter(fold(_name(label)) for own in found for label in own)
         # Where nearly every turn begins in the same way, even an odd name is one.
@@ -69,7 +70,7 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
             [
                 label
                 for label in own
-                if looks.fullmatch(_name(label))
+                if (looks and looks.fullmatch(_name(label)))
                 or (counts[fold(_name(label))] > 1 and (form is COLON or is_everywhere))
                 or (is_everywhere and looks is NAME)
             ]
@@ -81,6 +82,7 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
             is_labelled = opens or total > max(turns / 10 + 1, 2)
         else:
             is_labelled = opens and total >= max(2, turns / 3 if looks is TITLE else 0)
+            is_labelled &= bool(looks) or 1 < len(counts) <= total / 2
         if is_labelled:
             for own, sure in zip(found, kept, strict=True):
                 if form is COLON and (odd := [m for m in own if m not in sure and _is_short(m)]):
@@ -94,6 +96,8 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
 
 def spoken_part(text: str) -> str:
     """What one speaker says. Without times for their turns, several cannot be told apart."""
+    if timecode := regex.search(r"\b\d\d([:;]\d\d){3}\b", text):
+        raise UserError(f"counts its times in frames ({timecode[0]}); export it as SRT")
     text = STAMP.sub("", NAME_AND_TIME.sub(r"\g<name>: ", text))
     lines = [line for line in text.split("\n") if line.strip()]
     if len(lines) > 1 and fmean(bool(TIMED_LINE.match(line[:200])) for line in lines) > 0.5:
@@ -101,6 +105,8 @@ def spoken_part(text: str) -> str:
             "has times on its lines, but no tabs around a start and an end; give each line a "
             "speaker, a start and an end in seconds, and the text, with tabs between them"
         )
+    if 1 < len(set(lines)) <= len(lines) / 2 and all(TITLE.fullmatch(n.strip()) for n in lines):
+        raise UserError("holds only names; if they are what is said, write them in small letters")
     paragraphs = len(regex.split(r"\n\s*\n", text.strip()))
     (said,) = split_at_labels([text], paragraphs if paragraphs > 1 else len(lines))
     inline = regex.findall(rf"(?<=[.?!] +)({TITLE.pattern}|\p{{Lu}}\d?):\s", text)

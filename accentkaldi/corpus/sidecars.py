@@ -2,14 +2,17 @@
 
 import os
 import re
+from codecs import BOM_UTF16_LE
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 
+from accentkaldi.corpus.clip_tables import NIST, read_tables
 from accentkaldi.corpus.labels import spoken_part
-from accentkaldi.corpus.listing import Clip, Request
+from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Request
 from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.corpus.text import Words, read_text, split_words
 from accentkaldi.corpus.tiers import Voice, clips_of, find_voices, timed_words
@@ -21,18 +24,20 @@ CONVERSIONS = {  # transcripts that are not read, and how to make them readable
     **dict.fromkeys((".trs", ".exb", ".flextext"), "import it into ELAN, and save it as .eaf"),
     **dict.fromkeys((".doc", ".docx", ".odt", ".rtf", ".pdf"), "save it as plain text, .txt"),
     **dict.fromkeys((".ass", ".ssa", ".ttml", ".lrc"), "convert it to .srt with ffmpeg"),
-    **dict.fromkeys(
-        (".xml", ".par", ".wrd", ".words", ".trn", ".trans", ".text", ".md", ".html", ".data", ""),
-        "save it as a .txt; or, if it is no transcript, move it away",
-    ),
 }
-KINDS = (*SUFFIXES, *CONVERSIONS)
+KINDS = {suffix: rank for rank, suffix in enumerate((*SUFFIXES, *CONVERSIONS))}
 CHAPTER = ".trans.txt"  # LibriSpeech's: a line for each recording in its folder
 MOST_LISTS = 2000  # stray files that are searched for the names of recordings
 
 
 def may_be_text(path: Path) -> bool:
-    return path.suffix.lower() in KINDS and not path.name.endswith(CHAPTER) and path.is_file()
+    """By its extension or, failing that, by its first bytes."""
+    if path.name.endswith(CHAPTER) or path.suffix.lower() in AUDIO_SUFFIXES or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as stream:
+        start = b"" if path.suffix.lower() in KINDS else stream.read(500)
+        return start.startswith(BOM_UTF16_LE) or not re.search(rb"[\0-\x08]", start)
+    return path.suffix.lower() in KINDS
 
 
 def find_transcripts(
@@ -62,7 +67,7 @@ def find_transcripts(
             for path in (path for name in names for path in index.get((*shared, name), ())):
                 rank = -len(shared), folders(path) != own, composed(path.stem) != stem
                 best.setdefault(path.suffix.lower(), {}).setdefault(rank, []).append(path)
-        kinds = sorted(best, key=KINDS.index)
+        kinds = sorted(best, key=lambda kind: (KINDS.get(kind, len(KINDS)), kind))
         found[recording] = [path for kind in kinds for path in best[kind][min(best[kind])]]
     # Many may read one prompt, but times belong to one recording.
     uses = Counter(path for own in found.values() for path in own)
@@ -70,6 +75,14 @@ def find_transcripts(
     found = {
         recording: [path for path in own if path in usable] for recording, own in found.items()
     }
+    by_stem = (
+        {fold(path.stem): path for path in recordings} if len(stems) == len(recordings) else {}
+    )
+    for path in sorted(path for path in set(texts) - usable if path.suffix.lower() in NIST):
+        with suppress(UserError):  # one such file often has the turns of many recordings
+            for name in by_stem.keys() & map(fold, read_tables(path)[0]["file"]):
+                found[by_stem[name]].append(path)
+                usable.add(path)
     unpaired = sorted(set(texts) - usable - set(recordings))
     return {recording: own for recording, own in found.items() if own}, unpaired
 
@@ -206,7 +219,7 @@ def _read_all(
                 raise UserError(f"it has several transcripts ({first_few(same, 3)}); keep one")
             tiers[path] = read_tiers(path, recording)
         except UserError as fault:
-            if len(same) == 1 and kind not in (*TEXTS, *TABLES, *CONVERSIONS):
+            if len(same) == 1 and kind in SUFFIXES and kind not in (*TEXTS, *TABLES):
                 raise
             faults.append(fault)
     return tiers, faults

@@ -79,12 +79,16 @@ def read_tiers(path: Path, recording: str = "") -> list[Tier] | None:
             tiers = _textgrid(path)
         elif suffix == ".eaf":
             tiers = _elan(path, recording)
-        elif suffix in (".vtt", ".srt", ".sbv") or (suffix in TEXTS and _has_cues(text)):
+        elif suffix in (*TABLES, ".rttm"):
+            tiers = _tables(path, recording)
+        elif suffix in (".vtt", ".srt", ".sbv") or _has_cues(text):
             tiers = _subtitles(text)
-        elif suffix in TEXTS and not _is_table(path, text):
+        elif _is_table(path, text) and (suffix in TEXTS or re.search(r"\n.*[^\W\d]{2} ", text)):
+            tiers = _tables(path, recording)
+        elif suffix in TEXTS:
             return None
         else:
-            tiers = _tables(path, recording)
+            raise UserError("cannot be read; save it as a .txt or, if no transcript, move it away")
     tidy = (Tier(t.name.strip(), _tidy(t.turns), t.participant.strip(), t.depends) for t in tiers)
     return [tier for tier in tidy if tier.turns]
 
@@ -336,4 +340,6 @@ def _texts_and_owners(columns: Columns, is_nist: bool) -> tuple[Table, list[list
         channels = [known["channel"]] if len(set(known.get("channel", ()))) > 1 else []
         owners = list(names.values())[:2] or channels
         others = {h: cells for h, cells in others.items() if h not in list(names)[:2]}
+    if len(set(known.get("channel", ()))) > 1 and known["channel"] not in owners:
+        others["channel"] = []  # each speaker's is found by loudness
     return {"": known.get("text", [SPEECH] * rows)}, owners, list(others)

@@ -123,6 +123,9 @@ TWO_SPEAKERS = {
         f"zoom {name}.vtt": vtt("{who}: {text}", names={"Ann": name})
         for name in ("Ann Marsh (she/her)", "Marsh, Ann", "ann's iPad 2", "李明", "محمد علي", "ann")
     },
+    "praat.Table": lines("{a}\t{who}\t{text}\t{b}", "tmin\ttier\ttext\ttmax"),
+    "guillemets.srt": srt("«{who}» {text}"),
+    "capitals.srt": srt("{who} {text}", names={"Tom": "TOM", "Ann": "ANN"}),
     "wide colon.srt": srt("{who}：{text}", names={"Tom": "王芳", "Ann": "李明"}),
     "whisperx.srt": srt("[{who}]: {text}", names=NUMBERED),
     "round.srt": srt("(speaker {i}) {text}"),
@@ -284,12 +287,32 @@ def test_several_speakers_without_times_are_refused_by_name(talk, row, turns):
         ("talk.csv", lines("{who};00:00:0{n}:10;{text}", "Speaker;Start;Text"), "starts and ends"),
         ("talk.tsv", lines("{a}\t{b}\t{text}\t{text} or so"), "several columns"),
         ("talk.json", '{"text": "Please call Stella."}', "no list of turns"),
+        ("talk.txt", lines("00:00:0{n}:10 - 00:00:0{n}:20\n{who}\n{text}\n"), "in frames"),
+        ("talk.txt", lines("{who}"), "only names"),
+        ("talk.txt", lines("{who}. {text}", names={"Tom": "Q", "Ann": "A"}), "(Q, A)"),
+        ("talk.txt", lines('<u who="{who}">{text}</u>'), "several speakers"),
+        ("talk.notes", "Please call Stella.", "cannot be read"),
+        ("talk.f0", lines("{a}\t{b}"), "cannot be read"),
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_what_is_not_understood_stops_the_recording(talk, name, text, cause):
     talk.write(name, text)
     assert talk.list() == [] and name in talk.said and cause in talk.said
+
+
+def test_one_rttm_may_have_the_turns_of_all_recordings(talk):
+    talk.add("other.wav", talk.speech(1))
+    talk.write("diarisation/all.rttm", NO_TEXT["two recordings.rttm"])
+    names = ["other_SPEAKER_01", "other_SPEAKER_07", "talk_SPEAKER_00", "talk_SPEAKER_01"]
+    assert talk.speakers() == names and not talk.said
+
+
+def test_a_manifest_may_have_any_extension_and_its_texts_must_be_words(talk):
+    rows = ["0\t1\thello", "1\t2\ttalk_words.txt", "2\t3\tTom: Hi. Ann: Hi. Tom: Yes? Ann: No."]
+    manifest = talk.write("m.txt", "\ntalk.wav\t".join(["path\tstart\tend\ttext", *rows]))
+    assert [clip.text for clip in talk.list(manifest)] == ["hello"]
+    assert "name of a file" in talk.said and "several speakers (Tom, Ann)" in talk.said
 
 
 def test_what_is_not_used_is_named(talk):
@@ -334,7 +357,6 @@ def test_a_prompt_may_be_shared_but_one_speakers_text_is_not_anothers(corpus):
         ("text/ann-1 transcript.txt", "hello"),
         ("etc/txt.done.data", '( ann_01 "Please call Stella now." )'),
         ("metadata.csv", "ann_01|Please call Stella now."),
-        ("all.rttm", RTTM.replace("talk", "ann_01")),
     ],
 )
 def test_a_recording_whose_text_lies_unused_is_not_transcribed(corpus, name, text):

@@ -9,8 +9,10 @@ from pathlib import Path
 from accentkaldi.corpus.audio import read_header
 from accentkaldi.corpus.clip_tables import Columns, Table, is_prose, read_tables
 from accentkaldi.corpus.identities import Roll, name_speakers, one_spelling
+from accentkaldi.corpus.labels import spoken_part
 from accentkaldi.corpus.layouts.folder import list_recordings
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
+from accentkaldi.corpus.sidecars import may_be_text
 from accentkaldi.corpus.spelling import as_on_disk, column_name
 from accentkaldi.corpus.timed_files import ANNOTATION, naming
 from accentkaldi.corpus.utterances import Span
@@ -35,7 +37,9 @@ Row = dict[str, str]
 def find_manifests(request: Request) -> list[Path]:
     """The corpus itself, or those of the usual names in its folder or in each of its splits."""
     if not request.corpus.is_dir():
-        return [request.corpus] * (request.corpus.suffix.lower() in SUFFIXES)
+        path = request.corpus
+        is_one = path.suffix.lower() in SUFFIXES or (may_be_text(path) and _lists_clips(path))
+        return [path] if is_one else []
     for pattern in (f"{folders}{name}.*" for folders in ("", "*/", "*/*/") for name in USUAL_NAMES):
         paths = [p for p in sorted(request.corpus.glob(pattern)) if p.suffix.lower() in SUFFIXES]
         if found := [
@@ -136,6 +140,10 @@ def _clip(row: Row, span: Span, folder: Path, needs_text: bool) -> Clip:
         if row.get(column) == "":
             raise UserError(f"its row has no {column}")
     text = None if row.get("text") in ("", "-") else row.get("text")  # NeMo writes a dash for none
+    if needs_text and text and re.fullmatch(r"\S+\.(txt|lab|textgrid)", text, re.IGNORECASE):
+        raise UserError("its text is the name of a file; put the words themselves in its row")
+    with naming(Path("its text")):
+        text = spoken_part(text) if needs_text and text and ":" in text else text
     clip = Clip(Source(str(_file(folder, row["path"]))), "", row.get("speaker", ""), text)
     if not 0 <= span[0] < span[1]:
         has_end = row.get("end") and not row.get("start")
