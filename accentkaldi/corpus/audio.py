@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
@@ -26,6 +26,7 @@ AUDIO_START = re.compile(rb"RIFF....WAVE|fLaC|NIST_1A|OggS|ID3[\2-\4]|....ftypM4
 SOX = ("sox", "-R", "-D", "-V1", "--no-glob")
 FLOATS = ("-t", "f32", "-L")
 HEADROOM = ("gain", "-6")  # so that resampling cannot clip
+RESAMPLE = ("rate", "-h", "-b", "98")  # flat up to the highest mel filter, as soxr is not
 STREAMED = 0x7FFF0000  # programs that write to a pipe put a length from here up in the header
 MISSING_SECONDS = 0.5
 # ffmpeg's formats that hold their own sound. Others, such as playlists, make it open more files.
@@ -55,7 +56,7 @@ class Audio:
             raise Unusable(f"it has no channel {channel}; it has {self.channels}, counted from 0")
         whole = start == 0 and end == self.seconds
         trim = () if whole else ("trim", f"{start:.6f}", f"={end:.6f}")
-        effects = (*trim, *HEADROOM, *_rate_effect(rate))
+        effects = (*trim, *HEADROOM, *RESAMPLE, str(rate))
         with self.path.open("rb") as stream:  # given a name such as a.m3u, sox reads a playlist
             done = _run([*SOX, "-t", self.kind, "-", *FLOATS, "-", *effects], stream)
         samples = np.frombuffer(done.stdout, "<f4").reshape(-1, self.channels)
@@ -100,26 +101,14 @@ def open_audio(source: Source, longest: float) -> Iterator[Audio]:
         yield audio
 
 
-def resample(samples: np.ndarray, rate: int, to: int) -> np.ndarray:
-    source = (*FLOATS, "-c", "1", "-r", str(rate), "-")
-    done = _run([*SOX, *source, *FLOATS, "-", *_rate_effect(to)], samples.astype("<f4").tobytes())
-    return np.frombuffer(done.stdout, "<f4")
-
-
 def _kind(path: Path) -> str | None:
     with path.open("rb") as stream:
         return SOX_KINDS.get(stream.read(4))
 
 
-def _rate_effect(rate: int) -> tuple[str, ...]:
-    """The band is flat up to the highest mel filter, so a resampled file is like any other."""
-    return ("rate", "-h", "-b", "98", str(rate))
-
-
-def _run(command: list[str], given: bytes | BinaryIO = b"") -> subprocess.CompletedProcess[bytes]:
-    source: dict[str, Any] = {"input" if isinstance(given, bytes) else "stdin": given}
+def _run(command: list[str], given: BinaryIO | None = None) -> subprocess.CompletedProcess[bytes]:
     try:
-        done = subprocess.run(command, **source, capture_output=True, check=False)
+        done = subprocess.run(command, stdin=given, capture_output=True, check=False)
     except FileNotFoundError:
         raise UserError(f"{command[0]} is not installed, or not on PATH.") from None
     if done.returncode < 0 or b"No space left" in done.stderr:  # no fault of the recording's

@@ -14,7 +14,7 @@ from secrets import token_hex
 import numpy as np
 
 from accentkaldi.corpus import signal
-from accentkaldi.corpus.audio import Audio, Unusable, open_audio, resample
+from accentkaldi.corpus.audio import Audio, Unusable, open_audio
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import atomic, code_digest, read_json, write_json
@@ -127,7 +127,7 @@ class Converter:
             return Converted(str(error))
         cliff = signal.cliff_depth(samples, WIDE) if widest == WIDE else 0.0
         if (rate := min(rate or widest, widest)) != widest:
-            samples = resample(samples, widest, rate)
+            samples = read_mono(clip, audio, clip.start, end_of(clip, audio), rate)
         pcm = signal.normalise(samples, rate).tobytes()
         if self.folder:
             _write_wav(wav_file(self.folder, key), pcm, rate)

@@ -1,9 +1,10 @@
-"""Find long silences in audio, for models that should not hear them."""
+"""Find pauses in audio: long ones that a model should not hear, and the best place to cut."""
 
 import numpy as np
 
 STEP_SECONDS = 0.01
 MARGIN_STEPS = 20  # of silence are kept on each side of any sound
+PAUSE_STEPS = 30  # longer than the closure of a stop
 
 
 def without_silence(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -13,8 +14,7 @@ def without_silence(samples: np.ndarray, rate: int) -> np.ndarray:
     either. It is cautious, since to keep a pause costs only time.
     """
     step = round(rate * STEP_SECONDS)
-    emphasised = np.diff(samples, prepend=samples[:1])  # hum counts less, and fricatives more
-    power = np.square(emphasised[: len(samples) // step * step]).reshape(-1, step).mean(1)
+    power = _power(samples, step)
     if len(power) <= 2 * MARGIN_STEPS:
         return np.ones(len(samples), bool)
     level = 10 * np.log10(np.maximum(np.convolve(power, np.ones(3) / 3, "same"), 1e-14))
@@ -23,3 +23,15 @@ def without_silence(samples: np.ndarray, rate: int) -> np.ndarray:
     sound = level > min(noise + 6, loud - 20)
     keep = np.convolve(sound, np.ones(2 * MARGIN_STEPS + 1), "same") > 0
     return np.pad(keep.repeat(step), (0, len(samples) % step), "edge")
+
+
+def quietest(samples: np.ndarray, rate: int) -> int:
+    """The sample in the middle of the quietest stretch."""
+    step = round(rate * STEP_SECONDS)
+    stretches = np.convolve(_power(samples, step), np.hanning(PAUSE_STEPS), "valid")
+    return (int(stretches.argmin()) + PAUSE_STEPS // 2) * step
+
+
+def _power(samples: np.ndarray, step: int) -> np.ndarray:
+    emphasised = np.diff(samples, prepend=samples[:1])  # hum counts less, and fricatives more
+    return np.square(emphasised[: len(samples) // step * step]).reshape(-1, step).mean(1)

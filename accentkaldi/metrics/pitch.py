@@ -1,19 +1,17 @@
 """A speaker's usual pitch, as a sign of their voice that says little about their accent."""
 
 import numpy as np
-from scipy.fft import irfft, rfft
+import parselmouth
 
-LOWEST, HIGHEST = 60, 400  # Hz
-WINDOW_SECONDS = 0.05
+FLOOR_HZ, CEILING_HZ, UNVOICED_HZ = 70, 400, 160
+STEP_SECONDS, CANDIDATES = 0.05, 3  # a median needs few frames
+SILENCE = 0.15  # of the peak. Praat's own 0.03 takes the hum in pauses for a voice.
 
 
 def median_pitch(samples: np.ndarray, rate: int) -> float:
-    """In Hz, by autocorrelation of the loudest quarter of the audio, which is mostly vowels."""
-    length = round(rate * WINDOW_SECONDS)
-    frames = np.pad(samples, (0, -len(samples) % length)).reshape(-1, length)
-    loud = frames[frames.std(1) >= np.percentile(frames.std(1), 75)]
-    windowed = (loud - loud.mean(1, keepdims=True)) * np.hanning(length)
-    # Magnitudes rather than powers, so that a strong formant does not pass for the pitch.
-    correlation = irfft(np.abs(rfft(windowed, 2 * length)))
-    shortest, longest = rate // HIGHEST, rate // LOWEST
-    return float(rate / np.median(shortest + correlation[:, shortest:longest].argmax(1)))
+    """In Hz, by Praat's autocorrelation. A whisper gets a pitch between men's and women's."""
+    track = parselmouth.Sound(samples.astype(float), rate).to_pitch_ac(
+        STEP_SECONDS, FLOOR_HZ, CANDIDATES, silence_threshold=SILENCE, pitch_ceiling=CEILING_HZ
+    )
+    hertz = track.selected_array["frequency"]
+    return float(np.median(hertz[hertz > 0])) if hertz.any() else UNVOICED_HZ

@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from accentkaldi.corpus.pauses import without_silence
+from accentkaldi.corpus.pauses import quietest, without_silence
 from accentkaldi.corpus.utterances import utterance_keys, wav_file
 from accentkaldi.neural.recogniser import WINDOW_SECONDS, Recogniser
 from accentkaldi.neural.recogniser_files import find_recogniser
@@ -20,13 +20,11 @@ from accentkaldi.store.prepared import read_utterances
 
 
 def pieces(samples: np.ndarray) -> list[np.ndarray]:
-    """Halved at the quietest fifth of a second near the middle, until each fits a window."""
+    """Halved at the quietest stretch near the middle, until each fits a window."""
     if len(samples) <= WINDOW_SECONDS * RATE:
         return [samples]
-    step = RATE // 5
-    power = np.square(samples[: len(samples) // step * step]).reshape(-1, step).sum(1)
-    third = len(power) // 3
-    cut = (third + power[third:-third].argmin()) * step + step // 2
+    third = len(samples) // 3
+    cut = third + quietest(samples[third:-third], RATE)
     return pieces(samples[:cut]) + pieces(samples[cut:])
 
 
