@@ -25,7 +25,8 @@ wavs = {u.speaker: wav_file(run / paths.WAVS, u.id) for u in read_utterances(run
 old, new = table["pitch"], np.array([median_pitch(*soundfile.read(wavs[s])) for s in table.index])
 change = new / old - 1
 print(
-    f"{len(old)} speakers: median change {change.median():+.1%}; 95% within {change.abs().quantile(0.95):.1%}"
+    f"{len(old)} speakers: median change {change.median():+.1%};",
+    f"95% within {change.abs().quantile(0.95):.1%}",
 )
 print(f"r of the logs: {np.corrcoef(np.log(old), np.log(new))[0, 1]:.3f}")
 print(

@@ -17,10 +17,10 @@ from statistics import median, mode
 from typing import Any
 
 from accentkaldi.corpus.spelling import column_name
-from accentkaldi.corpus.spreadsheets import read_rows
+from accentkaldi.corpus.spreadsheets import read_rows, under_header
 from accentkaldi.corpus.text import read_text
 from accentkaldi.corpus.utterances import Span
-from accentkaldi.errors import UserError, first_few
+from accentkaldi.errors import UserError
 
 UNIT = r"(_?time(code|stamp)?)?([\W_]*(in_)?(s|secs?|seconds|(hh:mm:)?ss\.ms(ec)?|ms(ec)?)\)?)?"
 PERSON = "speaker spkr? talker participant client informant subject reader user who"
@@ -135,12 +135,7 @@ def read_tables(path: Path) -> list[Table]:
     at = named.index(max(named)) if max(named) >= min(2, len(rows[0])) else timed - 1
     width, body = mode(map(len, rows[timed:] or rows)), rows[at + 1 :]
     header = rows[at] if at >= 0 and (len(rows[at]) > 1 or width == 1) else [""] * width
-    if long := next((row for row in body if any(row[len(header) :])), None):
-        raise UserError(
-            f"{path}: the row that starts {first_few(long[:3])} has more cells than the header. "
-            "Name every column, and put quotes around a cell that holds a comma"
-        )
-    body = [row + [""] * len(header) for row in body if row != header]
+    body = under_header(path, header, body)
     names = [h if h and h not in header[:n] else f"#{n + 1}" for n, h in enumerate(header)]
     return [{name: [row[n] for row in body] for n, name in enumerate(names) if name != "_"}]
 

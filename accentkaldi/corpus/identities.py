@@ -115,10 +115,11 @@ def _is_person(tier: str, roll: Roll) -> bool:
 
 def one_spelling(tiers: Iterable[str]) -> dict[str, str]:
     """Names are typed anew for each recording or row, so `ann` is `Ann`."""
-    counts, commonest = Counter(tiers), dict[str, str]()
-    for tier, _ in counts.most_common():
-        commonest.setdefault("".join(fold(tier).split()), tier)
-    return {tier: commonest["".join(fold(tier).split())] for tier in counts}
+    commonest: dict[str, str] = {}
+    return {
+        tier: commonest.setdefault("".join(fold(tier).split()).rstrip("."), tier)
+        for tier, _ in Counter(tiers).most_common()
+    }
 
 
 def _unnamed(alone: dict[str, str], reads: bool, roll: Roll) -> list[str]:

@@ -61,6 +61,7 @@ Said = list[tuple[str, str]]  # each label, and what follows it. What comes befo
 
 def split_at_labels(texts: list[str], turns: int) -> list[Said]:
     """The texts are those of one transcript, in order, and hold about so many turns."""
+    texts = [text.replace("\u00a0", " ") for text in texts]
     for form, looks in FORMS.items():
         found = [[m for m in form.finditer(text) if not EVENT.search(m[0])] for text in texts]
         counts = Counter(fold(_name(label)) for own in found for label in own)

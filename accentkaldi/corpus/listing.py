@@ -102,7 +102,7 @@ class Findings:
         return sum(reason not in (EXCLUDED, OVERLAPPED) for _, reason in self.skipped)
 
     def skip(self, file: object, reason: object) -> None:
-        self.skipped.add((str(file), str(reason)))
+        self.skipped.add((str(file), str(reason).removesuffix(".")))
 
     def skipped_lines(self, most: int | None = None) -> list[str]:
         """Each reason, with at most so many of its files."""

@@ -41,15 +41,18 @@ def read_user_table(path: Path, prose: bool = False) -> pd.DataFrame:
     """All cells as text, "" where empty, under the header as typed. Title rows are dropped."""
     rows = read_rows(path, prose)
     header, *body = rows[_header_row(rows) :]
-    for row in body:
-        if any(row[len(header) :]):
-            raise UserError(
-                f"{path}: the row that starts {', '.join(row[:3])!r} has more cells than the "
-                "header. Name every column, and put quotes around a cell that holds a comma."
-            )
-    cells = [(row + [""] * len(header))[: len(header)] for row in body if row != header]
-    table = pd.DataFrame(cells, columns=header, dtype=str)
+    table = pd.DataFrame(under_header(path, header, body), columns=header, dtype=str)
     return table.loc[:, (table != "").any().to_numpy() | (table.columns != "")]
+
+
+def under_header(path: Path, header: list[str], rows: list[list[str]]) -> list[list[str]]:
+    """The rows, each as long as the header, without the header's repeats."""
+    if long := next((row for row in rows if any(row[len(header) :])), None):
+        raise UserError(
+            f"{path}: the row that starts {', '.join(long[:3])!r} has more cells than the "
+            "header. Name every column, and put quotes around a cell that holds a comma."
+        )
+    return [(row + [""] * len(header))[: len(header)] for row in rows if row != header]
 
 
 def match_names(names: Iterable[str], speakers: Iterable[str]) -> dict[str, str]:

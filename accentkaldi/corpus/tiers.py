@@ -90,7 +90,7 @@ def find_voices(
     voices: dict[str, Voice] = {}
     for tier in (tier for tier in tiers if tier in kept):
         owner, kind = owner_and_kind(tier)
-        voice = voices.setdefault(" ".join(fold(owner).split()), Voice([owner]))
+        voice = voices.setdefault(" ".join(fold(owner).split()).rstrip("."), Voice([owner]))
         voice.names.append(tier.name)
         setattr(voice, kind, sorted({*getattr(voice, kind), *tier.turns}))
     left_out = [tier.name or NO_SPEAKER for tier in tiers if tier not in kept]

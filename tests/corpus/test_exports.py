@@ -124,6 +124,8 @@ TWO_SPEAKERS = {
         for name in ("Ann Marsh (she/her)", "Marsh, Ann", "ann's iPad 2", "李明", "محمد علي", "ann")
     },
     "praat.Table": lines("{a}\t{who}\t{text}\t{b}", "tmin\ttier\ttext\ttmax"),
+    "no-break space.vtt": vtt("{who} Lee: {text}").replace("Tom Lee: Ask", "Tom\u00a0Lee: Ask"),
+    "full stop.csv": lines('{who},{a},{b},"{text}"').replace("Tom,9", "Tom.,9"),
     "guillemets.srt": srt("«{who}» {text}"),
     "capitals.srt": srt("{who} {text}", names={"Tom": "TOM", "Ann": "ANN"}),
     "wide colon.srt": srt("{who}：{text}", names={"Tom": "王芳", "Ann": "李明"}),
