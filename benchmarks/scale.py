@@ -32,8 +32,9 @@ from accentkaldi.files import (
     write_table,
 )
 from accentkaldi.kaldi.features import mfcc_options, write_features
+from accentkaldi.kaldi.word_times import gather_times, write_times
 from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.pipeline.stages import align, vectors
+from accentkaldi.pipeline.stages import vectors
 from accentkaldi.reference.accents import Accents
 from accentkaldi.store import inputs, paths
 from accentkaldi.store.prepared import read_band, read_utterances, write_utterances
@@ -65,10 +66,9 @@ def make_up_corpus(source: Path, out: Path, size: int) -> dict[str, str]:
             utterances.append(replace(u, **ids, shard=1 + number * SECONDS // SHARD_SECONDS))
             original[key], said = u.id, said + seconds[u.id]
     write_utterances(out, utterances)
-    found = {k: v for n, _ in into_shards(pool) for k, v in align.read_results(source, n).items()}
+    found = gather_times(source / paths.ALI, pool)
     for number, keys in into_shards(utterances):
-        words = {key: found[original[key]] for key in keys}
-        write_json(out / paths.ALI / f"words.{number}.json", words, indent=None)
+        write_times(out / paths.ALI, number, {key: found[original[key]] for key in keys})
 
     rows_of = real.table.groupby("utterance").indices
     own = [rows_of[original[u.id]] for u in utterances]

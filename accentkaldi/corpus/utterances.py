@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,6 +49,18 @@ class SpokenWord:
     end: float
     # (phone, start, end), without position or stress marks; empty if they are not known
     phones: tuple[tuple[str, float, float], ...] = ()
+    # Once Kaldi has aligned it: its index in Utterance.words, and for each phone the frames that
+    # bound its three states.
+    position: int = -1
+    states: Sequence[Sequence[int]] = ()
+
+    @property
+    def pronunciation(self) -> tuple[str, ...]:
+        return tuple(phone for phone, _, _ in self.phones)
+
+    @property
+    def frames(self) -> slice:
+        return slice(round(self.start / FRAME_SECONDS), round(self.end / FRAME_SECONDS))
 
 
 @dataclass(frozen=True, repr=False)

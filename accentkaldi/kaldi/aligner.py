@@ -1,18 +1,17 @@
 """A model with its lexicon, ready to align utterances."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.features import widen
-from accentkaldi.kaldi.graphs import text_graph
+from accentkaldi.kaldi.graphs import Detours, text_graph
 from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 
 # To be trained on, each hundredth of the text left out must be made up for by 0.1 nats a frame.
 FIT_TO_SKIP_ALL = 10.0
@@ -26,15 +25,15 @@ def in_pause(features: np.ndarray) -> np.ndarray:
 
 
 class Aligner:
-    def __init__(self, model: Model, lang: Lang, faithful: bool = False) -> None:
+    def __init__(self, model: AcousticModel, lang: Lang) -> None:
         self.model, self.lang = model, lang
         self._graph = lru_cache(64)(
-            lambda text, may_skip: text_graph(model, lang, lang.choices(text), faithful, may_skip)
+            lambda text, detours: text_graph(model, lang.spell, text, lang.choices(text), detours)
         )
 
     @classmethod
     def read(cls, directory: Path) -> Self:
-        return cls(Model.read(directory / "final.mdl"), Lang.read(directory))
+        return cls(AcousticModel.read(directory / "final.mdl"), Lang.read(directory))
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """Log likelihoods, with silence the best in a pause."""
@@ -45,9 +44,9 @@ class Aligner:
         return scores
 
     def align(
-        self, text: Sequence[str], log_likelihoods: np.ndarray, may_skip: bool = True
+        self, text: Sequence[str], log_likelihoods: np.ndarray, detours: Detours = "skips"
     ) -> Alignment | None:
-        return align(self.model, self._graph(tuple(text), may_skip), log_likelihoods)
+        return align(self.model, self._graph(tuple(text), detours), log_likelihoods)
 
     def is_worth_learning(
         self, alignment: Alignment, text: Sequence[str], log_likelihoods: np.ndarray
@@ -66,20 +65,3 @@ class Aligner:
         on_path = frames[np.arange(len(frames)), self.model.pdf_of[ids[speech]]]
         anything = frames[:, self.model.pdfs[NOISE_ID - 1]].max(1)
         return float((on_path - anything).sum() / max(len(frames), 1))
-
-    def convert(
-        self,
-        alignment: Alignment,
-        other: Self,
-        text: Sequence[str],
-        rename: Callable[[str, Pronunciation], Pronunciation],
-    ) -> Alignment:
-        """The same frames in another aligner's phones and transition ids."""
-        ids = alignment.transition_ids
-        phones = self.model.phone_of[ids]
-        words = [w._replace(phones=rename(text[w.position], w.phones)) for w in alignment.words]
-        for word in words:
-            for phone, (start, _, _, end) in zip(word.phones, word.bounds, strict=True):
-                phones[start:end] = other.lang.phone_id[phone]
-        loops = self.model.is_loop[ids].astype(int)
-        return Alignment(other.model.transition_id[phones, self.model.state_of[ids], loops], words)

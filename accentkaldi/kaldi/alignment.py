@@ -2,80 +2,80 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from _kalpy import decoder, fstext
 
-from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord
 from accentkaldi.kaldi.archives import to_kaldi
 from accentkaldi.kaldi.graphs import Graph
 from accentkaldi.kaldi.lang import STATES
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 
 ACOUSTIC_SCALE = 0.1
-LEAST_SPOKEN = 0.5  # share of its text; with less, a recording is taken to be of another text
-SEARCHES = {14.0: 1, 40.0: 0.95, 120.0: 0, 400.0: 0}  # beams, and the share of words that ends one
+LEAST_SPOKEN_SHARE = 0.5  # of its text; with less, a recording is taken to be of another text
+# Beams in turn, each with the share of the words that ends the search.
+SEARCHES = {16.0: 0.97, 40.0: 0.9, 120.0: 0, 400.0: 0}
 
-
-class Word(NamedTuple):
-    position: int  # in the text
-    phones: Pronunciation
-    bounds: np.ndarray  # (phones, 4): the frames that bound each phone's three states
-
-    @property
-    def frames(self) -> slice:
-        return slice(self.bounds[0, 0], self.bounds[-1, -1])
-
-    def spoken(self, text: Sequence[str]) -> SpokenWord:
-        spans = (self.bounds[:, [0, -1]] * FRAME_SECONDS).tolist()
-        phones = tuple((p, start, end) for p, (start, end) in zip(self.phones, spans, strict=True))
-        return SpokenWord(text[self.position], spans[0][0], spans[-1][1], phones)
+Decoded = tuple[list[int], list[int]]  # transition ids, and the graph's output labels
 
 
 @dataclass(frozen=True)
 class Alignment:
     transition_ids: np.ndarray
-    words: list[Word]  # those that were spoken
+    words: list[SpokenWord]  # those that were spoken
 
     def covers(self, text: Sequence[str]) -> bool:
-        return len(self.words) >= LEAST_SPOKEN * len(text)
+        return len(self.words) >= LEAST_SPOKEN_SHARE * len(text)
 
 
-def best_path(
-    model: Model, graph: fstext.VectorFst, log_likelihoods: np.ndarray, beam: float
-) -> tuple[np.ndarray, list[int]] | None:
-    """Transition ids and output labels, or None if no path within the beam reaches the end."""
+def decode(
+    graph: fstext.VectorFst, scores: Any, beam: float, most_active: int = 2**30
+) -> Decoded | None:
+    """`scores` is one of Kaldi's decodables. None if no path within the beam reaches the end."""
     options = decoder.FasterDecoderOptions()
-    options.beam = beam
-    scores = to_kaldi(log_likelihoods)
+    options.beam, options.max_active = beam, most_active
     search = decoder.FasterDecoder(graph, options)
-    search.Decode(decoder.DecodableMatrixScaledMapped(model.transitions, scores, ACOUSTIC_SCALE))
+    search.Decode(scores)
     if not search.ReachedFinal():
         return None
     transition_ids, labels, _ = fstext.GetLinearSymbolSequence(search.GetBestPath()[1])
-    return np.array(transition_ids), labels
+    return transition_ids, labels
 
 
-def align(model: Model, graph: Graph, log_likelihoods: np.ndarray) -> Alignment | None:
+def best_path(
+    model: AcousticModel, graph: fstext.VectorFst, log_likelihoods: np.ndarray, beam: float
+) -> Decoded | None:
+    matrix = to_kaldi(log_likelihoods)  # the decodable only borrows it
+    scores = decoder.DecodableMatrixScaledMapped(model.transitions, matrix, ACOUSTIC_SCALE)
+    return decode(graph, scores, beam)
+
+
+def align(model: AcousticModel, graph: Graph, log_likelihoods: np.ndarray) -> Alignment | None:
     """A quick search will do if it finds the words; a skip may be a search error."""
     text_length = 1 + max(item.position for item in graph.items)
     for beam, enough in SEARCHES.items():
-        if path := best_path(model, graph.fst, log_likelihoods, beam):
-            alignment = _cut(model, graph, *path)
-            if len(alignment.words) >= enough * text_length:
-                return alignment
+        path = best_path(model, graph.fst, log_likelihoods, beam)
+        if path and sum(graph.items[i - 1].position >= 0 for i in path[1]) >= enough * text_length:
+            # Kaldi puts a state's self-loops after the arc that leaves it, so that arc starts it.
+            ids = np.array(path[0])
+            edges = np.append(np.flatnonzero(~model.is_loop[ids]), len(ids))
+            states = np.lib.stride_tricks.sliding_window_view(edges, STATES + 1)[::STATES]
+            spans = (states[:, [0, -1]] * FRAME_SECONDS).round(2)
+            return Alignment(ids, spoken_words(graph, path[1], spans.tolist(), states.tolist()))
     return None
 
 
-def _cut(model: Model, graph: Graph, transition_ids: np.ndarray, labels: list[int]) -> Alignment:
-    # Kaldi puts a state's self-loops after the arc that leaves it, so that arc marks its start.
-    edges = np.append(np.flatnonzero(~model.is_loop[transition_ids]), len(transition_ids))
-    bounds = np.lib.stride_tricks.sliding_window_view(edges, STATES + 1)[::STATES]
+def spoken_words(
+    graph: Graph, labels: list[int], spans: list[list[float]], states: Sequence[Sequence[int]] = ()
+) -> list[SpokenWord]:
+    """From a path's labels, and the start and end in seconds of each phone on it."""
     words, first = [], 0
-    for position, phones in (graph.items[label - 1] for label in labels):
+    for position, word, form in (graph.items[label - 1] for label in labels):
+        own = slice(first, first := first + len(form))
         if position >= 0:
-            words.append(Word(position, phones, bounds[first : first + len(phones)]))
-        first += len(phones)
-    return Alignment(transition_ids, words)
+            phones = tuple((p, a, b) for p, (a, b) in zip(form, spans[own], strict=True))
+            start, end = phones[0][1], phones[-1][2]
+            words.append(SpokenWord(word, start, end, phones, position, states[own]))
+    return words

@@ -85,6 +85,21 @@ def normalise(mfcc: np.ndarray, cmvn: np.ndarray) -> np.ndarray:
     return to_numpy(feat.compute_deltas(feat.DeltaFeaturesOptions(), to_kaldi(scaled)))
 
 
+def compute_features(
+    utterances: Iterable[Utterance], audio: Path, options: feat.MfccOptions
+) -> dict[str, np.ndarray]:
+    """As `read_features` gives them, for a model whose `options` may not be the run's."""
+    by_speaker: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    for u in utterances:
+        samples, rate = read_samples(wav_file(audio, u.id))
+        by_speaker[u.speaker][u.id] = compute_mfcc(samples, options, rate)
+    features: dict[str, np.ndarray] = {}
+    for own in by_speaker.values():
+        cmvn = cmvn_statistics(list(own.values()))
+        features |= {key: normalise(mfcc, cmvn) for key, mfcc in own.items()}
+    return features
+
+
 def write_features(
     folder: Path,
     shard: int,

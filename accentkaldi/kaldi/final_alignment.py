@@ -1,4 +1,4 @@
-"""Each utterance's final alignment, by the best model there is, or the reason why it has none."""
+"""Each utterance's final alignment, by the model that suits it, or the reason why it has none."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,107 +9,86 @@ from _kalpy import feat
 
 from accentkaldi.corpus.passage import Passage, Text
 from accentkaldi.corpus.utterances import SpokenWord
-from accentkaldi.kaldi import passage_phones
 from accentkaldi.kaldi.aligner import Aligner, in_pause
 from accentkaldi.kaldi.alignment import Alignment
+from accentkaldi.kaldi.english import english_model
 from accentkaldi.kaldi.features import cmvn_statistics, compute_mfcc, normalise, read_samples
 from accentkaldi.kaldi.guided import follow
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.kaldi.model import Model
-from accentkaldi.kaldi.text_check import lead_over_decoys, with_decoys
-from accentkaldi.phonetics.nearest_english import nearest_english
+from accentkaldi.kaldi.model import AcousticModel
+from accentkaldi.kaldi.text_check import lead_over_decoys
 
 ANOTHER_TEXT = "the speech does not match the text; check that it is a whole recording of this text"
 MISHEARD = "its automatic transcript does not match the speech"
+NOT_GIVEN = "the given times, of --align-model or its transcript, hold no alignment of its text"
 
 FEWEST_WORDS, FEWEST_PHONES = 3, 8  # with less, another text cannot be told from another accent
-SENTENCE, SAMPLE = 20, 40  # words: the most that are judged whole, and the sample of a longer text
-# The least lead over the decoys. By chance, 2 wrong sentences in 100 get as far.
-SENTENCE_LEAD, SAMPLE_LEAD = 0.19, 0.15
-PASSAGE_LEAD = 0.22  # for a sample under the passage HMM, where any speech leads by more
-# Between this lead and SENTENCE_LEAD a second model decides, which lets 2 in 100 more through.
-DOUBTFUL_LEAD, SECOND_DECOYS = 0.135, 12
-LEAST_WORD_FIT = -3.0  # nats a frame; a word of an automatic transcript that fits worse is left out
+SENTENCE_WORDS, SAMPLE_WORDS = 20, 40  # the most that are judged whole; the sample of a longer text
+LEAST_LEAD = 0.15  # over the decoys
+LEAST_WORD_FIT_NATS = -3.0  # a frame; a word of an automatic transcript that fits worse is left out
+JUDGED_FRAMES = 100  # of an utterance, to choose its model
 
-Outcome = tuple[Alignment, float] | str  # in the monophones' terms and with its fit; or a fault
+Outcome = tuple[Alignment, float] | str  # with its fit; or a fault
 
 
 @dataclass(frozen=True)
 class FinalAligner:
-    mono: Aligner
-    of_passage: Aligner  # the passage HMM if there is one, and otherwise the monophones
+    aligners: list[Aligner]  # the run's, and the English one. They share their transition ids.
     passage: Passage | None
 
     @classmethod
-    def read(cls, mono: Path, passage_hmm: Path, lang: Lang, passage: Passage | None) -> Self:
+    def read(cls, mono: Path, mfcc_config: Path, lang: Lang, passage: Passage | None) -> Self:
         settled = {w: [form] for w, form in passage.pronunciations.items()} if passage else {}
         held = Lang(lang.phones, {**lang.lexicon, **settled})
-        monophones = Aligner(Model.read(mono / "final.mdl"), held)
-        has_hmm = (passage_hmm / "final.mdl").exists()
-        return cls(monophones, Aligner.read(passage_hmm) if has_hmm else monophones, passage)
+        models = AcousticModel.read(mono / "final.mdl"), english_model(lang.phones, mfcc_config)
+        return cls([Aligner(model, held) for model in models if model], passage)
 
-    def find(
-        self,
-        text: Text,
-        features: np.ndarray,
-        wav: Path,
-        automatic: bool = False,
-        vouched: bool = False,
-    ) -> Outcome:
-        """A user's text is trusted more than an `automatic` one. One that is `vouched` passes."""
-        on_passage = bool(self.passage and self.passage.slots(text))
-        aligner = self.of_passage if on_passage else self.mono
+    def suited_to(self, features: np.ndarray) -> Aligner:
+        """A model that learnt from other voices or rooms may suit less than the one it began as."""
+        sample = features[:: max(len(features) // JUDGED_FRAMES, 1)]
+        return max(self.aligners, key=lambda a: a.model.log_likelihoods(sample).max(1).sum())
+
+    def find(self, text: Text, features: np.ndarray, automatic: bool = False) -> Outcome:
+        """A user's text is trusted more than an `automatic` one."""
+        aligner = self.suited_to(features)
         scores = aligner.scores(features)
         found = aligner.align(text, scores)
-        if len(text) > SENTENCE:
-            least = SAMPLE_LEAD if aligner is self.mono else PASSAGE_LEAD
-            if found and _sample_lead(aligner, text, found, scores, in_pause(features)) <= least:
+        if len(text) > SENTENCE_WORDS:
+            if (
+                found
+                and _sample_lead(aligner, text, found, scores, in_pause(features)) <= LEAST_LEAD
+            ):
                 found = None
-        elif not vouched and not self._sentence_matches(
-            aligner, text, scores, in_pause(features), wav
-        ):
+        elif _lead(aligner, text, scores[~in_pause(features)]) <= LEAST_LEAD:
             found = None
         elif not automatic and not (found and found.covers(text)):
-            found = aligner.align(text, scores, may_skip=False)  # they were said, if unusually
+            found = aligner.align(text, scores, "fillers")  # they were said, if unusually
         if not found:
             return MISHEARD if automatic else ANOTHER_TEXT
-        if automatic and not on_passage:
-            sure = [w for w in found.words if aligner.fit(found, scores, w.frames) > LEAST_WORD_FIT]
+        if automatic and not (self.passage and self.passage.slots(text)):
+            sure = [
+                w for w in found.words if aligner.fit(found, scores, w.frames) > LEAST_WORD_FIT_NATS
+            ]
             found = replace(found, words=sure)
-        fit = aligner.fit(found, scores)
-        if aligner is not self.mono:
-            found = aligner.convert(found, self.mono, text, passage_phones.plain)
-        return found, fit
+        return found, aligner.fit(found, scores)
 
     def fits(self, text: Text, wav: Path, options: feat.MfccOptions) -> bool:
         """Whether this prepared audio, taken by itself, is of the text."""
         mfcc = compute_mfcc(read_samples(wav)[0], options)
-        return not isinstance(self.find(text, normalise(mfcc, cmvn_statistics([mfcc])), wav), str)
+        return not isinstance(self.find(text, normalise(mfcc, cmvn_statistics([mfcc]))), str)
 
     def follow(self, text: Text, features: np.ndarray, given: list[SpokenWord] | None) -> Outcome:
-        scores = self.mono.scores(features)
-        found = given and follow(self.mono.model, self.mono.lang, text, given, scores)
-        if not found or not found.covers(text):
-            return (
-                "the given times, of --align-model or its transcript, hold no alignment of its text"
-            )
-        return found, self.mono.fit(found, scores)
+        aligner = self.suited_to(features)
+        scores = aligner.scores(features)
+        found = given and follow(aligner.model, aligner.lang, text, given, scores)
+        return (found, aligner.fit(found, scores)) if found and found.covers(text) else NOT_GIVEN
 
-    def _sentence_matches(
-        self, aligner: Aligner, text: Text, scores: np.ndarray, pause: np.ndarray, wav: Path
-    ) -> bool:
-        """Where our model doubts it, PocketSphinx's, which errs on other speech, is asked too."""
-        words = aligner.lang.first_forms(text)
-        if len(words) < FEWEST_WORDS or sum(map(len, words)) < FEWEST_PHONES:
-            return True
-        lead = lead_over_decoys(aligner, words, scores[~pause])
-        if not DOUBTFUL_LEAD < lead <= SENTENCE_LEAD:
-            return lead > SENTENCE_LEAD
-        from accentkaldi.kaldi.pocketsphinx_times import likeliest
 
-        english = nearest_english(list(self.mono.lang.phone_id)[2:])
-        texts = with_decoys(self.mono.lang.first_forms(text), SECOND_DECOYS)
-        return bool(english) and likeliest(*read_samples(wav), ~pause, texts, english) == 0
+def _lead(aligner: Aligner, text: Text, speech: np.ndarray) -> float:
+    words = [aligner.lang.lexicon[word][0] for word in text if word in aligner.lang.lexicon]
+    if len(words) < FEWEST_WORDS or sum(map(len, words)) < FEWEST_PHONES:
+        return 1.0
+    return lead_over_decoys(aligner, words, speech)
 
 
 def _sample_lead(
@@ -118,8 +97,7 @@ def _sample_lead(
     """A long text must be mostly found, and is then judged by the words in its middle."""
     if not found.covers(text):
         return 0.0
-    first, *_, last = found.words[max(len(found.words) - SAMPLE, 0) // 2 :][:SAMPLE]
-    frames = slice(first.frames.start, last.frames.stop)
-    words = aligner.lang.first_forms(text[first.position : last.position + 1])
-    speech = scores[frames][~pause[frames]]
-    return lead_over_decoys(aligner, words, speech) if len(words) >= FEWEST_WORDS else 1.0
+    middle = found.words[max(len(found.words) - SAMPLE_WORDS, 0) // 2 :][:SAMPLE_WORDS]
+    frames = slice(middle[0].frames.start, middle[-1].frames.stop)
+    words = text[middle[0].position : middle[-1].position + 1]
+    return _lead(aligner, words, scores[frames][~pause[frames]])

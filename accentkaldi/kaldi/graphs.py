@@ -1,28 +1,33 @@
 """Decoding graphs for a known text, which the reader may not have kept to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import pywrapfst as fst
 from _kalpy import fstext, hmm
 
 from accentkaldi.corpus.lexicon import Pronunciation
-from accentkaldi.kaldi.lang import NOISE, SILENCE, Lang, add_path
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.lang import NOISE, SILENCE
+from accentkaldi.kaldi.model import AcousticModel
 
 SELF_LOOP_SCALE = 0.1
-
 # Costs in nats, against log likelihoods scaled by 0.1.
-PAUSE = 0.7
-FILLER = 4.0
-SKIP, SKIP_EACH = 6.0, 1.0
+PAUSE_COST, FILLER_COST, SKIP_COST, SKIPPED_WORD_COST = 0.7, 4.0, 6.0, 1.0
+LONGEST_JUMP_WORDS = 4
+
+# How far a reader may stray: by pauses alone; by added words too, which a filler takes in; and
+# then by skips of any length, or by short jumps either way, which keep a graph of triphones small.
+Detours = Literal["pauses", "fillers", "skips", "jumps"]
+Speller = Callable[[Pronunciation], Sequence[Sequence[int]]]  # the ids that each phone may have
 
 
 class Item(NamedTuple):
     """A word said one way, or (position -1) a pause or a filler."""
 
     position: int
+    word: str
     phones: Pronunciation
 
 
@@ -33,43 +38,48 @@ class Graph:
 
 
 def text_graph(
-    model: Model,
-    lang: Lang,
+    model: AcousticModel,
+    spell: Speller,
+    words: Sequence[str],
     choices: Sequence[Sequence[Pronunciation]],
-    faithful: bool = False,
-    may_skip: bool = True,
+    detours: Detours = "skips",
 ) -> Graph:
-    """The words in order, each by one of its `choices`, with pauses between them.
-
-    Unless `faithful`, the reader may add words, and skip some. A filler takes in whatever
-    was added, so of a repeated word the reading that fits best is kept.
-    """
+    """The words in order, each by one of its `choices`."""
     text, items = fst.VectorFst(), []
-    gaps = [text.add_state() for _ in range(len(choices) + 1)]
-    text.set_start(gaps[0]).set_final(gaps[-1])
+    arrive = [text.add_state() for _ in range(len(words) + 1)]  # the gap before each word
+    leave = [text.add_state() for _ in arrive] if detours == "jumps" else arrive
+    text.set_start(arrive[0]).set_final(leave[-1])
 
     def allow(item: Item, start: int, end: int, cost: float) -> None:
         items.append(item)
-        add_path(text, start, end, [lang.phone_id[p] for p in item.phones], len(items), cost)
+        ids, label = spell(item.phones), len(items)
+        states = [start, *(text.add_state() for _ in ids[1:]), end]
+        for alternatives, (state, following) in zip(ids, pairwise(states), strict=True):
+            for phone in alternatives:
+                text.add_arc(state, fst.Arc(phone, label, cost, following))
+            label, cost = 0, 0
 
-    for position, forms in enumerate(choices):
+    for i, (word, forms) in enumerate(zip(words, choices, strict=True)):
         for form in forms:
-            allow(Item(position, form), gaps[position], gaps[position + 1], 0)
-    for gap in gaps:
-        allow(Item(-1, (SILENCE,)), gap, gap, PAUSE)
-        if not faithful:
-            allow(Item(-1, (NOISE,)), gap, gap, FILLER)
-    if may_skip and not faithful:
-        _add_skips(text, gaps)
+            allow(Item(i, word, form), leave[i], arrive[i + 1], 0)
+    for before, after in zip(arrive, leave, strict=True):
+        allow(Item(-1, "", (SILENCE,)), after, before, PAUSE_COST)
+        if detours != "pauses":
+            allow(Item(-1, "", (NOISE,)), before, before, FILLER_COST)
+    if detours == "skips":
+        _add_skips(text, arrive)
+    elif detours == "jumps":
+        _add_jumps(text, arrive, leave)
     return Graph(expand_phones(model, text), items)
 
 
-def expand_phones(model: Model, phones: fst.VectorFst) -> fstext.VectorFst:
+def expand_phones(model: AcousticModel, phones: fst.VectorFst) -> fstext.VectorFst:
     """Replace each phone id on the input side by its HMM, as Kaldi's mkgraph.sh does."""
-    labels = [[], *([phone] for phone in model.transitions.GetPhones())]
-    hmms, _ = hmm.make_h_transducer(model.tree, model.transitions, labels)
     sequences = fstext.VectorFst.from_string(phones.arcsort("ilabel").write_to_string())
-    graph = fstext.fst_table_compose(hmms, sequences)
+    context = model.tree.ContextWidth(), model.tree.CentralPosition()
+    in_context, _, labels = fstext.fst_compose_context(sequences, [], *context)
+    hmms, _ = hmm.make_h_transducer(model.tree, model.transitions, labels)
+    graph = fstext.fst_table_compose(hmms, in_context)
     fstext.RemoveEpsLocal(graph)
     fstext.fst_add_self_loops(graph, model.transitions, [], SELF_LOOP_SCALE)
     return graph
@@ -79,7 +89,14 @@ def _add_skips(text: fst.VectorFst, gaps: list[int]) -> None:
     """A silent lane beside the words, so that skips of any length take few arcs."""
     lane = [text.add_state() for _ in gaps[1:]]
     for index, state in enumerate(lane):
-        text.add_arc(gaps[index], fst.Arc(0, 0, SKIP + SKIP_EACH, state))
+        text.add_arc(gaps[index], fst.Arc(0, 0, SKIP_COST + SKIPPED_WORD_COST, state))
         text.add_arc(state, fst.Arc(0, 0, 0, gaps[index + 1]))
         if index:
-            text.add_arc(lane[index - 1], fst.Arc(0, 0, SKIP_EACH, state))
+            text.add_arc(lane[index - 1], fst.Arc(0, 0, SKIPPED_WORD_COST, state))
+
+
+def _add_jumps(text: fst.VectorFst, arrive: list[int], leave: list[int]) -> None:
+    for i, gap in enumerate(arrive):
+        for j in range(len(leave))[max(i - LONGEST_JUMP_WORDS, 0) : i + LONGEST_JUMP_WORDS + 1]:
+            cost = SKIP_COST + SKIPPED_WORD_COST * abs(j - i) if j != i else 0
+            text.add_arc(gap, fst.Arc(0, 0, cost, leave[j]))

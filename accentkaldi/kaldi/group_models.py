@@ -7,7 +7,7 @@ import numpy as np
 
 from accentkaldi.files import read_arrays, write_arrays
 from accentkaldi.kaldi.lang import NOISE_ID, Lang
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.training import FRAMES_PER_GAUSSIAN, Accumulator, update
 from accentkaldi.metrics.cross_entropy import Mixtures
 
@@ -40,7 +40,7 @@ def train_model(examples: Examples, directory: Path, seed: int) -> None:
     """Write final.mdl, tree and phones.txt. The silence and noise phones stay untrained."""
     lang = Lang.of({}, examples.phones.tolist())
     lang.write(directory)
-    model = Model.flat(directory, examples.features)
+    model = AcousticModel.flat(len(lang.phones), examples.features)
     rows = np.array([lang.phone_id[phone] - 1 for phone in examples.phones])
     pdfs = model.pdfs[rows].ravel()
     transition_id = np.zeros((model.pdfs.size, 2), int)
@@ -60,7 +60,7 @@ def train_model(examples: Examples, directory: Path, seed: int) -> None:
 
 def read_mixtures(directory: Path) -> dict[str, Mixtures]:
     """The three mixtures of each phone that `train_model` trained."""
-    model, phones = Model.read(directory / "final.mdl"), Lang.read(directory).phones
+    model, phones = AcousticModel.read(directory / "final.mdl"), Lang.read(directory).phones
     return {
         phone: Mixtures.stack([Mixtures(*model.mixture(pdf)) for pdf in pdfs.tolist()])
         for phone, pdfs in zip(phones[NOISE_ID:], model.pdfs[NOISE_ID:], strict=True)

@@ -1,6 +1,7 @@
 """Turn another aligner's word and phone times into a Kaldi alignment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord
 from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.graphs import text_graph
 from accentkaldi.kaldi.lang import SILENCE_ID, STATES, Lang
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 
 OUTSIDE = -200.0  # log likelihood added for each frame that disagrees with the given times
 TIE_BREAK = 0.1  # for states of equal length, which is all that a flat model has to go on
 
 
 def follow(
-    model: Model,
+    model: AcousticModel,
     lang: Lang,
     text: Sequence[str],
     given: Sequence[SpokenWord],
@@ -30,7 +31,7 @@ def follow(
     for word, forms in zip(given, choices, strict=True):
         guide[_frame(word.start) : _frame(word.end)] = OUTSIDE
         spans = [(list(forms), word.start, word.end)]
-        if forms == (tuple(phone for phone, _, _ in word.phones),):
+        if forms == (word.pronunciation,):
             spans = [([(phone,)], start, end) for phone, start, end in word.phones]
         for allowed, start, end in spans:
             rows = guide[_frame(start) : _frame(end)]
@@ -40,18 +41,19 @@ def follow(
             in_turn = np.arange(len(rows)) * len(form) * STATES // max(len(rows), 1)
             rows[np.arange(len(rows)), pdfs[in_turn]] = TIE_BREAK
 
-    graph = text_graph(model, lang, choices, faithful=True)
+    said = [word.word for word in given]
+    graph = text_graph(model, lang.spell, said, choices, "pauses")
     if (alignment := align(model, graph, log_likelihoods + guide)) is None:
         return None
-    position = matches([word.word for word in given], text)
+    position = matches(said, text)
     words = [
-        w._replace(position=position[w.position]) for w in alignment.words if w.position in position
+        replace(w, position=position[w.position]) for w in alignment.words if w.position in position
     ]
     return Alignment(alignment.transition_ids, words)
 
 
 def _choices(lang: Lang, word: SpokenWord) -> tuple[Pronunciation, ...]:
-    phones = tuple(phone for phone, _, _ in word.phones)
+    phones = word.pronunciation
     known = phones and all(phone in lang.phone_id for phone in phones)
     return (phones,) if known else lang.choices([word.word])[0]
 

@@ -54,24 +54,23 @@ class Lang:
         """The same phones, with more words."""
         return type(self)(self.phones, {**more, **self.lexicon})
 
-    def first_forms(self, words: Iterable[str]) -> list[Pronunciation]:
-        """Of those words that the lexicon has."""
-        return [self.lexicon[word][0] for word in words if word in self.lexicon]
-
     def choices(self, words: Iterable[str]) -> tuple[tuple[Pronunciation, ...], ...]:
         """The ways to say each word."""
         return tuple(tuple(self.lexicon.get(word, [(NOISE,)])) for word in words)
 
+    def spell(self, form: Pronunciation) -> list[list[int]]:
+        return [[self.phone_id[phone]] for phone in form]
+
     def write_for_model(self, directory: Path) -> None:
-        """Just what `read` and `Model.flat` need, to keep beside a model."""
+        """Just what `read` needs, to keep beside a model."""
         _write_symbols(directory / "phones.txt", list(self.phones))
         entries = [(word, *form) for word, forms in self.lexicon.items() for form in forms]
         _write_rows(directory / "lexicon.txt", entries)
-        write_text(directory / "topo", _topology(len(self.phones)))
 
     def write(self, directory: Path) -> None:
         """Write what Kaldi's prepare_lang.sh writes for position-independent phones."""
         self.write_for_model(directory)
+        write_text(directory / "topo", topology(len(self.phones)))
         words = sorted([UNKNOWN, *self.lexicon])
         entries = [
             (word, tuple(self.phones[self.phone_id[phone] - 1] for phone in form))
@@ -148,14 +147,14 @@ def _lexicon_fst(
     transducer.set_start(between_words).set_final(before_word)
     transducer.add_arc(between_words, fst.Arc(0, 0, -math.log(1 - PAUSE_PROBABILITY), before_word))
     pause_ids = [phone_ids[phone] for phone in pause]
-    add_path(transducer, between_words, before_word, pause_ids, 0, -math.log(PAUSE_PROBABILITY))
+    _add_path(transducer, between_words, before_word, pause_ids, 0, -math.log(PAUSE_PROBABILITY))
     for word, form in entries:
         ids = [phone_ids[phone] for phone in form]
-        add_path(transducer, before_word, between_words, ids, word_ids[word])
+        _add_path(transducer, before_word, between_words, ids, word_ids[word])
     return transducer
 
 
-def add_path(
+def _add_path(
     transducer: fst.VectorFst, start: int, end: int, inputs: list[int], output: int, cost: float = 0
 ) -> None:
     """Join two states by a chain of arcs; the first carries the output and the cost."""
@@ -165,7 +164,7 @@ def add_path(
         output, cost = 0, 0
 
 
-def _topology(phones: int) -> str:
+def topology(phones: int) -> str:
     states = "".join(
         f"<State> {s} <PdfClass> {s} <Transition> {s} 0.75 <Transition> {s + 1} 0.25 </State>\n"
         for s in range(STATES)

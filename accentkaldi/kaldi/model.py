@@ -1,5 +1,6 @@
 """A monophone GMM-HMM, stored as Kaldi's final.mdl and tree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,29 +9,55 @@ from typing import Self
 
 import numpy as np
 from _kalpy import gmm, hmm, tree
+from _kalpy.matrix import FloatVector
 
 from accentkaldi.kaldi.archives import read_objects, to_kaldi, to_numpy, write_objects
+from accentkaldi.kaldi.lang import STATES, topology
 
 DYNAMIC_RANGE = 80.0  # nats: as far as exp goes in single precision
 FRAMES_AT_ONCE = 256
 
+Mixture = tuple[np.ndarray, np.ndarray, np.ndarray]  # weights, means and variances
+
 
 @dataclass
-class Model:
+class AcousticModel:
     transitions: hmm.TransitionModel
     densities: gmm.AmDiagGmm
     tree: tree.ContextDependency
 
     @classmethod
-    def flat(cls, lang_directory: Path, features: np.ndarray) -> Self:
+    def flat(cls, phones: int, features: np.ndarray) -> Self:
         """Every state is one Gaussian with the mean and variance of these frames."""
-        topology = hmm.HmmTopology()
-        read_objects(lang_directory / "topo", topology, binary=False)
-        frames = to_kaldi(features)
         with TemporaryDirectory() as scratch:
-            phones = [[phone] for phone in topology.GetPhones()]
-            gmm.gmm_init_mono(topology, [frames], phones, f"{scratch}/0.mdl", f"{scratch}/tree")
+            Path(scratch, "topo").write_text(topology(phones))
+            read_objects(Path(scratch, "topo"), hmms := hmm.HmmTopology(), binary=False)
+            sets = [[phone] for phone in hmms.GetPhones()]
+            frames = [to_kaldi(features)]
+            gmm.gmm_init_mono(hmms, frames, sets, f"{scratch}/0.mdl", f"{scratch}/tree")
             return cls.read(Path(scratch, "0.mdl"))
+
+    @classmethod
+    def of_mixtures(cls, mixtures: Sequence[Mixture]) -> Self:
+        """With a mixture for each state of each phone, in order."""
+        model = cls.flat(len(mixtures) // STATES, np.vstack([means for _, means, _ in mixtures]))
+        model.densities = gmm.AmDiagGmm()
+        for weights, means, variances in (mixtures[i] for i in model.pdfs.ravel().argsort()):
+            density, vector = gmm.DiagGmm(*means.shape), FloatVector()
+            vector.from_numpy(weights.astype(np.float32))
+            density.SetWeights(vector)
+            density.SetInvVarsAndMeans(to_kaldi(1 / variances), to_kaldi(means))
+            density.ComputeGconsts()
+            model.densities.AddPdf(density)
+        return model
+
+    def select(self, phones: Sequence[int]) -> Self:
+        """A model whose phones are copies of those with these ids."""
+        model, pdfs = self.flat(len(phones), np.eye(2)), self.pdfs[np.subtract(phones, 1)].ravel()
+        model.densities = gmm.AmDiagGmm()
+        for pdf in pdfs[model.pdfs.ravel().argsort()].tolist():
+            model.densities.AddPdf(self.densities.GetPdf(pdf))
+        return model
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -62,20 +89,13 @@ class Model:
         return self._by_transition("IsSelfLoop").astype(bool)
 
     @cached_property
-    def transition_id(self) -> np.ndarray:
-        """transition_id[phone id, state, 1 for the self-loop or 0 for the way out]."""
-        table = np.zeros((self.phone_of.max() + 1, self.state_of.max() + 1, 2), int)
-        table[self.phone_of, self.state_of, self.is_loop.astype(int)] = range(len(self.is_loop))
-        return table
-
-    @cached_property
     def pdfs(self) -> np.ndarray:
         """pdfs[phone id - 1, state]."""
         table = np.zeros((self.phone_of.max(), self.state_of.max() + 1), int)
         table[self.phone_of[1:] - 1, self.state_of[1:]] = self.pdf_of[1:]
         return table
 
-    def mixture(self, pdf: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def mixture(self, pdf: int) -> Mixture:
         """Weights (components), means and variances (components, dimensions)."""
         density = self.densities.GetPdf(pdf)
         variances = 1 / to_numpy(density.inv_vars())

@@ -9,7 +9,7 @@ import pywrapfst as fst
 from accentkaldi.kaldi.alignment import best_path
 from accentkaldi.kaldi.graphs import expand_phones
 from accentkaldi.kaldi.lang import NOISE_ID, Lang
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 
 LOOP_WEIGHT = 0.25  # of a phone's log probability, against log likelihoods scaled by 0.1
 BEAM = 10.0
@@ -17,7 +17,7 @@ BEAM = 10.0
 
 class PhoneLoop:
     def __init__(self, directory: Path) -> None:
-        self.model = Model.read(directory / "final.mdl")
+        self.model = AcousticModel.read(directory / "final.mdl")
         self.phones = Lang.read(directory).phones
         spoken = range(NOISE_ID + 1, len(self.phones) + 1)
         loop = fst.VectorFst()

@@ -1,4 +1,4 @@
-"""Viterbi training: monophones from the first times, and from them an HMM of the passage."""
+"""Viterbi training of a run's monophones: adapted from the English ones, or from a flat model."""
 
 import shutil
 from collections import Counter, defaultdict
@@ -10,34 +10,28 @@ from typing import Literal
 
 import numpy as np
 
-from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.corpus.passage import Passage, find_passage
 from accentkaldi.corpus.utterances import Shard, Utterance, into_shards
-from accentkaldi.files import read_json, write_json, write_text
-from accentkaldi.kaldi import passage_phones
+from accentkaldi.files import write_text
 from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.alignment import Alignment
 from accentkaldi.kaldi.archives import read_alignments, write_alignments
 from accentkaldi.kaldi.features import read_features
-from accentkaldi.kaldi.first_times import Times
 from accentkaldi.kaldi.guided import follow
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.kaldi.model import Model
-from accentkaldi.kaldi.training import Accumulator, update
+from accentkaldi.kaldi.model import AcousticModel
+from accentkaldi.kaldi.training import Accumulator, adapt, update
+from accentkaldi.kaldi.word_times import Times, gather_times, write_times
 
 # More audio than this costs time and aligns no better.
 EARLY_MINUTES, FULL_MINUTES = 15, 50
-FEWEST_READINGS = 30  # of the passage, to give each of its phones an HMM of its own
-FEWEST_FOR_MIXTURES = 80  # speakers; with fewer, they learn the voices and fail on new speakers
-MOST_OF_ONE = 5  # times the median speaker's audio; more would make it a model of one voice
-FLAT_START_SIZES = (0, 0, 0, 0, 150, 200, 250, 300, 350, 400, 450, 500)
+FEWEST_SPEAKERS_FOR_MIXTURES = 80  # from a flat model; with fewer, mixtures learn the voices
+MOST_OF_ONE_SPEAKER = 5  # times the median speaker's audio
+FLAT_START_GAUSSIANS = (0, 0, 0, 0, 150, 200, 250, 300, 350, 400, 450, 500)
 
-Start = Literal["given", "english", "flat"]  # where the first times came from
-
-# Where a pass gets its alignments: the first times; a model too rough to judge whether the reader
-# kept to the text; the model so far; the monophones; or the last pass.
-Source = Literal["times", "rough", "model", "mono", "kept"]
-TRUSTING = ("times", "rough")
+# Where a pass gets its alignments: the seed alignments; a model too rough to judge whether the
+# reader kept to the text; the model so far; or the last pass.
+Source = Literal["seeds", "rough", "model", "kept"]
 
 
 @dataclass
@@ -45,75 +39,70 @@ class Trainer:
     """Trains the model in one folder."""
 
     folder: Path
-    features: Path
+    lang: Lang
+    utterances: Sequence[Utterance]
     seed: int
     gather: Callable[[int, list[Shard], Source], None]  # calls `accumulate` for a numbered pass
-    mixtures: bool = False  # otherwise each state keeps one Gaussian, which one pass settles
     passes: int = 0
 
-    def start(self, lang: Lang, sample: Sequence[Utterance]) -> None:
-        """Write a flat model."""
-        lang.write_for_model(self.folder)
-        write_text(self.folder / "cmvn_opts", "--norm-vars=true\n")
-        frames = np.vstack(list(read_features(self.features, sample[0].shard).values()))
-        Model.flat(self.folder, frames).write(self.folder / "final.mdl")
+    def adapt(self, prior: AcousticModel, source: Source, utterances: Sequence[Utterance]) -> None:
+        """MAP adaptation, which leaves alone whatever the corpus does not show."""
+        self._start(prior)
+        model, statistics = self._pass(source, sample_of(utterances, EARLY_MINUTES))
+        if len({u.file for u in self.utterances}) > 1:  # one recording only picks pronunciations
+            adapt(model, statistics).write(self.folder / "final.mdl")
 
-    def train(self, source: Source, sample: Sequence[Utterance], sizes: Sequence[int]) -> None:
+    def follow_seeds(self, features: Path, seeded: Sequence[Utterance]) -> None:
+        self._start_flat(features)
+        self._train("seeds", sample_of(seeded, FULL_MINUTES), [250, 500])
+        self._train("seeds", sample_of(seeded, FULL_MINUTES), [1000, 1000, 0])
+
+    def flat_start(self, features: Path, seeded: Sequence[Utterance]) -> None:
+        """From seed alignments that are no more than equal shares of the time."""
+        early = sample_of(self.utterances, EARLY_MINUTES)
+        self._start_flat(features)
+        self._train("seeds", seeded, [0])
+        for gaussians in FLAT_START_GAUSSIANS:
+            self._train("rough", early, [gaussians])
+        self._train("model", early, [800, 0])
+        self._train("model", sample_of(self.utterances, FULL_MINUTES), [1200, 1200, 0])
+
+    def finish(self) -> Passage | None:
+        """What everyone reads, if so, with the pronunciations that most readers gave its words."""
+        times = gather_times(self.folder / "work", self.utterances)
+        shutil.rmtree(self.folder / "work")
+        if not (passage := find_passage(self.utterances)):
+            return None
+        heard = Counter((w.word, w.pronunciation) for words in times.values() for w in words)
+        known = {w: self.lang.lexicon[w] for w in passage.words if w in self.lang.lexicon}
+        usual = {w: max(forms, key=lambda form: heard[w, form]) for w, forms in known.items()}
+        return Passage(passage.texts, usual)
+
+    def _start(self, model: AcousticModel) -> None:
+        self.lang.write_for_model(self.folder)
+        write_text(self.folder / "cmvn_opts", "--norm-vars=true\n")
+        model.write(self.folder / "final.mdl")
+
+    def _start_flat(self, features: Path) -> None:
+        frames = np.vstack(list(read_features(features, self.utterances[0].shard).values()))
+        self._start(AcousticModel.flat(len(self.lang.phones), frames))
+
+    def _train(self, source: Source, sample: Sequence[Utterance], sizes: Sequence[int]) -> None:
         """Align once, then re-estimate once for each size: a number of Gaussians in all."""
-        shards, file = into_shards(sample), self.folder / "final.mdl"
-        for gaussians in sizes if self.mixtures else [0]:
-            self.passes += 1
-            self.gather(self.passes, shards, source)
-            model = Model.read(file)
-            total = Accumulator.total(model, [self.folder / f"work/{n}.acc" for n, _ in shards])
-            update(model, total, gaussians, self.seed).write(file)
+        speakers = len({u.speaker for u in self.utterances})
+        for gaussians in sizes if speakers >= FEWEST_SPEAKERS_FOR_MIXTURES else [0]:
+            model, statistics = self._pass(source, sample)
+            update(model, statistics, gaussians, self.seed).write(self.folder / "final.mdl")
             source = "kept"
 
-    def usual_pronunciations(self, lang: Lang) -> dict[str, Pronunciation]:
-        """The one that most readers gave each word, so that they all have the same units."""
-        files = sorted(self.folder.glob("work/heard.*.json"))
-        heard = Counter((word, tuple(form)) for file in files for word, form in read_json(file))
-        return {w: max(forms, key=lambda form: heard[w, form]) for w, forms in lang.lexicon.items()}
-
-    def finish(self) -> None:
-        shutil.rmtree(self.folder / "work")
-
-
-def train_models(
-    mono: Trainer,
-    passage_hmm: Trainer,
-    lang: Lang,
-    utterances: Sequence[Utterance],
-    timed: Sequence[Utterance],
-    start: Start,
-) -> Passage | None:
-    """`timed` are the utterances that have first times. Returns what everyone reads, if so."""
-    early, full = sample_of(utterances, EARLY_MINUTES), sample_of(utterances, FULL_MINUTES)
-    mono.mixtures = len({u.speaker for u in utterances}) >= FEWEST_FOR_MIXTURES
-    mono.start(lang, timed)
-    if start == "given":
-        mono.train("times", sample_of(timed, FULL_MINUTES), [250, 500])
-        mono.train("times", sample_of(timed, FULL_MINUTES), [1000, 1000, 0])
-    else:
-        mono.train("times", timed, [0] if start == "flat" else [250, 500, 0])
-        for size in FLAT_START_SIZES if start == "flat" else ():
-            mono.train("rough", early, [size])
-        mono.train("model", early, [800, 0])
-
-    if passage := find_passage(utterances):
-        usual = mono.usual_pronunciations(lang)
-        passage = Passage(passage.texts, {w: usual[w] for w in passage.words if w in usual})
-    if start != "given":
-        if passage and sum(len(u.words) for u in full) >= FEWEST_READINGS * len(passage.words):
-            forms = passage.pronunciations.items()
-            passage_hmm.start(Lang.of({w: [passage_phones.of_word(w, f)] for w, f in forms}), full)
-            for source in ("mono", "model", "model"):
-                passage_hmm.train(source, full, [0])
-            passage_hmm.finish()
-        else:
-            mono.train("model", full, [1200, 1200, 0])
-    mono.finish()
-    return passage
+    def _pass(
+        self, source: Source, sample: Sequence[Utterance]
+    ) -> tuple[AcousticModel, Accumulator]:
+        self.passes += 1
+        shards = into_shards(sample)
+        self.gather(self.passes, shards, source)
+        model = AcousticModel.read(self.folder / "final.mdl")
+        return model, Accumulator.total(model, [self.folder / f"work/{n}.acc" for n, _ in shards])
 
 
 def sample_of(utterances: Sequence[Utterance], minutes: float) -> list[Utterance]:
@@ -122,7 +111,7 @@ def sample_of(utterances: Sequence[Utterance], minutes: float) -> list[Utterance
     reached = {}  # how much of its speaker has been drawn, with each utterance
     for u in sorted(utterances, key=lambda utterance: (utterance.digest, utterance.id)):
         reached[u] = seconds[u.speaker] = seconds[u.speaker] + u.duration
-    most = MOST_OF_ONE * np.median(list(seconds.values()))
+    most = MOST_OF_ONE_SPEAKER * np.median(list(seconds.values()))
     shuffled = [u for u in reached if reached[u] <= most]
     before = np.cumsum([0, *(utterance.duration for utterance in shuffled[:-1])])
     return sorted(shuffled[: np.searchsorted(before, 60 * minutes)], key=lambda u: u.id)
@@ -130,29 +119,21 @@ def sample_of(utterances: Sequence[Utterance], minutes: float) -> list[Utterance
 
 def accumulate(
     folder: Path,
-    mono: Path,
     source: Source,
     utterances: Sequence[Utterance],
     features: Mapping[str, np.ndarray],
-    times: Times,
+    seeds: Times,
 ) -> None:
-    """One shard's part of a pass. `mono` is the folder of the monophones."""
+    """One shard's part of a pass."""
     number, work, aligner = utterances[0].shard, folder / "work", _aligner(folder)
     if source == "kept":
         alignments = read_alignments(work / f"ali.{number}.ark")
     else:
-        using = _held_to(aligner, mono) if source == "mono" else aligner
-        if source == "rough":
-            using = Aligner(aligner.model, aligner.lang, faithful=True)
-        alignments, heard = {}, []
-        for u in utterances:
-            if found := _align(u, using, source, features[u.id], times):
-                if source == "mono":
-                    found = using.convert(found, aligner, u.words, passage_phones.of_word)
-                alignments[u.id] = found.transition_ids
-                heard += [(u.words[word.position], word.phones) for word in found.words]
+        tried = {u.id: _align(u, aligner, source, features[u.id], seeds) for u in utterances}
+        found = {key: alignment for key, alignment in tried.items() if alignment}
+        alignments = {key: alignment.transition_ids for key, alignment in found.items()}
         write_alignments(work / f"ali.{number}.ark", alignments)
-        write_json(work / f"heard.{number}.json", heard)
+        write_times(work, number, {key: alignment.words for key, alignment in found.items()})
     statistics = Accumulator.empty(aligner.model)
     for key, transition_ids in alignments.items():
         statistics.add(aligner.model, features[key], transition_ids)
@@ -161,26 +142,15 @@ def accumulate(
 
 
 def _align(
-    utterance: Utterance, aligner: Aligner, source: Source, features: np.ndarray, times: Times
+    utterance: Utterance, aligner: Aligner, source: Source, features: np.ndarray, seeds: Times
 ) -> Alignment | None:
     text, scores = utterance.words, aligner.scores(features)
-    if source == "times":
-        found = follow(aligner.model, aligner.lang, text, times[utterance.id], scores)
-    else:
-        found = aligner.align(text, scores)
-    trusted = found and (source in TRUSTING or aligner.is_worth_learning(found, text, scores))
-    return found if trusted else None
+    if source == "seeds":
+        return follow(aligner.model, aligner.lang, text, seeds[utterance.id], scores)
+    if source == "rough":
+        return aligner.align(text, scores, "pauses")
+    found = aligner.align(text, scores)
+    return found if found and aligner.is_worth_learning(found, text, scores) else None
 
 
 _aligner = cache(Aligner.read)  # a job has several shards, and lasts for one pass
-
-
-@cache
-def _held_to(passage: Aligner, mono_folder: Path) -> Aligner:
-    """The monophones, held to the passage HMM's pronunciations."""
-    mono = _aligner(mono_folder)
-    lexicon = {
-        word: [passage_phones.plain(word, form) for form in forms]
-        for word, forms in passage.lang.lexicon.items()
-    }
-    return Aligner(mono.model, Lang(mono.lang.phones, lexicon))

@@ -7,7 +7,7 @@ It stays the same from second to second, unless someone else speaks.
 import numpy as np
 
 from accentkaldi.kaldi.lang import NOISE_ID
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 
 STRETCH = 50  # frames of speech
 FEWEST_STRETCHES = 20  # to judge by
@@ -15,7 +15,9 @@ LAGS = (1, 2, 3)  # stretches: a turn lasts this long, and a rise in pitch does 
 SEVERAL = 0.6  # the spread above which there seem to be several voices
 
 
-def voice_by_stretch(model: Model, features: np.ndarray, transition_ids: np.ndarray) -> np.ndarray:
+def voice_by_stretch(
+    model: AcousticModel, features: np.ndarray, transition_ids: np.ndarray
+) -> np.ndarray:
     """(stretches of speech, cepstra). C0 is left out, since loudness is no part of a voice."""
     speech = np.flatnonzero(model.phone_of[transition_ids] > NOISE_ID)
     stretches = speech[: len(speech) // STRETCH * STRETCH].reshape(-1, STRETCH)

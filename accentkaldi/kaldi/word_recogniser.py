@@ -13,12 +13,12 @@ from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.kaldi.alignment import align
 from accentkaldi.kaldi.graphs import Graph, text_graph
 from accentkaldi.kaldi.lang import NOISE, Lang
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.training import Accumulator, update
 from accentkaldi.metrics.transcript_distance import Word
 
 Network = list[list[Word]]  # for each slot of the passage, its pronunciations
-Speech = Iterable[tuple[Utterance, np.ndarray]]  # each with its features
+WithFeatures = Iterable[tuple[Utterance, np.ndarray]]  # each with its features
 
 
 def word_network(transcripts: Sequence[Sequence[Word]]) -> Network:
@@ -28,11 +28,13 @@ def word_network(transcripts: Sequence[Sequence[Word]]) -> Network:
 
 @dataclass(frozen=True)
 class WordRecogniser:
-    model: Model
+    model: AcousticModel
     lang: Lang
     passage: Passage
 
-    def accumulate(self, speech: Speech, transcripts: Mapping[str, Sequence[Word]]) -> Accumulator:
+    def accumulate(
+        self, speech: WithFeatures, transcripts: Mapping[str, Sequence[Word]]
+    ) -> Accumulator:
         """Align each speaker to their own transcript."""
         statistics = Accumulator.empty(self.model)
         for utterance, features in speech:
@@ -47,7 +49,7 @@ class WordRecogniser:
         size = self.model.densities.NumGauss()
         return replace(self, model=update(self.model, statistics, size, seed))
 
-    def decode(self, speech: Speech, network: Network) -> dict[str, list[Word]]:
+    def decode(self, speech: WithFeatures, network: Network) -> dict[str, list[Word]]:
         """What each speaker is heard to say in each slot."""
         graph = cache(lambda text: self._graph(text, network))
         heard: dict[str, list[Word]] = {}
@@ -56,8 +58,8 @@ class WordRecogniser:
             found = align(self.model, graph(utterance.words), self.model.log_likelihoods(features))
             slots = self.passage.slots(utterance.words)
             for word in found.words if found else ():
-                if word.position in slots and NOISE not in word.phones:
-                    own[slots[word.position]] = word.phones
+                if word.position in slots and NOISE not in word.pronunciation:
+                    own[slots[word.position]] = word.pronunciation
         return heard
 
     def _graph(self, text: Text, network: Network) -> Graph:
@@ -65,4 +67,4 @@ class WordRecogniser:
         choices = list(self.lang.choices(text))
         for position, slot in self.passage.slots(text).items():
             choices[position] = tuple(network[slot]) or choices[position]
-        return text_graph(self.model, self.lang, choices)
+        return text_graph(self.model, self.lang.spell, text, choices)

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 
@@ -11,10 +10,11 @@ import soundfile
 
 from accentkaldi.corpus.lexicon import Lexicon
 from accentkaldi.corpus.textgrid_alignments import find_textgrids, read_alignments
-from accentkaldi.corpus.utterances import Shard, SpokenWord, Utterance, into_shards, wav_file
+from accentkaldi.corpus.utterances import Shard, Utterance, into_shards, wav_file
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record, read_json, write_json
-from accentkaldi.kaldi.lab.aligner import Aligner
+from accentkaldi.kaldi.lab.aligner import LabAligner
+from accentkaldi.kaldi.word_times import Times, gather_times, write_times
 from accentkaldi.pipeline.stage import HERE, Run, utterances_of
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_band
@@ -24,9 +24,7 @@ log = logging.getLogger(__name__)
 MOST_UNSPELT = 0.1  # share of the spoken words that the system may lack the phones for
 
 
-def given_alignments(
-    run: Run, utterances: Sequence[Utterance], lexicon: Lexicon
-) -> dict[str, list[SpokenWord]]:
+def given_alignments(run: Run, utterances: Sequence[Utterance], lexicon: Lexicon) -> Times:
     """By utterance id. One that cannot be aligned, or has no TextGrid, is absent."""
     directory = run.settings.align_model
     if directory is None or not directory.is_dir():
@@ -35,29 +33,26 @@ def given_alignments(
         phones = {phone for forms in lexicon.values() for form in forms for phone in form}
         return read_alignments(directory, utterances, phones)
 
-    _check(run, Aligner(directory, lexicon), utterances, lexicon)
+    _check(run, LabAligner(directory, lexicon), utterances, lexicon)
     write_json(run.out / paths.LAB_TIMES / "lexicon.json", lexicon)
     shards = into_shards(utterances)
     run.spread(paths.log(paths.LAB_TIMES, "align"), _align_shard, shards, directory=str(directory))
-    return {
-        key: [SpokenWord(w, a, b, tuple(map(tuple, phones))) for w, a, b, phones in words]
-        for number, _ in shards
-        for key, words in read_json(run.out / paths.LAB_TIMES / f"words.{number}.json").items()
-        if words
-    }
+    return gather_times(run.out / paths.LAB_TIMES, utterances)
 
 
 def check_align_model(directory: Path | None) -> None:
     """Raise UserError unless it is an earlier run, TextGrids, or a Kaldi system that we read."""
     if directory and not has_record(directory) and not _holds_textgrids(directory):
-        Aligner(directory, {})
+        LabAligner(directory, {})
 
 
 def _holds_textgrids(directory: Path) -> bool:
     return not (directory / "final.mdl").exists() and bool(find_textgrids(directory))
 
 
-def _check(run: Run, aligner: Aligner, utterances: Sequence[Utterance], lexicon: Lexicon) -> None:
+def _check(
+    run: Run, aligner: LabAligner, utterances: Sequence[Utterance], lexicon: Lexicon
+) -> None:
     counts = Counter(word for u in utterances for word in u.words if word in lexicon)
     unspelt = [word for word in counts if word not in aligner.lexicon]
     missing = first_few(sorted(aligner.missing_phones))
@@ -79,7 +74,7 @@ def _check(run: Run, aligner: Aligner, utterances: Sequence[Utterance], lexicon:
 
 def _align_shard(shard: Shard, directory: str) -> None:
     by_speaker = defaultdict(list)
-    found: dict[str, list] = {}
+    found: Times = {}
     for utterance in utterances_of(shard):
         by_speaker[utterance.speaker_id].append(utterance)
     for own in by_speaker.values():
@@ -87,10 +82,10 @@ def _align_shard(shard: Shard, directory: str) -> None:
         audio, rates = zip(*(soundfile.read(file, dtype="int16") for file in files), strict=True)
         scaled = [samples.astype("float32") for samples in audio]
         aligned = _aligner(directory).align([u.words for u in own], scaled, rates[0])
-        found |= {u.id: list(map(astuple, words)) for u, words in zip(own, aligned, strict=True)}
-    write_json(HERE / paths.LAB_TIMES / f"words.{shard[0]}.json", found)
+        found |= {u.id: words for u, words in zip(own, aligned, strict=True)}
+    write_times(HERE / paths.LAB_TIMES, shard[0], found)
 
 
 @cache
-def _aligner(directory: str) -> Aligner:
-    return Aligner(Path(directory), read_json(HERE / paths.LAB_TIMES / "lexicon.json"))
+def _aligner(directory: str) -> LabAligner:
+    return LabAligner(Path(directory), read_json(HERE / paths.LAB_TIMES / "lexicon.json"))

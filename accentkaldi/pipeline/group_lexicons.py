@@ -17,8 +17,8 @@ from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.features import read_features
 from accentkaldi.kaldi.guided import follow
 from accentkaldi.kaldi.lang import NOISE, Lang
+from accentkaldi.kaldi.word_times import gather_times, read_times, write_times
 from accentkaldi.pipeline.stage import HERE, Run, utterances_of
-from accentkaldi.pipeline.stages.align import read_results, read_words
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments
 from accentkaldi.store.prepared import read_utterances
@@ -38,7 +38,7 @@ def realign(run: Run, group_of: pd.Series) -> None:
     folder, shards = run.out / FOLDER, into_shards(utterances)
     write_json(folder / "lexicons.json", lexicons)
     run.spread(paths.log(FOLDER, "align"), _realign_shard, shards, group_of=group_of.to_dict())
-    found = {k: v for n, _ in shards for k, v in read_json(folder / f"words.{n}.json").items()}
+    found = gather_times(folder, utterances)
     words = {u: found[u.id] for u in utterances if u.id in found}
     write_table(folder / "tokens.csv", token_rows(words, phone_units(words), None))
 
@@ -50,15 +50,17 @@ def tokens_of_groups(out: Path) -> pd.DataFrame:
 
 def _realign_shard(shard: Shard, group_of: dict[str, str]) -> None:
     number, found = shard[0], {}
-    features, common = read_features(HERE / paths.MFCC, number), read_results(HERE, number)
+    features, common = (
+        read_features(HERE / paths.MFCC, number),
+        read_times(HERE / paths.ALI, number),
+    )
     for utterance in utterances_of(shard):
         text, aligner = utterance.words, _aligner(group_of[utterance.speaker])
-        words = read_words(common[utterance.id])
-        spans = [replace(word.spoken(text), phones=()) for word in words]
+        spans = [replace(word, phones=()) for word in common.get(utterance.id, ())]
         scores = aligner.scores(features[utterance.id])
         if spans and (alignment := follow(aligner.model, aligner.lang, text, spans, scores)):
-            found[utterance.id] = [word for word in alignment.words if NOISE not in word.phones]
-    write_json(HERE / FOLDER / f"words.{number}.json", found, indent=None)
+            found[utterance.id] = [w for w in alignment.words if NOISE not in w.pronunciation]
+    write_times(HERE / FOLDER, number, found)
 
 
 @cache

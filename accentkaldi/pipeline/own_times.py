@@ -8,8 +8,8 @@ from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.textgrid_alignments import in_lexicon_phones, words_during
 from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.kaldi.first_times import Times, read_times, write_times
 from accentkaldi.kaldi.lang import Lang
+from accentkaldi.kaldi.word_times import Times, read_times, write_times
 from accentkaldi.store import paths
 
 

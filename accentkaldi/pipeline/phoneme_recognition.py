@@ -6,8 +6,8 @@ from collections.abc import Container, Mapping, Sequence
 from accentkaldi.files import read_json, write_json
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.kaldi.model import Model
-from accentkaldi.kaldi.word_recogniser import Speech, WordRecogniser, word_network
+from accentkaldi.kaldi.model import AcousticModel
+from accentkaldi.kaldi.word_recogniser import WithFeatures, WordRecogniser, word_network
 from accentkaldi.metrics.transcript_distance import Word
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.store import paths
@@ -45,12 +45,12 @@ def _decode(fold: int, folds: list[int], seed: int) -> None:
 
 
 def _recogniser() -> WordRecogniser:
-    model, passage = Model.read(HERE / paths.MONO / "final.mdl"), read_passage(HERE)
+    model, passage = AcousticModel.read(HERE / paths.MONO / "final.mdl"), read_passage(HERE)
     assert passage
     return WordRecogniser(model, Lang.read(HERE / paths.LANG), passage)
 
 
-def _speech(speakers: Container[str]) -> Speech:
+def _speech(speakers: Container[str]) -> WithFeatures:
     utterances = {u.id: u for u in read_utterances(HERE) if u.speaker in speakers}
     features = stream_features(HERE / paths.MFCC, utterances.values())
     return ((utterances[key], frames) for key, frames in features)

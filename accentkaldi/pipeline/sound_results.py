@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, into_shards
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
 from accentkaldi.files import write_table
+from accentkaldi.kaldi.word_times import gather_times
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.pipeline.stages.align import read_results, read_words
 from accentkaldi.pipeline.stages.groups import read_members
 from accentkaldi.reference.sounds import Description, Sounds, between_groups
 from accentkaldi.store import paths
@@ -37,13 +37,9 @@ def write_heard(out: Path, utterances: list[Utterance], table: pd.DataFrame) -> 
     """The TextGrids of these tokens' recordings, from their utterance, start, end and heard."""
     table = table.assign(heard=table["heard"].replace("", DROPPED))
     measured = set(table["utterance"])
-    by_id = {u.id: u for u in utterances if u.id in measured}
-    spoken = {
-        by_id[key]: [word.spoken(by_id[key].words) for word in read_words(result)]
-        for number, _ in into_shards(by_id.values())
-        for key, result in read_results(out, number).items()
-        if key in measured
-    }
+    utterances = [u for u in utterances if u.id in measured]
+    times = gather_times(out / paths.ALI, utterances)
+    spoken = {u: times[u.id] for u in utterances}
     heard: dict[str, list[tuple[float, float, str]]] = {}
     for key, start, end, phone in table[["utterance", "start", "end", "heard"]].dropna().to_numpy():
         heard.setdefault(key, []).append((start * FRAME_SECONDS, end * FRAME_SECONDS, phone))

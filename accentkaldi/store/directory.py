@@ -22,7 +22,7 @@ from accentkaldi.files import (
 )
 from accentkaldi.store.settings import Settings
 
-LIBRARIES = "kalpy-kaldi numpy onnxruntime pocketsphinx scikit-learn scipy torch transformers"
+LIBRARIES = "kalpy-kaldi numpy onnxruntime scikit-learn scipy torch transformers"
 
 
 @contextmanager

@@ -29,13 +29,13 @@ LANG = "data/lang"
 OWN_LEXICON = "data/local/lexicon.txt"  # the user's, kept whole for speakers placed later
 MFCC = "exp/mfcc"
 MFCC_CONFIG = f"{MFCC}/mfcc.conf"
-FIRST_TIMES, LAB_TIMES = "exp/seed", "exp/given"
-MONO, PASSAGE_HMM = "exp/mono", "exp/passage"
+SEED_TIMES, LAB_TIMES = "exp/seed", "exp/given"
+MONO = "exp/mono"
 PASSAGE = f"{MONO}/passage.json"  # its texts and pronunciations; null where texts differ
-MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "topo", "cmvn_opts")
+MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "cmvn_opts")
 # All that a reference keeps in order to align new speech.
 ALIGNER = (
-    *(f"{folder}/{name}" for folder in (MONO, PASSAGE_HMM) for name in MODEL_FILES),
+    *(f"{MONO}/{name}" for name in MODEL_FILES),
     *(PASSAGE, MFCC_CONFIG, OWN_LEXICON),
 )
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 import pandas as pd
 
 from accentkaldi.corpus.passage import Passage, Text, matches
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
+from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord, Utterance
 from accentkaldi.tokens.table import BOUNDS, NO_UNIT, Tokens
 
-# A word's position in its text, its phones, and for each phone the frames that bound its states.
-AlignedWord = tuple[int, Sequence[str], Any]
-Words = Mapping[Utterance, Sequence[AlignedWord]]
+Words = Mapping[Utterance, Sequence[SpokenWord]]
 
 COLUMNS = ["utterance", "speaker", "position", "word", "phone", "unit", *BOUNDS]
 
@@ -43,7 +40,7 @@ def passage_units(passage: Passage) -> pd.DataFrame:
 
 
 def phone_units(words: Words) -> pd.DataFrame:
-    examples = {p: u.words[i] for u, own in words.items() for i, phones, _ in own for p in phones}
+    examples = {p: w.word for own in words.values() for w in own for p in w.pronunciation}
     rows = [(-1, word, phone) for phone, word in sorted(examples.items())]
     return pd.DataFrame(rows, columns=["slot", "word", "phone"])
 
@@ -74,9 +71,9 @@ def token_rows(words: Words, units: pd.DataFrame, passage: Passage | None) -> pd
         return [(index, phone, unit_of.get(phone, NO_UNIT)) for index, phone in enumerate(phones)]
 
     rows = [
-        (u.id, u.speaker, position, u.words[position], phone, unit, *bounds[index])
+        (u.id, u.speaker, w.position, w.word, phone, unit, *w.states[index])
         for u, own in words.items()
-        for position, phones, bounds in own
-        for index, phone, unit in find_units(u.words, position, phones)
+        for w in own
+        for index, phone, unit in find_units(u.words, w.position, w.pronunciation)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

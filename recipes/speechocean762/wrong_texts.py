@@ -12,13 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from accentkaldi.corpus.utterances import into_shards, wav_file
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.pipeline import appeal
-from accentkaldi.pipeline.stages.align import read_aligner, read_results
+from accentkaldi.kaldi.word_times import gather_times
+from accentkaldi.pipeline.stages.align import read_aligner
 from accentkaldi.store import paths
-from accentkaldi.store.directory import stored_settings
 from accentkaldi.store.prepared import read_utterances
 
 TRIED, TEXTS = 125, 8  # utterances, and wrong texts for each
@@ -28,23 +26,19 @@ def measure(out: Path) -> None:
     utterances = read_utterances(out)
     speakers = set(sorted({u.speaker for u in utterances})[1::2])
     held_out = [u for u in utterances if u.speaker in speakers]
-    results = {k: v for n, _ in into_shards(utterances) for k, v in read_results(out, n).items()}
+    aligned = gather_times(out / paths.ALI, utterances)
     for name, own in (("all speakers", utterances), ("held-out speakers", held_out)):
-        skipped = [u.name for u in own if "fault" in results[u.id]]
+        skipped = [u.name for u in own if u.id not in aligned]
         print(f"right text, {name}: {len(skipped)} of {len(own)} skipped", *skipped)
 
-    random, judge = np.random.default_rng(0), appeal.find_judge(stored_settings(out))
+    random = np.random.default_rng(0)
     chosen = {held_out[i].id: held_out[i] for i in random.permutation(len(held_out))[:TRIED]}
-    aligner, doubted, caught = read_aligner(out, Lang.read(out / paths.LANG)), 0, 0
+    aligner, caught = read_aligner(out, Lang.read(out / paths.LANG)), 0
     for key, features in stream_features(out / paths.MFCC, chosen.values()):
         texts = [u.words for u in utterances if u.words != chosen[key].words]
-        wav = wav_file(out / paths.WAVS, key)
-        heard = appeal.written_down(wav, judge) if judge else ""
         for number in random.integers(len(texts), size=TEXTS):
-            fails = isinstance(aligner.find(texts[number], features, wav), str)
-            doubted += fails
-            caught += fails and not appeal.is_alike(heard, texts[number])
-    print(f"wrong text, held-out speakers: {caught} of {TRIED * TEXTS} skipped, {doubted} doubted")
+            caught += isinstance(aligner.find(texts[number], features), str)
+    print(f"wrong text, held-out speakers: {caught} of {TRIED * TEXTS} skipped")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import soundfile
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi import archives, features
-from accentkaldi.kaldi.model import DYNAMIC_RANGE, Model
+from accentkaldi.kaldi.model import DYNAMIC_RANGE, AcousticModel
 from accentkaldi.kaldi.training import Accumulator, update
 from accentkaldi.store.inputs import read_alignments
 from accentkaldi.store.paths import MFCC_CONFIG, WAVS
@@ -62,7 +62,7 @@ def test_likelihoods(demo_run, kaldi, tmp_path):
     archives.write_matrices(tmp_path / "f", {"u": frames})
     kaldi("gmm-compute-likes", "exp/mono/final.mdl", f"ark:{tmp_path}/f", f"ark:{tmp_path}/l")
     theirs = archives.read_matrices(tmp_path / "l")["u"]
-    ours = Model.read(demo_run / "exp/mono/final.mdl").log_likelihoods(frames)
+    ours = AcousticModel.read(demo_run / "exp/mono/final.mdl").log_likelihoods(frames)
     in_range = theirs > theirs.max(1, keepdims=True) - DYNAMIC_RANGE + 10
     np.testing.assert_allclose(ours[in_range], theirs[in_range], atol=0.05)
 
@@ -80,13 +80,13 @@ def test_one_training_step(demo_run, kaldi, tmp_path):
     )
     (tmp_path / "tree").symlink_to(demo_run / "exp/ali/tree")
     model, frames = (
-        Model.read(demo_run / "exp/ali/final.mdl"),
+        AcousticModel.read(demo_run / "exp/ali/final.mdl"),
         features.read_features(demo_run / "exp/mfcc", 1),
     )
     statistics = Accumulator.empty(model)
     for key, transition_ids in archives.read_alignments(demo_run / "exp/ali/ali.1.ark").items():
         statistics.add(model, frames[key], transition_ids)
-    ours, theirs = update(model, statistics, 0, 0), Model.read(tmp_path / "1.mdl")
+    ours, theirs = update(model, statistics, 0, 0), AcousticModel.read(tmp_path / "1.mdl")
     for pdf in range(0, ours.densities.NumPdfs(), 7):
         np.testing.assert_allclose(ours.mixture(pdf)[1], theirs.mixture(pdf)[1], atol=0.01)
 
@@ -116,7 +116,7 @@ def test_kaldi_aligns_with_our_lang_and_model(demo_run, kaldi, tmp_path):
         f"ark:{tmp_path}/text",
         f"ark:{tmp_path}/ali",
     )
-    phone_of = Model.read(demo_run / model[1]).phone_of
+    phone_of = AcousticModel.read(demo_run / model[1]).phone_of
     theirs, ours = (
         archives.read_alignments(p)[utterance.id]
         for p in (tmp_path / "ali", demo_run / "exp/ali/ali.1.ark")

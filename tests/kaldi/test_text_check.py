@@ -9,7 +9,6 @@ from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.kaldi.text_check import best_totals, sped_up, with_decoys
 from accentkaldi.kaldi.viterbi import sample_of
 from accentkaldi.kaldi.voices import SEVERAL, voice_spread
-from accentkaldi.pipeline.appeal import is_alike
 
 
 def test_the_best_total_is_that_of_the_best_path():
@@ -56,9 +55,3 @@ def test_only_slow_speech_is_sped_up():
     scores = np.arange(12.0).reshape(6, 2)
     assert sped_up(scores, 6) is scores
     assert sped_up(scores, 3).tolist() == [[1, 2], [5, 6], [9, 10]]
-
-
-def test_a_doubted_sentence_is_kept_only_if_the_recogniser_writes_much_the_same():
-    text = ("lana", "can", "paint", "the", "bird")
-    assert is_alike("Lana can paint the bed.", text)
-    assert not is_alike("Mark is going to see the elephant.", text) and not is_alike("", text)

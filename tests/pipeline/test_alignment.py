@@ -12,7 +12,10 @@ from accentkaldi.cli.main import main
 from accentkaldi.corpus.passage import find_passage
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_table
+from accentkaldi.kaldi.aligner import Aligner
+from accentkaldi.kaldi.english import FOLDERS
 from accentkaldi.kaldi.lang import Lang
+from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.phonetics import arpabet
 from accentkaldi.phonetics.nearest_english import nearest_english
 from accentkaldi.store.inputs import read_alignments
@@ -109,7 +112,7 @@ def test_the_wrong_passage_stops_the_run(tmp_path, capsys):
     (tmp_path / "text").write_text("Seven tall sheep ate green apples beside my window. " * 5)
     corpus = copy_speakers(tmp_path / "corpus", SPEAKERS[:2])
     assert align(corpus, tmp_path / "out", "--text", tmp_path / "text") == 1
-    assert "do not match their text" in capsys.readouterr().err
+    assert "does not match the text" in capsys.readouterr().err
 
 
 def write_lexicon(demo_run, path, rename):
@@ -135,7 +138,7 @@ def test_a_flat_start_on_a_small_corpus_is_refused(demo_run, tmp_path, capsys):
 
 
 def test_a_flat_start_on_enough_audio(demo_run, tmp_path, monkeypatch):
-    monkeypatch.setattr("accentkaldi.pipeline.starting_point.FLAT_START_MINUTES", 8)
+    monkeypatch.setattr("accentkaldi.pipeline.seed_alignments.FLAT_START_MINUTES", 8)
     lexicon = write_lexicon(demo_run, tmp_path / "lexicon", "PH_{}".format)
     assert align(demo.AUDIO, tmp_path / "out", "--lexicon", lexicon) == 0
     assert share_close(read_ctm(tmp_path / "out"), read_ctm(demo_run)) > 0.75
@@ -145,6 +148,31 @@ def test_an_earlier_run_aligns_one_recording(demo_run, tmp_path):
     corpus = copy_speakers(tmp_path / "corpus", SPEAKERS[:1])
     assert align(corpus, tmp_path / "out", "--align-model", demo_run) == 0
     assert share_close(read_ctm(tmp_path / "out"), read_ctm(demo_run)) > 0.9
+
+
+def test_one_recording_trains_nothing(tmp_path):
+    assert align(copy_speakers(tmp_path / "corpus", SPEAKERS[:1]), tmp_path / "out") == 0
+    ours = Aligner.read(tmp_path / "out/exp/mono")
+    assert set(ours.lang.phones) >= set(arpabet.IPA)
+    assert (ours.model.means == AcousticModel.read(FOLDERS[RATE] / "final.mdl").means).all()
+
+
+def test_other_mfccs_are_seeded_by_the_english_model(demo_run, checkout, tmp_path):
+    config = (checkout / "conf/mfcc.conf").read_text() + "--num-ceps=12\n"
+    (tmp_path / "mfcc.conf").write_text(config)
+    corpus = copy_speakers(tmp_path / "corpus", SPEAKERS[:3])
+    assert align(corpus, tmp_path / "out", "--mfcc-config", tmp_path / "mfcc.conf") == 0
+    assert share_close(read_ctm(tmp_path / "out"), read_ctm(demo_run)) > 0.85
+
+
+def test_real_readers_align_on_the_synthetic_demo(demo_run, shared, tmp_path):
+    (tmp_path / "corpus").mkdir()
+    for path in sorted((shared / "data/saa-as-recorded").glob("*.wav"))[:2]:
+        shutil.copy(path, tmp_path / "corpus")
+    text = ["--text", shared / "data/saa/passage.txt", "--nj", 1]
+    place = ["place", demo_run, tmp_path / "corpus", "--out", tmp_path / "out", *text]
+    assert main(list(map(str, place))) == 0
+    assert len(read_ctm(tmp_path / "out")) > 0.95 * 2 * 69
 
 
 def test_foreign_phones_borrow_the_nearest_english_ones():

@@ -9,14 +9,14 @@ from _kalpy import gmm, hmm, tree, util
 
 from accentkaldi.corpus.text import read_text
 from accentkaldi.errors import UserError, first_few
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.model import AcousticModel
 
 OTHER_KINDS = {b"<Nnet": "a neural network", b"<SGMM": "a subspace GMM"}
 PAUSES = ("sil", "sp", "pau")
 NOISES = ("spn", "oov", "unk", "gbg", "nsn", "noise", "lau", "laughter")
 
 
-def read_model(directory: Path, name: str = "final.mdl") -> Model:
+def read_model(directory: Path, name: str = "final.mdl") -> AcousticModel:
     path = directory / name
     if not path.is_file():
         inside = sorted(p.parent for p in directory.glob(f"exp/*/{name}"))
@@ -30,7 +30,7 @@ def read_model(directory: Path, name: str = "final.mdl") -> Model:
                 f"{directory} holds {kind}, which cannot be read. "
                 "Give the GMM system whose alignments trained it, such as exp/tri3."
             )
-    model = Model(hmm.TransitionModel(), gmm.AmDiagGmm(), tree.ContextDependency())
+    model = AcousticModel(hmm.TransitionModel(), gmm.AmDiagGmm(), tree.ContextDependency())
     read_kaldi(path, "GMM model", b"</DiagGMM>", model.transitions, model.densities)
     read_kaldi(directory / "tree", "tree", b"EndContextDependency", model.tree)
     if model.tree.NumPdfs() != model.densities.NumPdfs():
@@ -56,7 +56,7 @@ def read_kaldi(path: Path, kind: str, ending: bytes, *objects: Any) -> None:
         source.Close()
 
 
-def read_phones(directory: Path, model: Model) -> dict[str, int]:
+def read_phones(directory: Path, model: AcousticModel) -> dict[str, int]:
     """The id of each phone that the model has."""
     path = find_phones(directory)
     if path is None:

@@ -10,8 +10,8 @@ from _kalpy.matrix import FloatVector
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import to_numpy
 from accentkaldi.kaldi.lab import directory as lab
-from accentkaldi.kaldi.lab.front_end import read_recorded_options
-from accentkaldi.kaldi.model import Model
+from accentkaldi.kaldi.lab.features import read_recorded_options
+from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.options import describe, read_mfcc_options
 from accentkaldi.metrics.cross_entropy import Mixtures
 from accentkaldi.phonetics.phone_labels import plain_phones
@@ -54,13 +54,13 @@ def read_monophones(directory: Path) -> Monophones:
     return Monophones(phones, None if frames is None else totals, _feature_options(directory))
 
 
-def _pooled(model: Model, pdfs: list[int], frames: np.ndarray) -> Mixtures:
+def _pooled(model: AcousticModel, pdfs: list[int], frames: np.ndarray) -> Mixtures:
     weights, means, variances = zip(*map(model.mixture, pdfs), strict=True)
     shares = [w * share for w, share in zip(weights, frames / frames.sum(), strict=True)]
     return Mixtures(*map(np.concatenate, (shares, means, variances)))
 
 
-def _read_occupancy(directory: Path, model: Model) -> np.ndarray | None:
+def _read_occupancy(directory: Path, model: AcousticModel) -> np.ndarray | None:
     """The frames that trained each pdf."""
     if not (path := directory / "final.occs").exists():
         return None

@@ -2,14 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Container
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Shard, Utterance, into_shards, wav_file
+from accentkaldi.corpus.utterances import Shard, SpokenWord, Utterance, into_shards
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import (
     read_json,
@@ -20,13 +19,11 @@ from accentkaldi.files import (
     write_text,
 )
 from accentkaldi.kaldi import voices
-from accentkaldi.kaldi.alignment import Word
 from accentkaldi.kaldi.archives import write_alignments
 from accentkaldi.kaldi.features import read_features, read_index
 from accentkaldi.kaldi.final_alignment import FinalAligner
-from accentkaldi.kaldi.first_times import read_times
 from accentkaldi.kaldi.lang import NOISE, Lang
-from accentkaldi.pipeline import appeal
+from accentkaldi.kaldi.word_times import Times, gather_times, read_times, write_times
 from accentkaldi.pipeline.own_times import read_own_times
 from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
 from accentkaldi.store import paths
@@ -51,7 +48,8 @@ def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
     from accentkaldi.tokens.units import tabulate
 
     out, results = run.out, _run_jobs(run)
-    words = {u: read_words(result) for u, result in results.items()}
+    times = gather_times(out / paths.ALI, results)
+    words = {u: times.get(u.id, []) for u in results}
     known = {u: [word for word in own if _is_measured(word, u)] for u, own in words.items()}
     quality = {u: (r["snr_db"], r["fit"]) for u, r in results.items() if "fit" in r}
     tokens = tabulate(known, quality, read_passage(out), units)
@@ -66,7 +64,7 @@ def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
     )
     for path, table in zip(paths.ALIGNED, tables, strict=True):
         write_table(out / path, table)
-    spoken = {u: [w.spoken(u.words) for w in own] for u, own in words.items() if u.id in measured}
+    spoken = {u: own for u, own in words.items() if u.id in measured}
     write_ctm(out / paths.CTM, spoken)
     write_textgrids(out / paths.TEXTGRIDS, spoken)
     log.info(
@@ -76,80 +74,61 @@ def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
     )
 
 
-def read_results(out: Path, shard: int) -> dict[str, dict[str, Any]]:
-    """What a job found for each utterance: its words, fit and snr_db, or a fault."""
-    return dict(read_json(out / paths.ALI / f"words.{shard}.json"))
-
-
-def read_words(result: dict[str, Any]) -> list[Word]:
-    return [Word(i, tuple(phones), np.array(b)) for i, phones, b in result.get("words", ())]
-
-
-def _is_measured(word: Word, utterance: Utterance) -> bool:
-    start, end = utterance.start + FRAME_SECONDS * word.bounds[[0, -1], [0, -1]]
+def _is_measured(word: SpokenWord, utterance: Utterance) -> bool:
+    start, end = utterance.start + word.start, utterance.start + word.end
     is_overlapped = any(a < end and start < b for a, b in utterance.overlaps)
-    return NOISE not in word.phones and not is_overlapped
+    return NOISE not in word.pronunciation and not is_overlapped
 
 
 def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
     utterances, folder = read_utterances(run.out), run.out / paths.ALI
     shards, given = into_shards(utterances), bool(run.settings.align_model)
     run.spread(paths.log(paths.ALI, "align"), _align_shard, shards, given=given)
-    results = _gathered(run.out, utterances)
-    doubted = appeal.doubted(results)
-    if doubted and (judge := appeal.find_judge(run.settings)):
-        numbers = {u.shard for u in doubted}
-        again = [shard for shard in shards if shard[0] in numbers]
-        hearing = {"appealed": [u.id for u in doubted], "judge": judge}
-        run.spread(paths.log(paths.ALI, "appeal"), _align_shard, again, given=given, **hearing)
-        results = _gathered(run.out, utterances)
     write_text(folder / "num_jobs", f"{len(shards)}\n")
     for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
         write_bytes(folder / name, (run.out / paths.MONO / name).read_bytes())
-    return results
-
-
-def _gathered(out: Path, utterances: list[Utterance]) -> dict[Utterance, dict[str, Any]]:
-    results = {k: v for n, _ in into_shards(utterances) for k, v in read_results(out, n).items()}
+    results = {k: v for n, _ in shards for k, v in read_json(folder / f"scores.{n}.json").items()}
     return {u: results[u.id] for u in sorted(utterances, key=lambda u: (u.speaker, u.id))}
 
 
-def _align_shard(
-    shard: Shard, given: bool, appealed: Container[str] = (), judge: tuple[str, str] = ("", "")
-) -> None:
+def _align_shard(shard: Shard, given: bool) -> None:
     number, aligner = shard[0], _aligner()
     features, times = (
         read_features(HERE / paths.MFCC, number),
-        read_times(HERE / paths.FIRST_TIMES, number),
+        read_times(HERE / paths.SEED_TIMES, number),
     )
     snr = read_index(HERE / paths.MFCC, number)["snr_db"]
-    transcribed = read_own_times(HERE, number, aligner.mono.lang)
+    transcribed = read_own_times(HERE, number, aligner.aligners[0].lang)
     transition_ids, voice = {}, defaultdict(list)
+    words: Times = {}
     results: dict[str, dict[str, Any]] = {}
     for u in utterances_of(shard):
-        wav, own = wav_file(HERE / paths.WAVS, u.id), features[u.id]
+        own = features[u.id]
         if given:
             outcome = aligner.follow(u.words, own, times.get(u.id))
         elif u.id in transcribed:
             outcome = aligner.follow(u.words, own, transcribed[u.id])
         else:
-            vouched = u.id in appealed and appeal.is_alike(appeal.written_down(wav, judge), u.words)
-            outcome = aligner.find(u.words, own, wav, u.automatic, vouched)
+            outcome = aligner.find(u.words, own, u.automatic)
         if isinstance(outcome, str):
             results[u.id] = {"fault": outcome}
             continue
         ids = transition_ids[u.id] = outcome[0].transition_ids
-        results[u.id] = {"words": outcome[0].words, "fit": outcome[1], "snr_db": snr[u.id]}
-        voice[u.speaker, u.name].append(voices.voice_by_stretch(aligner.mono.model, own, ids))
+        words[u.id] = outcome[0].words
+        results[u.id] = {"fit": outcome[1], "snr_db": snr[u.id]}
+        voice[u.speaker, u.name].append(
+            voices.voice_by_stretch(aligner.aligners[0].model, own, ids)
+        )
     spread = {key: voices.voice_spread(np.concatenate(parts)) for key, parts in voice.items()}
     for u in utterances_of(shard):
         results[u.id]["voice_spread"] = spread.get((u.speaker, u.name), 0)
     write_alignments(HERE / paths.ALI / f"ali.{number}.ark", transition_ids)
-    write_json(HERE / paths.ALI / f"words.{number}.json", results, indent=None)
+    write_times(HERE / paths.ALI, number, words)
+    write_json(HERE / paths.ALI / f"scores.{number}.json", results, indent=None)
 
 
 def read_aligner(out: Path, lang: Lang) -> FinalAligner:
-    return FinalAligner.read(out / paths.MONO, out / paths.PASSAGE_HMM, lang, read_passage(out))
+    return FinalAligner.read(out / paths.MONO, out / paths.MFCC_CONFIG, lang, read_passage(out))
 
 
 @cache
@@ -196,9 +175,8 @@ STAGE = Stage(
     align,
     reads=(
         *(paths.UTTERANCES, paths.UNUSABLE, paths.LANG, paths.MFCC),
-        *(paths.FIRST_TIMES, paths.OWN_TIMES, paths.MONO, paths.PASSAGE_HMM),
+        *(paths.SEED_TIMES, paths.OWN_TIMES, paths.MONO),
     ),
     writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
     drafts=(paths.TEXTGRIDS,),
-    options=("uses_model", "recogniser"),
 )

@@ -11,6 +11,8 @@ from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.errors import first_few
 from accentkaldi.files import write_bytes, write_table
 from accentkaldi.kaldi.lang import Lang
+from accentkaldi.phonetics import arpabet
+from accentkaldi.phonetics.respelling import is_arpabet
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
@@ -24,6 +26,8 @@ def prepare_lang(run: Run) -> None:
         write_bytes(run.out / paths.OWN_LEXICON, own.read_bytes())
     more_phones = [p for path in lexicons.values() for p in phones_of(look_up(path, words))]
     lexicon = pronounce(run.out, Dictionary(own, run.settings.language), words)
+    if is_arpabet(phones := phones_of(lexicon)) and phones & arpabet.IPA.keys():
+        more_phones += arpabet.IPA  # for whatever is placed later
     Lang.of(lexicon, more_phones).write(run.out / paths.LANG)
 
 

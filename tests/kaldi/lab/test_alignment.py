@@ -15,7 +15,7 @@ from accentkaldi.corpus.passage import matches
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import read_matrices
-from accentkaldi.kaldi.lab.aligner import Aligner
+from accentkaldi.kaldi.lab.aligner import LabAligner
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.pipeline.given_alignments import given_alignments
 from accentkaldi.pipeline.stage import Run
@@ -56,7 +56,7 @@ def agreement(words, recipe, system, utterance, delay=0):
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_features_are_those_of_kaldis_programs(recipe, lexicon, utterance, system):
-    front_end = Aligner(recipe / "exp" / system, lexicon).front_end
+    front_end = LabAligner(recipe / "exp" / system, lexicon).front_end
     ours = front_end.features([read_matrices(recipe / "mfcc.ark")[utterance.id]])[0]
     expected = read_matrices(recipe / "exp" / system / "feats.ark")[utterance.id]
     np.testing.assert_allclose(ours, expected, atol=1e-3)
@@ -64,7 +64,7 @@ def test_features_are_those_of_kaldis_programs(recipe, lexicon, utterance, syste
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_words_lie_where_kaldi_puts_them(recipe, lexicon, utterance, samples, system):
-    [words] = Aligner(recipe / "exp" / system, lexicon).align([utterance.words], [samples], 8000)
+    [words] = LabAligner(recipe / "exp" / system, lexicon).align([utterance.words], [samples], 8000)
     assert agreement(words, recipe, system, utterance) > 0.9
     for word in words:
         phones, starts, ends = zip(*word.phones, strict=True)
@@ -74,7 +74,7 @@ def test_words_lie_where_kaldi_puts_them(recipe, lexicon, utterance, samples, sy
 
 def test_another_rate_and_a_long_wait_change_little(recipe, lexicon, utterance, samples):
     wide = np.pad(soxr.resample(samples, 8000, 16000), (30 * 16000, 0))
-    [words] = Aligner(recipe / "exp/lda", lexicon).align([utterance.words], [wide], 16000)
+    [words] = LabAligner(recipe / "exp/lda", lexicon).align([utterance.words], [wide], 16000)
     assert agreement(words, recipe, "lda", utterance, delay=30) > 0.9
 
 
@@ -82,7 +82,7 @@ def test_skipped_and_unknown_words(recipe, lexicon, utterance, samples):
     text = (*utterance.words[:28], *utterance.words[2:5], *utterance.words[28:])
     unknown = utterance.words[40]
     known = {word: forms for word, forms in lexicon.items() if word != unknown}
-    [words] = Aligner(recipe / "exp/tri", known).align([text], [samples], 8000)
+    [words] = LabAligner(recipe / "exp/tri", known).align([text], [samples], 8000)
     assert tuple(word.word for word in words[:35]) == utterance.words[:35]
     assert all(not word.phones for word in words if word.word == unknown)
     assert agreement(words, recipe, "tri", utterance) > 0.85
@@ -91,7 +91,7 @@ def test_skipped_and_unknown_words(recipe, lexicon, utterance, samples):
 def test_jobs_give_what_the_aligner_gives(recipe, lexicon, utterance, samples, tmp_path):
     shutil.copytree(recipe / "data", tmp_path / "data")
     run = Run(Settings(tmp_path, tmp_path, align_model=recipe / "exp/sat", nj=1))
-    [words] = Aligner(recipe / "exp/sat", lexicon).align([utterance.words], [samples], 8000)
+    [words] = LabAligner(recipe / "exp/sat", lexicon).align([utterance.words], [samples], 8000)
     assert given_alignments(run, [utterance], lexicon) == {utterance.id: words}
 
     other_phones = {word: [("ʔ", "a")] for word in lexicon}
@@ -102,7 +102,7 @@ def test_jobs_give_what_the_aligner_gives(recipe, lexicon, utterance, samples, t
 
 
 def test_audio_too_short_for_its_text_has_no_words(recipe, lexicon, utterance, samples):
-    aligner = Aligner(recipe / "exp/mono", lexicon)
+    aligner = LabAligner(recipe / "exp/mono", lexicon)
     assert aligner.align([utterance.words] * 2, [samples[:100], samples[:800]], 8000) == [[], []]
 
 
@@ -122,7 +122,7 @@ def test_text_models_and_lower_case_phones_are_read(copy_system, recipe, lexicon
             for name, mark, rest in [line.partition("_")]
         )
     )
-    ours, original = Aligner(system, lexicon), Aligner(recipe / "exp/lda", lexicon)
+    ours, original = LabAligner(system, lexicon), LabAligner(recipe / "exp/lda", lexicon)
     assert (ours.ids, ours.pause, ours.noise) == (original.ids, 1, 2)
 
 
@@ -149,7 +149,7 @@ def test_what_is_missing_or_unreadable_is_named(copy_system, lexicon, file, chan
     else:
         path.unlink()
     with pytest.raises(UserError, match=message):
-        Aligner(path.parent, lexicon)
+        LabAligner(path.parent, lexicon)
 
 
 def test_a_plp_system_is_refused_before_any_work(copy_system, tmp_path, capsys):

@@ -23,7 +23,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class FrontEnd:
+class LabFeatures:
     mfcc: feat.MfccOptions
     dither: float
     options: dict[str, Any]  # those of DEFAULTS
