@@ -32,10 +32,10 @@ MFCC_CONFIG = f"{MFCC}/mfcc.conf"
 SEED_TIMES, LAB_TIMES = "exp/seed", "exp/given"
 MONO = "exp/mono"
 PASSAGE = f"{MONO}/passage.json"  # its texts and pronunciations; null where texts differ
-MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "cmvn_opts")
-# All that a reference keeps in order to align new speech.
+MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "topo", "cmvn_opts")
+# All that a reference keeps in order to align new speech. Format 2 had a model of the passage too.
 ALIGNER = (
-    *(f"{MONO}/{name}" for name in MODEL_FILES),
+    *(f"{folder}/{name}" for folder in (MONO, "exp/passage") for name in MODEL_FILES),
     *(PASSAGE, MFCC_CONFIG, OWN_LEXICON),
 )
 
