@@ -1,21 +1,23 @@
 """Find a pretrained model's files, and say exactly which they are. Imports no torch."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
-from accentkaldi.neural import download
+from accentkaldi.neural.hub import model_folder
 
+FILES = ("config.json", "preprocessor_config.json", "model*.safetensors*")
 DEFAULT_MODELS = {"whisper": "openai/whisper-small", "wav2vec2": "facebook/wav2vec2-base-960h"}
 LIKE_WAV2VEC2 = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", "unispeech", "unispeech-sat")
 FAMILIES = {"whisper": "whisper"} | dict.fromkeys(LIKE_WAV2VEC2, "wav2vec2")  # by type of model
 # Earlier layers hold more of the voice, and later ones more of the spelling.
 ACCENT_DEPTH = {"whisper": 0.75, "wav2vec2": 0.6}
 # The deepest layer up to which 8-bit arithmetic is known to leave a model's distances alone.
-CHECKED_IN_8_BITS = {"openai/whisper-small": 10, "facebook/wav2vec2-base-960h": 10}
+CHECKED_IN_8_BITS = {"openai/whisper-small": 10}
 REMEDY = "Name another with --neural-model, or use --features mfcc, which needs no model."
 
 
@@ -32,13 +34,9 @@ class Checkpoint:
 
 def find_checkpoint(source: str, layer: int | None = None) -> Checkpoint:
     """`source` is a folder, NAME or NAME@REVISION. Downloads the model if it is not at hand."""
-    if Path(source).is_dir():
-        folder, name = Path(source).resolve(), ""
-        pinned = str(folder)
-    else:
-        name, _, revision = source.partition("@")
-        folder = _download(name, revision or None)
-        pinned = f"{name}@{folder.name}"
+    folder = model_folder(source, FILES, REMEDY)
+    name = "" if Path(source).is_dir() else source.partition("@")[0]
+    pinned = f"{name}@{folder.name}" if name else str(folder)
     config = _read_config(source, folder)
     family = FAMILIES[config["model_type"]]
     sizes = (
@@ -56,16 +54,6 @@ def find_checkpoint(source: str, layer: int | None = None) -> Checkpoint:
     eight_bits = layer <= CHECKED_IN_8_BITS.get(name, -1)
     digest = _encoder_digest(folder) if family == "whisper" else _digest(folder)
     return Checkpoint(pinned, str(folder), digest, layer, width, eight_bits, family)
-
-
-def _download(name: str, revision: str | None) -> Path:
-    try:
-        return download.encoder(name, revision)
-    except Exception as error:  # the Hub's client and its HTTP library share no base class
-        reason = str(error).strip().partition("\n")[0]
-        raise UserError(
-            f"The model {name} is not a folder, and could not be downloaded ({reason}) {REMEDY}"
-        ) from None
 
 
 def _read_config(source: str, folder: Path) -> dict[str, Any]:
@@ -93,7 +81,7 @@ def _read_config(source: str, folder: Path) -> dict[str, Any]:
 
 def _digest(folder: Path) -> str:
     total = hashlib.sha1()
-    for file in sorted(file for pattern in download.FILES for file in folder.glob(pattern)):
+    for file in sorted(file for pattern in FILES for file in folder.glob(pattern)):
         with file.open("rb") as stream:
             total.update(hashlib.file_digest(stream, "sha1").digest())
     return total.hexdigest()
@@ -104,9 +92,10 @@ def _encoder_digest(folder: Path) -> str:
     total = hashlib.sha1()
     for file in sorted(folder.glob("model*.safetensors")):
         with file.open("rb") as stream:
-            size = int.from_bytes(stream.read(download.PREFIX), "little")
-            for _, tensor in sorted(download.encoder_tensors(stream.read(size)).items()):
-                start, end = tensor["data_offsets"]
-                stream.seek(download.PREFIX + size + start)
-                total.update(stream.read(end - start))
+            header = stream.read(int.from_bytes(stream.read(8), "little"))
+            for name, tensor in sorted(json.loads(header).items()):
+                if "encoder." in name:
+                    start, end = tensor["data_offsets"]
+                    stream.seek(8 + len(header) + start)
+                    total.update(stream.read(end - start))
     return total.hexdigest()

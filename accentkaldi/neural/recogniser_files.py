@@ -4,16 +4,19 @@ from pathlib import Path
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
-from accentkaldi.neural import download
+from accentkaldi.neural.hub import model_folder
 
+DEFAULT_RECOGNISER = "openai/whisper-base"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 LANGUAGES = {"cmn": "zh", "nb": "no", "jv": "jw"}  # where espeak-ng's codes are not Whisper's
-REMEDY = "Name another with --recogniser, or give the recordings a text."
+REMEDY = (
+    "It transcribes recordings with no text. Name another with --recogniser, or give them a text."
+)
 
 
 def find_recogniser(source: str, language: str) -> tuple[Path, str]:
     """Its folder, and its code for the language. `source` is a folder, NAME or NAME@REVISION."""
-    folder = Path(source).resolve() if Path(source).is_dir() else _download(source)
+    folder = model_folder(source, FILES, REMEDY)
     complete = all((folder / file).is_file() for file in FILES)
     if not complete or read_json(folder / FILES[0]).get("model_type") != "whisper":
         raise UserError(f"{source} is not a Whisper with {', '.join(FILES)}. {REMEDY}")
@@ -25,13 +28,8 @@ def find_recogniser(source: str, language: str) -> tuple[Path, str]:
     return folder, code
 
 
-def _download(source: str) -> Path:
-    name, _, revision = source.partition("@")
-    try:
-        return download.snapshot(name, revision or None, FILES, FILES)
-    except Exception as error:  # the Hub's client and its HTTP library share no base class
-        reason = str(error).strip().partition("\n")[0]
-        raise UserError(
-            f"Some recordings have no text, and {name} could not be downloaded to transcribe "
-            f"them ({reason}) {REMEDY}"
-        ) from None
+def language_name(code: str) -> str:
+    """In English, for one of Whisper's codes. The import takes seconds."""
+    from transformers.models.whisper.tokenization_whisper import LANGUAGES as NAMES
+
+    return NAMES.get(code, code).title()

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from accentkaldi.corpus.listing import Request
 from accentkaldi.corpus.spelling import column_name, composed
+from accentkaldi.neural.recogniser_files import DEFAULT_RECOGNISER
 from accentkaldi.reference.parameters import Parameters
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -64,7 +65,7 @@ class Settings:
         "en", str, "CODE", "of the speech, such as nl; gives pronunciations with no lexicon"
     )
     recogniser: str | Path = option(
-        "openai/whisper-base", str, "NAME[@REVISION]|DIR", "transcribes recordings with no text"
+        DEFAULT_RECOGNISER, str, "NAME[@REVISION]|DIR", "transcribes recordings with no text"
     )
     band: str = option(
         BANDS[0], str, "|".join(BANDS), "narrow: analyse all audio at 8 kHz", choices=BANDS
