@@ -11,8 +11,10 @@ from accentkaldi.neural.kernels import Step
 
 
 def torch_device(name: str) -> torch.device:
-    """With TF32 off, which would silently round what is meant to stay in float32."""
+    # TF32 would silently round what is meant to stay in float32.
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    # cuDNN's attention compiles again for each length of window.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device(name)
 
 

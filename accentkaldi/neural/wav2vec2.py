@@ -13,7 +13,6 @@ from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
 from accentkaldi.neural.checkpoint import REMEDY, Checkpoint
 from accentkaldi.neural.gpu_kernels import torch_device
-from accentkaldi.neural.wav2vec2_layers import Convolutions, LongConvolution, use_eight_bits
 
 MIRRORED_FROM, MIRROR_GAIN = 2500 / 8000, 0.7  # the first as a share of the highest frequency
 
@@ -24,21 +23,12 @@ class Wav2Vec2:
         options = read_json(preprocessor) if preprocessor.exists() else {}
         self.rate: int = options.get("sampling_rate", 16000)
         self.normalise = options.get("do_normalize", True)
-        self.model: Any = _load(checkpoint).requires_grad_(False)
-
-        eight_bits = checkpoint.eight_bits and not gpu
-        convolutions = Convolutions(self.model.feature_extractor.conv_layers, eight_bits)
-        self.hop, self.reach = convolutions.hop, convolutions.reach
         self.device, self.half = torch_device(gpu or "cpu"), bool(gpu)
-        if gpu:
-            self.model.to(self.device)
-        else:
-            self.model.feature_extractor = convolutions
-            positions = self.model.encoder.pos_conv_embed
-            if hasattr(positions, "conv"):  # data2vec has short kernels in its place
-                positions.conv = LongConvolution(positions.conv)
-        if eight_bits:
-            use_eight_bits(self.model.encoder.layers)
+        self.model: Any = _load(checkpoint).to(self.device)
+        config, self.hop, self.reach = self.model.config, 1, 1
+        for kernel, stride in zip(config.conv_kernel, config.conv_stride, strict=True):
+            self.reach += (kernel - 1) * self.hop
+            self.hop *= stride
 
     def widen(self, samples: np.ndarray) -> np.ndarray:
         return with_mirrored_band(samples)

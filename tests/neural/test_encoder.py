@@ -76,12 +76,13 @@ def test_the_code_for_gpus_agrees_in_half_precision_when_run_on_the_cpu(save_mod
     checkpoint = find_checkpoint(TINY if family == "whisper" else str(save_model()[1]), 1)
     clips = [(syllables(0.5), RATE), (syllables(0.3), RATE)]
     torch.backends.cudnn.allow_tf32 = True
+    torch.backends.cuda.enable_cudnn_sdp(True)
     exact, half = (
         np.concatenate([own.vectors for own in Encoder(checkpoint, gpu).together(clips)], dtype="f")
         for gpu in (None, "cpu")
     )
     assert 0 < np.linalg.norm(half - exact) < 0.01 * np.linalg.norm(exact - exact.mean(0))
-    assert not torch.backends.cudnn.allow_tf32
+    assert not torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.cudnn_sdp_enabled()
 
 
 def test_eight_bits_keep_loud_quiet_silent_and_one_sided_frames():
@@ -93,9 +94,8 @@ def test_eight_bits_keep_loud_quiet_silent_and_one_sided_frames():
     assert (np.linalg.norm(error, axis=1) <= 0.02 * np.linalg.norm(x @ weight.T, axis=1)).all()
 
 
-@pytest.mark.parametrize("family", ["whisper", "wav2vec2"])
-def test_a_model_in_eight_bits_is_close_to_the_exact_one(save_model, family):
-    checkpoint = find_checkpoint(TINY if family == "whisper" else str(save_model()[1]))
+def test_whisper_in_eight_bits_is_close_to_the_exact_one():
+    checkpoint = find_checkpoint(TINY)
     speech = soundfile.read(demo.AUDIO / "american_m1.ogg", 2 * RATE)
     exact, quick = (
         Encoder(replace(checkpoint, eight_bits=bits))(*speech).vectors.astype(float)
