@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from statistics import median
+from math import exp, log
+from statistics import fmean, median
+from typing import NamedTuple
 
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.passage import LONGEST_PASSAGE, Text, matches
 from accentkaldi.corpus.text import split_words
 
 Recognised = Sequence[tuple[str, float]]  # words as written, each with its probability
-Piece = tuple[float, float, Recognised]  # its start and end in the recording
 
 SURE = 0.5
 NOT_SPEECH = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫][^♪♫]*[♪♫]?")  # [Music], ♪ a song ♪
@@ -21,6 +22,38 @@ PUNCTUATION = ',.;:!?"“”…-'
 FEWEST_READERS, SHORTEST_PASSAGE, MOST_VOTERS = 3, 15, 40
 # Shares of the words in common. Unrelated texts have about 0.1.
 USUAL_READING, WORST_READING = 0.7, 0.3
+# Whisper often hears an accent as its language, so speech is foreign only where English has
+# less than this probability. In less than so many seconds, it must have far less.
+LEAST_ENGLISH, LANGUAGE_SECONDS = 0.05, 8
+
+
+class Piece(NamedTuple):
+    """What a recogniser heard in up to half a minute of one voice."""
+
+    voice: int
+    start: float  # in the recording
+    end: float
+    words: Recognised
+    languages: dict[str, float]  # the probability of each; none where there is no speech
+
+
+def other_language(pieces: Sequence[Piece]) -> str | None:
+    """The likeliest, if the speech is surely not English."""
+    heard = [piece for piece in pieces if piece.languages]
+    seconds = sum(piece.end - piece.start for piece in heard)
+    if _probability("en", heard) >= LEAST_ENGLISH * min(seconds / LANGUAGE_SECONDS, 1) ** 2:
+        return None
+    return max(heard[0].languages, key=lambda code: _probability(code, heard))
+
+
+def seems_english(pieces: Sequence[Piece]) -> bool:
+    return _probability("en", [piece for piece in pieces if piece.languages]) > 0.5
+
+
+def _probability(language: str, pieces: Sequence[Piece]) -> float:
+    """The geometric mean over time."""
+    logs = [log(piece.languages[language] + 1e-9) for piece in pieces]
+    return exp(fmean(logs, [piece.end - piece.start for piece in pieces])) if pieces else 0.0
 
 
 def spoken(words: Recognised) -> Recognised:
@@ -40,7 +73,7 @@ def as_text(words: Recognised) -> str:
 def as_clips(whole: Clip, pieces: Sequence[Piece]) -> list[Clip]:
     """One for each piece that holds speech."""
     clips = []
-    for start, end, words in pieces:
+    for _, start, end, words, _ in pieces:
         if text := as_text(words):
             segment = f"{start:.2f} to {end:.2f} s" if len(pieces) > 1 else whole.segment
             clips.append(
@@ -51,7 +84,7 @@ def as_clips(whole: Clip, pieces: Sequence[Piece]) -> list[Clip]:
 
 def all_words(pieces: Iterable[Piece], vocabulary: Container[str] | None) -> Text:
     """Sure or not."""
-    return split_words(" ".join(word for _, _, own in pieces for word, _ in own), vocabulary)
+    return split_words(" ".join(word for piece in pieces for word, _ in piece.words), vocabulary)
 
 
 def agreed_passage(texts: Sequence[Text]) -> Text | None:

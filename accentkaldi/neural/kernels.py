@@ -46,6 +46,11 @@ ATTENTION = """
 attention (float[1, N, W] queries, float[1, M, W] keys, float[1, M, W] values) => (float[1, N, W] y)
 { y = com.microsoft.MultiHeadAttention<num_heads=%d>(queries, keys, values) }"""
 
+WEIGHTED_ATTENTION = """
+attention (float[1, N, W] queries, float[1, M, W] keys, float[1, M, W] values,
+           float[1, 1, N, M] bias) => (float[1, N, W] y)
+{ y = com.microsoft.MultiHeadAttention<num_heads=%d>(queries, keys, values, "", "", bias) }"""
+
 
 class Kernels(Protocol):
     def array(self, values: np.ndarray) -> Any: ...
@@ -72,18 +77,18 @@ class CpuKernels:
 
     def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step:
         if exact or not self.eight_bits:
-            return _compile(EXACT_PRODUCT, weight=weight, bias=bias)
+            return compile_graph(EXACT_PRODUCT, weight=weight, bias=bias)
         # Weights get 7 bits: AVX2 adds pairs of products in 16, and 2 * 255 * 63 just fits.
         scale = np.maximum(weight.max(1), -weight.min(1)).clip(1e-12) / 63
         levels = weight / scale[:, None]
         integers = np.rint(levels, out=levels).astype(np.int8)
         constants = np.stack([levels.sum(1) * scale, bias], dtype=np.float32)
-        return _compile(
+        return compile_graph(
             EIGHT_BIT_PRODUCT, weight=integers.T, scale=scale, totals_and_bias=constants
         )
 
     def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step:
-        return _compile(NORM, weight=weight, bias=bias)
+        return compile_graph(NORM, weight=weight, bias=bias)
 
     def gelu(self, x: np.ndarray) -> np.ndarray:
         return _shared(GELU)(x)
@@ -94,18 +99,30 @@ class CpuKernels:
         return _shared(ATTENTION % heads)(queries[None], keys[None], values[None])[0]
 
 
-def _compile(graph: str, **constants: np.ndarray) -> Step:
+def weighted_attention(
+    queries: np.ndarray, keys: np.ndarray, values: np.ndarray, heads: int, bias: np.ndarray
+) -> np.ndarray:
+    """As if each key and its value were there exp(bias) times."""
+    biases = np.tile(bias, (1, 1, len(queries), 1))
+    return _shared(WEIGHTED_ATTENTION % heads)(queries[None], keys[None], values[None], biases)[0]
+
+
+def compile_graph(graph: str, **constants: np.ndarray) -> Step:
     model = onnx.parser.parse_model(HEADER + graph)
     model.graph.initializer.extend(map(onnx.numpy_helper.from_array, constants.values(), constants))
+    return open_graph(model.SerializeToString())
+
+
+def open_graph(model: bytes) -> Step:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # jobs share out the cores
     options.add_session_config_entry("session.use_env_allocators", "1")
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    names = [given.name for given in model.graph.input]
+    session = onnxruntime.InferenceSession(model, options)
+    names = [given.name for given in session.get_inputs()]
     return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))[0]
 
 
-_shared = cache(_compile)
+_shared = cache(compile_graph)
 # One pool of memory for all steps. Without it, each would keep its own or ask the system anew.
 onnxruntime.create_and_register_allocator(
     onnxruntime.OrtMemoryInfo(

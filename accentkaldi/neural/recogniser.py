@@ -1,13 +1,21 @@
-"""Speech to words with Whisper, each word with its probability."""
+"""Speech to words with Whisper, each word with its probability.
 
-from collections.abc import Iterator
+The rules for silence, for repetition and for a word's probability are those of OpenAI's own
+`transcribe.py` and `timing.py`.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 from tokenizers import Tokenizer
 
-from accentkaldi.neural.kernels import CpuKernels
+from accentkaldi.neural.kernels import CpuKernels, weighted_attention
 from accentkaldi.neural.whisper_layers import (
     FFT_SIZE,
     MEL_HOP,
@@ -18,12 +26,25 @@ from accentkaldi.neural.whisper_layers import (
 )
 
 WINDOW_SECONDS = 30
-MOST_NO_SPEECH = 0.6  # as in the paper
-TOKENS_A_SECOND = 12  # faster than anyone speaks: past this, the decoder is repeating itself
+MARGIN_SECONDS, PADDING_STRIDE = 1, 32  # the padding is heard whole, and then one frame in so many
+MOST_NO_SPEECH, LEAST_LOG_PROBABILITY, MOST_COMPRESSION = 0.6, -1.0, 2.4
+TEMPERATURES = (0.2, 0.4, 0.6)  # are tried in turn where greedy decoding repeats itself
 MULTILINGUAL_TOKENS = 51865
 UNSPACED = ("zh", "yue", "ja", "th", "lo", "my")  # a word is then any token of whole characters
 
-Memory = np.ndarray  # keys and values: (2, heads, time, width of a head)
+Memory = np.ndarray  # keys and values: (2, ..., heads, time, width of a head)
+
+
+class Encoded(NamedTuple):
+    frames: np.ndarray
+    bias: np.ndarray  # the log of how many frames each stands for
+
+
+@dataclass(frozen=True)
+class Transcript:
+    words: list[tuple[str, float]]  # with their punctuation; none, for silence or repetition
+    languages: dict[str, float]  # the probability of each; none, for silence or a model of English
+    repeats: bool = False
 
 
 class DecoderBlock(Block):
@@ -36,32 +57,35 @@ class DecoderBlock(Block):
         )
 
     def listen(self, audio: np.ndarray) -> Memory:
-        return self._by_head(self.audio_keys(audio), self.audio_values(audio))
+        both = self._by_head(np.stack([self.audio_keys(audio), self.audio_values(audio)]))
+        return np.ascontiguousarray(both.swapaxes(1, 2))
 
-    def __call__(self, x: np.ndarray, said: Memory, heard: Memory) -> tuple[np.ndarray, Memory]:
-        """One token's step, and the memory of the tokens so far."""
-        query, key, value = self.queries_keys_values(x)
-        said = np.concatenate([said, self._by_head(key, value)], 2)
+    def __call__(
+        self, x: np.ndarray, said: Memory | None, heard: list[Memory], biases: list[np.ndarray]
+    ) -> tuple[np.ndarray, Memory]:
+        """One token's step for each piece, and the memory of their tokens so far."""
+        query, *new = self.queries_keys_values(x)
+        latest = self._by_head(np.stack(new))[..., None, :]
+        said = latest if said is None else np.concatenate([said, latest], -2)
         x = x + self.attention_out(self._recall(query, said))
-        x = x + self.audio_out(self._recall(self.audio_query(self.audio_norm(x)), heard))
+        queries = self.audio_query(self.audio_norm(x))
+        x = x + self.audio_out(np.stack(list(map(self._recall, queries, heard, biases))))
         return x + self.feed_forward(x), said
 
-    def _by_head(self, keys: np.ndarray, values: np.ndarray) -> Memory:
-        split = np.stack([keys, values]).reshape(2, len(keys), self.heads, -1)
-        return np.ascontiguousarray(split.transpose(0, 2, 1, 3))
+    def _by_head(self, x: np.ndarray) -> np.ndarray:
+        return x.reshape(*x.shape[:-1], self.heads, -1)
 
-    def _recall(self, query: np.ndarray, memory: Memory) -> np.ndarray:
+    def _recall(self, query: np.ndarray, memory: Memory, bias: np.ndarray | int = 0) -> np.ndarray:
         keys, values = memory
-        scores = np.matvec(keys, query.reshape(self.heads, -1)) / keys.shape[2] ** 0.5
-        return np.vecmat(softmax(scores, 1), values).reshape(query.shape)
+        scores = np.matvec(keys, self._by_head(query) / keys.shape[-1] ** 0.5)
+        return np.vecmat(softmax(scores + bias, -1), values).reshape(query.shape)
 
 
 class Recogniser:
     def __init__(self, folder: Path, language: str, eight_bits: bool = True) -> None:
         weights = Weights(folder, CpuKernels(eight_bits))
-        self.config = weights.config
-        self.encoder = AudioEncoder(weights, self.config["encoder_layers"])
-        layers = range(self.config["decoder_layers"])
+        self.encoder = AudioEncoder(weights, weights.config["encoder_layers"])
+        layers = range(weights.config["decoder_layers"])
         self.blocks = [DecoderBlock(weights, f"decoder.layers.{number}") for number in layers]
         self.encoder_norm = weights.norm("encoder.layer_norm")
         self.decoder_norm = weights.norm("decoder.layer_norm")
@@ -71,23 +95,99 @@ class Recogniser:
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         token = self.tokenizer.token_to_id
         names = ["startoftranscript", language, "transcribe", "notimestamps"]
-        if self.config["vocab_size"] < MULTILINGUAL_TOKENS:  # it knows only English, and one task
-            names = [names[0], names[-1]]
         self.prompt = [token(f"<|{name}|>") for name in names]
+        self.languages = range(token("<|en|>"), token("<|translate|>"))
+        if weights.config["vocab_size"] < MULTILINGUAL_TOKENS:  # it knows one language and one task
+            self.prompt, self.languages = [self.prompt[0], self.prompt[-1]], range(0)
         self.spaced = language not in UNSPACED
         self.end = token("<|endoftext|>")
         self.no_speech = self.prompt[-1] - 1  # its name differs between models; its place does not
 
-    def __call__(self, samples: np.ndarray) -> list[tuple[str, float]]:
-        """The words in up to `WINDOW_SECONDS` of audio, with their punctuation."""
-        most = min(round(TOKENS_A_SECOND * (1 + len(samples) / RATE)), 440)
+    def __call__(
+        self, pieces: Sequence[np.ndarray], stride: int = PADDING_STRIDE
+    ) -> list[Transcript]:
+        """Of pieces of up to `WINDOW_SECONDS`. They are decoded side by side, so that the weights
+        are read once for all, and each takes up to 40 MB. None affects another's words."""
+        audio = [self._encode(samples, stride) for samples in pieces]
+        transcripts = self._decode(audio, 0)
+        for number, own in enumerate(audio):
+            for temperature in TEMPERATURES:
+                if transcripts[number].repeats:
+                    [transcripts[number]] = self._decode([own], temperature)
+        return transcripts
+
+    def _encode(self, samples: np.ndarray, stride: int) -> Encoded:
+        """The model learnt from whole windows, and without their padding it repeats itself.
+
+        The frames of padding differ only in their positions, so a few can stand for all.
+        """
+        positions, hop = self.encoder.positions, 2 * MEL_HOP
+        count = min((len(samples) + MARGIN_SECONDS * RATE) // hop, len(positions))
+        window = np.pad(samples, (0, count * hop - len(samples)))
+        x = self.encoder.embed(np.pad(window, FFT_SIZE // 2, "reflect")[:-MEL_HOP])
+        # The last frame sees the window's edge, so it stays the last. The one before is padding.
+        firsts = np.arange(count - 1, len(positions) - 1, stride)
+        counts = np.diff(firsts, append=len(positions) - 1)
+        padding = x[-2] - positions[count - 2] + positions[firsts + counts // 2]
+        x = np.vstack([x[:-1], padding, x[-1] - positions[count - 1] + positions[-1]])
+        bias = np.pad(np.log(counts, dtype=np.float32), (count - 1, 1))
+        attend = partial(weighted_attention, bias=bias) if bias.any() else None
+        return Encoded(self.encoder([x], self.encoder_norm, attend)[0], bias)
+
+    def _decode(self, audio: list[Encoded], temperature: float) -> list[Transcript]:
+        """A piece leaves the batch when it ends or repeats itself."""
+        heard = [[block.listen(own.frames) for own in audio] for block in self.blocks]
+        said: list[Any] = [None] * len(self.blocks)
+        tokens: list[list[int]] = [[] for _ in audio]
+        probabilities: list[list[float]] = [[] for _ in audio]
+        rows, latest = np.arange(len(audio)), np.zeros(len(audio), int)
+        random = np.random.default_rng(0)
+        for position, embedding in enumerate(self.positions):
+            if position < len(self.prompt):
+                latest[:] = self.prompt[position]
+            x, biases = self.embeddings[latest] + embedding, [audio[row].bias for row in rows]
+            for n, block in enumerate(self.blocks):
+                x, said[n] = block(x, said[n], [heard[n][row] for row in rows], biases)
+            if position == 0:
+                first = softmax(self.logits(self.decoder_norm(x)), 1)
+            if position < len(self.prompt) - 1:
+                continue
+            logits = self.logits(self.decoder_norm(x))[:, : self.end + 1]
+            noise = temperature and temperature * random.gumbel(size=logits.shape)
+            latest = (logits + noise).argmax(1)  # which samples at that temperature
+            for row, token, own in zip(rows, latest, softmax(logits, 1), strict=True):
+                tokens[row].append(int(token))
+                probabilities[row].append(float(own[token]))
+            going = (latest != self.end) & [not self._repeats(tokens[row]) for row in rows]
+            if not going.any():
+                break
+            if not going.all():
+                rows, latest = rows[going], latest[going]
+                said = [memory[:, going] for memory in said]
+        return list(map(self._transcript, tokens, probabilities, first))
+
+    def _repeats(self, tokens: list[int]) -> bool:
+        """By a byte for each letter: in UTF-8, scripts such as Georgian compress too well."""
+        letters = bytes(ord(letter) % 256 for letter in self.tokenizer.decode(tokens))
+        return len(letters) > MOST_COMPRESSION * len(zlib.compress(letters))
+
+    def _transcript(
+        self, tokens: list[int], probabilities: list[float], first: np.ndarray
+    ) -> Transcript:
+        """`first` has the probabilities of the token after the start, where a language goes."""
+        unlikely = np.log(probabilities).mean() < LEAST_LOG_PROBABILITY
+        if unlikely and first[self.no_speech] > MOST_NO_SPEECH:
+            return Transcript([], {})
+        total, name = first[self.languages].sum(), self.tokenizer.id_to_token
+        languages = {name(token)[2:-2]: float(first[token] / total) for token in self.languages}
+        if tokens[-1] != self.end:
+            return Transcript([], languages, repeats=True)
         words: list[list[tuple[int, float]]] = []
-        for token, probability in self._decode(self._encode(samples), most):
+        for token, probability in zip(tokens[:-1], probabilities, strict=False):
             if not words or self._begins_a_word(token, words[-1]):
                 words.append([])
             words[-1].append((token, probability))
-        ended = sum(map(len, words)) <= most - len(self.prompt)
-        return [self._word(pieces) for pieces in words] if ended else []
+        return Transcript([self._word(pieces) for pieces in words], languages)
 
     def _begins_a_word(self, token: int, last: list[tuple[int, float]]) -> bool:
         if self.spaced:
@@ -95,32 +195,7 @@ class Recogniser:
         return "\N{REPLACEMENT CHARACTER}" not in self.tokenizer.decode([t for t, _ in last])
 
     def _word(self, pieces: list[tuple[int, float]]) -> tuple[str, float]:
-        """Doubt about punctuation is no doubt about the word."""
+        """The mean over its tokens. Doubt about punctuation is no doubt about the word."""
         text = self.tokenizer.decode([token for token, _ in pieces]).strip()
         letters = [p for token, p in pieces if self.tokenizer.decode([token]).strip(' ,.!?"')]
-        return text, float(np.prod(letters))
-
-    def _encode(self, samples: np.ndarray) -> np.ndarray:
-        """Padded to a whole window, with each step centred on its time, as the model learnt."""
-        window = np.pad(samples, (0, WINDOW_SECONDS * RATE - len(samples)))
-        centred = np.pad(window, FFT_SIZE // 2, "reflect")[:-MEL_HOP]
-        return self.encoder([centred], self.encoder_norm)[0]
-
-    def _decode(self, audio: np.ndarray, most: int) -> Iterator[tuple[int, float]]:
-        """Greedy decoding. Nothing, if the model hears no speech."""
-        heard = [block.listen(audio) for block in self.blocks]
-        said = [memory[:, :, :0] for memory in heard]
-        tokens = list(self.prompt)
-        for position in range(most):
-            x = self.embeddings[tokens[position], None] + self.positions[position]
-            for number, block in enumerate(self.blocks):
-                x, said[number] = block(x, said[number], heard[number])
-            logits = self.logits(self.decoder_norm(x))[0]
-            if position == 0 and softmax(logits)[self.no_speech] > MOST_NO_SPEECH:
-                return
-            if position + 1 == len(tokens):
-                probabilities = softmax(logits[: self.end + 1])
-                if (best := int(probabilities.argmax())) == self.end:
-                    return
-                tokens.append(best)
-                yield best, float(probabilities[best])
+        return text, float(np.mean(letters or [0]))

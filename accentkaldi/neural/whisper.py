@@ -33,4 +33,4 @@ class Whisper:
         return speech  # it learnt from audio of any level
 
     def __call__(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
-        return self.encoder(windows, self.norm)
+        return self.encoder([self.encoder.embed(window) for window in windows], self.norm)

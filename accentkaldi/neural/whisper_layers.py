@@ -4,7 +4,6 @@ Radford et al., "Robust Speech Recognition via Large-Scale Weak Supervision". Th
 out, since to import them from transformers takes longer than to encode two minutes of speech.
 """
 
-from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -80,25 +79,27 @@ class AudioEncoder:
         self.positions = self.kernels.array(weights["encoder.embed_positions.weight"])
         self.blocks = [Block(weights, f"encoder.layers.{number}") for number in range(layers)]
 
-    def __call__(self, windows: Sequence[np.ndarray], norm: Step) -> list[np.ndarray]:
-        """The frames of each window of audio, after the last layer and `norm`.
+    def __call__(
+        self, parts: list[Any], norm: Step, attend: Step | None = None
+    ) -> list[np.ndarray]:
+        """The frames of each embedded window, after the last layer and `norm`.
 
         The windows' frames are stacked, so that the weights are read once for all. Each window
         attends only to itself, and nothing is padded.
         """
-        kernels = self.kernels
-        parts = [self._embed(window) for window in windows]
+        kernels, attend = self.kernels, attend or self.kernels.attend
         rows = [slice(*edges) for edges in pairwise(np.cumsum([0, *map(len, parts)]))]
         x = kernels.join(parts)
         for block in self.blocks:
             queries, keys, values = block.queries_keys_values(x)
-            found = [kernels.attend(queries[r], keys[r], values[r], self.heads) for r in rows]
+            found = [attend(queries[r], keys[r], values[r], self.heads) for r in rows]
             x += block.attention_out(kernels.join(found))
             x += block.feed_forward(x)
         frames = kernels.numpy(norm(x))
         return [frames[own] for own in rows]
 
-    def _embed(self, window: np.ndarray) -> Any:
+    def embed(self, window: np.ndarray) -> Any:
+        """The input of the first layer."""
         kernels, x = self.kernels, self.kernels.array(log_mel(window, self.filters))
         for stride, product in enumerate(self.convolutions, 1):
             padded = kernels.join([0 * x[:1], x, 0 * x[:1]])
@@ -107,11 +108,15 @@ class AudioEncoder:
         return x + self.positions[: len(x)]
 
 
-def log_mel(window: np.ndarray, filters: np.ndarray) -> np.ndarray:
-    """(steps, bands), on the scale that the model learnt from."""
+def mel_power(window: np.ndarray, filters: np.ndarray) -> np.ndarray:
+    """(steps, bands)."""
     steps = np.lib.stride_tricks.sliding_window_view(window, FFT_SIZE)[::MEL_HOP]
-    power = np.abs(np.fft.rfft(steps * np.hanning(FFT_SIZE + 1)[:-1])) ** 2
-    levels = np.log10((power @ filters.T).clip(1e-10))
+    return np.abs(np.fft.rfft(steps * np.hanning(FFT_SIZE + 1)[:-1])) ** 2 @ filters.T
+
+
+def log_mel(window: np.ndarray, filters: np.ndarray) -> np.ndarray:
+    """On the scale that the model learnt from."""
+    levels = np.log10(mel_power(window, filters).clip(1e-10))
     return ((levels.clip(levels.max() - MEL_RANGE) + 4) / 4).astype(np.float32)
 
 

@@ -1,36 +1,29 @@
-"""Give a text to the recordings that have none."""
+"""Give a text to the recordings that have none, and a speaker to each of their voices."""
 
-import hashlib
-import logging
-from dataclasses import asdict, replace
-from functools import cache
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from accentkaldi.corpus import automatic_text, cutting, signal
-from accentkaldi.corpus.audio import Unusable, open_audio
+from accentkaldi.corpus import automatic_text
 from accentkaldi.corpus.automatic_text import Piece
-from accentkaldi.corpus.convert import (
-    MAX_RECORDING_SECONDS,
-    MAX_SECONDS,
-    RECORDING_TOO_LONG,
-    SILENCE,
-    files_of,
-)
-from accentkaldi.corpus.listing import Clip, Findings, Source
+from accentkaldi.corpus.convert import MAX_SECONDS
+from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script
 from accentkaldi.errors import first_few
-from accentkaldi.files import read_json, write_json
-from accentkaldi.neural.recogniser_files import FILES, find_recogniser
-from accentkaldi.pipeline.stage import HERE, Run
+from accentkaldi.neural.recogniser_files import language_name
+from accentkaldi.phonetics.espeak import ENGLISH
+from accentkaldi.pipeline.recognition import Recognised, recognise
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.store import paths
 
-if TYPE_CHECKING:
-    from accentkaldi.neural.recogniser import Recogniser
-
-log = logging.getLogger(__name__)
-
 NO_SPEECH = "it has no text, and no speech was recognised in it"
+NO_VOICE = "no voice is surely heard alone in it; mark the turns in a TextGrid of the same name"
+ANOTHER_LANGUAGE = (
+    "it seems to be in {name}. To measure {name}, make a run with --language {code}; if it is in "
+    "English, give it a text"
+)
+
+Voices = dict[Clip, list[Piece]]  # a clip for each voice, which spans all that it was found in
 
 
 def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -> list[Clip]:
@@ -38,18 +31,22 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
     given = {clip: words for clip in clips if (words := script.words(clip)) is not None}
     if len(given) == len(clips):
         return clips
-    recognised = _recognise(run, [clip for clip in clips if clip not in given], findings)
-    texts = {c: automatic_text.all_words(own, script.vocabulary) for c, own in recognised.items()}
+    recognised = recognise(run, [clip for clip in clips if clip not in given], findings)
+    voices = _by_voice(recognised, findings)
+    if run.settings.language == ENGLISH:  # whoever names a language knows better than Whisper
+        voices = _in_english(voices, findings)
+    texts = {c: automatic_text.all_words(own, script.vocabulary) for c, own in voices.items()}
     passage = automatic_text.agreed_passage([*given.values(), *texts.values()])
     made = []
-    for clip, pieces in recognised.items():
-        start, end = pieces[0][0], pieces[-1][1]
+    for clip, pieces in voices.items():
+        whole = recognised.get(clip)  # if it has only this voice
         if (
             passage
-            and end - start <= MAX_SECONDS
+            and whole
+            and whole.end - clip.start <= MAX_SECONDS
             and automatic_text.is_reading_of(passage, texts[clip])
         ):
-            made.append(replace(clip, text=" ".join(passage), end=end, automatic=True))
+            made.append(replace(clip, text=" ".join(passage), end=whole.end, automatic=True))
         elif own := automatic_text.as_clips(clip, pieces):
             made += own
         else:
@@ -59,11 +56,52 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
     return [*given, *made]
 
 
+def _by_voice(recognised: dict[Clip, Recognised], findings: Findings) -> Voices:
+    """Voices are named as they will be if their TextGrid is given back."""
+    voices: Voices = {}
+    several, doubtful = [], []
+    for clip, found in recognised.items():
+        numbers = sorted({piece.voice for piece in found.pieces if piece.words})
+        if not found.pieces and found.doubtful_seconds >= 1:
+            findings.skip(clip.label, NO_VOICE)
+        elif len(numbers) < 2:
+            voices[clip] = found.pieces
+        else:
+            for name, number in enumerate(numbers, 1):
+                voice = replace(clip, speaker=f"{clip.name}_voice{name}", segment=f"voice{name}")
+                voices[voice] = [piece for piece in found.pieces if piece.voice == number]
+                several.append(voice.speaker)
+        if numbers and found.doubtful_seconds >= 1:
+            doubtful.append(f"{clip.name} ({found.doubtful_seconds:.0f} s)")
+    notes = {
+        "Some recordings hold several voices, and each is a speaker of its own": several,
+        "Speech that overlaps, or that may be someone else's, is left out": doubtful,
+    }
+    findings.notes += [f"{note}: {first_few(names)}." for note, names in notes.items() if names]
+    return voices
+
+
+def _in_english(voices: Voices, findings: Findings) -> Voices:
+    """A clip that is too short to judge alone is judged with the rest of its speaker's."""
+    by_speaker: dict[str, list[Piece]] = defaultdict(list)
+    for clip, pieces in voices.items():
+        by_speaker[clip.speaker] += pieces
+    theirs = {name: automatic_text.other_language(own) for name, own in by_speaker.items()}
+    kept = {}
+    for clip, pieces in voices.items():
+        code = theirs[clip.speaker] or automatic_text.other_language(pieces)
+        if code and not automatic_text.seems_english(pieces):
+            findings.skip(clip.label, ANOTHER_LANGUAGE.format(name=language_name(code), code=code))
+        else:
+            kept[clip] = pieces
+    return kept
+
+
 def _notes(made: list[Clip], passage: tuple[str, ...] | None, model: str) -> list[str]:
     notes = [
         f"The text of these recordings is automatic, by {model}: "
-        f"{first_few(sorted({clip.name for clip in made}))}. Each is taken as one speaker's. To "
-        f"correct one, copy its TextGrid from {paths.AUTOMATIC_TEXT} to beside the recording, and "
+        f"{first_few(sorted({clip.name for clip in made}))}. To correct the words of one, or who "
+        f"says them, copy its TextGrid from {paths.AUTOMATIC_TEXT} to beside the recording, and "
         "edit it there. Words in brackets were unsure, and are not measured."
     ]
     if passage and (readings := sum(clip.text == " ".join(passage) for clip in made)):
@@ -72,67 +110,3 @@ def _notes(made: list[Clip], passage: tuple[str, ...] | None, model: str) -> lis
             f"transcripts agree: {' '.join(passage)}."
         )
     return notes
-
-
-def _recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, list[Piece]]:
-    folder, language = find_recogniser(str(run.settings.recogniser), run.settings.language)
-    model = [files_of(Source(str(folder / file)))[0][:3] for file in FILES], language
-    files = {clip: f"{paths.RECOGNISED}/{_digest(clip, model)}.json" for clip in clips}
-    waiting = [c for c in clips if not ((run.out / files[c]).exists() and files_of(c.source))]
-    if waiting:
-        log.info("  Transcribing what has no text. Recordings: %d.", len(waiting))
-    # A job's task is written into the run, which a command must never be.
-    tasks = [(asdict(clip), files[clip]) for clip in waiting if not clip.source.command]
-    name = paths.log(paths.RECOGNISED, "recognise")
-    run.spread(name, _transcribe_task, tasks, folder=str(folder), language=language)
-    for clip in waiting:
-        if clip.source.command:
-            _transcribe(clip, run.out / files[clip], str(folder), language)
-    recognised = {}
-    for clip, file in files.items():
-        found = read_json(run.out / file)
-        if found == RECORDING_TOO_LONG:
-            findings.mistakes.append(f"{clip.label}: {found}.")
-        elif isinstance(found, str):
-            findings.skip(clip.label, found)
-        else:
-            recognised[clip] = [(a, b, automatic_text.spoken(words)) for a, b, words in found]
-    findings.stop_at_mistakes()
-    return recognised
-
-
-def _digest(clip: Clip, model: object) -> str:
-    state = clip.source, clip.start, clip.end, clip.channel, files_of(clip.source), model
-    return hashlib.sha1(repr(state).encode()).hexdigest()
-
-
-def _transcribe_task(task: tuple[dict[str, Any], str], folder: str, language: str) -> None:
-    fields, file = task
-    clip = replace(Clip(**fields), source=Source(**fields["source"]))
-    _transcribe(clip, HERE / file, folder, language)
-
-
-def _transcribe(clip: Clip, file: Path, folder: str, language: str) -> None:
-    """Write the clip's pieces, or why it cannot be used."""
-    try:
-        write_json(file, _pieces(clip, folder, language), indent=None)
-    except Unusable as problem:
-        write_json(file, str(problem))
-
-
-def _pieces(clip: Clip, folder: str, language: str) -> list[Piece]:
-    found: list[Piece] = []
-    with open_audio(clip.source, MAX_RECORDING_SECONDS) as audio:
-        for start, end, samples in cutting.pieces(clip, audio):
-            level = signal.speech_level(samples, cutting.RATE)
-            gain = signal.SPEECH_LEVEL / max(level, SILENCE)
-            words = recogniser(folder, language)(gain * samples) if level >= SILENCE else []
-            found.append((start, end, words))
-    return found
-
-
-@cache
-def recogniser(folder: str, language: str) -> "Recogniser":
-    from accentkaldi.neural.recogniser import Recogniser
-
-    return Recogniser(Path(folder), language)

@@ -42,7 +42,7 @@ def main() -> None:
         wav = wav_file(arguments.run / paths.WAVS, utterance.id)
         samples = soxr.resample(*soundfile.read(wav, dtype="float32"), RATE)
         speech = samples[without_silence(samples, RATE)]
-        words = [word for piece in pieces(speech) for word, _ in recogniser(piece)]
+        words = [word for heard in recogniser(pieces(speech)) for word, _ in heard.words]
         print(keys[utterance.id], *words, flush=True)
 
 

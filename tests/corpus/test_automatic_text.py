@@ -4,7 +4,14 @@ import numpy as np
 
 from accentkaldi.corpus import cutting
 from accentkaldi.corpus.audio import open_audio
-from accentkaldi.corpus.automatic_text import agreed_passage, as_text, is_reading_of, spoken
+from accentkaldi.corpus.automatic_text import (
+    Piece,
+    agreed_passage,
+    as_text,
+    is_reading_of,
+    other_language,
+    spoken,
+)
 from accentkaldi.corpus.listing import Clip, Source
 
 
@@ -16,6 +23,17 @@ def test_remarks_and_songs_are_not_speech():
 def test_unsure_words_are_bracketed():
     assert as_text([("Six", 0.9), ("spoons,", 0.3)]) == "Six [spoons]"
     assert as_text([("Thank", 0.4), ("you.", 0.3)]) == ""
+
+
+def test_another_language_needs_more_evidence_than_an_accent_gives():
+    def piece(seconds, english):
+        return Piece(0, 0, seconds, [], {"en": english, "de": 0.2, "nl": 0.8 - english})
+
+    assert other_language([piece(10, 0.02)]) == "nl"
+    assert other_language([piece(30, 0.1)]) is other_language([piece(3, 0.02)]) is None
+    assert other_language([piece(1, 0.02)] * 10) == "nl"
+    assert other_language([piece(10, 0.02), piece(10, 0.7)]) is None
+    assert other_language([Piece(0, 0, 10, [], {})]) is None
 
 
 def test_readers_outvote_each_others_errors():

@@ -1,0 +1,169 @@
+"""Find the voices and the words of clips that have no text. The results are cached in the run."""
+
+import hashlib
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import cache
+from itertools import batched
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from accentkaldi.corpus import cutting, signal
+from accentkaldi.corpus.audio import Audio, Unusable, open_audio
+from accentkaldi.corpus.automatic_text import Piece, spoken
+from accentkaldi.corpus.convert import (
+    MAX_RECORDING_SECONDS,
+    RECORDING_TOO_LONG,
+    SILENCE,
+    end_of,
+    files_of,
+)
+from accentkaldi.corpus.listing import Clip, Findings, Source
+from accentkaldi.errors import UserError
+from accentkaldi.files import code_digest, read_json, write_json
+from accentkaldi.neural.recogniser_files import FILES, find_recogniser
+from accentkaldi.neural.voice_files import find_voice_models
+from accentkaldi.pipeline.stage import HERE, Run
+from accentkaldi.store import paths
+
+if TYPE_CHECKING:
+    from accentkaldi.neural.recogniser import Recogniser
+    from accentkaldi.neural.voices import Diariser
+
+log = logging.getLogger(__name__)
+
+BATCH = 8  # pieces that are decoded together, and at most so many recordings in a task
+ONE_SPEAKER = "So each recording with no text and no turns is taken as one speaker's."
+
+Recording = list[tuple[Clip, str]]  # its clips, each with its file in the cache
+
+
+class Recognised(NamedTuple):
+    end: float  # of the clip
+    doubtful_seconds: float  # of speech that is in no voice's turns
+    pieces: list[Piece]
+
+
+def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Recognised]:
+    folder, language = find_recogniser(str(run.settings.recogniser), run.settings.language)
+    voices = [] if all(clip.segment for clip in clips) else _voice_models(findings)
+    models = {"folder": str(folder), "language": language, "voices": voices}
+    state = [files_of(Source(str(folder / file)))[0][:3] for file in FILES], language, bool(voices)
+    files = {clip: f"{paths.RECOGNISED}/{_digest(clip, state)}.json" for clip in clips}
+    waiting: dict[Source, Recording] = defaultdict(list)
+    for clip, file in files.items():
+        if not ((run.out / file).exists() and files_of(clip.source)):
+            waiting[clip.source].append((clip, file))
+    if waiting:
+        log.info("  Transcribing what has no text. Recordings: %d.", len(waiting))
+    # A job's task is written into the run, which a command must never be.
+    plain = [[(asdict(c), f) for c, f in own] for s, own in waiting.items() if not s.command]
+    tasks = list(batched(plain, min(ceil(len(waiting) / run.settings.nj) or 1, BATCH)))
+    run.spread(paths.log(paths.RECOGNISED, "recognise"), _transcribe_task, tasks, **models)
+    for recording in (own for source, own in waiting.items() if source.command):
+        _transcribe([recording], run.out, str(folder), language, voices)
+
+    recognised = {}
+    for clip, file in files.items():
+        found = read_json(run.out / file)
+        if found == RECORDING_TOO_LONG:
+            findings.mistakes.append(f"{clip.label}: {found}.")
+        elif isinstance(found, str):
+            findings.skip(clip.label, found)
+        else:
+            recognised[clip] = Recognised(found[0], found[1], [Piece(*own) for own in found[2]])
+    findings.stop_at_mistakes()
+    return recognised
+
+
+def _voice_models(findings: Findings) -> list[str]:
+    """None, on a machine with no network that has only the recogniser."""
+    try:
+        return list(map(str, find_voice_models()))
+    except UserError as error:
+        findings.notes.append(f"{error} {ONE_SPEAKER}")
+        return []
+
+
+def _digest(clip: Clip, models: object) -> str:
+    audio = clip.source, clip.start, clip.end, clip.channel, files_of(clip.source)
+    state = audio, bool(clip.segment), models, code_digest("neural")
+    return hashlib.sha1(repr(state).encode()).hexdigest()
+
+
+def _transcribe_task(task: list[list[tuple[dict[str, Any], str]]], **models: Any) -> None:
+    recordings = [
+        [(replace(Clip(**clip), source=Source(**clip["source"])), file) for clip, file in own]
+        for own in task
+    ]
+    _transcribe(recordings, HERE, **models)
+
+
+def _transcribe(
+    recordings: list[Recording], out: Path, folder: str, language: str, voices: list[str]
+) -> None:
+    """Write each clip's `Recognised`, or why it cannot be used."""
+    found: dict[str, Recognised] = {}
+    problems: dict[str, str] = {}
+
+    def pieces() -> Iterator[tuple[str, int, float, float, np.ndarray]]:
+        for recording in recordings:
+            try:
+                with open_audio(recording[0][0].source, MAX_RECORDING_SECONDS) as audio:
+                    for clip, file in recording:
+                        try:
+                            turns, doubtful = _turns(clip, audio, voices)
+                            found[file] = Recognised(end_of(clip, audio), doubtful, [])
+                            for voice, turn in turns:
+                                yield from ((file, voice, *p) for p in _audible(turn, audio))
+                        except Unusable as problem:
+                            problems[file] = str(problem)
+            except Unusable as problem:
+                problems.update({file: str(problem) for _, file in recording})
+
+    for batch in batched(pieces(), BATCH):
+        transcripts = recogniser(folder, language)([samples for *_, samples in batch])
+        for (file, voice, start, end, _), heard in zip(batch, transcripts, strict=True):
+            found[file].pieces.append(
+                Piece(voice, start, end, spoken(heard.words), heard.languages)
+            )
+    for file, result in (found | problems).items():
+        write_json(out / file, result, indent=None)
+
+
+def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[tuple[int, Clip]], float]:
+    """Each with its voice's number, and the seconds that are left out. A segment is one turn."""
+    if clip.segment or not models:
+        return [(0, clip)], 0
+    samples = np.concatenate([own for _, _, own in cutting.pieces(clip, audio)])
+    voices, doubtful = _diariser(*models)(samples)
+    return [
+        (number, replace(clip, start=round(clip.start + a, 2), end=round(clip.start + b, 2)))
+        for number, spans in enumerate(voices)
+        for a, b in spans
+    ], doubtful
+
+
+def _audible(clip: Clip, audio: Audio) -> Iterator[tuple[float, float, np.ndarray]]:
+    for start, end, samples in cutting.pieces(clip, audio):
+        if (level := signal.speech_level(samples, cutting.RATE)) >= SILENCE:
+            yield start, end, samples * (signal.SPEECH_LEVEL / level)
+
+
+@cache
+def recogniser(folder: str, language: str) -> "Recogniser":
+    from accentkaldi.neural.recogniser import Recogniser
+
+    return Recogniser(Path(folder), language)
+
+
+@cache
+def _diariser(segmentation: str, encoder: str) -> "Diariser":
+    from accentkaldi.neural.voices import Diariser
+
+    return Diariser(Path(segmentation), Path(encoder))
