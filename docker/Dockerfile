@@ -17,6 +17,13 @@ RUN bin=$(CONDA_OVERRIDE_CUDA="" python3 -m accentkaldi.setup) \
     && { "$bin/python" -m compileall -qq -j0 -x '/tests?/' "$bin"/../lib/python3.*/ || true; } \
     && ln -s "$bin" /opt/environment/bin
 
+# The default models, so that no run needs a network. Anyone may add others beside them.
+ENV HF_HOME=/opt/models
+COPY accentkaldi/files.py accentkaldi/
+COPY accentkaldi/neural accentkaldi/neural
+RUN /opt/environment/bin/python -m accentkaldi.neural \
+    && rm -rf "$HF_HOME/xet" /root/.cache && chmod -R a+rwX "$HF_HOME"
+
 COPY run.sh path.sh cmd.sh ./
 COPY conf conf
 COPY local local
