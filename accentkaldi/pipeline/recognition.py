@@ -51,7 +51,7 @@ class Recognised(NamedTuple):
 
 def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Recognised]:
     folder, language = find_recogniser(str(run.settings.recogniser), run.settings.language)
-    voices = [] if all(clip.segment for clip in clips) else _voice_models(findings)
+    voices = [] if all(map(_is_one_speakers, clips)) else _voice_models(findings)
     models = {"folder": str(folder), "language": language, "voices": voices}
     state = [files_of(Source(str(folder / file)))[0][:3] for file in FILES], language, bool(voices)
     files = {clip: f"{paths.RECOGNISED}/{_digest(clip, state)}.json" for clip in clips}
@@ -81,6 +81,11 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
     return recognised
 
 
+def _is_one_speakers(clip: Clip) -> bool:
+    """A turn or a segment is, and so is an utterance to which Kaldi's utt2spk gives a speaker."""
+    return bool(clip.segment) or clip.key not in ("", clip.speaker)
+
+
 def _voice_models(findings: Findings) -> list[str]:
     """None, on a machine with no network that has only the recogniser."""
     try:
@@ -92,7 +97,7 @@ def _voice_models(findings: Findings) -> list[str]:
 
 def _digest(clip: Clip, models: object) -> str:
     audio = clip.source, clip.start, clip.end, clip.channel, files_of(clip.source)
-    state = audio, bool(clip.segment), models, code_digest("neural")
+    state = audio, _is_one_speakers(clip), models, code_digest("neural")
     return hashlib.sha1(repr(state).encode()).hexdigest()
 
 
@@ -137,8 +142,8 @@ def _transcribe(
 
 
 def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[tuple[int, Clip]], float]:
-    """Each with its voice's number, and the seconds that are left out. A segment is one turn."""
-    if clip.segment or not models:
+    """Each with its voice's number, and the seconds that are left out."""
+    if _is_one_speakers(clip) or not models:
         return [(0, clip)], 0
     samples = np.concatenate([own for _, _, own in cutting.pieces(clip, audio)])
     voices, doubtful = _diariser(*models)(samples)

@@ -42,7 +42,6 @@ ALIGNER = (
 # Tokens
 ALI = "exp/ali"
 ALIGNED = (f"{ALI}/tokens.csv", f"{ALI}/units.csv", f"{ALI}/speakers.csv")
-ALIGNMENT_NOTES = f"{ALI}/notes.json"
 STRUCTURE = "exp/structure"
 STATE_STATISTICS = f"{STRUCTURE}/statistics.npz"
 NEURAL = "exp/neural"
@@ -128,7 +127,7 @@ def is_log(path: str) -> bool:
 
 
 # The files that hold notes for the user, and those that hold scores too.
-NOTED = (BAND, TABLE_NOTES, ALIGNMENT_NOTES)
+NOTED = (BAND, TABLE_NOTES)
 EVALUATED = (evaluation("exp/*"), MISMATCH_SUMMARY)
 # The results that the report shows.
 REPORTED = (

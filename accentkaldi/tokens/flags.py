@@ -11,7 +11,7 @@ from accentkaldi.tokens.table import Tokens
 LITTLE_SPEECH, SAME_AUDIO, INCOMPLETE = "little speech", "same audio", "incomplete"
 OTHER_TEXT, UNKNOWN_DISTANCES = "other text", "some distances unknown"
 
-CLIPPED, SEVERAL_VOICES, AUTOMATIC = "clipped", "several voices", "automatic text"
+CLIPPED, AUTOMATIC = "clipped", "automatic text"
 MEANINGS = {
     LITTLE_SPEECH: "They say far less than the others, so they get no group, shape no result and "
     "are nobody's neighbour.",
@@ -21,7 +21,6 @@ MEANINGS = {
     "phone, which is less exact.",
     UNKNOWN_DISTANCES: "They share no sound with some speakers, and have no distance to those.",
     CLIPPED: "The recording was too loud, which distorts its sounds.",
-    SEVERAL_VOICES: "More than one person seems to speak, and all of it is measured as one.",
     AUTOMATIC: "A recogniser wrote their text. It mishears the words that an accent changes most, "
     "and those are left out, so a strong accent can seem milder.",
 }
@@ -29,11 +28,7 @@ MEANINGS = {
 ENOUGH_WORDS = 30  # or, where everyone says little, a third of what the median speaker says
 LONGEST_GAP = 4  # words in a row that a reader may leave out
 # A flag, the column of Tokens.speakers that raises it, and the most that the column may be.
-MEASURED = {
-    CLIPPED: ("clipping", 0.05),
-    SEVERAL_VOICES: ("several_voices", 0),
-    AUTOMATIC: ("automatic_text", 0),
-}
+MEASURED = {CLIPPED: ("clipping", 0.05), AUTOMATIC: ("automatic_text", 0)}
 
 
 def fewest_words(word_counts: np.ndarray) -> float:

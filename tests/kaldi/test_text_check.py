@@ -1,4 +1,4 @@
-"""The arithmetic of the test for another text, and of the one for several voices."""
+"""The arithmetic of the test for another text."""
 
 from itertools import product
 
@@ -8,7 +8,6 @@ import pytest
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.kaldi.text_check import best_totals, sped_up, with_decoys
 from accentkaldi.kaldi.viterbi import sample_of
-from accentkaldi.kaldi.voices import SEVERAL, voice_spread
 
 
 def test_the_best_total_is_that_of_the_best_path():
@@ -30,19 +29,6 @@ def test_decoys_differ_only_in_order():
     assert text == words not in decoys
     assert all([len(word) for word in decoy] == [3, 1, 3] for decoy in decoys)
     assert all(sorted(sum(decoy, ())) == list("abcdefg") for decoy in decoys)
-
-
-def test_the_spread_of_two_voices_is_half_their_distance():
-    one = np.random.default_rng(0).normal(size=(8000, 12))
-    two = one + np.outer(np.arange(8000) // 400 % 2, 2 * np.eye(12)[4])
-    assert voice_spread(one) < 0.25
-    assert voice_spread(two) == pytest.approx(1, abs=0.03)
-
-
-def test_a_lively_voice_is_one_voice():
-    lively = np.random.default_rng(0).normal(size=(36, 12)) / 3
-    lively[[16, 17, 28, 29], 8:] += 1.2  # two seconds at a high pitch
-    assert voice_spread(lively) < SEVERAL
 
 
 def test_one_endless_reading_is_not_what_a_model_learns_from():

@@ -14,7 +14,6 @@ from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
 
 RATE = 16000
-PASSAGE = demo.OPTIONS["text"].read_text()
 # The passage's own words in a new order, so that the audio can be cut from a reading of it.
 PHRASES = [
     ("young", "birds sing"),
@@ -49,7 +48,6 @@ def placed(demo_run, tmp_path_factory):
         "other": (other, text.replace("birds", "birdz").replace("car", "caj")),
         "memo": (other[: len(other) - 1], None),
         "wrong": (other[1:], "Seven tall sheep ate green apples beside my kitchen window today"),
-        "pair": (np.r_[man, woman], f"{PASSAGE} {PASSAGE}"),
         "noise": (np.random.default_rng(0).normal(size=5 * RATE) / 20, None),
         "unreadable": (other[2:], "{\\rtf1 young birds sing}"),
     }
@@ -94,12 +92,6 @@ def test_what_cannot_be_measured_is_skipped_for_the_true_reason(placed):
 def test_an_unreadable_transcript_alone_is_not_replaced(placed, demo_run, tmp_path, capsys):
     assert place(demo_run, placed.parent / "corpus/unreadable.wav", tmp_path / "out") == 1
     assert "rich text" in capsys.readouterr().err
-
-
-def test_two_voices_in_one_recording_are_flagged(placed):
-    speakers = read_table(placed / paths.ALIGNED[2])
-    assert speakers["speaker"][speakers["several_voices"]].to_list() == ["pair"]
-    assert "several voices" in (placed / paths.REPORT).read_text()
 
 
 def test_an_automatic_text_can_be_corrected_and_given_back(placed, demo_run, tmp_path):

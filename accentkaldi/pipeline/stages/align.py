@@ -1,15 +1,12 @@
 """Align every utterance, and cut it into the phone tokens that later stages measure."""
 
 import logging
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from accentkaldi.corpus.utterances import Shard, SpokenWord, Utterance, into_shards
-from accentkaldi.errors import UserError, first_few
+from accentkaldi.errors import UserError
 from accentkaldi.files import (
     read_json,
     read_table,
@@ -18,7 +15,6 @@ from accentkaldi.files import (
     write_table,
     write_text,
 )
-from accentkaldi.kaldi import voices
 from accentkaldi.kaldi.archives import write_alignments
 from accentkaldi.kaldi.features import read_features, read_index
 from accentkaldi.kaldi.final_alignment import FinalAligner
@@ -35,10 +31,6 @@ if TYPE_CHECKING:  # the jobs import this module, and start faster without panda
 log = logging.getLogger(__name__)
 
 SHOWN = 10
-SEVERAL_VOICES = (
-    "These recordings seem to hold several voices, but each is measured as one speaker: {}. "
-    "If they do, mark each person's turns in a tier of a TextGrid beside the recording."
-)
 UNMEASURED = "none of its words is in the lexicon, in the measured text, and free of other voices"
 
 
@@ -57,12 +49,9 @@ def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
     faults = {u: r.get("fault", UNMEASURED) for u, r in results.items() if u.id not in measured}
     _report_skipped(out, faults, any_left=bool(measured))
 
-    tables = (
-        tokens.table,
-        tokens.units,
-        tokens.speakers.join(_describe_speakers(out, results)).reset_index(),
-    )
-    for path, table in zip(paths.ALIGNED, tables, strict=True):
+    automatic = tokens.speakers.index.isin({u.speaker for u in results if u.automatic})
+    speakers = tokens.speakers.assign(automatic_text=automatic).reset_index()
+    for path, table in zip(paths.ALIGNED, (tokens.table, tokens.units, speakers), strict=True):
         write_table(out / path, table)
     spoken = {u: own for u, own in words.items() if u.id in measured}
     write_ctm(out / paths.CTM, spoken)
@@ -99,7 +88,7 @@ def _align_shard(shard: Shard, given: bool) -> None:
     )
     snr = read_index(HERE / paths.MFCC, number)["snr_db"]
     transcribed = read_own_times(HERE, number, aligner.aligners[0].lang)
-    transition_ids, voice = {}, defaultdict(list)
+    transition_ids = {}
     words: Times = {}
     results: dict[str, dict[str, Any]] = {}
     for u in utterances_of(shard):
@@ -113,15 +102,9 @@ def _align_shard(shard: Shard, given: bool) -> None:
         if isinstance(outcome, str):
             results[u.id] = {"fault": outcome}
             continue
-        ids = transition_ids[u.id] = outcome[0].transition_ids
+        transition_ids[u.id] = outcome[0].transition_ids
         words[u.id] = outcome[0].words
         results[u.id] = {"fit": outcome[1], "snr_db": snr[u.id]}
-        voice[u.speaker, u.name].append(
-            voices.voice_by_stretch(aligner.aligners[0].model, own, ids)
-        )
-    spread = {key: voices.voice_spread(np.concatenate(parts)) for key, parts in voice.items()}
-    for u in utterances_of(shard):
-        results[u.id]["voice_spread"] = spread.get((u.speaker, u.name), 0)
     write_alignments(HERE / paths.ALI / f"ali.{number}.ark", transition_ids)
     write_times(HERE / paths.ALI, number, words)
     write_json(HERE / paths.ALI / f"scores.{number}.json", results, indent=None)
@@ -134,23 +117,6 @@ def read_aligner(out: Path, lang: Lang) -> FinalAligner:
 @cache
 def _aligner() -> FinalAligner:
     return read_aligner(HERE, Lang.read(HERE / paths.LANG))
-
-
-def _describe_speakers(out: Path, results: dict[Utterance, dict[str, Any]]) -> "pd.DataFrame":
-    """Whether any of a speaker's text is automatic, and any recording of theirs is of several."""
-    import pandas as pd
-
-    rows = [
-        (u.speaker, u.name, u.automatic, found.get("voice_spread", 0) > voices.SEVERAL)
-        for u, found in results.items()
-    ]
-    table = pd.DataFrame(rows, columns=["speaker", "name", "automatic_text", "several_voices"])
-    names = first_few(table["name"][table["several_voices"]].unique())
-    notes = [SEVERAL_VOICES.format(names)] if table["several_voices"].any() else []
-    write_json(out / paths.ALIGNMENT_NOTES, {"notes": notes})
-    for note in notes:
-        log.warning("  %s", note)
-    return table.drop(columns="name").groupby("speaker").any()
 
 
 def _report_skipped(out: Path, faults: dict[Utterance, str], any_left: bool) -> None:
