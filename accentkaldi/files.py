@@ -10,7 +10,7 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -190,6 +190,20 @@ def read_rows(path: Path, speakers: Collection[str], types: dict[str, type]) -> 
         plain = (_replace_in_text(piece, f"^'({FORMULA})", r"\1") for piece in pieces)
         rows = pd.concat(piece[piece["speaker"].isin(speakers)] for piece in plain)
     return rows.reindex(columns=list(types)).astype(types)
+
+
+def extend_table(path: Path, columns: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
+    """Add columns to a table that may not fit in memory. They are made from its rows, as text."""
+    import pandas as pd
+
+    options = {"dtype": str, "keep_default_na": False, "na_values": [""], "chunksize": 500_000}
+    with atomic(path) as partial, pd.read_csv(path, **options) as pieces:
+        for number, piece in enumerate(pieces):
+            added = columns(_replace_in_text(piece, f"^'({FORMULA})", r"\1"))
+            for name, cells in _replace_in_text(added, f"^({FORMULA})", r"'\1").items():
+                text = cells.map("{:g}".format, "ignore") if cells.dtype.kind == "f" else cells
+                piece[name] = text.astype(object).reindex(piece.index).fillna(piece.get(name, ""))
+            piece.to_csv(partial, index=False, mode="a", header=not number)
 
 
 def write_matrix(path: Path, matrix: pd.DataFrame) -> None:

@@ -19,6 +19,7 @@ from accentkaldi.kaldi.lang import Lang
 from accentkaldi.neural.checkpoint import Checkpoint, find_checkpoint
 from accentkaldi.pipeline.checks import check_options
 from accentkaldi.pipeline.conversion import converter_of
+from accentkaldi.pipeline.lab_results import write_lab_results
 from accentkaldi.pipeline.measuring import measure
 from accentkaldi.pipeline.runner import run_stages
 from accentkaldi.pipeline.stage import Run, Stage
@@ -145,6 +146,7 @@ class Placing:
         in_run = has_record(self.base) and (self.base / paths.TOKENS).exists()
         earlier = read_table(self.base / paths.TOKENS, TEXT_COLUMNS) if in_run else None
         measure(run, self.reference, read_corpus(run.out), read_tokens(run.settings), earlier)
+        write_lab_results(run.settings)
         score_hypotheses(run.settings)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from accentkaldi.analysis import error_causes, word_errors
 from accentkaldi.corpus.text import is_mark
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
+from accentkaldi.corpus.utterances import Utterance, utterance_keys
 from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
@@ -72,15 +72,9 @@ def _aligned(
 
 def _variants(out: Path, utterances: list[Utterance], words: pd.DataFrame) -> pd.DataFrame:
     """The phones that were not said as the lexicon has them, each with its `row` of `words`."""
-    place = ["speaker", "recording", "start"]
-    columns = [*place, "position", "phone", "heard", "heard_probability"]
-    tokens = read_table(out / paths.TOKENS, ("recording", "heard"), columns).reindex(
-        columns=columns
-    )
+    columns = ["speaker", "utterance", "position", "phone", "heard", "heard_probability"]
+    tokens = read_table(out / paths.TOKENS, ("heard",), columns).reindex(columns=columns)
     tokens = tokens[tokens["heard_probability"].notna() & (tokens["heard"] != tokens["phone"])]
-    starts = [(u.speaker, u.name, u.start - FRAME_SECONDS / 2, u.id) for u in utterances]
-    known = pd.DataFrame(starts, columns=[*place, "utterance"]).sort_values("start")
-    tokens = tokens.astype(known.dtypes[place]).sort_values("start")
-    tokens = pd.merge_asof(tokens, known, on="start", by=place[:2])
-    rows = words[["utterance", "position"]].reset_index(names="row")
+    keyed = words.assign(utterance=words["utterance"].map(utterance_keys(utterances)))
+    rows = keyed[columns[:3]].reset_index(names="row")
     return tokens.merge(rows)[["row", "phone", "heard"]].fillna({"heard": ""})

@@ -26,6 +26,7 @@ TEXT_COLUMNS = (
     *("nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group"),
     *("flags", "session", "session_a", "session_b"),
     *("group_a", "group_b", "model_group", "test_group"),
+    *("previous_phone", "next_phone", "previous_word", "next_word"),
     *("heard", "vowel", "ipa", "variant", "sound", "direction"),
 )
 
@@ -199,6 +200,9 @@ class Results:
         if not (self.directory / paths.EMBEDDINGS).exists():
             return pd.DataFrame()
         vectors = read_embeddings(self.directory / path)
+        if path == paths.SPEAKER_EMBEDDINGS and (self.directory / paths.RENAMED).exists():
+            renamed = read_json(self.directory / paths.RENAMED)  # whose keys are as they were typed
+            vectors = vectors.rename({as_key(a): as_key(b) for a, b in renamed.items()})
         names = names[names.map(as_key).isin(vectors.index)]
         return vectors.loc[names.map(as_key)].set_axis(names)
 

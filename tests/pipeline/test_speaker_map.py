@@ -112,6 +112,10 @@ def test_placed_speakers_are_found_as_the_runs_were_and_keep_their_rows(demo_run
     # A whole run, unlike its reference alone, brings its speakers' tokens and columns.
     results = open_run(tmp_path / "out")
     assert results.tokens["speaker"].nunique() == results.speaker_table["sex"].count() + 2 == 34
+    assert results.tokens["utterance"].notna().all()
+    assert list(results.embeddings.index) == list(table.index)
+    for name in ("embeddings/speakers.scp", "kaldi/spk2strength"):
+        assert (results.folder / name).read_text().split()[::2] == ["american_f1", "english_m1"]
 
 
 def test_a_reference_holds_no_path_and_no_unused_column(demo_run, placed, checkout):

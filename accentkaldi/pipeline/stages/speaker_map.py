@@ -1,6 +1,7 @@
 """Fit the reference, save it, and measure the speakers against it."""
 
 from accentkaldi.files import write_matrix
+from accentkaldi.pipeline.lab_results import write_lab_results
 from accentkaldi.pipeline.measuring import measure
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.word_errors import score_hypotheses
@@ -17,6 +18,7 @@ def make_map(run: Run) -> None:
     reference = Reference.fit(corpus, sample, settings.group_column, settings.parameters)
     reference.save(run.out / paths.REFERENCE)
     measure(run, reference, corpus, tokens, earlier=None)
+    write_lab_results(settings)
     score_hypotheses(settings)
     if transcriber := reference.metric.transcriber:
         write_matrix(run.out / paths.speaker_open("best"), transcriber.speaker_open)
@@ -35,7 +37,7 @@ STAGE = Stage(
         *(paths.REFERENCE, paths.SPEAKER_MAP, paths.MAP, paths.speaker_open("best")),
         *(paths.SPEAKER_DISTANCES, paths.SPEAKERS, paths.TOKENS, paths.EMBEDDINGS),
         *(paths.UTTERANCE_RESULTS, paths.SESSIONS, paths.SESSION_CHANGES, *paths.SOUNDS),
-        paths.WORD_ERRORS,
+        *(paths.WORD_ERRORS, paths.KALDI_RESULTS),
         *map(paths.distances, (*FEATURES, PREDICTED)),
     ),
     options=("features", "group_by", "match", "clusters", "seed", "text", "location"),
