@@ -36,7 +36,8 @@ TOKEN = regex.compile(
 )
 # 't, l' and va-t-il, whose single letters would get their names if they stood alone
 CLITIC = regex.compile(
-    r"'[^\W\daeiouy](?:-\p{L}+)?|[^\W\daeiouy]'|\p{L}{2,}-\p{L}(?:['-]\p{L}+)*|(\p{L})-(?!\1)\p{L}[\p{L}-]*"
+    r"'[^\W\daeiouy](?:-\p{L}+)?|[^\W\daeiouy]'|"
+    r"[\p{L}']{2,}(?:-\p{L}+)*-\p{L}(?:['-]\p{L}+)*|(\p{L})-(?!\1)\p{L}[\p{L}-]*"
 )
 DOTLESS = ("tr", "az", "crh", "tt")  # languages in which I is the capital of ı
 ENTITY = regex.compile(r"&#?\w+;")  # &amp; and &nbsp; in text from the web

@@ -22,7 +22,7 @@ BEFORE_R = {
 UNSTRESSED_AT_END = {"IY": "happY", "ER": "lettER", "AH": "commA"}
 SPLIT_FROM = {
     **{"BATH": "TRAP LOT", "CLOTH": "LOT THOUGHT", "PALM": "LOT THOUGHT"},
-    **{"FORCE": "NORTH", "THOUGHT": "LOT"},
+    **{"FORCE": "NORTH", "THOUGHT": "LOT CLOTH"},
 }
 SYMBOLS = {
     **{"KIT": "ɪ", "DRESS": "ɛ", "TRAP": "æ", "LOT": "ɒ", "STRUT": "ʌ", "FOOT": "ʊ", "BATH": "a"},
