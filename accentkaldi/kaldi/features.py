@@ -20,6 +20,7 @@ from accentkaldi.kaldi.archives import (
     write_matrices,
 )
 from accentkaldi.kaldi.options import read_mfcc_options
+from accentkaldi.metrics.recording import band_powers, noise_db
 
 DITHER = 4.0  # of 32768: about 50 dB under the speech, so digital silence looks like a quiet room
 
@@ -51,14 +52,6 @@ def compute_mfcc(
     if rate and rate != options.frame_opts.samp_freq:
         samples = soxr.resample(samples, rate, options.frame_opts.samp_freq)
     return to_numpy(feat.Mfcc(options).compute(samples))
-
-
-def signal_to_noise(samples: np.ndarray, rate: int) -> float:
-    """Decibels between the loud and the quiet frames: a rough figure for recording quality."""
-    length = round(rate * FRAME_SECONDS)
-    power = samples[: len(samples) // length * length].reshape(-1, length).var(1)
-    quiet, loud = np.percentile(power, [5, 95])
-    return float(10 * np.log10(loud / quiet))
 
 
 def near_speech(mfcc: np.ndarray, reach: int = 20) -> np.ndarray:
@@ -112,7 +105,7 @@ def write_features(
     for utterance in utterances:
         samples, rate = read_samples(wav_file(audio, utterance.id))
         mfccs[utterance.id] = compute_mfcc(samples, options)
-        snr[utterance.id] = signal_to_noise(samples, rate)
+        snr[utterance.id] = -noise_db(band_powers(samples, rate))
         by_speaker[utterance.speaker_id].append(mfccs[utterance.id])
     cmvn = {key: cmvn_statistics(parts) for key, parts in by_speaker.items()}
     index: dict[str, object] = {"speaker": {u.id: u.speaker_id for u in utterances}, "snr_db": snr}
