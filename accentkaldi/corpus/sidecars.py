@@ -1,8 +1,8 @@
 """The transcripts that belong to a recording, and the clips that they give."""
 
+import json
 import os
 import re
-from codecs import BOM_UTF16_LE
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -26,6 +26,8 @@ CONVERSIONS = {  # transcripts that are not read, and how to make them readable
     **dict.fromkeys((".ass", ".ssa", ".ttml", ".lrc"), "convert it to .srt with ffmpeg"),
 }
 KINDS = {suffix: rank for rank, suffix in enumerate((*SUFFIXES, *CONVERSIONS))}
+# Three words, or times and a word. Checksums and tracks of pitch have neither.
+WORDS = re.compile(r"[^\W\d]{2} [^\W\d]+ [^\W\d]|\d[\t ,;][\d.:]+[\t ,;][^\W\d]{2}|\d\t[^\W\d]{2}")
 CHAPTER = ".trans.txt"  # LibriSpeech's: a line for each recording in its folder
 MOST_LISTS = 2000  # stray files that are searched for the names of recordings
 
@@ -34,9 +36,11 @@ def may_be_text(path: Path) -> bool:
     """By its extension or, failing that, by its first bytes."""
     if path.name.endswith(CHAPTER) or path.suffix.lower() in AUDIO_SUFFIXES or not path.is_file():
         return False
-    with suppress(OSError), path.open("rb") as stream:
-        start = b"" if path.suffix.lower() in KINDS else stream.read(500)
-        return start.startswith(BOM_UTF16_LE) or not re.search(rb"[\0-\x08]", start)
+    if path.suffix.lower() not in KINDS:
+        with suppress(OSError), path.open("rb") as stream:
+            start = stream.read(2000)
+            text = start.decode(json.detect_encoding(start), "replace")
+            return "\0" not in text and bool(WORDS.search(text))
     return path.suffix.lower() in KINDS
 
 

@@ -294,13 +294,18 @@ def test_several_speakers_without_times_are_refused_by_name(talk, row, turns):
         ("talk.txt", lines("{who}. {text}", names={"Tom": "Q", "Ann": "A"}), "(Q, A)"),
         ("talk.txt", lines('<u who="{who}">{text}</u>'), "several speakers"),
         ("talk.notes", "Please call Stella.", "cannot be read"),
-        ("talk.f0", lines("{a}\t{b}"), "cannot be read"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_what_is_not_understood_stops_the_recording(talk, name, text, cause):
     talk.write(name, text)
     assert talk.list() == [] and name in talk.said and cause in talk.said
+
+
+def test_a_file_with_no_words_is_no_transcript(talk):
+    talk.write("talk.f0", lines("{a}\t{b}"))
+    talk.write("talk.wav.md5", "d41d8cd98f00b204e9800998ecf8427e  talk.wav\n")
+    assert [clip.text for clip in talk.list()] == [None]
 
 
 def test_one_rttm_may_have_the_turns_of_all_recordings(talk):
