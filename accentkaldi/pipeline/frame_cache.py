@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # these take seconds to import
 log = logging.getLogger(__name__)
 
 CACHED = re.compile(r"[0-9a-f]{40}-[0-9a-f]{12}(-[\w.]+)+\.npz")  # what `FrameCache.file` names
-ENCODER = "encoder frames gpu_kernels kernels wav2vec2 wav2vec2_layers whisper whisper_layers"
+ENCODER = "encoder frames gpu_kernels kernels wav2vec2 whisper whisper_layers"
 CODE = (*(f"neural/{name}.py" for name in ENCODER.split()), "corpus/pauses.py")
 CPU_TASK_SECONDS, GPU_TASK_SECONDS = 30, 600  # of audio, which a job holds and finishes at once
 
