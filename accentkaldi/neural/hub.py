@@ -14,13 +14,16 @@ def model_folder(source: str, files: tuple[str, ...], remedy: str) -> Path:
     """
     if Path(source).is_dir():
         return Path(source).resolve()
+    name, _, revision = source.partition("@")
+    folder = _in_cache(name, revision or "main")
+    if all((folder / file.replace("*", "")).exists() for file in files):
+        return folder
     from huggingface_hub import snapshot_download
 
-    name, _, revision = source.partition("@")
     snapshot = partial(
         snapshot_download, name, revision=revision or None, allow_patterns=list(files)
     )
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError):  # weights that lie in several files
         folder = Path(str(snapshot(local_files_only=True)))
         if all(any(folder.glob(file)) for file in files):  # another program may have left a part
             return folder
@@ -31,3 +34,13 @@ def model_folder(source: str, files: tuple[str, ...], remedy: str) -> Path:
         raise UserError(
             f"The model {name} is not a folder, and could not be downloaded ({reason}) {remedy}"
         ) from None
+
+
+def _in_cache(name: str, revision: str) -> Path:
+    """By the cache's documented layout, since the client takes a second to import."""
+    from huggingface_hub import constants
+
+    model = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    with suppress(OSError, ValueError):
+        revision = (model / "refs" / revision).read_text()
+    return model / "snapshots" / revision

@@ -1,0 +1,44 @@
+"""What is fetched, with a cache made here and a client that only records its calls."""
+
+import huggingface_hub
+import pytest
+
+from accentkaldi.errors import UserError
+from accentkaldi.neural.checkpoint import FILES
+from accentkaldi.neural.hub import model_folder
+
+COMMIT = "a" * 40
+SHARDS = ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors")
+
+
+@pytest.fixture
+def snapshot(tmp_path, monkeypatch):
+    """A cached model without its weights. Any use of the network fails."""
+    local = huggingface_hub.snapshot_download
+
+    def download(name, local_files_only=False, **options):
+        if not local_files_only:
+            raise OSError("no network")
+        return local(name, local_files_only=True, **options)
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    (folder := tmp_path / "models--lab--model/snapshots" / COMMIT).mkdir(parents=True)
+    (refs := tmp_path / "models--lab--model/refs").mkdir()
+    (refs / "main").write_text(COMMIT)
+    for name in FILES[:2]:
+        (folder / name).touch()
+    return folder
+
+
+@pytest.mark.parametrize("source", ["lab/model", f"lab/model@{COMMIT}"])
+@pytest.mark.parametrize("weights", [("model.safetensors",), SHARDS])
+def test_a_cached_model_needs_no_network(snapshot, source, weights):
+    for name in weights:
+        (snapshot / name).touch()
+    assert model_folder(source, FILES, "") == snapshot
+
+
+def test_a_model_that_is_cached_in_part_is_fetched(snapshot):
+    with pytest.raises(UserError, match=r"could not be downloaded \(no network\) Try again"):
+        model_folder("lab/model", FILES, "Try again")
