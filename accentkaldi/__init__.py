@@ -1,12 +1,13 @@
 """Measure how far apart speakers and accents are.
 
-`run` makes a run, `place` measures new speakers against one, and `open_run` opens either as
-DataFrames. `Reference` is the method itself. The metrics work on plain arrays, in
-`accentkaldi.metrics` and `accentkaldi.analysis`.
+`identify` names accents. `run` makes a run, `place` measures new speakers against one, and
+`open_run` opens either as DataFrames. `Reference` is the method itself. The metrics work on plain
+arrays, in `accentkaldi.metrics` and `accentkaldi.analysis`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -14,14 +15,28 @@ from typing import TYPE_CHECKING, Any
 from accentkaldi.errors import UserError
 
 if TYPE_CHECKING:  # These are imported on first use, so that `--help` is instant.
-    from accentkaldi.reference.model import Reference
-    from accentkaldi.reference.parameters import Parameters
+    from accentkaldi.model.parameters import Parameters
+    from accentkaldi.reference.reference import Reference
+    from accentkaldi.store.identified import Identified
     from accentkaldi.store.results import Results
 
-__version__ = "0.2.0"
-__all__ = ["Parameters", "Reference", "UserError", "open_run", "place", "run"]
+__version__ = "0.3.0"
+__all__ = ["Parameters", "Reference", "UserError", "identify", "open_run", "place", "run"]
 
-_HOMES = {"Parameters": "reference.parameters", "Reference": "reference.model"}
+_HOMES = {"Parameters": "model.parameters", "Reference": "reference.reference"}
+
+
+def identify(
+    corpus: str | Path | Sequence[str | Path], out: str | Path | None = None, **options: Any
+) -> Identified:
+    """Do what `accentkaldi identify` does. With no `out`, nothing is kept on disk."""
+    from tempfile import TemporaryDirectory
+
+    from accentkaldi.store.identified import Identified
+
+    corpora = [corpus] if isinstance(corpus, (str, Path)) else list(corpus)
+    with TemporaryDirectory(prefix="accentkaldi-") as scratch:
+        return Identified.read(_call("identify", corpora, out or scratch, options))
 
 
 def run(corpus: str | Path, out: str | Path, **options: Any) -> Results:
@@ -29,12 +44,12 @@ def run(corpus: str | Path, out: str | Path, **options: Any) -> Results:
 
     A list repeats an option, True turns a switch on, and None leaves an option out.
     """
-    return _call("run", [corpus], out, options)
+    return open_run(_call("run", [corpus], out, options))
 
 
 def place(reference: str | Path, corpus: str | Path, out: str | Path, **options: Any) -> Results:
     """Do what `accentkaldi place` does, against a saved reference or the run that holds one."""
-    return _call("place", [reference, corpus], out, options)
+    return open_run(_call("place", [reference, corpus], out, options))
 
 
 def open_run(directory: str | Path) -> Results:
@@ -50,9 +65,7 @@ def __getattr__(name: str) -> Any:
     return resolve_name(f"accentkaldi.{_HOMES[name]}:{name}")
 
 
-def _call(
-    command: str, inputs: list[str | Path], out: str | Path, options: dict[str, Any]
-) -> Results:
+def _call(command: str, inputs: list[str | Path], out: str | Path, options: dict[str, Any]) -> Path:
     from accentkaldi.cli import handover
 
     arguments = [
@@ -62,4 +75,4 @@ def _call(
         if value is not None and value is not False
     ]
     handover.call([command, f"--out={out}", *arguments, "--", *map(str, inputs)])
-    return open_run(out)
+    return Path(out)

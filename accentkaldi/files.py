@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import errno
-import hashlib
 import json
 import os
 import platform
@@ -12,7 +11,6 @@ import re
 import shutil
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -30,7 +28,7 @@ FORMULA = r"'*[=+\-@\t\r]"
 NAME_COLUMNS = ("speaker", "file", "name", "utterance", "word", "phone", "group")
 PARTIAL = ".partial-"  # starts the name of a file that is still being written
 FULL_DISK_BYTES = 2**20
-FORMAT = 2  # of run directories and references
+FORMAT = 3  # of run directories and references
 RECORD, LOCK = "run.json", ".accentkaldi.lock"  # the marks of a run directory
 JOURNAL = ".accentkaldi.journal"  # a folder in it, while a stage is at work
 
@@ -103,17 +101,6 @@ def is_run_directory(folder: Path) -> bool:
     return (folder / LOCK).exists() or has_record(folder)
 
 
-@cache
-def code_digest(*parts: str) -> str:
-    """Of this package's own files, or of some parts of it. What other code made is stale."""
-    root, total = Path(__file__).parent, hashlib.sha1()
-    for part in parts or [""]:
-        for file in sorted([root / part, *(root / part).rglob("*")]):
-            if file.suffix in (".py", ".html", ".js", ".css", ".txt", ".csv", ".yml"):
-                total.update(bytes(file.relative_to(root)) + file.read_bytes())
-    return total.hexdigest()[:12]
-
-
 def write_bytes(path: Path, contents: bytes) -> None:
     with atomic(path) as partial:
         partial.write_bytes(contents)
@@ -123,11 +110,14 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
 
 
-def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
+def as_json(value: Any) -> Any:
     """Numpy values become plain ones, and NaN becomes null."""
     loose = json.dumps(value, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
-    strict = json.loads(loose, parse_constant=lambda _: None)
-    write_text(path, json.dumps(strict, indent=indent, ensure_ascii=False) + "\n")
+    return json.loads(loose, parse_constant=lambda _: None)
+
+
+def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
+    write_text(path, json.dumps(as_json(value), indent=indent, ensure_ascii=False) + "\n")
 
 
 def read_json(path: Path) -> Any:

@@ -15,11 +15,10 @@ from dtw import dtw
 from threadpoolctl import threadpool_limits
 
 from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.neural.frames import Frames
-from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.metric import Metric
-from accentkaldi.reference.parameters import DEFAULTS
-from accentkaldi.reference.space import AccentSpace
 from accentkaldi.tokens.table import Tokens
 
 WORDS, UNITS, WIDTH = 69, 220, 768
@@ -44,15 +43,16 @@ def our_seconds(speakers: int) -> float:
     rows, units = np.indices((speakers, UNITS)).reshape(2, -1)
     table = {"speaker": rows, "unit": units, "start": 0, "end": np.concatenate(durations)}
     table |= {"utterance": rows, "position": WORD_OF_UNIT[units]}
+    names = {"word": WORD_OF_UNIT.astype(str), "phone": (np.arange(UNITS) % 39).astype(str)}
+    table |= {name: values[units] for name, values in names.items()}
     tokens = Tokens(
         pd.DataFrame(table),
-        pd.DataFrame({"slot": WORD_OF_UNIT}),
+        pd.DataFrame({"slot": WORD_OF_UNIT, **names}),
         pd.DataFrame({"pitch": np.linspace(90, 250, speakers)}),
         np.concatenate(pooled),
     )
-    space = AccentSpace.fit(tokens, DEFAULTS)
-    accents = Accents.of(tokens, space.locate(tokens), space.voice)
-    Metric.fit(accents, None, DEFAULTS, Evaluation()).compare(accents, known={})
+    accents = AccentModel.fit(tokens, DEFAULTS).measure(tokens)[1]
+    Metric.fit(accents, 1, None, DEFAULTS, Evaluation()).compare(accents, known={})
     return seconds + time.process_time() - began
 
 

@@ -25,21 +25,20 @@ from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, into_shards,
 from accentkaldi.files import (
     LOCK,
     read_arrays,
-    read_json,
     write_arrays,
     write_blocks,
-    write_json,
     write_table,
 )
 from accentkaldi.kaldi.features import mfcc_options, write_features
 from accentkaldi.kaldi.word_times import gather_times, write_times
 from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import vectors
-from accentkaldi.reference.accents import Accents
-from accentkaldi.store import inputs, paths
+from accentkaldi.store import directory, inputs, paths
 from accentkaldi.store.prepared import read_band, read_utterances, write_utterances
+from accentkaldi.store.settings import Settings
 from accentkaldi.tokens import conditions
-from accentkaldi.tokens.copies import copied_tokens
+from accentkaldi.tokens.augmentations import copied_tokens
 from accentkaldi.tokens.table import Tokens
 
 SECONDS, WIDTH, PATTERNS, GROUPS = 10, 768, 30, 8
@@ -47,6 +46,10 @@ ACCENT = 0.5  # the size of an accent, beside 1 for a token's noise
 MOST_UNITS = 250
 TRIED = 100  # speakers, for the neighbours
 SHARED = (paths.BAND, paths.UNUSABLE, paths.SKIPPED, paths.MFCC_CONFIG, paths.SPEECH_MODEL)
+
+
+def settings_of(out: Path) -> Settings:
+    return Settings.restored(directory.read_record(out)["settings"], out=out)
 
 
 def make_up_corpus(source: Path, out: Path, size: int) -> dict[str, str]:
@@ -122,7 +125,7 @@ def make_up_sounds(source: Path, out: Path, original: dict[str, str]) -> None:
         )
 
     copies = vectors.planned_copies(out, 0)
-    vectors.write_copies(out, copies)
+    vectors.augment(Run(settings_of(out)))
     copied = copied_tokens(table, copies)
     write_table(out / paths.COPY_TOKENS, copied)
     again = synthetic_vectors(table.iloc[copied["original"]], 2)
@@ -145,10 +148,8 @@ def check_neighbours(out: Path) -> None:
     tried = names[np.linspace(0, len(names) - 1, TRIED).astype(int)]
 
     def profiles(part: Tokens) -> Profiles:
-        points = reference.shortfall.corrected(part, reference.space.locate(part))
-        own = Accents.of(part, points, reference.space.voice)
-        everyone = reference.landmarks.followed_by(own)
-        return reference.metric.profiles(everyone)[len(reference.landmarks.names) :]
+        everyone = reference.speakers.followed_by(reference.model.measure(part)[1])
+        return reference.metric.profiles(everyone)[len(reference.speakers.names) :]
 
     own = profiles(tokens.select(tried))
     parts = (tokens.select(names[i : i + 5000]) for i in range(0, len(names), 5000))
@@ -171,7 +172,6 @@ def main() -> None:
     parser.add_argument("--speakers", type=int, default=50_000)
     given, options = parser.parse_known_args()
     source, out = given.source, given.out.resolve()
-    run = ["run", source, "--out", out, "--group-by", "accent", *options, "--stages"]
     if not out.exists():
         for path in (*SHARED, *paths.ALIGNER, f"{paths.LANG}/lexicon.txt"):
             if (source / path).exists():
@@ -179,13 +179,14 @@ def main() -> None:
                 shutil.copy(source / path, out / path)
         (out / LOCK).touch()
         original = make_up_corpus(source, out, given.speakers)
-        accentkaldi(*run, "tables")
+        accentkaldi("run", source, "--out", out, "--group-by", "accent", *options, "--only-record")
+        accentkaldi("stage", "tables", out)
         make_up_sounds(source, out, original)
-        accentkaldi(*run, "structure")
+        vectors.fit(Run(settings_of(out)))
+        accentkaldi("stage", "structure", out)
     for stage in ("groups", "speaker_map", "report"):
-        print(f"{stage}: {accentkaldi(*run, stage)}", flush=True)
+        print(f"{stage}: {accentkaldi('stage', stage, out, '--redo')}", flush=True)
     print(f"The page has {(out / paths.REPORT).stat().st_size / 1e6:.1f} MB.")
-    write_json(out / "run.json", read_json(out / "run.json") | {"finished": True})
     check_neighbours(out)
 
 

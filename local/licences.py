@@ -1,4 +1,4 @@
-"""Rewrite the last table of docs/licences.md. Run it with the Python that path.sh gives."""
+"""Rewrite the table of docker/LICENCES.md. Run it with the Python that path.sh gives."""
 
 import json
 import sys
@@ -6,7 +6,10 @@ from collections import defaultdict
 from importlib.metadata import distributions
 from pathlib import Path
 
-PAGE, HEADER = Path(__file__).parents[1] / "docs/licences.md", "| Licence | Packages |\n|---|---|\n"
+PAGE, HEADER = (
+    Path(__file__).parents[1] / "docker/LICENCES.md",
+    "| Licence | Packages |\n|---|---|\n",
+)
 
 packages = defaultdict(set)
 for record in Path(sys.prefix).glob("conda-meta/*.json"):

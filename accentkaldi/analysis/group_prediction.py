@@ -1,12 +1,12 @@
 """Predict a speaker's group from their profile, with a calibrated probability."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
-from sklearn.model_selection import PredefinedSplit
 
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 
@@ -32,23 +32,27 @@ class GroupClassifier:
         ridge = KernelRidge.fit(kernel, penalty, np.ones(len(labels), bool))
         scale = np.maximum(members.sum(0), 1) ** -size_power
         scores = ridge.weights(kernel, without=np.arange(len(labels))) @ members * scale
-        sharpness = _sharpness(scores, labels)
-        solution = ridge.inverse[:, :-1] @ members * scale * sharpness
+        factor = sharpness(scores, labels)
+        solution = ridge.inverse[:, :-1] @ members * scale * factor
         return cls(solution[:-1], solution[-1])
 
     def probabilities(self, kernel: np.ndarray) -> np.ndarray:
         return softmax(kernel @ self.coefficients + self.offsets, axis=1)
 
 
+def dealt_folds(labels: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Training and test rows, dealt like cards. StratifiedKFold refuses groups under FOLDS."""
+    order = np.random.default_rng(seed).permutation(len(labels))
+    folds = np.argsort(order[np.argsort(labels[order], kind="stable")]) % FOLDS
+    return ((np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds))
+
+
 def out_of_fold(
     kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int, **tuning: float
 ) -> np.ndarray:
     """Probabilities for labelled speakers, from classifiers fitted and calibrated without them."""
-    # Dealt like cards, group by group. StratifiedKFold refuses groups smaller than FOLDS.
-    order = np.random.default_rng(seed).permutation(len(labels))
-    folds = np.argsort(order[np.argsort(labels[order], kind="stable")]) % FOLDS
     probabilities = np.zeros((len(labels), groups))
-    for train, test in PredefinedSplit(folds).split():
+    for train, test in dealt_folds(labels, seed):
         fitted = GroupClassifier.fit(kernel[np.ix_(train, train)], labels[train], groups, **tuning)
         probabilities[test] = fitted.probabilities(kernel[np.ix_(test, train)])
     return probabilities
@@ -61,7 +65,7 @@ def calibration_error(probabilities: np.ndarray, labels: np.ndarray, bins: int =
     return float(sum(abs(part.sum()) for part in np.array_split(in_order, bins)) / len(labels))
 
 
-def _sharpness(scores: np.ndarray, labels: np.ndarray) -> float:
+def sharpness(scores: np.ndarray, labels: np.ndarray) -> float:
     """The scale that fits left-out scores best. Soft targets keep small samples modest."""
     size, groups = scores.shape
     targets = (np.eye(groups)[labels] * size + 1 / groups) / (size + 1)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr, stdtrit  # scipy.stats is slow to import
 
 ALPHA = 0.05
 SMALLEST_GROUP = 6  # speakers; with fewer, there are too few permutations for a test
@@ -22,11 +22,11 @@ class Estimate(NamedTuple):
 
     def margin(self, tests: Values = 1) -> Values:
         """Half the width of its 95% interval, with Bonferroni's correction."""
-        return stats.t.isf(ALPHA / 2 / tests, self.freedom) * self.error
+        return -stdtrit(self.freedom, ALPHA / 2 / tests) * self.error
 
     def p_value(self, tests: Values = 1) -> Values:
         """Two-sided, against zero, with Bonferroni's correction."""
-        return np.minimum(2 * tests * stats.t.sf(np.abs(self.value / self.error), self.freedom), 1)
+        return np.minimum(2 * tests * stdtr(self.freedom, -np.abs(self.value / self.error)), 1)
 
 
 def welch(a: Estimate, b: Estimate) -> Estimate:

@@ -6,36 +6,41 @@ import pandas as pd
 from accentkaldi.analysis.inference import Estimate, holm, welch
 
 PRIOR_WORDS = 4  # words' worth of belief in the usual spread, so that one word has an interval
-ERRORS = ("spread", "widening", "doubt")
+ERRORS = ("spread", "design_effect", "model_error")
+STRENGTH = {"mean": "strength", "low": "strength_low", "high": "strength_high"}  # as in results
 WIDE_SPREAD = 0.5  # where nobody says two words
-PRIOR_SPEAKERS, PRIOR_WIDENING = 5, 1.3
+PRIOR_SPEAKERS, PRIOR_EFFECT = 5, 1.7
 MOST_STEPS = 20  # a session is compared with up to so many of those that follow it
 
 
-def usual_errors(words: pd.DataFrame) -> dict[str, float]:
-    """The ERRORS of some speakers' words, from how their first and second halves differ."""
+def usual_errors(words: pd.DataFrame, as_new: pd.DataFrame) -> dict[str, float]:
+    """The ERRORS of some speakers' words, from how their first and second halves differ.
+
+    `as_new` has the same words, scored as if the text were new. The model error is how much
+    further a half's score then lies from the other half's than its own interval allows.
+    """
     by_speaker = words.groupby("speaker")["score"]
     variance = by_speaker.var().mean()
     spread = float(np.sqrt(variance)) if variance > 0 else WIDE_SPREAD
     later = by_speaker.cumcount() >= by_speaker.transform("size") / 2
-    halves = pool(
-        words.assign(later=later, spread=spread, widening=1, doubt=0), ["speaker", "later"]
-    )
+    plain = {"later": later, "spread": spread, "design_effect": 1, "model_error": 0}
+    halves, new = (pool(own.assign(**plain), ["speaker", "later"]) for own in (words, as_new))
     own = halves.groupby("speaker")["mean"]
     squares = (2 * own.var() / (halves["error"] ** 2).groupby("speaker").sum()).dropna()
-    mean_square = (squares.sum() + PRIOR_SPEAKERS * PRIOR_WIDENING**2) / (
-        len(squares) + PRIOR_SPEAKERS
-    )
-    return {"spread": spread, "widening": float(np.sqrt(max(mean_square, 1))), "doubt": 0.0}
+    effect = (squares.sum() + PRIOR_SPEAKERS * PRIOR_EFFECT) / (len(squares) + PRIOR_SPEAKERS)
+    other = (own.transform("sum") - halves["mean"]).where(own.transform("size") == 2)
+    excess = ((new["mean"] - other) ** 2 - max(effect, 1) * new["error"] ** 2).mean()
+    error = float(np.sqrt(excess)) if excess > 0 else 0.0
+    return {"spread": spread, "design_effect": float(max(effect, 1)), "model_error": error}
 
 
 def pool(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """The mean `score` of each set of words, weighted by their `tokens`.
 
     Each word has the ERRORS of its speaker: the `spread` that is usual among a speaker's words, a
-    `widening` since neighbouring words are alike, and any `doubt` that more speech would not
-    reduce. The result has the `mean`, its standard `error` and degrees of `freedom`, and the `low`
-    and `high` ends of its interval.
+    `design_effect` since neighbouring words are alike, and any `model_error` that more speech would
+    not reduce. The result has the `mean`, its standard `error` and degrees of `freedom`, and the
+    `low` and `high` ends of its interval.
     """
     keys = [words[key] for key in by]
     share = words["tokens"] / words["tokens"].groupby(keys).transform("sum")
@@ -44,10 +49,9 @@ def pool(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     count, concentration = mean.size(), (share**2).groupby(keys).sum()
     own = (away**2).groupby(keys).sum() * count
     freedom = count - 1 + PRIOR_WORDS
-    spread, widening, doubt = (words[name].groupby(keys).mean() for name in ERRORS)
-    error = np.hypot(
-        widening * np.sqrt((own + PRIOR_WORDS * spread**2 * concentration) / freedom), doubt
-    )
+    spread, effect, model_error = (words[name].groupby(keys).mean() for name in ERRORS)
+    variance = effect * (own + PRIOR_WORDS * spread**2 * concentration) / freedom
+    error = np.sqrt(variance + model_error**2)
     table = pd.DataFrame({"mean": mean.sum(), "error": error, "freedom": freedom})
     reach = Estimate(table["mean"], error, freedom).margin()
     return table.assign(low=table["mean"] - reach, high=table["mean"] + reach)

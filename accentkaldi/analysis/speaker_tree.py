@@ -5,49 +5,64 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
-from scipy.special import gammaln
 
 from accentkaldi.analysis.clustering import ward_linkage
-from accentkaldi.metrics.profiles import TINY, Profiles, directions
+from accentkaldi.analysis.inference import SMALLEST_GROUP, Estimate
+from accentkaldi.analysis.projection import project
+from accentkaldi.metrics.profiles import TINY, Profiles
 
 REPLICATES = 100
-FALSE_ALARMS = 0.05  # the share of trees of noise that may have a real split
+FALSE_ALARMS = 0.02  # under the usual 5%, since real speakers are not quite Gaussian
+MOST_TESTED = 150  # speakers of a branch, drawn at random
 MOST_CLUSTERS = 12
-CLEAR_GAP = 1.15  # a ratio of two successive heights
 
 
-def real_splits(linkage: np.ndarray, profiles: Profiles) -> np.ndarray:
-    """For each row of a linkage, whether its two sides differ by more than chance.
+def real_splits(linkage: np.ndarray, distances: np.ndarray, seed: int = 0) -> np.ndarray:
+    """For each row of a linkage, whether its speakers are more than one continuous population.
 
-    Chance is that each word falls as it will, whatever the speaker's other words are. The share
-    of variance between two sides then follows a beta distribution. A tree can choose any of the
-    ways to split the speakers, so the test is corrected for all of them. That also covers whatever
-    weighting chose the tree. A split counts only if all those above it do.
+    A row is tested only if all above it passed, at a level in proportion to its speakers. That
+    bounds the false alarms of the whole tree (Kimes et al., "Statistical significance for
+    hierarchical clustering").
     """
-    size, real = len(profiles), np.zeros(len(linkage), bool)
-    inner, squares = np.zeros((size, size)), 0.0
-    for part in map(directions, profiles.vectors):
-        cosines = part @ part.T
-        inner += cosines
-        squares += float(np.square(cosines).sum() - np.square(cosines.diagonal()).sum())
-    if size < 3 or not squares:
-        return real
-    dimensions = inner.diagonal().mean() ** 2 * size * (size - 1) / squares
-    waiting = [hierarchy.to_tree(linkage)]
-    while waiting:
-        node = waiting.pop()
-        if node.count < 3:
+    size, random = len(distances), np.random.default_rng(seed)
+    real = np.zeros(len(linkage), bool)
+    waiting = [hierarchy.to_tree(linkage)] if len(linkage) else []
+    while waiting and real.sum() + 1 < MOST_CLUSTERS:
+        node = waiting.pop(np.argmax([own.dist for own in waiting]))
+        if node.count < SMALLEST_GROUP:
             continue
-        members, left = node.pre_order(), node.left.count
-        own = inner[np.ix_(members, members)]
-        contrast = np.where(np.arange(node.count) < left, 1 / left, -1 / (node.count - left))
-        between = contrast @ own @ contrast / (contrast @ contrast)
-        share = between / (own.trace() - own.sum() / node.count + TINY)
-        ways = gammaln(node.count + 1) - gammaln(left + 1) - gammaln(node.count - left + 1)
-        if _log_tail(share, node.count, dimensions) + ways + np.log(size) < np.log(FALSE_ALARMS):
+        members = random.permutation(node.pre_order())[:MOST_TESTED]
+        p = _continuum_p(distances[np.ix_(members, members)], random)
+        if p < FALSE_ALARMS * node.count / size:
             real[node.id - size] = True
             waiting += [node.left, node.right]
     return real
+
+
+def _continuum_p(distances: np.ndarray, random: np.random.Generator) -> float:
+    """How often one Gaussian divides in two as cleanly, as in SigClust (Liu et al., "Statistical
+    significance of clustering for high-dimension, low-sample size data").
+
+    SigClust must estimate the Gaussian's covariance. Rotating the speakers into each other keeps
+    the sample's own, and any Gaussian is as likely to give one rotation as another.
+    """
+    points = project(distances, len(distances) - 1)
+    lengths = np.linalg.norm(points, axis=0)
+    draws = random.standard_normal((REPLICATES, *points.shape))
+    rotations = np.linalg.qr(draws - draws.mean(1, keepdims=True)).Q
+    null = np.array([_separation(axes * lengths) for axes in rotations])
+    excess = Estimate(_separation(points) - null.mean(), null.std(ddof=1) + TINY, REPLICATES - 1)
+    return float(excess.p_value() / 2) if excess.value > 0 else 1.0
+
+
+def _separation(points: np.ndarray) -> float:
+    """The log of the variance between Ward's two clusters over that within them.
+
+    Points far from the centre are drawn in first: a few strong accents are a tail, not a cluster.
+    """
+    radii = np.linalg.norm(points, axis=1, keepdims=True) + TINY
+    gains = hierarchy.ward(points * np.minimum(np.median(radii) / radii, 1))[:, 2] ** 2 + TINY
+    return float(np.log(gains[-1] / gains[:-1].sum()))
 
 
 def real_branches(linkage: np.ndarray, real: np.ndarray) -> np.ndarray:
@@ -94,11 +109,14 @@ def transfer_support(linkage: np.ndarray, replicates: Iterator[np.ndarray]) -> n
 def cut(linkage: np.ndarray, real: np.ndarray, count: int | None = None) -> np.ndarray:
     """Each speaker's cluster, numbered from 1 in order of size.
 
-    Unless the `count` is given, the cut passes through `real` splits alone.
+    Unless the `count` is given, the cut passes through the `real` splits.
     """
     if not len(linkage):
         return np.ones(1, int)
-    labels = hierarchy.fcluster(linkage, count or _natural_count(linkage, real), "maxclust") - 1
+    if count:
+        labels = hierarchy.fcluster(linkage, count, "maxclust") - 1
+    else:
+        labels = hierarchy.fcluster(linkage, 0.5, "monocrit", monocrit=real.astype(float)) - 1
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels] + 1
 
 
@@ -114,26 +132,6 @@ def branch_of(linkage: np.ndarray, members: np.ndarray) -> int | None:
     inside = _sum_up(linkage, members.astype(int))[len(members) :]
     rows = np.flatnonzero((inside == members.sum()) & (linkage[:, 3] == members.sum()))
     return int(rows[0]) if len(rows) else None
-
-
-def _log_tail(share: float, speakers: int, dimensions: float) -> float:
-    """Chernoff's bound on the beta distribution's tail, which is far too small to compute."""
-    expected = 1 / (speakers - 1)
-    if share <= expected:
-        return 0.0
-    rest = (1 - expected) * np.log((1 - expected) / max(1 - share, TINY))
-    return float(-dimensions * (speakers - 1) / 2 * (expected * np.log(expected / share) + rest))
-
-
-def _natural_count(linkage: np.ndarray, real: np.ndarray) -> int:
-    """The finest cut that passes through a clear gap in the heights, or else the widest gap."""
-    allowed = 1 + np.cumprod(real[::-1]).sum()
-    heights = linkage[::-1, 2][: min(MOST_CLUSTERS, (len(linkage) + 1) // 2, allowed)]
-    gaps = heights[:-1] / (heights[1:] + TINY)
-    if not len(gaps):
-        return 1
-    clear = np.flatnonzero(gaps >= CLEAR_GAP)
-    return int(clear[-1] if len(clear) else gaps.argmax()) + 2
 
 
 def _sum_up(linkage: np.ndarray, leaves: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from accentkaldi.cli import main as cli
 from accentkaldi.cli.parser import build_parser
@@ -33,7 +34,8 @@ def call(arguments: Sequence[str]) -> None:
     """Run `accentkaldi ARGUMENTS` from Python. It talks on sys.stderr, and fails by UserError."""
     command, variables = _command(arguments)
     complaint = ""
-    with subprocess.Popen(command, env=variables, stderr=subprocess.PIPE, text=True) as process:
+    streams: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=variables, text=True, **streams) as process:
         try:
             for line in process.stderr or ():
                 if complaint or ERROR in line or ": error: argument" in line:

@@ -7,17 +7,24 @@ from importlib import import_module
 
 from accentkaldi.cli.options import as_keywords
 from accentkaldi.cli.parser import build_parser
-from accentkaldi.errors import UserError
+from accentkaldi.errors import UserError, printable
+
+
+class PlainText(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(PlainText())
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("accentkaldi").setLevel(logging.INFO)
     try:
         import_module(f"accentkaldi.commands.{arguments.command}").main(**as_keywords(arguments))
     except (UserError, OSError) as error:
-        print(f"accentkaldi: error: {error}", file=sys.stderr)
+        print(printable(f"accentkaldi: error: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("accentkaldi: stopped. The same command carries on.", file=sys.stderr)

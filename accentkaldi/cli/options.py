@@ -7,21 +7,31 @@ from pathlib import Path
 from typing import Any
 
 from accentkaldi.errors import UserError
-from accentkaldi.store.settings import OPTIONS
+from accentkaldi.store.settings import HOW_TO_RUN, OPTIONS
 
 SWITCHES = [name for name in OPTIONS if OPTIONS[name].default is False]
+MORE = "more options"
+SECTIONS = {
+    "common options": ("text", "layout", "speakers", "group_by", "reference_speakers", "language"),
+    "how to run": HOW_TO_RUN,
+    MORE: (),
+    "the papers' methods": ("ipa", "phone_distances", "map_weight", "svr_pairs", "svr_band"),
+}
 
 
 def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
+    """All of a run's options are so many that they are shown in sections."""
+    sections = {title: parser.add_argument_group(title) for title in SECTIONS}
     for name in names:
         details = dict(OPTIONS[name].metadata)
         if type(OPTIONS[name].default) in (int, float, str):
             details["help"] += f" (default: {OPTIONS[name].default})"
-        parser.add_argument(_flag(name), default=argparse.SUPPRESS, **details)
+        title = next((title for title, own in SECTIONS.items() if name in own), MORE)
+        section = sections[title] if names is OPTIONS else parser
+        section.add_argument(_flag(name), default=argparse.SUPPRESS, **details)
     if names is OPTIONS:
-        parser.add_argument(
-            "--config", type=Path, metavar="FILE", help="options as name=value, one to a line"
-        )
+        text = "options as name=value, one to a line"
+        sections[MORE].add_argument("--config", type=Path, metavar="FILE", help=text)
 
 
 def as_keywords(arguments: argparse.Namespace) -> dict[str, Any]:

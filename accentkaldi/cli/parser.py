@@ -5,15 +5,18 @@ from pathlib import Path
 
 from accentkaldi import __version__, demo
 from accentkaldi.cli.options import add_options
+from accentkaldi.pipeline.stages import NAMES
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="accentkaldi", description="Measure how far apart speakers and accents are."
+        prog="accentkaldi",
+        description="Measure how far apart speakers and accents are.",
+        epilog="The last four commands are the experiments of the two papers in docs/papers.md.",
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for add in (_run, _place, _validate, _demo, _transcripts, _compare, _mismatch, _sweep):
+    for add in COMMANDS:
         add(commands.add_parser(add.__name__[1:], help=add.__doc__, description=add.__doc__))
     return parser
 
@@ -22,8 +25,9 @@ def _run(parser: argparse.ArgumentParser) -> None:
     """Go from recordings and their text to distances and a report."""
     _path(parser, "corpus", "CORPUS", "recordings, a manifest, or a Kaldi data directory")
     _out(parser, "where the run goes")
-    parser.add_argument("--stages", type=str.split, help=argparse.SUPPRESS)
+    parser.usage = "%(prog)s CORPUS --out DIR [options]"
     add_options(parser)
+    _only_record(parser)
 
 
 def _place(parser: argparse.ArgumentParser) -> None:
@@ -47,8 +51,36 @@ def _place(parser: argparse.ArgumentParser) -> None:
             "device",
         ),
     )
-    text = "where the reference's speech model is, if it is a folder"
-    parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="DIR", help=text)
+    _trusted_model(parser)
+
+
+def _identify(parser: argparse.ArgumentParser) -> None:
+    """Name each speaker's accent and its strength, with no text and no training."""
+    text = "recordings, a folder of them, a manifest, or a Kaldi data directory"
+    parser.add_argument("corpus", type=Path, metavar="CORPUS", nargs="+", help=text)
+    _path(parser, "--out", "DIR", "keep the tables, vectors and Kaldi's files here")
+    _path(parser, "--reference", "DIR", "name the groups of this run, not the built-in accents")
+    add_options(parser, ("layout", "run_commands", "nj", "cmd", "device"))
+    _trusted_model(parser)
+
+
+def _select(parser: argparse.ArgumentParser) -> None:
+    """Print the ids of a subset of utterances, balanced or near to one accent."""
+    _path(parser, "folder", "DIR", "the --out of `identify`, `run` or `place`")
+    parser.add_argument("--hours", type=float, required=True, metavar="H", help="of audio")
+    how = parser.add_mutually_exclusive_group(required=True)
+    text = "equal shares for accents, then sexes, then speakers"
+    how.add_argument("--balanced", action="store_true", help=text)
+    how.add_argument("--like", metavar="NAME", help="nearest to this accent or speaker")
+    add_options(parser, ("seed",))
+
+
+def _stage(parser: argparse.ArgumentParser) -> None:
+    """Run one stage of a run, unless it is up to date, as run.sh does."""
+    parser.add_argument("name", choices=NAMES, metavar="NAME", help=", ".join(NAMES))
+    _path(parser, "folder", "DIR", "the --out of a run, whose run.json has its options")
+    parser.add_argument("--redo", action="store_true", help="even if it is up to date")
+    add_options(parser, ("run_commands", "nj", "cmd", "device"))
 
 
 def _validate(parser: argparse.ArgumentParser) -> None:
@@ -62,8 +94,8 @@ def _demo(parser: argparse.ArgumentParser) -> None:
     """Run everything on a small built-in corpus of synthetic speech."""
     text = "where the run goes (default: %(default)s)"
     parser.add_argument("--out", type=Path, metavar="DIR", default=demo.OUT, help=text)
-    parser.add_argument("--stages", type=str.split, help=argparse.SUPPRESS)
     add_options(parser)
+    _only_record(parser)
     parser.epilog = "The demo brings its own text and tables, and its default is --features mfcc."
 
 
@@ -100,9 +132,25 @@ def _sweep(parser: argparse.ArgumentParser) -> None:
     add_options(parser, ("nj", "cmd"))
 
 
+def _only_record(parser: argparse.ArgumentParser) -> None:
+    text = "record the options for `accentkaldi stage`, and print what run.sh needs of them"
+    parser.add_argument("--only-record", action="store_true", help=text)
+
+
+def _trusted_model(parser: argparse.ArgumentParser) -> None:
+    text = "the reference's speech model, if it is not a default one"
+    parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="NAME|DIR", help=text)
+
+
 def _path(parser: argparse.ArgumentParser, name: str, metavar: str, text: str) -> None:
     parser.add_argument(name, type=Path, metavar=metavar, help=text)
 
 
 def _out(parser: argparse.ArgumentParser, text: str) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help=text)
+
+
+COMMANDS = (
+    *(_identify, _run, _place, _select, _validate, _demo, _stage),
+    *(_transcripts, _compare, _mismatch, _sweep),
+)

@@ -48,7 +48,7 @@ def main(folder: Path, min_speakers: int, **options: Any) -> None:
     cells, notes = _cells(read_members(settings, speakers), min_speakers)
     work = partial(_test_models, cells=cells, evaluation=Evaluation(notes=notes))
     writes = (WORK, RATES, CONFUSIONS, paths.MISMATCH_SUMMARY)
-    add_to_run(settings, Stage("mismatch", "recognition across accents", work, (), writes))
+    add_to_run(settings, Stage("mismatch", "recognition across accents", (work,), (), writes))
     log.info("The tables are in %s, and in the report.", settings.out / paths.ACCENTS)
 
 

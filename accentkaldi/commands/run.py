@@ -3,10 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-from accentkaldi.pipeline import runner
-from accentkaldi.pipeline.stages import NAMES
+from accentkaldi.pipeline.runner import checked, run_stages
+from accentkaldi.pipeline.stage import Run
+from accentkaldi.pipeline.stages import NAMES, stage_named
 from accentkaldi.store.settings import Settings
 
 
-def main(corpus: Path, out: Path, stages: tuple[str, ...] | None, **options: Any) -> None:
-    runner.run(Settings(corpus, out, **options), stages or NAMES)
+def main(corpus: Path, out: Path, only_record: bool = False, **options: Any) -> None:
+    settings = checked(Settings(corpus, out, **options))
+    first, last = (
+        settings.stage or 0,
+        len(NAMES) if settings.stop_stage is None else settings.stop_stage,
+    )
+    names = NAMES[: first if only_record else last + 1]
+    run_stages(Run(settings), [stage_named(name) for name in names])
+    if only_record:
+        how = [f"--{name}={getattr(settings, name)}" for name in ("nj", "cmd", "device")]
+        how += ["--run-commands"] if settings.run_commands else []
+        how += [] if settings.stage is None else ["--redo"]
+        print(settings.out, first, last, *how, sep="\0", end="\0")

@@ -45,7 +45,7 @@ def main(folder: Path, pairs: int | None, **options: Any) -> None:
     if not (sample := draw_sample(names, true.loc[independent, independent], size, settings.seed)):
         raise UserError(TOO_FEW)
     work, writes = partial(_sweep, sample=sample), (paths.SWEEP, paths.SWEEP_RESULTS)
-    add_to_run(settings, Stage("sweep", "the SVR at every band width", work, (), writes))
+    add_to_run(settings, Stage("sweep", "the SVR at every band width", (work,), (), writes))
     log.info("The tables and figures are in %s, and in the report.", folder / paths.SWEEP_RESULTS)
 
 

@@ -13,11 +13,12 @@ from secrets import token_hex
 
 import numpy as np
 
+from accentkaldi.code_digests import code_digest
 from accentkaldi.corpus import signal
 from accentkaldi.corpus.audio import Audio, Unusable, open_audio
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.utterances import wav_file
-from accentkaldi.files import atomic, code_digest, read_json, write_json
+from accentkaldi.files import atomic, read_json, write_json
 from accentkaldi.progress import tracked
 
 NARROW, WIDE = 8000, 16000

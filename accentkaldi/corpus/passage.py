@@ -47,7 +47,8 @@ def find_passage(utterances: Sequence[Utterance]) -> Passage | None:
     for utterance in sorted(utterances, key=_reading_order):
         readers[utterance.words].setdefault(utterance.speaker, read_so_far[utterance.speaker])
         read_so_far[utterance.speaker] += 1
-    speakers = len(read_so_far)
+    if (speakers := len(read_so_far)) < 2:  # one speaker's words may be private
+        return None
     common = [text for text in readers if len(readers[text]) > speakers / 2]
     common.sort(key=lambda text: fmean(readers[text].values()))
     passage = Passage(tuple(common or [max(readers, key=lambda text: len(readers[text]))]))

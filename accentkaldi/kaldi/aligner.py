@@ -10,18 +10,18 @@ import numpy as np
 from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.features import widen
 from accentkaldi.kaldi.graphs import Detours, text_graph
-from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, Lang
+from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID, STATES, Lang
 from accentkaldi.kaldi.model import AcousticModel
 
 # To be trained on, each hundredth of the text left out must be made up for by 0.1 nats a frame.
-FIT_TO_SKIP_ALL = 10.0
-QUIET = -0.5  # C0, in standard deviations of the speaker's speech
-PAUSE_MARGIN, PAUSE_BONUS = 18, 2.0  # frames from anything louder; nats
+FIT_TO_SKIP_ALL_NATS = 10.0
+QUIET_DEVIATIONS = -0.5  # of C0, among the speaker's speech
+PAUSE_MARGIN_FRAMES, PAUSE_BONUS_NATS = 18, 2.0
 
 
 def in_pause(features: np.ndarray) -> np.ndarray:
     """The frames deep in a pause, which those of a stop's closure are not."""
-    return ~widen(features[:, 0] > QUIET, PAUSE_MARGIN)
+    return ~widen(features[:, 0] > QUIET_DEVIATIONS, PAUSE_MARGIN_FRAMES)
 
 
 class Aligner:
@@ -35,12 +35,14 @@ class Aligner:
     def read(cls, directory: Path) -> Self:
         return cls(AcousticModel.read(directory / "final.mdl"), Lang.read(directory))
 
-    def scores(self, features: np.ndarray) -> np.ndarray:
-        """Log likelihoods, with silence the best in a pause."""
+    def scores(self, features: np.ndarray, posteriors: np.ndarray | None = None) -> np.ndarray:
+        """Log likelihoods plus any log `posteriors` of the phones. Silence is best in a pause."""
         scores = self.model.log_likelihoods(features)
+        if posteriors is not None:
+            scores += posteriors[:, self.model.pdfs.ravel().argsort() // STATES]
         pause = np.flatnonzero(in_pause(features))
         best = scores[pause].max(1, keepdims=True)
-        scores[np.ix_(pause, self.model.pdfs[SILENCE_ID - 1])] = best + PAUSE_BONUS
+        scores[np.ix_(pause, self.model.pdfs[SILENCE_ID - 1])] = best + PAUSE_BONUS_NATS
         return scores
 
     def align(
@@ -53,7 +55,7 @@ class Aligner:
     ) -> bool:
         skipped = 1 - len(alignment.words) / len(text)
         fit = self.fit(alignment, log_likelihoods)
-        return alignment.covers(text) and fit > FIT_TO_SKIP_ALL * skipped
+        return alignment.covers(text) and fit > FIT_TO_SKIP_ALL_NATS * skipped
 
     def fit(
         self, alignment: Alignment, log_likelihoods: np.ndarray, part: slice = slice(None)

@@ -1,5 +1,6 @@
 """Each utterance's final alignment, by the model that suits it, or the reason why it has none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -7,24 +8,24 @@ from typing import Self
 import numpy as np
 from _kalpy import feat
 
+from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.corpus.passage import Passage, Text
 from accentkaldi.corpus.utterances import SpokenWord
 from accentkaldi.kaldi.aligner import Aligner, in_pause
-from accentkaldi.kaldi.alignment import Alignment
+from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.english import english_model
 from accentkaldi.kaldi.features import cmvn_statistics, compute_mfcc, normalise, read_samples
+from accentkaldi.kaldi.graphs import text_graph
 from accentkaldi.kaldi.guided import follow
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.model import AcousticModel
-from accentkaldi.kaldi.text_check import lead_over_decoys
+from accentkaldi.kaldi.text_check import LEAST_LEAD, lead_over_decoys
 
 ANOTHER_TEXT = "the speech does not match the text; check that it is a whole recording of this text"
 MISHEARD = "its automatic transcript does not match the speech"
 NOT_GIVEN = "the given times, of --align-model or its transcript, hold no alignment of its text"
 
-FEWEST_WORDS, FEWEST_PHONES = 3, 8  # with less, another text cannot be told from another accent
 SENTENCE_WORDS, SAMPLE_WORDS = 20, 40  # the most that are judged whole; the sample of a longer text
-LEAST_LEAD = 0.15  # over the decoys
 LEAST_WORD_FIT_NATS = -3.0  # a frame; a word of an automatic transcript that fits worse is left out
 JUDGED_FRAMES = 100  # of an utterance, to choose its model
 
@@ -48,21 +49,29 @@ class FinalAligner:
         sample = features[:: max(len(features) // JUDGED_FRAMES, 1)]
         return max(self.aligners, key=lambda a: a.model.log_likelihoods(sample).max(1).sum())
 
-    def find(self, text: Text, features: np.ndarray, automatic: bool = False) -> Outcome:
-        """A user's text is trusted more than an `automatic` one."""
-        aligner = self.suited_to(features)
-        scores = aligner.scores(features)
-        found = aligner.align(text, scores)
+    def find(
+        self,
+        text: Text,
+        features: np.ndarray,
+        posteriors: np.ndarray | None = None,
+        automatic: bool = False,
+        only_to_check: bool = False,
+    ) -> Outcome:
+        """A user's text is trusted more than an `automatic` one.
+
+        The phones' `posteriors` help to check the text, and unless `only_to_check`, to align it.
+        """
+        aligner, speech = self.suited_to(features), ~in_pause(features)
+        judged, found = aligner.scores(features, posteriors), None
+        scores = aligner.scores(features) if only_to_check else judged
         if len(text) > SENTENCE_WORDS:
-            if (
-                found
-                and _sample_lead(aligner, text, found, scores, in_pause(features)) <= LEAST_LEAD
-            ):
+            found = aligner.align(text, scores)
+            if found and _lead_in_middle(aligner, text, found, judged, speech) <= LEAST_LEAD:
                 found = None
-        elif _lead(aligner, text, scores[~in_pause(features)]) <= LEAST_LEAD:
-            found = None
-        elif not automatic and not (found and found.covers(text)):
-            found = aligner.align(text, scores, "fillers")  # they were said, if unusually
+        elif lead_over_decoys(aligner, text, judged[speech]) > LEAST_LEAD:
+            found = aligner.align(text, scores)
+            if not automatic and not (found and found.covers(text)):
+                found = aligner.align(text, scores, "fillers")  # they were said, if unusually
         if not found:
             return MISHEARD if automatic else ANOTHER_TEXT
         if automatic and not (self.passage and self.passage.slots(text)):
@@ -77,6 +86,13 @@ class FinalAligner:
         mfcc = compute_mfcc(read_samples(wav)[0], options)
         return not isinstance(self.find(text, normalise(mfcc, cmvn_statistics([mfcc]))), str)
 
+    def bounds(self, words: Sequence[Pronunciation], features: np.ndarray) -> np.ndarray | None:
+        """(phones, 4): the frames that bound the states of just these words' phones."""
+        aligner, choices = self.suited_to(features), [[phones] for phones in words]
+        graph = text_graph(aligner.model, aligner.lang.spell, [""] * len(words), choices, "fillers")
+        found = align(aligner.model, graph, aligner.scores(features))
+        return np.vstack([word.states for word in found.words]) if found else None
+
     def follow(self, text: Text, features: np.ndarray, given: list[SpokenWord] | None) -> Outcome:
         aligner = self.suited_to(features)
         scores = aligner.scores(features)
@@ -84,15 +100,8 @@ class FinalAligner:
         return (found, aligner.fit(found, scores)) if found and found.covers(text) else NOT_GIVEN
 
 
-def _lead(aligner: Aligner, text: Text, speech: np.ndarray) -> float:
-    words = [aligner.lang.lexicon[word][0] for word in text if word in aligner.lang.lexicon]
-    if len(words) < FEWEST_WORDS or sum(map(len, words)) < FEWEST_PHONES:
-        return 1.0
-    return lead_over_decoys(aligner, words, speech)
-
-
-def _sample_lead(
-    aligner: Aligner, text: Text, found: Alignment, scores: np.ndarray, pause: np.ndarray
+def _lead_in_middle(
+    aligner: Aligner, text: Text, found: Alignment, scores: np.ndarray, speech: np.ndarray
 ) -> float:
     """A long text must be mostly found, and is then judged by the words in its middle."""
     if not found.covers(text):
@@ -100,4 +109,4 @@ def _sample_lead(
     middle = found.words[max(len(found.words) - SAMPLE_WORDS, 0) // 2 :][:SAMPLE_WORDS]
     frames = slice(middle[0].frames.start, middle[-1].frames.stop)
     words = text[middle[0].position : middle[-1].position + 1]
-    return _lead(aligner, words, scores[frames][~pause[frames]])
+    return lead_over_decoys(aligner, words, scores[frames][speech[frames]])

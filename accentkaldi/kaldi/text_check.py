@@ -1,7 +1,7 @@
 """Is the speech of this text, or of another?
 
 A strong accent fits its text badly, but it fits other texts worse. So a text is not judged by
-its fit, but against decoys: its own phones in a random order.
+its fit, but by its lead over decoys: its own phones in a random order.
 """
 
 from collections.abc import Sequence
@@ -12,9 +12,33 @@ from accentkaldi.corpus.lexicon import Pronunciation
 from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID
 
-DECOYS = 20
-FILLER_COST = 1.0  # nats a frame, so that the filler takes only what was added to the text
-FRAMES_A_PHONE = 10  # as in fluent speech
+LEAST_LEAD = 0.16
+DECOYS = 10
+FEWEST_WORDS, FEWEST_PHONES = 3, 8  # with less, another text cannot be told from another accent
+FILLER_NATS = 1.0  # a frame, so that the filler takes only what was added to the text
+MOST_FRAMES_A_PHONE = 9  # slower speech has room for any text to find its sounds
+
+
+def lead_over_decoys(aligner: Aligner, text: Sequence[str], scores: np.ndarray) -> float:
+    """0 if the text fits as the decoys do, and 1 if it gives every frame its best state."""
+    words = [aligner.lang.lexicon[word][0] for word in text if word in aligner.lang.lexicon]
+    if len(words) < FEWEST_WORDS or (phones := sum(map(len, words))) < FEWEST_PHONES:
+        return 1.0
+    # Marks and unknown words take time too.
+    scores = sped_up(scores, MOST_FRAMES_A_PHONE * phones * len(text) // len(words))
+    pdfs, phone_id, gap = aligner.model.pdfs, aligner.lang.phone_id, scores.shape[1]
+    pause, filler = (scores[:, pdfs[phone - 1]].max(1) for phone in (SILENCE_ID, NOISE_ID))
+
+    def states(forms: list[Pronunciation]) -> np.ndarray:
+        each = ([*pdfs[[phone_id[phone] - 1 for phone in form]].ravel(), gap] for form in forms)
+        return np.concatenate([[gap], *each])
+
+    chains = np.array([states(forms) for forms in with_decoys(words, DECOYS)])
+    with_gap = np.column_stack([scores, np.maximum(pause, filler - FILLER_NATS)])
+    total, *decoys = best_totals(with_gap, chains, optional=chains[0] == gap)
+    if np.isinf(total):
+        return 0.0
+    return float((total - np.mean(decoys)) / max(scores.max(1).sum() - np.mean(decoys), 1))
 
 
 def with_decoys(words: Sequence[Pronunciation], count: int) -> list[list[Pronunciation]]:
@@ -25,26 +49,8 @@ def with_decoys(words: Sequence[Pronunciation], count: int) -> list[list[Pronunc
     return [[tuple(word.tolist()) for word in np.split(order, ends)] for order in orders]
 
 
-def lead_over_decoys(aligner: Aligner, words: Sequence[Pronunciation], scores: np.ndarray) -> float:
-    """0 if the words fit as the decoys do, and 1 if they give every frame its best state."""
-    scores = sped_up(scores, FRAMES_A_PHONE * sum(map(len, words)))
-    pdfs, phone_id, gap = aligner.model.pdfs, aligner.lang.phone_id, scores.shape[1]
-    pause, filler = (scores[:, pdfs[phone - 1]].max(1) for phone in (SILENCE_ID, NOISE_ID))
-
-    def states(text: list[Pronunciation]) -> np.ndarray:
-        own = ([*pdfs[[phone_id[phone] - 1 for phone in word]].ravel(), gap] for word in text)
-        return np.concatenate([[gap], *own])
-
-    chains = np.array([states(text) for text in with_decoys(words, DECOYS)])
-    with_gap = np.column_stack([scores, np.maximum(pause, filler - FILLER_COST)])
-    text, *decoys = best_totals(with_gap, chains, optional=chains[0] == gap)
-    if np.isinf(text):
-        return 0.0
-    return float((text - np.mean(decoys)) / max(scores.max(1).sum() - np.mean(decoys), 1))
-
-
 def sped_up(scores: np.ndarray, most: int) -> np.ndarray:
-    """Average the frames down to `most`. Slow speech has room for any text to find its sounds."""
+    """Average the frames down to `most`."""
     if len(scores) <= most:
         return scores
     return np.add.reduceat(scores, np.arange(most) * len(scores) // most) * (most / len(scores))

@@ -1,9 +1,9 @@
 """Find the files of the Whisper that transcribes. Imports no torch."""
 
+import json
 from pathlib import Path
 
 from accentkaldi.errors import UserError
-from accentkaldi.files import read_json
 from accentkaldi.neural.hub import model_folder
 
 DEFAULT_RECOGNISER = "openai/whisper-base"
@@ -18,12 +18,11 @@ def find_recogniser(source: str, language: str) -> tuple[Path, str]:
     """Its folder, and its code for the language. `source` is a folder, NAME or NAME@REVISION."""
     folder = model_folder(source, FILES, REMEDY)
     complete = all((folder / file).is_file() for file in FILES)
-    if not complete or read_json(folder / FILES[0]).get("model_type") != "whisper":
+    if not complete or json.loads((folder / FILES[0]).read_bytes()).get("model_type") != "whisper":
         raise UserError(f"{source} is not a Whisper with {', '.join(FILES)}. {REMEDY}")
     code = language.partition("-")[0]
     code = LANGUAGES.get(code, code)
-    tokens = {token["content"] for token in read_json(folder / FILES[1])["added_tokens"]}
-    if f"<|{code}|>" not in tokens:
+    if f'"<|{code}|>"'.encode() not in (folder / FILES[1]).read_bytes():
         raise UserError(f"{source} cannot transcribe the language {language}. {REMEDY}")
     return folder, code
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import soundfile
 
+from accentkaldi.code_digests import code_digest
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
-from accentkaldi.files import code_digest, read_arrays, write_arrays
+from accentkaldi.files import read_arrays, write_arrays
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames
@@ -59,11 +60,14 @@ class FrameCache:
         """Of the arithmetic that is really used."""
         return 16 if self.gpus else 8 if self.checkpoint.eight_bits else 32
 
-    def file(self, utterance: Utterance) -> str:
-        """Named after all that the frames depend on, which the alignments are not."""
+    @cached_property
+    def suffix(self) -> str:
+        """With the audio's digest, all that the frames depend on, which the alignments are not."""
         used = self.checkpoint
-        model = f"{used.digest[:12]}-{used.layer}-{self.bits}"
-        return f"{paths.FRAME_CACHE}/{utterance.digest}-{model}-{code_digest(*CODE)}.npz"
+        return f"-{used.digest[:12]}-{used.layer}-{self.bits}-{code_digest(*CODE)}.npz"
+
+    def file(self, utterance: Utterance) -> str:
+        return f"{paths.FRAME_CACHE}/{utterance.digest}{self.suffix}"
 
     def keep_only(self, utterances: Sequence[Utterance]) -> None:
         wanted = {self.run.out / self.file(utterance) for utterance in utterances}
@@ -87,26 +91,35 @@ class FrameCache:
         )
         if not missing:
             return
+        groups = _grouped(missing, GPU_TASK_SECONDS if self.gpus else CPU_TASK_SECONDS)
+        self.spread(paths.log(paths.NEURAL, "frames"), _encode, groups)
+
+    def spread(self, log: str, function: Callable[..., None], work: Sequence[Any]) -> None:
+        """In jobs, call `function((some work, GPU), checkpoint, threads)`."""
         run, gpus = self.run, self.gpus
-        groups = _grouped(missing, GPU_TASK_SECONDS if gpus else CPU_TASK_SECONDS)
         if gpus:
             run = replace(run, settings=replace(run.settings, nj=gpus))
         # Jobs take the tasks in turn, so each job's tasks all name one GPU.
-        tasks = [(files, number % gpus if gpus else None) for number, files in enumerate(groups)]
-        # With fewer tasks than jobs, as for one recording, the spare cores share its windows.
-        threads = max(min(run.settings.nj, CORES or 1) // len(tasks), 1) if self.is_local else 1
-        name, checkpoint = paths.log(paths.NEURAL, "frames"), asdict(self.checkpoint)
-        run.spread(name, _encode, tasks, checkpoint=checkpoint, threads=1 if gpus else threads)
+        tasks = [(own, number % gpus if gpus else None) for number, own in enumerate(work)]
+        checkpoint, threads = asdict(self.checkpoint), self.threads(len(tasks))
+        run.spread(log, function, tasks, checkpoint=checkpoint, threads=threads)
+
+    def threads(self, tasks: int) -> int:
+        """With fewer tasks than jobs, as for one recording, the spare cores share its windows."""
+        spare = min(self.run.settings.nj, CORES or 1) // tasks
+        return max(spare, 1) if self.is_local and not self.gpus else 1
+
+    def read(self, utterance: Utterance) -> Frames:
+        return Frames(**read_arrays(self.run.out / self.file(utterance)))
 
     def pool(self, tokens: "pd.DataFrame", utterances: Sequence[Utterance]) -> np.ndarray:
         """float16 (tokens, width): the mean frame of each."""
-        files = {utterance.id: self.file(utterance) for utterance in utterances}
+        by_id = {utterance.id: utterance for utterance in utterances}
         starts, ends = tokens[["start", "end"]].to_numpy().T * FRAME_SECONDS
         vectors = np.empty((len(tokens), self.checkpoint.width), np.float16)
         rows = tokens.groupby("utterance").indices
         for utterance, own in tracked(rows.items(), "pooling", len(rows)):
-            frames = Frames(**read_arrays(self.run.out / files[str(utterance)]))
-            vectors[own] = frames.pool(starts[own], ends[own])
+            vectors[own] = self.read(by_id[str(utterance)]).pool(starts[own], ends[own])
         return vectors
 
 
@@ -123,13 +136,13 @@ def _grouped(recordings: Sequence[tuple[str, str, float]], seconds: float) -> li
 def _encode(task: tuple[Files, int | None], checkpoint: dict[str, Any], threads: int) -> None:
     files, gpu = task
     recordings = (soundfile.read(HERE / wav, dtype="float32") for wav, _ in files)
-    found = _encoder(Checkpoint(**checkpoint), gpu, threads).together(recordings)
+    found = encoder_for(Checkpoint(**checkpoint), gpu, threads).together(recordings)
     for (_, file), frames in zip(files, found, strict=True):
         write_arrays(HERE / file, **vars(frames))
 
 
 @cache
-def _encoder(checkpoint: Checkpoint, gpu: int | None, threads: int) -> "Encoder":
+def encoder_for(checkpoint: Checkpoint, gpu: int | None, threads: int) -> "Encoder":
     from accentkaldi.neural.encoder import Encoder
 
     # On a cluster, a job sees only the GPUs that the scheduler gave it.

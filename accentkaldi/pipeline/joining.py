@@ -1,4 +1,4 @@
-"""Join the results of a large corpus's parts. Each part's folder is laid out like a run's."""
+"""Join the results of a corpus's parts. Each part's folder is laid out like a run's."""
 
 import shutil
 from pathlib import Path
@@ -47,17 +47,20 @@ def join(out: Path, folders: list[Path], corpus: Corpus, placing: bool) -> None:
     corrected = holm(changes["p_value"].to_numpy(float))
     write_table(out / paths.SESSION_CHANGES, changes.assign(p_corrected=corrected))
 
-    # Every part lists the landmarks too.
+    # Every part lists the training speakers too.
     speakers = stacked(paths.SPEAKERS)
     first = ~speakers["speaker"].duplicated().to_numpy()
     speakers = speakers[first].set_index("speaker")
     if (folders[0] / paths.GROUP_PROBABILITIES).exists():
-        write_table(out / paths.GROUP_PROBABILITIES, stacked(paths.GROUP_PROBABILITIES)[first])
-    near = _neighbours(speakers, _read_profiles(folders, first), stacked(paths.NEIGHBOURS))
+        write_table(
+            out / paths.GROUP_PROBABILITIES, stacked(paths.GROUP_PROBABILITIES)[first], "%.7g"
+        )
+    near = stacked(paths.NEIGHBOURS)
+    if (folders[0] / PROFILES).exists():
+        near = _neighbours(speakers, _read_profiles(folders, first), near)
+        nearest = near.groupby("speaker")["neighbour"].first()
+        speakers["nearest"] = speakers["nearest"].where(placing & ~speakers["placed"], nearest)
     write_table(out / paths.NEIGHBOURS, near)
-    nearest = near.groupby("speaker")["neighbour"].first()
-    keeps_own = placing & ~speakers["placed"]
-    speakers["nearest"] = speakers["nearest"].where(keeps_own, nearest)
     write_table(out / paths.SPEAKERS, speakers.reset_index(), float_format="%.7g")
 
 

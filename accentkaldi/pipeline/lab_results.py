@@ -15,12 +15,11 @@ from accentkaldi.kaldi.lang import NOISE, SILENCE, UNKNOWN, Lang
 from accentkaldi.kaldi.word_times import gather_times
 from accentkaldi.store import paths
 from accentkaldi.store.embeddings import read_embeddings, write_embeddings
+from accentkaldi.store.identified import NO_ACCENT
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens import context
 from accentkaldi.tokens.pronunciations import group_lexicons
-
-NO_ACCENT = "unknown"
 
 
 def write_lab_results(settings: Settings) -> None:

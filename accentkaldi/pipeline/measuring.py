@@ -1,7 +1,7 @@
 """Measure a run's speakers against a reference, and write the results.
 
 The sample, which is everyone unless the corpus is large, is measured here and fills the square
-tables. The other speakers are measured in jobs, a part at a time, and the parts' tables are joined.
+tables. The other speakers are measured in jobs, a part at a time, and all parts' tables are joined.
 """
 
 import logging
@@ -18,8 +18,8 @@ from accentkaldi.pipeline import joining, parts
 from accentkaldi.pipeline.sound_results import compare_sounds, write_heard, write_sounds
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.reference.measurement import Measurement
-from accentkaldi.reference.model import Reference
-from accentkaldi.reference.sounds import Description
+from accentkaldi.reference.reference import Reference
+from accentkaldi.sounds.description import Description
 from accentkaldi.store import paths
 from accentkaldi.store.embeddings import write_embeddings
 from accentkaldi.store.inputs import in_sample, read_corpus, read_vectors
@@ -40,11 +40,6 @@ def measure(
     _write_sample(out, reference, measured)
     if reference.sounds and found:
         compare_sounds(run, reference.sounds, found.measures, sample.speakers.index)
-    if sample is tokens:
-        _write_lists(out, reference, measured, found)
-        write_heard(out, corpus.utterances, _heard(sample, found))
-        return
-
     part = parts.assign_parts(tokens, sample.speakers.index, corpus.utterances)
     folders = [f"{paths.PARTS}/{number}" for number in range(part.max() + 1)]
     for number, rows in pd.Series(tokens.speaker).groupby(part.to_numpy()[tokens.speaker]):
@@ -55,18 +50,18 @@ def measure(
     _write_part(out, folders[0], reference, corpus, sample, measured, found, shared)
     del sample, measured, found
 
-    log.info("  Measuring the %d speakers outside the sample", (part > 0).sum())
+    if part.any():
+        log.info("  Measuring the %d speakers outside the sample", (part > 0).sum())
     saved = str(run.base or out / paths.REFERENCE)
     name = paths.log(paths.SPEAKER_MAP, "measure")
     run.spread(name, _measure_part, folders[1:], saved=saved, shared=shared)
-    joining.join(out, [out / folder for folder in folders], corpus, placing=bool(run.base))
+    joining.join(out, [out / folder for folder in folders], corpus, placing=bool(run.reference))
     shutil.rmtree(out / paths.PARTS)
 
 
 def _measure(
     reference: Reference, corpus: Corpus, tokens: Tokens
 ) -> tuple[Measurement, Description | None]:
-    """A reference of format 1 has no sounds to describe."""
     measured = reference.measure(corpus, tokens)
     if not reference.sounds:
         return measured, None
@@ -77,7 +72,7 @@ def _measure(
 def _measure_part(folder: str, saved: str, shared: list[str]) -> None:
     reference, corpus = _inputs(saved)
     whole = Tokens(
-        *(pd.DataFrame(), reference.landmarks.units, pd.DataFrame()),
+        *(pd.DataFrame(), reference.speakers.units, pd.DataFrame()),
         *(read_vectors(HERE, reference.front_end), reference.front_end),
     )
     tokens = parts.read_part(HERE / folder, whole)
@@ -132,7 +127,8 @@ def _write_part(
 ) -> None:
     """The TextGrids of `shared` utterances wait, as other parts' speakers are in them too."""
     _write_lists(out / folder, reference, measured, found)
-    joining.write_profiles(out / folder, reference.metric.profiles(measured.accents))
+    if (out / paths.SAMPLE).exists():  # else everyone has been compared with everyone
+        joining.write_profiles(out / folder, reference.metric.profiles(measured.accents))
     heard = _heard(tokens, found)
     waits = heard["utterance"].isin(shared)
     write_heard(out, corpus.utterances, heard[~waits])

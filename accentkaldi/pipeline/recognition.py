@@ -1,10 +1,8 @@
 """Find the voices and the words of clips that have no text. The results are cached in the run."""
 
-import hashlib
 import logging
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from itertools import batched
 from math import ceil
@@ -13,11 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from accentkaldi.code_digests import code_digest
 from accentkaldi.corpus import cutting, signal
-from accentkaldi.corpus.audio import Audio, Unusable, open_audio
+from accentkaldi.corpus.audio import Audio
 from accentkaldi.corpus.automatic_text import Piece, spoken
 from accentkaldi.corpus.convert import (
-    MAX_RECORDING_SECONDS,
     RECORDING_TOO_LONG,
     SILENCE,
     end_of,
@@ -25,9 +23,10 @@ from accentkaldi.corpus.convert import (
 )
 from accentkaldi.corpus.listing import Clip, Findings, Source
 from accentkaldi.errors import UserError
-from accentkaldi.files import code_digest, read_json, write_json
+from accentkaldi.files import read_json, write_json
 from accentkaldi.neural.recogniser_files import FILES, find_recogniser
 from accentkaldi.neural.voice_files import find_voice_models
+from accentkaldi.pipeline.clip_jobs import as_task, clip_digest, from_task, read_clips, waiting
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.store import paths
 
@@ -40,8 +39,6 @@ log = logging.getLogger(__name__)
 BATCH = 8  # pieces that are decoded together, and at most so many recordings in a task
 ONE_SPEAKER = "So each recording with no text and no turns is taken as one speaker's."
 
-Recording = list[tuple[Clip, str]]  # its clips, each with its file in the cache
-
 
 class Recognised(NamedTuple):
     end: float  # of the clip
@@ -53,20 +50,17 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
     folder, language = find_recogniser(str(run.settings.recogniser), run.settings.language)
     voices = [] if all(map(_is_one_speakers, clips)) else _voice_models(findings)
     models = {"folder": str(folder), "language": language, "voices": voices}
-    state = [files_of(Source(str(folder / file)))[0][:3] for file in FILES], language, bool(voices)
-    files = {clip: f"{paths.RECOGNISED}/{_digest(clip, state)}.json" for clip in clips}
-    waiting: dict[Source, Recording] = defaultdict(list)
-    for clip, file in files.items():
-        if not ((run.out / file).exists() and files_of(clip.source)):
-            waiting[clip.source].append((clip, file))
-    if waiting:
-        log.info("  Transcribing what has no text. Recordings: %d.", len(waiting))
-    # A job's task is written into the run, which a command must never be.
-    plain = [[(asdict(c), f) for c, f in own] for s, own in waiting.items() if not s.command]
-    tasks = list(batched(plain, min(ceil(len(waiting) / run.settings.nj) or 1, BATCH)))
-    run.spread(paths.log(paths.RECOGNISED, "recognise"), _transcribe_task, tasks, **models)
-    for recording in (own for source, own in waiting.items() if source.command):
-        _transcribe([recording], run.out, str(folder), language, voices)
+    weights = [files_of(Source(str(folder / file)))[0][:3] for file in FILES]
+    state = weights, language, bool(voices), code_digest("neural")
+    files = {
+        clip: f"{paths.RECOGNISED}/{clip_digest(clip, _is_one_speakers(clip), state)}.json"
+        for clip in clips
+    }
+    if recordings := waiting(run.out, files):
+        log.info("  Transcribing what has no text. Recordings: %d.", len(recordings))
+        groups = batched(recordings, min(ceil(len(recordings) / run.settings.nj), BATCH))
+        tasks = [as_task(run, group) for group in groups]
+        run.spread(paths.log(paths.RECOGNISED, "recognise"), _transcribe, tasks, **models)
 
     recognised = {}
     for clip, file in files.items():
@@ -95,50 +89,25 @@ def _voice_models(findings: Findings) -> list[str]:
         return []
 
 
-def _digest(clip: Clip, models: object) -> str:
-    audio = clip.source, clip.start, clip.end, clip.channel, files_of(clip.source)
-    state = audio, _is_one_speakers(clip), models, code_digest("neural")
-    return hashlib.sha1(repr(state).encode()).hexdigest()
-
-
-def _transcribe_task(task: list[list[tuple[dict[str, Any], str]]], **models: Any) -> None:
-    recordings = [
-        [(replace(Clip(**clip), source=Source(**clip["source"])), file) for clip, file in own]
-        for own in task
-    ]
-    _transcribe(recordings, HERE, **models)
-
-
-def _transcribe(
-    recordings: list[Recording], out: Path, folder: str, language: str, voices: list[str]
-) -> None:
+def _transcribe(task: list[Any], folder: str, language: str, voices: list[str]) -> None:
     """Write each clip's `Recognised`, or why it cannot be used."""
     found: dict[str, Recognised] = {}
     problems: dict[str, str] = {}
 
-    def pieces() -> Iterator[tuple[str, int, float, float, np.ndarray]]:
-        for recording in recordings:
-            try:
-                with open_audio(recording[0][0].source, MAX_RECORDING_SECONDS) as audio:
-                    for clip, file in recording:
-                        try:
-                            turns, doubtful = _turns(clip, audio, voices)
-                            found[file] = Recognised(end_of(clip, audio), doubtful, [])
-                            for voice, turn in turns:
-                                yield from ((file, voice, *p) for p in _audible(turn, audio))
-                        except Unusable as problem:
-                            problems[file] = str(problem)
-            except Unusable as problem:
-                problems.update({file: str(problem) for _, file in recording})
+    def pieces(clip: Clip, file: str, audio: Audio) -> Iterator[tuple[Any, ...]]:
+        turns, doubtful = _turns(clip, audio, voices)
+        found[file] = Recognised(end_of(clip, audio), doubtful, [])
+        for voice, turn in turns:
+            yield from ((file, voice, *piece) for piece in _audible(turn, audio))
 
-    for batch in batched(pieces(), BATCH):
+    for batch in batched(read_clips(from_task(task), pieces, problems), BATCH):
         transcripts = recogniser(folder, language)([samples for *_, samples in batch])
         for (file, voice, start, end, _), heard in zip(batch, transcripts, strict=True):
             found[file].pieces.append(
                 Piece(voice, start, end, spoken(heard.words), heard.languages)
             )
     for file, result in (found | problems).items():
-        write_json(out / file, result, indent=None)
+        write_json(HERE / file, result, indent=None)
 
 
 def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[tuple[int, Clip]], float]:

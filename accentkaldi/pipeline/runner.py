@@ -1,52 +1,60 @@
-"""Run the stages in order, and skip those that are up to date."""
+"""Run stages, all at once or one at a time, and skip those that are up to date."""
 
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import RECORD, write_json
-from accentkaldi.pipeline.checks import check_options, find_mistakes
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.pipeline.stages import NAMES, report, tables, vectors
-from accentkaldi.store import directory
+from accentkaldi.pipeline.stages import NAMES, stage_named
+from accentkaldi.store import directory, paths
 from accentkaldi.store.settings import HOW_TO_RUN, Settings
 from accentkaldi.store.stamps import Stamps
 
 log = logging.getLogger(__name__)
 
+LAST = NAMES[-1]  # once it is done, so is the run
 
-def run(settings: Settings, chosen: Sequence[str] = NAMES) -> None:
-    """Fit a reference to a corpus, and measure the corpus against it."""
+
+def checked(settings: Settings) -> Settings:
+    """With absolute paths. A mistyped option is found before a finished run is touched."""
+    from accentkaldi.pipeline.checks import check_options, find_mistakes
+
     settings = settings.absolute()
     check_options(settings)
-    if unknown := set(chosen) - set(NAMES):
-        raise UserError(f"There is no stage {unknown.pop()}. The stages are {', '.join(NAMES)}.")
-    last = len(NAMES) if settings.stop_stage is None else settings.stop_stage
-    chosen = [name for name in NAMES[: last + 1] if name in chosen]
-    stages = [import_module(f"accentkaldi.pipeline.stages.{name}").STAGE for name in NAMES]
-    needs_model = "vectors" in chosen and settings.uses_model
-    if settings.uses_model and settings.neural_model:  # the results are named for its family
-        settings = replace(settings, features=vectors.chosen_checkpoint(settings).family)
+    if settings.uses_model and (settings.neural_model or _would_change_a_finished_run(settings)):
+        from accentkaldi.pipeline.extractors import chosen_checkpoint
+
+        # The results are named for the model's family.
+        settings = replace(settings, features=chosen_checkpoint(settings).family)
     if _would_change_a_finished_run(settings):
         find_mistakes(settings, listen=False).stop_at_mistakes()
-        if needs_model:
-            vectors.chosen_checkpoint(settings)
-    elif needs_model:
-        stages[NAMES.index("tables")] = replace(tables.STAGE, run=_match_tables_and_fetch_model)
-    run_stages(Run(settings), stages, chosen)
+    return settings
 
 
-def run_stages(this: Run, stages: Sequence[Stage], chosen: Sequence[str]) -> None:
-    with this.claim() as stamps, _recorded(this, stamps, whole=len(chosen) == len(stages)):
+def run_stages(this: Run, stages: Sequence[Stage]) -> None:
+    """Those before --stage are only checked."""
+    with this.claim() as stamps, _recorded(this, stamps, stages):
         for number, stage in enumerate(stages):
-            if stage.name in chosen:
-                _run_stage(number, stage, this, stamps)
-    if "report" in chosen:
-        report.log_summary(this)
+            _run_stage(number, stage, this, stamps)
+    _summarise(this, stages)
+
+
+def run_stage(this: Run, name: str) -> None:
+    """One stage of a run whose options are recorded."""
+    stage = stage_named(name)
+    with this.claim() as stamps, _recorded(this, stamps, [stage]):
+        for earlier in map(stage_named, NAMES[:-1] if name == LAST else ()):
+            if this.is_stale(earlier, stamps):
+                raise UserError(
+                    f"What the stage {earlier.name} reads has changed, so run it again. If your "
+                    f"own line has replaced it, delete {paths.STAMPS}/{earlier.name}.json."
+                )
+        _run_stage(NAMES.index(name), stage, this, stamps)
+    _summarise(this, [stage])
 
 
 def add_to_run(settings: Settings, stage: Stage) -> None:
@@ -54,14 +62,14 @@ def add_to_run(settings: Settings, stage: Stage) -> None:
     this = Run(settings)
     with this.claim() as stamps:
         this.perform(stage, stamps)
-        this.perform(report.STAGE, stamps)
+        this.perform(stage_named(LAST), stamps)
 
 
 @contextmanager
-def _recorded(this: Run, stamps: Stamps, whole: bool) -> Iterator[None]:
-    """Mark the run as unfinished while it works. If it stops with nothing changed, undo that."""
+def _recorded(this: Run, stamps: Stamps, stages: Sequence[Stage]) -> Iterator[None]:
+    """Mark the run as unfinished while it works. If it ends with nothing changed, undo that."""
     earlier = directory.read_record(this.out) if directory.is_finished(this.out) else None
-    files = dict(stamps.written)
+    files, is_same = dict(stamps.written), not _would_change_a_finished_run(this.settings)
     directory.write_record(this.settings, this.base, finished=False)
     try:
         yield
@@ -69,7 +77,8 @@ def _recorded(this: Run, stamps: Stamps, whole: bool) -> Iterator[None]:
         if earlier and stamps.written == files:
             write_json(this.out / RECORD, earlier)
         raise
-    directory.write_record(this.settings, this.base, finished=whole)
+    if _ends(stages) or (earlier and is_same and stamps.written == files):
+        directory.write_record(this.settings, this.base, finished=True)
 
 
 def _run_stage(number: int, stage: Stage, this: Run, stamps: Stamps) -> None:
@@ -77,25 +86,32 @@ def _run_stage(number: int, stage: Stage, this: Run, stamps: Stamps) -> None:
     if not stage.wanted(this.settings):
         stamps.withdraw(stage.name, stage.writes)
     elif first is not None and number < first and not stage.always:
-        if not this.is_current(stage, stamps):
+        if this.is_stale(stage, stamps):
             raise UserError(f"Stage {number} ({stage.name}) is not up to date. Leave out --stage.")
     elif first is None and not stage.always and this.is_current(stage, stamps):
         log.info("Stage %d: %s (up to date)", number, stage.title)
     else:
+        for path in paths.ESSENTIAL:
+            if path in stage.reads and not (this.out / path).exists():
+                raise UserError(f"The stage {stage.name} needs {path}. Run the earlier stages.")
         log.info("Stage %d: %s", number, stage.title)
         began = time.monotonic()
         this.perform(stage, stamps)
         log.info("  done in %.0f s", time.monotonic() - began)
 
 
-def _match_tables_and_fetch_model(this: Run) -> None:
-    """A model that cannot be had stops the run after the quick stages, and before the slow."""
-    tables.STAGE.run(this)
-    vectors.chosen_checkpoint(this.settings)
+def _ends(stages: Sequence[Stage]) -> bool:
+    return any(stage.name == LAST for stage in stages)
+
+
+def _summarise(this: Run, stages: Sequence[Stage]) -> None:
+    if _ends(stages):
+        from accentkaldi.pipeline.stages.report import log_summary
+
+        log_summary(this)
 
 
 def _would_change_a_finished_run(settings: Settings) -> bool:
-    """If so, a mistyped option must be found before anything is touched."""
     if not directory.is_finished(settings.out):
         return False
     how = {name: getattr(settings, name) for name in HOW_TO_RUN}

@@ -9,7 +9,7 @@ from accentkaldi.files import write_table
 from accentkaldi.kaldi.word_times import gather_times
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.groups import read_members
-from accentkaldi.reference.sounds import Description, Sounds, between_groups
+from accentkaldi.sounds.description import Description, Sounds, between_groups
 from accentkaldi.store import paths
 from accentkaldi.tokens.alignment_files import write_textgrids
 

@@ -2,25 +2,30 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import Shard, Utterance
-from accentkaldi.files import code_digest, has_record
+from accentkaldi.files import FORMAT, has_record
 from accentkaldi.jobs import launch, tickets
 from accentkaldi.store import directory, paths
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
 
+if TYPE_CHECKING:
+    from accentkaldi.reference.reference import Reference
+
+Step = Callable[["Run"], None]
 HERE = Path()  # jobs start in the run directory
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A stage is redone when the code, its options, or what it reads or wrote has changed.
+    """A stage is redone when its code, its options, or what it reads or wrote has changed.
 
     Paths are glob patterns under the run directory; a folder stands for all that it holds.
     What it wrote last time is deleted before it runs. Caches are kept, so they are not listed.
@@ -28,20 +33,33 @@ class Stage:
 
     name: str
     title: str
-    run: Callable[["Run"], None]
+    steps: tuple[Step, ...]
     reads: tuple[str, ...]
     writes: tuple[str, ...]
+    fits: tuple[Step, ...] = ()  # the steps that learn; `place` has a reference in their stead
+    fitted: tuple[str, ...] = ()  # what those write that a reference keeps
     drafts: tuple[str, ...] = ()  # folders among those, which a later stage writes again
     options: tuple[str, ...] = ()  # fields of Settings; a file or folder counts by its contents
     outside: Callable[[Settings], Sequence[Path]] = lambda _: ()  # more files that options lead to
     wanted: Callable[[Settings], bool] = lambda _: True
     always: bool = False  # for a stage that reads outside files, and keeps a cache of its own
 
+    def run(self, run: "Run") -> None:
+        for step in self.steps:
+            step(run)
+
+    def applied(self) -> "Stage":
+        """Without what it learns."""
+        steps = tuple(step for step in self.steps if step not in self.fits)
+        writes = tuple(path for path in self.writes if path not in self.fitted)
+        return replace(self, steps=steps, writes=writes, fits=(), fitted=())
+
 
 @dataclass(frozen=True)
 class Run:
     settings: Settings
     base: Path | None = None  # for `place`: the reference, or the run that holds it
+    reference: "Reference | None" = None  # the same, opened
 
     @property
     def out(self) -> Path:
@@ -62,13 +80,14 @@ class Run:
     @contextmanager
     def claim(self) -> Iterator[Stamps]:
         """Hold the run directory, in the present format and with no earlier job at work in it."""
-        from accentkaldi.store.migration import upgrade
-
         with directory.lock(self.out):
             tickets.stop_old_jobs(self.out)
             if has_record(self.out):
                 directory.check_same_command(self.out, self.base)
-                upgrade(self.out)
+                if directory.read_record(self.out)["format"] < FORMAT:
+                    from accentkaldi.store.migration import upgrade
+
+                    upgrade(self.out)
             yield Stamps(self.out)
 
     def perform(self, stage: Stage, stamps: Stamps) -> None:
@@ -78,17 +97,22 @@ class Run:
     def is_current(self, stage: Stage, stamps: Stamps) -> bool:
         return stamps.is_current(stage.name, self._inputs(stage, stamps), stage.drafts)
 
+    def is_stale(self, stage: Stage, stamps: Stamps) -> bool:
+        """Whether it has run, and what it read has changed since. What it wrote may be edited."""
+        return not stage.always and stamps.is_stale(stage.name, self._inputs(stage, stamps))
+
     def _inputs(self, stage: Stage, stamps: Stamps) -> dict[str, Any]:
         def contents(value: Any) -> Any:
             if isinstance(value, dict):
                 return {str(key): contents(item) for key, item in value.items()}
             if not isinstance(value, Path):
                 return repr(value)
-            # An earlier run counts by its model alone, not by its gigabytes of other files.
-            return stamps.of_input(value / paths.MONO / "final.mdl" if has_record(value) else value)
+            if has_record(value):  # an earlier run counts by its models, and not by its gigabytes
+                return [contents(value / own) for own in (paths.MONO_MODEL, paths.REFERENCE)]
+            return stamps.of_input(value)
 
         return {
-            "code": code_digest(),
+            "code": code_used_by(stage.steps[0].__module__),
             "options": {name: contents(getattr(self.settings, name)) for name in stage.options},
             "files": stamps.of_run(stage.reads),
             "outside": [stamps.of_input(path) for path in stage.outside(self.settings)],

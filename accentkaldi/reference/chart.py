@@ -1,17 +1,18 @@
-"""The landmarks' flat map, tree and clusters, on which new speakers are placed."""
+"""The training speakers' flat map, tree and clusters, on which new speakers are placed."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from accentkaldi.analysis import contrasts, projection, speaker_tree
 from accentkaldi.analysis.clustering import ward_linkage
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.reference.accents import Accents
-from accentkaldi.reference.parameters import Parameters
+from accentkaldi.model.accents import Accents
+from accentkaldi.model.parameters import Parameters
 
 LISTED = 5  # words, and phones, for each speaker or cluster
 MOST_FOR_SUPPORT = 2000  # speakers: resampling holds every word's distances in memory
@@ -19,8 +20,8 @@ MOST_FOR_SUPPORT = 2000  # speakers: resampling holds every word's distances in 
 
 @dataclass(frozen=True, repr=False)
 class Chart:
-    positions: np.ndarray  # (landmarks, 2)
-    clusters: np.ndarray  # (landmarks,), numbered from 1
+    positions: np.ndarray  # (speakers, 2)
+    clusters: np.ndarray  # (speakers,), numbered from 1
     linkage: np.ndarray
     support: np.ndarray  # of each row of the linkage
     descriptions: list[dict[str, Any]]  # of each cluster
@@ -28,7 +29,7 @@ class Chart:
     @classmethod
     def fit(
         cls,
-        landmarks: Accents,
+        speakers: Accents,
         profiles: Profiles,
         distances: np.ndarray,
         parameters: Parameters,
@@ -36,7 +37,9 @@ class Chart:
     ) -> Self:
         """`profiles` are those that the `distances` were measured on."""
         linkage = ward_linkage(distances)
-        real = speaker_tree.real_splits(linkage, landmarks.by_part)
+        # The map's distances turn and stretch the speakers, so that one Gaussian would seem many.
+        between_vectors = cdist(speakers.vectors, speakers.vectors)
+        real = speaker_tree.real_splits(linkage, between_vectors, parameters.seed)
         clusters = speaker_tree.cut(linkage, real, parameters.clusters)
         claimed = speaker_tree.real_branches(linkage, real)
         if not claimed.any():
@@ -49,11 +52,11 @@ class Chart:
             replicates = speaker_tree.resampled_trees(profiles, distances, parameters.seed)
             support = speaker_tree.transfer_support(linkage, replicates)
         support = np.where(claimed, support, 0)
-        descriptions = _describe(landmarks, distances, clusters, linkage, support)
+        descriptions = _describe(speakers, distances, clusters, linkage, support)
         return cls(projection.project(distances), clusters, linkage, support, descriptions)
 
     def place(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Everyone's position and cluster, from a square matrix in which landmarks come first."""
+        """Everyone's position and cluster. The training speakers come first in the square."""
         size = len(self.positions)
         known = distances[:size, :size], distances[size:, :size]
         return (
@@ -63,7 +66,7 @@ class Chart:
 
 
 def _describe(
-    landmarks: Accents,
+    speakers: Accents,
     distances: np.ndarray,
     clusters: np.ndarray,
     linkage: np.ndarray,
@@ -74,7 +77,7 @@ def _describe(
         return parts.assign(effect=effects).iloc[top].to_dict("records")
 
     of_parts, of_phones = (
-        contrasts.cluster_effects(p, clusters) for p in (landmarks.by_part, landmarks.by_phone)
+        contrasts.cluster_effects(p, clusters) for p in (speakers.by_part, speakers.by_phone)
     )
     descriptions = []
     for index in range(clusters.max()):
@@ -83,15 +86,15 @@ def _describe(
         # A cluster that --clusters forced out of noise has words that differ, and means nothing.
         is_real = branch is not None and support[branch] != 0
         central = distances[np.ix_(members, members)].sum(1).argmin()
-        words = defining(of_parts[index], landmarks.parts)
-        phones = defining(of_phones[index], pd.DataFrame({"label": landmarks.phones}))
+        words = defining(of_parts[index], speakers.parts)
+        phones = defining(of_phones[index], pd.DataFrame({"label": speakers.phones}))
         descriptions.append(
             {
                 "cluster": index + 1,
                 "size": members.sum(),
-                "typical": landmarks.names[members][central],
+                "typical": speakers.names[members][central],
                 "support": None if branch is None else support[branch],
-                "words": words if is_real and landmarks.one_passage else [],
+                "words": words if is_real and speakers.one_passage else [],
                 "phones": phones if is_real else [],
             }
         )

@@ -16,7 +16,6 @@ from accentkaldi.analysis.self_check import check_columns
 from accentkaldi.analysis.strength import against_ratings
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.metrics.transcript_distance import WordDistances
-from accentkaldi.reference.accents import Accents
 from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances
 
 
@@ -33,17 +32,10 @@ def self_check(
     return check_columns(distances, both, seed)
 
 
-def check_map(
-    landmarks: Accents, positions: np.ndarray, distances: np.ndarray, evaluation: Evaluation
-) -> None:
+def check_map(positions: np.ndarray, distances: np.ndarray, evaluation: Evaluation) -> None:
     label = "Distances on the flat map against the true ones"
     score = Score(label, faithfulness(positions, distances), "all pairs of speakers")
     evaluation.add("map_faithfulness", score)
-    if apart := np.triu(landmarks.by_part.shared(landmarks.by_part) == 0, 1).sum():
-        evaluation.notes.append(
-            f"{apart} pairs of speakers have no sound in common. Their distances are left empty, "
-            "and the map and the tree take them to differ in unrelated ways."
-        )
 
 
 def check_against_transcripts(
@@ -71,13 +63,8 @@ def check_against_transcripts(
 def check_strength(corpus: Corpus, strength: pd.Series, seed: int, evaluation: Evaluation) -> None:
     named = strength.index.intersection(corpus.reference_speakers)
     if corpus.reference_speakers and named.empty:
-        note = "No reference speaker could be aligned, so strength is measured from typical ones."
-        evaluation.notes.append(note)
-    if corpus.ratings is None:
-        return
-    if named.empty:
-        note = "Strength is compared with --ratings only given --reference-speakers."
-        evaluation.notes.append(note)
+        evaluation.notes.append("No reference speaker could be aligned, so none is used.")
+    if corpus.ratings is None or strength.isna().all():
         return
     label = "Accent strength against the listeners' ratings"
     score = against_ratings(label, strength, named, corpus.ratings, seed)

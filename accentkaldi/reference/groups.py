@@ -1,83 +1,99 @@
-"""The landmarks' groups: which one a speaker is like, if any, and how far that can be trusted."""
+"""The training speakers' groups: which one a speaker is like, if any, and how surely."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import confusion_matrix
+from scipy import stats
 
 from accentkaldi.analysis.evaluation import Evaluation, Score
 from accentkaldi.analysis.group_prediction import GroupClassifier, calibration_error, out_of_fold
-from accentkaldi.analysis.likeness import Likeness
 from accentkaldi.errors import first_few
-from accentkaldi.reference.accents import Accents
-from accentkaldi.reference.parameters import Parameters
+from accentkaldi.model.accents import Accents
+from accentkaldi.model.classifier import AccentClassifier
+from accentkaldi.model.parameters import Parameters
 
 FEWEST_IN_GROUP = 3
+CHANCE = 0.02  # groups are told apart if guessing would do as well less often than this
 
 
 @dataclass(frozen=True, repr=False)
 class Groups:
-    names: pd.Index
-    members: np.ndarray  # the rows of the landmarks who are in one of them
-    likeness: Likeness
-    classifier: GroupClassifier
-    out_of_fold: np.ndarray  # (members, groups): probabilities that owe nothing to their own label
+    """The accent vector says which group is likeliest, and the parts that were said refine that."""
+
+    by_vector: AccentClassifier
+    by_parts: GroupClassifier
+    weight: float  # of the parts, for a speaker who is heard as clearly as the members
+    members: np.ndarray  # the rows of the training speakers who are in a group
+    out_of_fold: np.ndarray  # (2, members, groups): logits and cosines without their own labels
+    distinct: bool  # whether the groups can be told apart
 
     @classmethod
     def fit(
         cls,
-        landmarks: Accents,
-        distances: np.ndarray,
+        speakers: Accents,
         column: pd.Series,
+        trust: float,
         parameters: Parameters,
         evaluation: Evaluation,
     ) -> Self | None:
-        """`column` has each landmark's group, or a missing value."""
+        """`column` has each speaker's group, or a missing value. `trust` is in the factors."""
         sizes = column.value_counts().sort_index()
         names = sizes.index[sizes >= FEWEST_IN_GROUP].rename(None)
-        small = sizes.index.difference(names)
         if len(names) < 2:
             evaluation.notes.append(
                 f"No group is predicted: that needs two groups of {FEWEST_IN_GROUP} speakers or "
                 "more."
             )
             return None
-        if len(small):
+        if len(small := sizes.index.difference(names)):
             evaluation.notes.append(
                 f"Groups of under {FEWEST_IN_GROUP} speakers are never predicted: "
                 f"{first_few(small)}."
             )
         members = np.flatnonzero(column.isin(names))
-        labels, profiles = names.get_indexer(column.iloc[members]), landmarks.with_habits[members]
-        kernel = profiles.similarities(profiles)
+        labels, own = names.get_indexer(column.iloc[members]), speakers.select(members)
+        by_vector, logits, cosines = AccentClassifier.fit(names, labels, own, parameters)
+        kernel = own.with_habits.similarities(own.with_habits)
         tuning = {"penalty": parameters.group_penalty, "size_power": parameters.group_size_power}
+        weight = 1 - trust * (parameters.passage_share if speakers.one_passage else 1)
         unseen = out_of_fold(kernel, labels, len(names), parameters.seed, **tuning)
-        _evaluate(unseen, labels, names, str(column.name), evaluation)
-        limits = parameters.nearest_members, parameters.members_turned_away
-        likeness = Likeness.fit(distances[np.ix_(members, members)], kernel, labels, *limits)
-        classifier = GroupClassifier.fit(kernel, labels, len(names), **tuning)
-        return cls(names, members, likeness, classifier, unseen)
+        logits += weight * (_logs(unseen) - logits)
+        distinct = _evaluate(logits, labels, names, str(column.name), evaluation)
+        by_parts = GroupClassifier.fit(kernel, labels, len(names), **tuning)
+        return cls(by_vector, by_parts, weight, members, np.array([logits, cosines]), distinct)
 
-    def predict(self, everyone: Accents, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each speaker's probabilities, and whether they are like any group.
+    def predict(self, everyone: Accents) -> tuple[pd.DataFrame, pd.Series]:
+        """Each group's probability if a speaker is in one, and the probability that they are.
 
-        The landmarks come first, in `everyone` and in the square matrix of `distances`.
+        That is NaN for those who are like no group. The training speakers come first.
         """
+        clarity = self.by_vector.clarity(everyone.variance, everyone.novelty)
+        logits, cosines = self.by_vector.compare(everyone.vectors, clarity)
         kernel = everyone.with_habits.similarities(everyone.with_habits[self.members])
-        kernel /= np.sqrt(np.minimum(everyone.amounts, 1))[:, None]  # it shrinks with less speech
-        probabilities = self.classifier.probabilities(kernel)
-        probabilities[self.members] = self.out_of_fold
-        return probabilities, self.likeness.accepts(
-            distances[:, self.members], kernel, self.members
+        weight = self.weight * clarity[:, None]
+        logits += weight * (_logs(self.by_parts.probabilities(kernel)) - logits)
+        logits[self.members], cosines[self.members] = self.out_of_fold
+        probabilities, listed, is_like = self.by_vector.decide(logits, cosines, clarity)
+        return (
+            pd.DataFrame(probabilities, everyone.names, self.by_vector.names),
+            pd.Series(listed, everyone.names).where(is_like & self.distinct),
         )
 
 
+def _logs(probabilities: np.ndarray) -> np.ndarray:
+    return np.log(probabilities + 1e-30)
+
+
 def _evaluate(
-    unseen: np.ndarray, labels: np.ndarray, names: pd.Index, column: str, evaluation: Evaluation
-) -> None:
-    counts = confusion_matrix(labels, unseen.argmax(1), labels=range(len(names)))
+    logits: np.ndarray, labels: np.ndarray, names: pd.Index, column: str, evaluation: Evaluation
+) -> bool:
+    """Whether the groups are told apart better than by chance."""
+    from scipy.special import softmax
+
+    counts = np.zeros((len(names),) * 2, int)
+    np.add.at(counts, (labels, logits.argmax(1)), 1)
     protocol = f"{len(labels)} labelled speakers, each predicted without their fold's labels"
     accuracy = Score(
         f"Predicting the {column} of an unseen speaker",
@@ -89,9 +105,17 @@ def _evaluate(
     )
     calibration = Score(
         "Gap between the predicted group's probability and how often it is right",
-        calibration_error(unseen, labels),
+        calibration_error(softmax(logits, 1), labels),
         protocol,
         measure="calibration error",
     )
     evaluation.add("group_balanced_accuracy", accuracy)
     evaluation.add("group_calibration_error", calibration)
+    # A balanced accuracy is as sure as that of equal groups of the sizes' harmonic mean.
+    trials = round(len(names) * stats.hmean(counts.sum(1)))
+    distinct = stats.binom.sf(round(accuracy.value * trials) - 1, trials, 1 / len(names)) < CHANCE
+    if not distinct:
+        evaluation.notes.append(
+            f"Nobody is given a group, since their {column} is told no better than by chance."
+        )
+    return bool(distinct)

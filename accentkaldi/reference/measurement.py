@@ -1,41 +1,28 @@
 """What is found out about speakers who are measured against a reference, as tables."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import contrasts, pooling, projection
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus, utterance_keys
-from accentkaldi.reference.accents import Accents
+from accentkaldi.model.accent_model import embeddings
+from accentkaldi.model.accents import Accents
+from accentkaldi.model.residuals import Residuals
+from accentkaldi.model.strength import StrengthScorer, word_scores
 from accentkaldi.reference.chart import LISTED
-from accentkaldi.reference.metric import ACOUSTIC, BEST, Distances
-from accentkaldi.reference.strength import word_scores
+from accentkaldi.reference.checks import self_check
+from accentkaldi.reference.metric import ACOUSTIC, BEST, PREDICTED
+from accentkaldi.reference.parts import Parts
 from accentkaldi.tokens import flags
-from accentkaldi.tokens.table import Tokens
-
-if TYPE_CHECKING:
-    from accentkaldi.reference.model import Reference
-
-
-@dataclass(frozen=True, repr=False)
-class Compared:
-    """The landmarks and then the new speakers, as arrays."""
-
-    everyone: Accents
-    distances: Distances
-    scores: np.ndarray  # of each token that was given: its part in its speaker's strength, or NaN
-    errors: pd.DataFrame  # by speaker: the ERRORS of their words' scores, for `pooling`
-    groups: tuple[np.ndarray, np.ndarray] | None  # probabilities, and who is like any group
-    other_text: np.ndarray  # a mask of those who were compared phone by phone
+from accentkaldi.tokens.table import NO_UNIT, Tokens
 
 
 @dataclass(frozen=True, repr=False)
 class Measurement:
-    """The landmarks and then the new speakers. docs/results.md gives the columns."""
+    """The training speakers and then the new speakers. docs/results.md gives the columns."""
 
     speakers: pd.DataFrame  # indexed by name
     distances: pd.DataFrame  # square: the best that the reference allows
@@ -55,66 +42,98 @@ class Measurement:
 
 
 def tabulate(
-    reference: Reference, corpus: Corpus, tokens: Tokens, compared: Compared
+    reference: Parts, corpus: Corpus, tokens: Tokens, residuals: Residuals, everyone: Accents
 ) -> Measurement:
-    everyone, known = compared.everyone, len(reference.landmarks.names)
-    names, best = everyone.names, compared.distances[BEST]
-    placed, by_unit = np.arange(len(names)) >= known, ~compared.other_text
-    guessed = (everyone.by_part.shared(everyone.by_part) == 0) & np.outer(by_unit, by_unit)
-    square = {k: pd.DataFrame(m, names, names).mask(guessed) for k, m in compared.distances.items()}
+    """`everyone` is the training speakers, and then those speakers of the tokens who are new."""
+    names, known = everyone.names, len(reference.speakers.names)
+    placed, matrices = np.arange(len(names)) >= known, reference.distances
+    if placed.any():
+        matrices = reference.metric.compare(everyone, matrices)[0]
+    square = {kind: pd.DataFrame(own, names, names) for kind, own in matrices.items()}
     distances = square.pop(BEST)
 
     faults = flags.flag_speakers(corpus.utterances, tokens, reference.fewest_words)
-    faults = faults.reindex(names, fill_value=False)
-    faults[flags.OTHER_TEXT], faults[flags.UNKNOWN_DISTANCES] = ~by_unit, guessed.any(1)
+    in_text = pd.Series(tokens.unit != NO_UNIT).groupby(tokens.table["speaker"]).mean()
+    faults = faults.assign(**{flags.OTHER_TEXT: in_text < 0.5}).reindex(names, fill_value=False)
+    if PREDICTED in square:  # the transcripts are of the passage
+        other = faults[flags.OTHER_TEXT].to_numpy()
+        square[PREDICTED] = square[PREDICTED].mask(other | other[:, None])
     says_enough = ~(faults[flags.LITTLE_SPEECH].to_numpy() & placed)
-    words = word_scores(tokens, compared.scores).join(compared.errors, on="speaker")
-    new = strengths(words, ["speaker"]).assign(flags=flags.as_text(faults)).reindex(names[placed])
+    scores, words = score_words(reference.scorer, reference.standard, tokens)
+    new = strengths(words, "speaker", names[placed]).assign(flags=flags.as_text(faults)[placed])
     strength = pd.concat([reference.strengths, new])
 
+    audible = strength.index[strength["seconds"] >= flags.LEAST_SECONDS]
     neighbours = list_neighbours(distances, says_enough)
-    # A landmark keeps the nearest speaker that they had when the reference was fitted.
+    neighbours = neighbours[neighbours["speaker"].isin(audible)]
+    # A training speaker keeps the nearest that they had when the reference was fitted.
     own = list_neighbours(distances.iloc[:known, :known], says_enough[:known])
     nearest = pd.concat([own, neighbours]).groupby("speaker")["neighbour"].first()
-    positions, clusters = reference.chart.place(best)
-    standard = names.isin(reference.reference_speakers or reference.landmarks.names)
+    positions, clusters = reference.chart.place(matrices[BEST])
+    standard = names.isin(reference.reference_speakers or reference.speakers.names)
     parts, marked = describe_parts(everyone, standard, known)
     speakers = pd.DataFrame(index=names.rename("speaker")).assign(
         **{"cluster": clusters, "x": positions[:, 0], "y": positions[:, 1]},
         **{"strength": strength.pop("strength"), "nearest": nearest, "placed": placed, **marked},
     )
     probabilities = None
-    if reference.groups and compared.groups:
-        probabilities = pd.DataFrame(compared.groups[0], names, reference.groups.names)
-        is_like = compared.groups[1] & says_enough
-        speakers["predicted_group"] = probabilities.idxmax(axis="columns").where(is_like)
-        speakers["group_probability"] = probabilities.max(axis="columns").where(is_like)
+    if reference.groups:
+        probabilities, listed = reference.groups.predict(everyone)
+        is_heard = says_enough | (strength["seconds"] >= flags.GROUP_SECONDS)
+        probability = (listed * probabilities.max(axis="columns")).where(is_heard)
+        speakers["predicted_group"] = probabilities.idxmax(axis="columns").where(probability > 0)
+        speakers["group_probability"] = probability
 
     utterances, keys = list_utterances(corpus, tokens, words), utterance_keys(corpus.utterances)
-    of_speakers, of_utterances = reference.embedder.embed(tokens)
+    sessions, changes = list_sessions(corpus, words, utterances)
+    owner, ids = pd.factorize(tokens.table["utterance"], sort=True)
+    given, length = tokens.speakers.index, reference.metric.parameters.factors
     return Measurement(
-        speakers.join(strength),
-        distances,
-        {reference.front_end.features: square.pop(ACOUSTIC), **square},
-        *(neighbours, probabilities, parts, describe_map(reference, positions, best), everyone),
-        *list_sessions(corpus, words, utterances),
-        utterances.rename(keys).reset_index(),
-        list_tokens(corpus, tokens, compared.scores),
-        *(of_speakers, of_utterances.rename(keys)),
+        speakers=speakers.join(strength),
+        distances=distances,
+        distances_by={reference.front_end.features: square.pop(ACOUSTIC), **square},
+        neighbours=neighbours,
+        group_probabilities=probabilities,
+        parts=parts,
+        map=describe_map(reference, corpus, tokens, positions, matrices[BEST]),
+        accents=everyone,
+        sessions=sessions,
+        session_changes=changes,
+        utterances=utterances.rename(keys).reset_index(),
+        tokens=list_tokens(corpus, tokens, scores),
+        embeddings=embeddings(everyone.vectors[names.get_indexer(given)], given, length),
+        utterance_embeddings=embeddings(
+            reference.model.factors.measure(residuals, owner).vectors,
+            ids.map(keys).rename("utterance"),
+            length,
+        ),
     )
 
 
-def strengths(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Of each speaker, session or utterance, with its interval and the speech that it rests on."""
-    pooled = pooling.pool(words, by)
-    return pd.DataFrame(
-        {
-            "strength": pooled["mean"],
-            "strength_low": pooled["low"],
-            "strength_high": pooled["high"],
-            "seconds": words.groupby(by)["seconds"].sum().round(2),
-        }
+def score_words(
+    scorer: StrengthScorer | None, standard: pd.Index, tokens: Tokens
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each token's distance, and each word's with its errors. With no scorer they are NaN."""
+    if not scorer:
+        words = word_scores(tokens, np.zeros(len(tokens.table)))
+        unknown = dict.fromkeys(["score", *pooling.ERRORS], np.nan)
+        return np.full(len(tokens.table), np.nan), words.assign(**unknown)
+    scores = scorer.score(tokens, standard)
+    return scores, word_scores(tokens, scores).join(scorer.errors_of(tokens), on="speaker")
+
+
+def strengths(
+    words: pd.DataFrame, by: str | list[str], speakers: pd.Index | None = None
+) -> pd.DataFrame:
+    """Of each session or utterance, or of these speakers, with its interval and its `seconds`."""
+    table = pooling.pool(words, [by] if isinstance(by, str) else by)
+    table = (
+        table[list(pooling.STRENGTH)].where(table["error"].notna()).rename(columns=pooling.STRENGTH)
     )
+    seconds = words.groupby(by)["seconds"].sum().round(2)
+    if speakers is not None:
+        table = table.where(seconds >= flags.LEAST_SECONDS).reindex(speakers)
+    return table.assign(seconds=seconds.reindex(table.index))
 
 
 def list_utterances(corpus: Corpus, tokens: Tokens, words: pd.DataFrame) -> pd.DataFrame:
@@ -146,7 +165,7 @@ def list_sessions(
     )
     raised = utterances["flags"].str.get_dummies("; ").groupby([utterances[k] for k in keys]).any()
     table["flags"] = flags.as_text(raised.reindex(table.index))
-    return table.reset_index(), pooling.changes(pooling.pool(words, keys))
+    return table.reset_index(), pooling.changes(pooling.pool(words.dropna(), keys))
 
 
 def list_tokens(corpus: Corpus, tokens: Tokens, scores: np.ndarray) -> pd.DataFrame:
@@ -159,7 +178,7 @@ def list_tokens(corpus: Corpus, tokens: Tokens, scores: np.ndarray) -> pd.DataFr
         **{name: table[name] for name in ("position", "word", "phone")},
         **{edge: (offset + table[edge] * FRAME_SECONDS).round(3) for edge in ("start", "end")},
     }
-    return pd.DataFrame(columns).assign(distance=scores.round(3))
+    return pd.DataFrame(columns).assign(distance=scores.clip(0).round(3))
 
 
 def list_neighbours(distances: pd.DataFrame, eligible: np.ndarray) -> pd.DataFrame:
@@ -173,7 +192,7 @@ def list_neighbours(distances: pd.DataFrame, eligible: np.ndarray) -> pd.DataFra
 
 
 def describe_parts(
-    everyone: Accents, reference: np.ndarray, landmarks: int
+    everyone: Accents, reference: np.ndarray, known: int
 ) -> tuple[dict[str, np.ndarray], dict[str, list[str]]]:
     """The arrays of parts.npz, and each speaker's marked `words` and `phones`, furthest first.
 
@@ -181,13 +200,13 @@ def describe_parts(
     """
 
     def furthest(deviations: np.ndarray, labels: list[str]) -> list[str]:
-        marked = np.where(contrasts.marked(deviations, reference, landmarks), deviations, 0)
+        marked = np.where(contrasts.marked(deviations, reference, known), deviations, 0)
         ranked = ([labels[part] for part in contrasts.largest(row, len(row))] for row in marked)
         return [" ".join(list(dict.fromkeys(row))[:LISTED]) for row in ranked]
 
     profiles = everyone.by_part, everyone.by_phone
-    parts, phones = (contrasts.deviations(own, reference, landmarks) for own in profiles)
-    codes, steps = contrasts.sketch(everyone.by_part, landmarks)
+    parts, phones = (contrasts.deviations(own, reference, known) for own in profiles)
+    codes, steps = contrasts.sketch(everyone.by_part, known)
     words = furthest(parts, list(everyone.parts["label"]))
     return (
         {"deviation": parts, "phone_deviation": phones, "sketch": codes, "step": steps},
@@ -199,25 +218,37 @@ def describe_parts(
 
 
 def describe_map(
-    reference: Reference, positions: np.ndarray, distances: np.ndarray
+    reference: Parts, corpus: Corpus, tokens: Tokens, positions: np.ndarray, distances: np.ndarray
 ) -> dict[str, Any]:
-    landmarks, chart = reference.landmarks, reference.chart
-    first_new = len(landmarks.names) % len(distances)  # or 0, if there is nobody new
+    """The self-check reads the user's columns, so only the training speakers' own run has one."""
+    speakers, chart, checks = reference.speakers, reference.chart, []
+    is_own = not reference.scorer or (len(reference.standard) and not reference.scorer.base)
+    known = len(speakers.names)
+    first_new = known % len(distances)  # or 0, if there is nobody new
+    if speakers.names.isin(tokens.speakers.index).all():
+        table, voices = (
+            own.reindex(speakers.names)
+            for own in (pd.DataFrame(corpus.speaker_table), tokens.speakers)
+        )
+        seed = reference.metric.parameters.seed
+        checks = self_check(distances[:known, :known], table, voices, speakers.tempo, seed)
     return {
         "reference": list(reference.reference_speakers),
         "parts": {
-            "kind": "word" if landmarks.one_passage else "phone",
-            "labels": list(landmarks.parts["label"]),
-            "slots": list(landmarks.parts["slot"]),
+            "kind": "word" if speakers.one_passage else "phone",
+            "labels": list(speakers.parts["label"]),
+            "slots": list(speakers.parts["slot"]),
         },
-        "phones": landmarks.phones,
+        "phones": speakers.phones,
         "projection": {
             "faithfulness": projection.faithfulness(positions, distances, first_new),
             "neighbours_kept": projection.neighbours_kept(positions, distances),
         },
         "tree": {"linkage": chart.linkage, "support": chart.support},
         "clusters": chart.descriptions,
-        "self_check": reference.self_check,
+        "self_check": checks,
         "method": reference.front_end.features,
+        "credit": reference.credit,
+        "standard": "corpus" if is_own else "extractor",
         "learned": reference.metric.learned,
     }

@@ -8,9 +8,9 @@ import numpy as np
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.metrics.profiles import Profiles
 from accentkaldi.metrics.transcript_distance import WordDistances
-from accentkaldi.reference.accents import Accents
-from accentkaldi.reference.factors import AccentFactors
-from accentkaldi.reference.parameters import Parameters
+from accentkaldi.model.accents import Accents
+from accentkaldi.model.parameters import Parameters
+from accentkaldi.reference.emphasis import Emphasis
 from accentkaldi.reference.transcriber import Transcriber
 
 # The kinds of distance: from audio alone; the best there is; and the transcripts' as predicted.
@@ -22,22 +22,23 @@ Distances = dict[str, np.ndarray]  # by kind
 @dataclass(frozen=True, repr=False)
 class Metric:
     parameters: Parameters
-    factors: AccentFactors | None  # with few landmarks there are none
+    emphasis: Emphasis
     transcriber: Transcriber | None = None
 
     @classmethod
     def fit(
         cls,
-        landmarks: Accents,
+        speakers: Accents,
+        trust: float,
         transcripts: WordDistances | None,
         parameters: Parameters,
         evaluation: Evaluation,
     ) -> Self:
-        metric = cls(parameters, AccentFactors.fit(landmarks, parameters))
+        metric = cls(parameters, Emphasis.fit(speakers, trust, parameters))
         if not transcripts:
             return metric
-        acoustic = metric._acoustic(landmarks)
-        transcriber = Transcriber.fit(landmarks, acoustic, transcripts, parameters, evaluation)
+        acoustic = metric.emphasis(speakers, parameters)
+        transcriber = Transcriber.fit(speakers, acoustic, transcripts, parameters, evaluation)
         return replace(metric, transcriber=transcriber)
 
     @property
@@ -48,31 +49,26 @@ class Metric:
     def compare(self, everyone: Accents, known: Distances) -> tuple[Distances, Profiles]:
         """The square matrices of everyone, and the profiles behind the best of them.
 
-        The landmarks come first. The distances between them are taken from `known`, if it has any.
+        The training speakers come first. Any distances between them are taken from `known`.
         """
         new = slice(len(known.get(BEST, ())), None)
-        acoustic = best = self._acoustic(everyone)
+        acoustic = best = self.emphasis(everyone, self.parameters)
         rows = dict.fromkeys((ACOUSTIC, BEST), acoustic[new].distances(acoustic))
         if self.transcriber:
             heard = self.transcriber.transcribe(everyone, self.parameters)
             rows[PREDICTED] = heard.distances(new)
             if self.learned:
-                best = heard.improve(acoustic, self.transcriber.teachers, self.parameters)
+                best = heard.improve(acoustic, self.transcriber.transcribed, self.parameters)
                 rows[BEST] = best[new].distances(best)
         return {kind: _completed(known.get(kind), own) for kind, own in rows.items()}, best
 
     def profiles(self, everyone: Accents) -> Profiles:
-        """Those behind the best distance. The landmarks come first."""
-        acoustic = self._acoustic(everyone)
+        """Those behind the best distance. The training speakers come first."""
+        acoustic = self.emphasis(everyone, self.parameters)
         if not (self.transcriber and self.learned):
             return acoustic
         heard = self.transcriber.transcribe(everyone, self.parameters)
-        return heard.improve(acoustic, self.transcriber.teachers, self.parameters)
-
-    def _acoustic(self, everyone: Accents) -> Profiles:
-        if self.factors:
-            return self.factors.emphasise(everyone, self.parameters)
-        return everyone.by_part
+        return heard.improve(acoustic, self.transcriber.transcribed, self.parameters)
 
 
 def _completed(known: np.ndarray | None, rows: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What the landmarks' IPA transcripts teach: who teaches, and whether the map gains by it."""
+"""What is learnt from the training speakers' IPA transcripts, and whether the map gains by it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -17,52 +17,54 @@ from accentkaldi.analysis.evaluation import (
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.metrics.profiles import Profiles
 from accentkaldi.metrics.transcript_distance import WordDistances
-from accentkaldi.reference.accents import Accents
-from accentkaldi.reference.parameters import Parameters
+from accentkaldi.model.accents import Accents
+from accentkaldi.model.parameters import Parameters
 from accentkaldi.reference.word_regression import Transcriptions, WordRegression, out_of_fold
 
 FEWEST_TO_PREDICT = 6
 FEWEST_TO_IMPROVE = 30
-MOST_TEACHERS = 1000  # the cost of a fit grows with the cube of their number
+MOST_TRANSCRIBED = 1000  # the cost of a fit grows with the cube of their number
 
 
 @dataclass(frozen=True, repr=False)
 class Transcriber:
-    teachers: np.ndarray  # their rows among the landmarks
+    transcribed: np.ndarray  # their rows among the training speakers
     words: WordDistances  # their transcripts, with a slot for each part
     ridges: list[KernelRidge]
-    out_of_fold: np.ndarray  # (teachers, teachers): predicted with neither in training, or NaN
+    out_of_fold: (
+        np.ndarray
+    )  # (transcribed, transcribed): predicted with neither in training, or NaN
     improves_map: bool
 
     @classmethod
     def fit(
         cls,
-        landmarks: Accents,
+        speakers: Accents,
         acoustic: Profiles,
         transcripts: WordDistances,
         parameters: Parameters,
         evaluation: Evaluation,
     ) -> Self | None:
-        """`acoustic` holds the landmarks' profiles from audio alone, which it must beat."""
-        rows = np.flatnonzero(landmarks.names.isin(transcripts.speakers))
+        """`acoustic` holds the training speakers' profiles from audio alone, which it must beat."""
+        rows = np.flatnonzero(speakers.names.isin(transcripts.speakers))
         if len(rows) < FEWEST_TO_PREDICT:
             evaluation.notes.append(
                 f"Transcript distance is not predicted: that needs {FEWEST_TO_PREDICT} speakers "
                 f"with both a recording and a transcript, and there are {len(rows)}."
             )
             return None
-        if len(rows) > MOST_TEACHERS:
+        if len(rows) > MOST_TRANSCRIBED:
             evaluation.notes.append(
-                f"The predictor learns from {MOST_TEACHERS} of the {len(rows)} transcribed "
+                f"The predictor learns from {MOST_TRANSCRIBED} of the {len(rows)} transcribed "
                 "speakers, drawn at random."
             )
             random = np.random.default_rng(parameters.seed)
-            rows = np.sort(random.choice(rows, MOST_TEACHERS, replace=False))
-        transcripts = transcripts.select(landmarks.names[rows])
-        teachers, words = landmarks.with_habits[rows], _by_part(transcripts, landmarks)
+            rows = np.sort(random.choice(rows, MOST_TRANSCRIBED, replace=False))
+        transcripts = transcripts.select(speakers.names[rows])
+        transcribed, words = speakers.with_habits[rows], _by_part(transcripts, speakers)
 
         folds = speaker_folds(len(rows), parameters.seed)
-        unseen = out_of_fold(teachers, words, folds, parameters)
+        unseen = out_of_fold(transcribed, words, folds, parameters)
         unseen = (unseen + unseen.T) / 2
         np.fill_diagonal(unseen, 0)
         score = _score(unseen, acoustic[rows], transcripts.mean(), folds, parameters.seed)
@@ -70,13 +72,13 @@ class Transcriber:
         obstacle = _obstacle(len(rows), score)
         if obstacle:
             evaluation.notes.append(f"The map is made from the audio alone: {obstacle}.")
-        ridges = WordRegression.fit(teachers, words, parameters).ridges
+        ridges = WordRegression.fit(transcribed, words, parameters).ridges
         return cls(rows, words, ridges, unseen, improves_map=not obstacle)
 
     def transcribe(self, everyone: Accents, parameters: Parameters) -> Transcriptions:
-        """The landmarks come first."""
-        teachers = everyone.with_habits[self.teachers]
-        model = WordRegression(teachers, self.words, self.ridges, parameters)
+        """The training speakers come first."""
+        transcribed = everyone.with_habits[self.transcribed]
+        model = WordRegression(transcribed, self.words, self.ridges, parameters)
         return model.transcribe(everyone.with_habits)
 
     @property
@@ -84,9 +86,9 @@ class Transcriber:
         return pd.DataFrame(self.out_of_fold, self.words.speakers, self.words.speakers)
 
 
-def _by_part(words: WordDistances, landmarks: Accents) -> WordDistances:
-    slots = landmarks.parts["slot"].to_numpy()
-    if landmarks.one_passage:
+def _by_part(words: WordDistances, speakers: Accents) -> WordDistances:
+    slots = speakers.parts["slot"].to_numpy()
+    if speakers.one_passage:
         return WordDistances(
             words.speakers, words.forms[:, slots], [words.tables[s] for s in slots]
         )
@@ -112,11 +114,11 @@ def _score(
     )
 
 
-def _obstacle(teachers: int, score: Score) -> str:
+def _obstacle(transcribed: int, score: Score) -> str:
     """Why the map should not use what was learnt, if it should not."""
-    if teachers < FEWEST_TO_IMPROVE:
+    if transcribed < FEWEST_TO_IMPROVE:
         return (
-            f"{teachers} transcribed speakers are too few to improve it, which takes "
+            f"{transcribed} transcribed speakers are too few to improve it, which takes "
             f"{FEWEST_TO_IMPROVE}"
         )
     if score.baseline and score.value > score.baseline[1]:

@@ -17,34 +17,34 @@ from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.analysis.projection import gram
 from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
 from accentkaldi.metrics.transcript_distance import WordDistances
-from accentkaldi.reference.parameters import Parameters
+from accentkaldi.model.parameters import Parameters
 
 FORM_AXES = 16
 
 
 @dataclass(frozen=True)
 class WordRegression:
-    teachers: Profiles  # the transcribed speakers
+    transcribed: Profiles  # the transcribed speakers
     words: WordDistances  # their transcripts, with a slot for each part of the profiles
     ridges: list[KernelRidge]
     parameters: Parameters
 
     @classmethod
-    def fit(cls, teachers: Profiles, words: WordDistances, parameters: Parameters) -> Self:
-        used = (teachers.spoken & (words.forms >= 0)).T
-        kernels, penalty = _kernels(teachers, teachers, parameters), parameters.word_penalty
+    def fit(cls, transcribed: Profiles, words: WordDistances, parameters: Parameters) -> Self:
+        used = (transcribed.spoken & (words.forms >= 0)).T
+        kernels, penalty = _kernels(transcribed, transcribed, parameters), parameters.word_penalty
         ridges = [KernelRidge.fit(k, penalty, u) for k, u in zip(kernels, used, strict=True)]
-        return cls(teachers, words, ridges, parameters)
+        return cls(transcribed, words, ridges, parameters)
 
     def transcribe(self, speakers: Profiles, strangers: bool = False) -> "Transcriptions":
-        """Each speaker is transcribed without the help of the teacher who sounds most like them.
+        """Each speaker is transcribed without the transcript of whoever sounds most like them.
 
-        For a teacher, or a copy of one, that is their own transcript. So teachers and everyone
-        else are treated alike. `strangers` promises that there are none, and uses all teachers.
+        For a transcribed speaker, or a duplicate of one, that is their own. So everyone is treated
+        alike. `strangers` promises that there are no such speakers, and uses every transcript.
         """
-        without = None if strangers else speakers.distances(self.teachers).argmin(1)
+        without = None if strangers else speakers.distances(self.transcribed).argmin(1)
         weights = []
-        for part, kernel in enumerate(_kernels(speakers, self.teachers, self.parameters)):
+        for part, kernel in enumerate(_kernels(speakers, self.transcribed, self.parameters)):
             wrote = self.words.forms[:, part, None] == np.arange(len(self.words.tables[part]))
             weights.append(self.ridges[part].weights(kernel, without) @ wrote.astype(np.float32))
         taught = np.array([ridge.inverse.any() for ridge in self.ridges])
@@ -66,17 +66,19 @@ class Transcriptions:
             total += said[rows] @ table @ said.T
         return np.maximum(total, 0) / np.where(shared > 0, shared, np.nan)
 
-    def improve(self, acoustic: Profiles, teachers: np.ndarray, parameters: Parameters) -> Profiles:
+    def improve(
+        self, acoustic: Profiles, transcribed: np.ndarray, parameters: Parameters
+    ) -> Profiles:
         """Profiles whose distances follow the transcripts, and yet are zero between copies.
 
         The expected distance p' T q is the squared distance between two points, plus a spread
         p' T p / 2 for each speaker. The spread would keep a speaker apart from their own copy.
         Here it becomes the length of a vector that points the way the speaker's audio does,
-        stretched for speakers who are predicted to lie far from the `teachers` (their rows).
+        stretched for speakers who are predicted to lie far from the `transcribed` (their rows).
         """
-        far = np.ma.masked_invalid(self.distances(teachers)).mean(0).filled(0)
-        scale = far[teachers].mean() + TINY  # so the unit of the transcripts does not matter
-        usual_sound = (acoustic[teachers].lengths() ** 2).mean() + TINY
+        far = np.ma.masked_invalid(self.distances(transcribed)).mean(0).filled(0)
+        scale = far[transcribed].mean() + TINY  # so the unit of the transcripts does not matter
+        usual_sound = (acoustic[transcribed].lengths() ** 2).mean() + TINY
         vectors = []
         for part, (weights, table) in enumerate(zip(self.weights, self.tables, strict=True)):
             sound, table = acoustic.vectors[part], 2 * table / scale
@@ -90,23 +92,25 @@ class Transcriptions:
 
 
 def out_of_fold(
-    teachers: Profiles, words: WordDistances, folds: np.ndarray, parameters: Parameters
+    transcribed: Profiles, words: WordDistances, folds: np.ndarray, parameters: Parameters
 ) -> np.ndarray:
     """Predictions within each fold from the other folds' transcripts; NaN across folds."""
     predicted = np.full((len(folds), len(folds)), np.nan)
     for train, test in PredefinedSplit(folds).split():
         seen = words.select([words.speakers[row] for row in train])
-        model = WordRegression.fit(teachers[train], seen, parameters)
-        predicted[np.ix_(test, test)] = model.transcribe(teachers[test], strangers=True).distances()
+        model = WordRegression.fit(transcribed[train], seen, parameters)
+        predicted[np.ix_(test, test)] = model.transcribe(
+            transcribed[test], strangers=True
+        ).distances()
     return predicted
 
 
 def _kernels(
-    speakers: Profiles, teachers: Profiles, parameters: Parameters
+    speakers: Profiles, transcribed: Profiles, parameters: Parameters
 ) -> Iterator[np.ndarray]:
     """For each word: how alike it sounds, plus how alike the speakers sound throughout."""
-    widths = parameters.kernel_width * 2 * (teachers.lengths() ** 2).mean(0) + TINY
-    words = list(zip(speakers.vectors, teachers.vectors, widths, strict=True))
+    widths = parameters.kernel_width * 2 * (transcribed.lengths() ** 2).mean(0) + TINY
+    words = list(zip(speakers.vectors, transcribed.vectors, widths, strict=True))
     # Not Profiles.distances: a mean over shared words is no kernel, and the fit would be unstable.
     throughout = np.exp(-sum(squared_distances(a, b) for a, b, _ in words) / widths.sum())
     for a, b, width in words:

@@ -14,7 +14,7 @@ from accentkaldi.report.naming import accent_trees, skipped_summary
 from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.pairs import Pair, gather_pairs
-from accentkaldi.report.people import explored, has_map, landmarks, usual_distances
+from accentkaldi.report.people import explored, has_map, training_speakers, usual_distances
 from accentkaldi.report.phones import Phones
 from accentkaldi.report.privacy import shared_columns, skipped_by_name, speaker_table
 from accentkaldi.report.sound_summary import SoundSummary
@@ -66,7 +66,7 @@ def _draw_figures(
         speakers.draw_geography(results)
         speakers.draw_tree(results)
         speakers.draw_heat_map(results)
-    if len(landmarks(results)) < 2:
+    if len(training_speakers(results)) < 2:
         return
     speakers.draw_strength(results)
     vowel_charts.draw_groups(sounds, pairs)

@@ -10,7 +10,7 @@ from accentkaldi.report.findings import LARGE_SHARE, clear_columns, hint, is_cle
 from accentkaldi.report.naming import Statement, correlation, count, listed, number, percent
 from accentkaldi.report.page_tables import cepstral_table
 from accentkaldi.report.pairs import TEXT, Pair
-from accentkaldi.report.people import has_map, landmarks, subjects
+from accentkaldi.report.people import has_map, subjects, training_speakers
 from accentkaldi.store.results import Results
 from accentkaldi.tokens.flags import OTHER_TEXT
 
@@ -173,7 +173,7 @@ def _other_columns(results: Results) -> Iterator[Statement]:
 
 
 def _size(results: Results) -> Iterator[Statement]:
-    if (size := len(landmarks(results))) < FEW_SPEAKERS:
+    if (size := len(training_speakers(results))) < FEW_SPEAKERS:
         claim = f"The results rest on {count(size, 'speaker')}, so treat them as a sketch."
         yield Statement(claim, "One more recording could change them.")
 

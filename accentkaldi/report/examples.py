@@ -1,18 +1,17 @@
 """Example words, taken from the tokens that carry the difference which they illustrate."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from accentkaldi.corpus.lexicon import Lexicon
 from accentkaldi.files import read_rows
-from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.phonetics.sound_changes import change_name, usual_changes
 from accentkaldi.report.people import explored
-from accentkaldi.report.scope import Scope, narrow_sounds, variant_label
+from accentkaldi.report.scope import Scope, narrow_sounds, occurrences, variant_label
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_lexicon
 from accentkaldi.store.results import Results
@@ -42,7 +41,7 @@ class Spoken(NamedTuple):
 @dataclass(frozen=True)
 class Examples:
     tokens: pd.DataFrame  # the `start` and `end` are those of the token's word
-    narrow: dict[Sound, Scope] = field(default_factory=dict)  # the sounds of a few words
+    lexicon: Lexicon
 
     @classmethod
     def of(cls, results: Results) -> "Examples":
@@ -55,7 +54,12 @@ class Examples:
         tokens = ours.merge(theirs, on=["speaker", "nth"]).fillna({"heard": ""})
         was_heard = tokens["heard_probability"].notna()
         tokens = tokens.assign(changed=was_heard & (tokens["heard"] != tokens["phone"]))
-        return cls(tokens, narrow_sounds(tokens, read_lexicon(results.directory) or {}))
+        return cls(tokens, read_lexicon(results.directory) or {})
+
+    @cached_property
+    def narrow(self) -> dict[Sound, Scope]:
+        """The sounds that only a few words have."""
+        return narrow_sounds(self.tokens, self._occurrences)
 
     def label(self, sound: Sound) -> str:
         """For a row of a table or a figure."""
@@ -116,29 +120,13 @@ class Examples:
     @cached_property
     def _uses(self) -> pd.DataFrame:
         """A row for each token and each sound that it is an example of."""
-        tokens = self.tokens
-        kinds = [
-            tokens.assign(kind="phone", sound=tokens["phone"]),
-            tokens.assign(kind="vowel", sound=tokens["vowel"]),
-            tokens[tokens["changed"]].merge(_variant_names(tokens)).assign(kind="variant"),
-        ]
-        return pd.concat(kinds, ignore_index=True).dropna(subset="sound")
+        return self._occurrences.query("shows").join(self.tokens).reset_index(drop=True)
+
+    @cached_property
+    def _occurrences(self) -> pd.DataFrame:
+        return occurrences(self.tokens, self.lexicon)
 
 
 def with_word_times(tokens: pd.DataFrame) -> pd.DataFrame:
     words = tokens.groupby(["utterance", "position"])
     return tokens.assign(start=words["start"].transform("min"), end=words["end"].transform("max"))
-
-
-def _variant_names(tokens: pd.DataFrame) -> pd.DataFrame:
-    """What variants.csv may call it when one `phone` is `heard` as another."""
-    changes = tokens.loc[tokens["changed"], ["phone", "heard"]].drop_duplicates().to_numpy()
-    phones = list(
-        dict.fromkeys([*tokens["phone"].value_counts().index, *" ".join(changes[:, 1]).split()])
-    )
-    inventory = Inventory.of(phones)
-    usual = [(*own, c.name) for c in usual_changes(phones, inventory) for own in c.heard.items()]
-    plain = [(phone, heard, change_name(phone, heard, inventory)) for phone, heard in changes]
-    listed = [(phone, heard, f"{name} in listed words") for phone, heard, name in plain]
-    table = pd.DataFrame(usual + plain + listed, columns=["phone", "heard", "sound"], dtype=str)
-    return table.drop_duplicates()

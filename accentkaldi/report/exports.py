@@ -11,7 +11,7 @@ import pandas as pd
 
 from accentkaldi.files import FORMULA, atomic, write_table, write_text
 from accentkaldi.report.naming import accent_trees
-from accentkaldi.report.people import landmarks
+from accentkaldi.report.people import has_map, training_speakers
 from accentkaldi.report.trees import nested, newick, quoted, tree_arrays
 from accentkaldi.store.results import Results
 
@@ -21,11 +21,12 @@ PHYLIP_WIDTH = 10
 def write_exports(results: Results) -> None:
     folder = results.folder / "exports"
     # New speakers are placed on a run's map, but have no branch in its tree.
-    names = results.distances.index if results.base else landmarks(results).index
+    names = results.distances.index if results.base else training_speakers(results).index
     distances = results.distances.loc[names, names]
     # These formats have no empty cell, so a pair that shares no sound is as far apart as any.
     distances = distances.fillna(distances.max(axis=None))
-    export(folder / "speakers", distances, None if results.base else results.map["tree"])
+    has_tree = has_map(results) and not results.base
+    export(folder / "speakers", distances, results.map["tree"] if has_tree else None)
     trees = accent_trees(results)
     if tree := trees.pop("accents", None):
         export(folder / "accents", _accent_matrix(results.accent_distances, tree["names"]), tree)

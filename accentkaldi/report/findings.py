@@ -12,7 +12,7 @@ from accentkaldi.report.differences import sentences
 from accentkaldi.report.examples import Examples
 from accentkaldi.report.naming import Statement, correlation, count, listed, p_value, percent
 from accentkaldi.report.pairs import TEXT, Pair
-from accentkaldi.report.people import has_map, landmarks
+from accentkaldi.report.people import has_map, training_speakers
 from accentkaldi.report.phones import Phones
 from accentkaldi.store.results import Results
 
@@ -77,7 +77,9 @@ def directions(pairs: list[Pair], phones: Phones, examples: Examples) -> list[St
 
 def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
     if not has_map(results):
-        claim = f"{count(len(landmarks(results)), 'speaker')}: too few for a map or clusters."
+        claim = (
+            f"{count(len(training_speakers(results)), 'speaker')}: too few for a map or clusters."
+        )
         evidence = "Vowels, speech rate and rhythm are measured all the same."
         return [Statement(claim, evidence, "speaker")]
     found = [*_best_column(results, pairs), *_clusters(results), *_strength(results)]

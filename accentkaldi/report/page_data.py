@@ -18,8 +18,9 @@ from accentkaldi.report.people import (
     explored,
     group_column,
     has_map,
-    landmarks,
+    standard_speakers,
     subjects,
+    training_speakers,
     usual_distances,
 )
 from accentkaldi.report.phones import Phones
@@ -58,6 +59,7 @@ def page_data(
         "isPlacing": bool(results.base),
         "hasReference": bool(results.map["reference"]),
         "hasClusters": len(results.map["clusters"]) > 1,
+        "standard": standard_speakers(results),
         "noStrength": NO_STRENGTH,
         "hasGroups": "predicted_group" in results.speakers,
         "strengths": _strengths(results),
@@ -90,7 +92,7 @@ def _speakers(
     def details(row: Any) -> dict[str, Any]:
         return {
             "strength": short(row.strength),
-            "interval": _interval(row),
+            "interval": _known(*(getattr(row, f"strength_{e}", np.nan) for e in ("low", "high"))),
             "seconds": short(getattr(row, "seconds", np.nan)),
             "flags": _text(getattr(row, "flags", None)),
             "nearest": nearest[row.Index],
@@ -103,16 +105,15 @@ def _speakers(
         }
 
     return [
-        {"name": row.Index, "at": [short(row.x), short(row.y)], "colour": colour, "cells": own}
+        {"name": row.Index, "at": _known(row.x, row.y), "colour": colour, "cells": own}
         | {"cluster": row.cluster, "placed": row.placed}
         | (details(row) if row.placed or not results.base else {"earlier": True, "nearest": []})
         for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=False)
     ]
 
 
-def _interval(row: Any) -> list[float | None] | None:
-    ends = [short(getattr(row, f"strength_{end}", np.nan)) for end in ("low", "high")]
-    return None if None in ends else ends
+def _known(*values: float) -> list[float | None] | None:
+    return list(map(short, values)) if np.isfinite(values).all() else None
 
 
 def _likeliest_group(row: Any) -> dict[str, str] | None:
@@ -148,7 +149,7 @@ def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _strengths(results: Results) -> list[tuple[str, list[float | None]]]:
     """Each group's, mildest group first. They are sorted, so that none is tied to a name."""
-    strength = (landmarks if results.base else explored)(results)["strength"].dropna()
+    strength = (training_speakers if results.base else explored)(results)["strength"].dropna()
     groups = group_column(results)
     rows = pd.Series("all", strength.index) if groups is None else groups.fillna(NO_GROUP)
     rows = rows.where(rows.isin(rows.value_counts().index[:MOST_ROWS]), "others")
@@ -161,7 +162,7 @@ def _distances(results: Results) -> dict[str, Any]:
     size = len(explored(results))
     left = ROOM - size * SPEAKER_BYTES - results.parts["deviation"].size * PART_BYTES
     first = int(np.sqrt(max(size**2 - 2 * max(left // 2, FEWEST_DISTANCES), 0)))
-    first = max(first, min(len(landmarks(results)), size - 1) if results.base else 0)
+    first = max(first, min(len(training_speakers(results)), size - 1) if results.base else 0)
     square = results.distances.to_numpy()
     known = np.concatenate([square[row, :row] for row in range(first, size)])
     step = np.nanmax(known, initial=1) / DISTANCE_STEPS
@@ -177,7 +178,7 @@ def _parts(results: Results, phones: Phones) -> dict[str, Any]:
     parts, arrays = results.map["parts"], results.parts
     steps = np.nan_to_num(np.clip(np.round(arrays["deviation"] / DEVIATION_STEP), 1, 255))
     if results.base:  # only whether an earlier speaker said it
-        steps[: len(landmarks(results))] = steps[: len(landmarks(results))] > 0
+        steps[: len(training_speakers(results))] = steps[: len(training_speakers(results))] > 0
     words = parts["kind"] == "word"
     return {
         "kind": parts["kind"],

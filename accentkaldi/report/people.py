@@ -9,25 +9,25 @@ from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.store.results import Results
 
 NO_GROUP = "no group"
-MOST_MEASURED = 1000  # landmarks, evenly spaced, from whom the usual distances are taken
+MOST_MEASURED = 1000  # speakers, evenly spaced, from whom the usual distances are taken
 
 
 class UsualDistances(NamedTuple):
-    """Yardsticks for a distance between two speakers. Each is a median over the landmarks."""
+    """What a distance between two speakers is read beside: medians over the training speakers."""
 
     nearest: float
     same_group: float
     any_pair: float
 
 
-def landmarks(results: Results) -> pd.DataFrame:
+def training_speakers(results: Results) -> pd.DataFrame:
     """The speakers who shaped the map, and are the leaves of its tree. They come first."""
     return results.speakers[~results.speakers["placed"]]
 
 
 def has_map(results: Results) -> bool:
     """A handful of speakers get no map, tree or heat map, whose shape would be chance."""
-    return len(landmarks(results)) >= SMALLEST_GROUP
+    return len(training_speakers(results)) >= SMALLEST_GROUP
 
 
 def explored(results: Results) -> pd.DataFrame:
@@ -51,7 +51,7 @@ def group_sizes(groups: pd.Series) -> list[tuple[str, int]]:
 
 
 def usual_distances(results: Results) -> UsualDistances:
-    names, groups = landmarks(results).index, group_column(results)
+    names, groups = training_speakers(results).index, group_column(results)
     nearest = results.neighbours[results.neighbours["speaker"].isin(names)]
     names = names[:: -(-len(names) // MOST_MEASURED)]
     a, b = np.triu_indices(len(names), 1)
@@ -62,3 +62,10 @@ def usual_distances(results: Results) -> UsualDistances:
         pairs[(codes[a] == codes[b]) & (codes[a] >= 0)].median(),
         pairs.median(),
     )
+
+
+def standard_speakers(results: Results) -> str:
+    """Whom strength is measured from. They average 1."""
+    if results.map.get("standard") == "extractor":
+        return "the extractor's standard speakers (Americans, in the built-in one)"
+    return "the reference speakers" if results.map["reference"] else "the most typical speakers"

@@ -1,14 +1,14 @@
 """The words behind a vowel or a variant. What holds for a word or two is not said of a phoneme."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from accentkaldi.corpus.lexicon import Lexicon, phones_of
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.phonetics.sound_changes import listed_changes, usual_changes
+from accentkaldi.phonetics.sound_changes import Change, change_name, listed_changes, usual_changes
 from accentkaldi.report.naming import listed
 from accentkaldi.tokens.sites import Sites
 
@@ -26,14 +26,37 @@ class Scope(NamedTuple):
         return listed(shown if len(shown) < 5 else [*shown[:3], f"{len(shown) - 3} other words"])
 
 
-def narrow_sounds(tokens: pd.DataFrame, lexicon: Lexicon) -> dict[tuple[str, str], Scope]:
-    """The vowels and variants that only a few of the spoken words have."""
-    found = {}
-    for sound, own in _occurrences(tokens, lexicon):
+def occurrences(tokens: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
+    """The `kind` and name of each `sound` that a token could have, and whether it `shows` it.
+
+    The index is that of the tokens.
+    """
+    sites, phones = Sites.of(tokens), list(tokens["phone"].value_counts().index)
+    heard = tokens.loc[tokens["changed"], ["phone", "heard"]].drop_duplicates().to_numpy()
+    inventory = Inventory.of([*phones, *phones_of(lexicon), *" ".join(heard[:, 1]).split()])
+    usual = list(usual_changes(phones, inventory))
+    taught = [Change(change_name(a, b, inventory), {a: b}) for a, b in heard]  # by transcripts
+    changes = [*taught, *usual, *listed_changes(sites.distinct, lexicon, usual, inventory)]
+    found = [
+        pd.DataFrame({"kind": kind, "sound": tokens[kind].dropna(), "shows": True})
+        for kind in ("phone", "vowel")
+    ]
+    for name, change in {change.name: change for change in changes}.items():
+        applies = np.array([change.applies(site, inventory.vowels) for site in sites.distinct])
+        own = tokens.loc[applies[sites.of_token], ["phone", "heard", "changed"]]
+        shows = own["changed"] & (own["heard"] == own["phone"].map(change.heard))
+        found.append(pd.DataFrame({"kind": "variant", "sound": name, "shows": shows}))
+    return pd.concat(found)
+
+
+def narrow_sounds(tokens: pd.DataFrame, found: pd.DataFrame) -> dict[tuple[str, str], Scope]:
+    """Of the `occurrences`, the vowels and variants that only a few of the spoken words have."""
+    narrow, table = {}, found[found["kind"] != "phone"].join(tokens[["word", "stress"]])
+    for (kind, name), own in table.groupby(["kind", "sound"]):
         words = list(own["word"].value_counts().index)
-        if words and (len(words) < FEWEST_WORDS or sound[1].endswith(LISTED)):
-            found[sound] = Scope(words, sound[1][0] in "ʌə" and (own["stress"] == 0).all())
-    return found
+        if len(words) < FEWEST_WORDS or name.endswith(LISTED):
+            narrow[kind, name] = Scope(words, name[0] in "ʌə" and (own["stress"] == 0).all())
+    return narrow
 
 
 def variant_label(name: str, scope: Scope | None = None) -> str:
@@ -64,18 +87,3 @@ def variant_clause(name: str, scope: Scope | None = None) -> str:
 def _sides(name: str, scope: Scope) -> tuple[str, str]:
     phone, _, heard = name.removesuffix(LISTED).partition(" as ")
     return "ə" if scope.is_schwa else phone, "ʌ~ə" if heard == "ʌ" else heard
-
-
-def _occurrences(
-    tokens: pd.DataFrame, lexicon: Lexicon
-) -> Iterator[tuple[tuple[str, str], pd.DataFrame]]:
-    """The tokens of each vowel, and those that could have each variant."""
-    table, sites = tokens[["word", "stress"]], Sites.of(tokens)
-    for vowel, own in table.groupby(tokens["vowel"]):
-        yield ("vowel", vowel), own
-    phones = list(tokens["phone"].value_counts().index)
-    inventory = Inventory.of([*phones, *phones_of(lexicon)])
-    usual = list(usual_changes(phones, inventory))
-    for change in [*usual, *listed_changes(sites.distinct, lexicon, usual, inventory)]:
-        applies = pd.Series([change.applies(site, inventory.vowels) for site in sites.distinct])
-        yield ("variant", change.name), table[applies.to_numpy()[sites.of_token]]

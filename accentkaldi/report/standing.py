@@ -16,10 +16,17 @@ from accentkaldi.report.naming import (
     percent,
     probability,
 )
-from accentkaldi.report.people import NO_GROUP, group_column, group_sizes, landmarks, subjects
+from accentkaldi.report.people import (
+    NO_GROUP,
+    group_column,
+    group_sizes,
+    standard_speakers,
+    subjects,
+    training_speakers,
+)
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
-from accentkaldi.tokens.flags import LITTLE_SPEECH
+from accentkaldi.tokens.flags import GROUP_SECONDS, LITTLE_SPEECH
 
 MOST_LISTED, MOST_POINTS = 200, 4
 USUAL_RANGE = [0.05, 0.95]
@@ -27,14 +34,17 @@ USUAL_RANGE = [0.05, 0.95]
 
 def earlier_speakers(results: Results) -> str:
     """Such as: 32 earlier speakers: american (24), no group (8)"""
-    return count(len(names := landmarks(results).index), "earlier speaker") + _groups(
+    return count(len(names := training_speakers(results).index), "earlier speaker") + _groups(
         results, names
     )
 
 
 def new_speakers(results: Results) -> list[dict[str, Any]]:
     """Each one's row, with their `nearest` speakers and their rank in strength among the old."""
-    speakers, old = subjects(results).head(MOST_LISTED), landmarks(results)["strength"].dropna()
+    speakers, old = (
+        subjects(results).head(MOST_LISTED),
+        training_speakers(results)["strength"].dropna(),
+    )
     near = results.neighbours[results.neighbours["speaker"].isin(speakers.index)]
     texts = dict.fromkeys(("words", "phones", "flags", "predicted_group"), "")
     rows = speakers.astype(object).fillna(texts).reset_index().to_dict("records")
@@ -75,7 +85,7 @@ def _group(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
     if group := row["predicted_group"]:
         evidence = f"Its probability is {probability(row['group_probability'])}. {_choice(results)}"
         yield Statement(f"The likeliest group is {group}.", evidence)
-    elif LITTLE_SPEECH in row.get("flags", ""):
+    elif row["says_little"] and row["seconds"] < GROUP_SECONDS:
         yield Statement("There is too little speech to name a group.")
     else:
         yield Statement("None of the groups clearly fits.", _choice(results))
@@ -101,11 +111,11 @@ def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
 
 
 def _scale(results: Results) -> str:
-    old = landmarks(results)
-    names = old.index.intersection(results.map["reference"] or old.index)
-    whom = "the typical earlier speakers"
-    if results.map["reference"]:
-        whom = count(len(names), "reference speaker") + _groups(results, names)
+    whom, old = standard_speakers(results), training_speakers(results)
+    if results.map.get("standard") == "extractor" or not results.map["reference"]:
+        return f"It says how far the speech lies from that of {whom}, who average 1."
+    names = old.index.intersection(results.map["reference"])
+    whom = count(len(names), "reference speaker") + _groups(results, names)
     usual = interval(list(old.loc[names, "strength"].quantile(USUAL_RANGE)))
     average = f" Their own strengths average 1, and nine in ten are from {usual}." * bool(usual)
     return f"It says how far the speech lies from that of {whom}.{average}"

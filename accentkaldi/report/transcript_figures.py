@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from accentkaldi.report.figures.common import MOST_NAMES, dot_area, frame
-from accentkaldi.report.style import figure, shorten
+from accentkaldi.report.figures.common import MOST_NAMES, dot_area, frame, name_points
+from accentkaldi.report.style import INK, figure, shorten
 
 
 def draw_transcript_map(speakers: pd.DataFrame, faithfulness: float, *paths: Path) -> None:
@@ -21,15 +21,8 @@ def draw_transcript_map(speakers: pd.DataFrame, faithfulness: float, *paths: Pat
             canvas.colorbar(dots, label="mean distance to the reference speakers", shrink=0.7)
         axes.set_aspect("equal", adjustable="datalim")
         frame(axes)
-        # Name each speaker who is clear of those already named, from the outside in.
+        axes.apply_aspect()
         points = speakers[["x", "y"]].to_numpy()
-        clearance = np.ptp(points) * np.array([0.18, 0.035])
-        named: list[int] = []
-        for i in np.argsort(-np.hypot(*points.T), kind="stable"):
-            if (
-                len(named) < MOST_NAMES
-                and (abs(points[named] - points[i]) > clearance).any(1).all()
-            ):
-                named.append(i)
-                label = shorten(speakers.index[i])
-                axes.annotate(label, points[i], (4, 2), textcoords="offset points", size=6.5)
+        outermost = np.argsort(-np.hypot(*points.T), kind="stable")[:MOST_NAMES]
+        names = [(shorten(speakers.index[row]), points[row], INK) for row in outermost]
+        name_points(axes, (5.3, 4.4), names, points, optional=True)

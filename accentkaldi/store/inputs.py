@@ -17,7 +17,8 @@ from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.flags import independent_speakers
 from accentkaldi.tokens.front_end import FrontEnd, SpeechModel
-from accentkaldi.tokens.table import Copies, Tokens
+from accentkaldi.tokens.phone_classifier import PhoneClassifier
+from accentkaldi.tokens.table import Augmentations, Tokens
 
 
 def read_corpus(out: Path) -> Corpus:
@@ -86,7 +87,8 @@ def read_tokens(settings: Settings) -> Tokens:
         speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
         vectors=read_vectors(out, front_end),
         front_end=front_end,
-        copies=_read_copies(out) if (out / paths.COPY_TOKENS).exists() else None,
+        augmentations=_read_augmentations(out) if (out / paths.COPY_VECTORS).exists() else None,
+        extractor=out / paths.EXTRACTOR if (out / paths.EXTRACTOR).exists() else None,
     )
 
 
@@ -95,9 +97,17 @@ def read_vectors(out: Path, front_end: FrontEnd) -> np.ndarray:
     return np.load(out / path, mmap_mode="r")
 
 
-def _read_copies(out: Path) -> Copies:
+def _read_augmentations(out: Path) -> Augmentations:
     table, vectors = read_table(out / paths.COPY_TOKENS), np.load(out / paths.COPY_VECTORS)
-    return Copies(table["original"].to_numpy(), table["speaker"].to_numpy(), vectors)
+    rows, names = table["original"].to_numpy(), table["speaker"].to_numpy()
+    durations = table["duration"].to_numpy() if "duration" in table else None
+    return Augmentations(rows, names, vectors, read_changes(out), durations)
+
+
+def read_changes(out: Path) -> pd.DataFrame:
+    """What each augmentation that has tokens did to its recording's conditions."""
+    names = read_table(out / paths.COPY_TOKENS, only=["speaker"])["speaker"].unique()
+    return read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[names]
 
 
 def read_front_end(settings: Settings) -> FrontEnd:
@@ -107,12 +117,17 @@ def read_front_end(settings: Settings) -> FrontEnd:
         on_hub = not Path(used["source"]).is_absolute()
         name = used["source"] if on_hub else Path(used["source"]).name
         model = SpeechModel(name, on_hub, used["digest"], used["layer"], used["eight_bits"])
+    classifier = out / paths.PHONE_CLASSIFIER
+    utterances = read_utterances(out)
+    text = common_passage(utterances)
+    is_shared = len({u.speaker for u in utterances if u.words == text}) > 1
     return FrontEnd(
+        classifier=PhoneClassifier.read(classifier) if classifier.exists() else None,
         rate=read_band(out)[0],
         language=settings.language,
         features=settings.features,
         speech_model=model,
-        text=common_passage(read_utterances(out)),
+        text=text if is_shared or settings.text else None,
         text_for_all=bool(settings.text),
         aligner={
             name: (out / name).read_bytes() for name in paths.ALIGNER if (out / name).exists()

@@ -1,4 +1,4 @@
-"""Run directories of format 1, which had no saved reference and no list of the files written.
+"""Run directories of earlier formats, whose references are fitted again to their tokens.
 
 Their results need no migration. Reading one changes nothing; only a command that is going to write
 into it calls `upgrade`.
@@ -12,13 +12,20 @@ import numpy as np
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import FORMAT, RECORD, has_record, read_arrays, read_json, write_json
-from accentkaldi.reference.model import Reference
-from accentkaldi.reference.space import AccentSpace
+from accentkaldi.reference.reference import Reference
 from accentkaldi.store import directory, paths
-from accentkaldi.store.inputs import read_alignments, read_corpus, read_front_end
+from accentkaldi.store.inputs import (
+    in_sample,
+    read_alignments,
+    read_corpus,
+    read_front_end,
+    read_tokens,
+)
 from accentkaldi.store.prepared import read_utterances
+from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
 from accentkaldi.tokens.states import state_means
+from accentkaldi.tokens.table import Tokens
 
 # Format 1 noted the digests of all that lay in these folders, the user's own files included.
 SHARED_FOLDERS = re.compile(r"results/(accents|map|sweep|transcripts)/")
@@ -36,12 +43,19 @@ def open_reference(folder: Path) -> Reference:
     record = directory.read_finished(folder)
     if record["base"]:
         raise UserError(f"{folder} was made by `place`. Give the reference that it was placed on.")
-    return _refitted(folder) if record["format"] == 1 else Reference.load(folder / paths.REFERENCE)
+    is_present = record["format"] == FORMAT
+    return Reference.load(folder / paths.REFERENCE) if is_present else _refitted(folder)
 
 
 def _refitted(run: Path) -> Reference:
-    """The accent space was stored, and the rest follows from it and from the run's tokens."""
-    settings, tokens = directory.stored_settings(run), read_alignments(run)
+    settings = directory.stored_settings(run)
+    tokens = read_tokens(settings) if (run / paths.VOICES).exists() else _format_1_tokens(settings)
+    sample = in_sample(run, tokens)
+    return Reference.fit(read_corpus(run), sample, settings.group_column, settings.parameters)
+
+
+def _format_1_tokens(settings: Settings) -> Tokens:
+    run, tokens = settings.out, read_alignments(settings.out)
     if settings.features == "mfcc":
         from accentkaldi.kaldi.features import stream_features
 
@@ -49,15 +63,11 @@ def _refitted(run: Path) -> Reference:
     else:
         vectors = np.load(run / paths.NEURAL_VECTORS, mmap_mode="r")
     speakers = tokens.speakers.assign(**read_arrays(run / paths.SPEAKER_MAP / "pitch.npz"))
-    tokens = replace(tokens, speakers=speakers, vectors=vectors, front_end=read_front_end(settings))
-    space = AccentSpace(**read_arrays(run / paths.SPEAKER_MAP / "space.npz"))
-    return Reference.fit(
-        read_corpus(run), tokens, settings.group_column, settings.parameters, space
-    )
+    return replace(tokens, speakers=speakers, vectors=vectors, front_end=read_front_end(settings))
 
 
 def upgrade(run: Path) -> None:
-    """Bring a run directory, whose lock is held, to the present format. Nothing is removed."""
+    """Bring a run directory, whose lock is held, to the present format. Its results stay."""
     record = directory.read_record(run)
     if record["format"] == FORMAT:
         return

@@ -15,7 +15,7 @@ RECOGNISED = "exp/recognised"  # a cache of the words found in recordings that h
 
 # The user's tables, matched to the corpus
 SPEAKER_TABLE = "data/speakers.csv"
-LANDMARK_TABLE = "data/landmarks.csv"  # for `place`: what the reference knows of its speakers
+REFERENCE_TABLE = "data/landmarks.csv"  # for `place`: what the reference knows of its speakers
 RATINGS = "data/ratings.csv"
 REFERENCE_SPEAKERS = "data/reference_speakers.csv"
 IPA = "data/ipa.csv"
@@ -31,6 +31,7 @@ MFCC = "exp/mfcc"
 MFCC_CONFIG = f"{MFCC}/mfcc.conf"
 SEED_TIMES, LAB_TIMES = "exp/seed", "exp/given"
 MONO = "exp/mono"
+MONO_MODEL = f"{MONO}/final.mdl"
 PASSAGE = f"{MONO}/passage.json"  # its texts and pronunciations; null where texts differ
 MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "topo", "cmvn_opts")
 # All that a reference keeps in order to align new speech. Format 2 had a model of the passage too.
@@ -39,14 +40,20 @@ ALIGNER = (
     *(PASSAGE, MFCC_CONFIG, OWN_LEXICON),
 )
 
+# The accent model
+EXTRACTOR = "exp/extractor"  # the one that the run starts from, if any
+MODEL = "exp/model"  # that, adapted to the corpus
+
 # Tokens
 ALI = "exp/ali"
 ALIGNED = (f"{ALI}/tokens.csv", f"{ALI}/units.csv", f"{ALI}/speakers.csv")
+ALIGNING_CLASSIFIER = f"{ALI}/classifier.npz"
 STRUCTURE = "exp/structure"
 STATE_STATISTICS = f"{STRUCTURE}/statistics.npz"
 NEURAL = "exp/neural"
 SPEECH_MODEL, FRAME_CACHE = f"{NEURAL}/model.json", f"{NEURAL}/cache"
 NEURAL_VECTORS, MFCC_VECTORS = f"{NEURAL}/tokens.npy", "exp/vectors/states.npy"
+PHONE_CLASSIFIER = f"{NEURAL}/classifier.npz"
 VOICES = "exp/vectors/voices.npz"  # a value for each speaker under each name
 COPIES = "exp/copies"  # degraded copies of some recordings
 COPY_WAVS, COPY_MFCC, COPY_CHANGES = f"{COPIES}/wav", f"{COPIES}/mfcc", f"{COPIES}/changes.csv"
@@ -54,7 +61,7 @@ COPY_TOKENS, COPY_VECTORS = f"{COPIES}/tokens.csv", f"{COPIES}/tokens.npy"
 VOWELS_WORK = "exp/vowels"
 VOWEL_COLUMNS = f"{VOWELS_WORK}/columns.npz"  # more columns of the table of tokens
 VECTORS = (
-    *(NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, VOICES),
+    *(NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, PHONE_CLASSIFIER, VOICES),
     *(COPY_TOKENS, COPY_VECTORS, VOWELS_WORK),
 )
 
@@ -65,6 +72,7 @@ TRANSCRIPTS = "exp/transcripts"
 WORD_DISTANCES = f"{TRANSCRIPTS}/words.npz"
 SPEAKER_MAP = "exp/speaker_map"
 PARTS = f"{SPEAKER_MAP}/parts"  # of a large corpus, while they are measured
+SUMMARIES = "exp/summaries"  # a cache of what `identify` keeps of each clip
 MISMATCH, SWEEP = "exp/mismatch", "exp/sweep"
 
 # Bookkeeping
@@ -101,6 +109,9 @@ REFERENCE_MEANS = f"{RESULTS}/reference_means.csv"
 SOUNDS = (VOWELS, VARIANTS, GROUP_DIFFERENCES, SPEAKER_DIFFERENCES, REFERENCE_MEANS, TEXTGRIDS)
 PAIR_OPEN, SWEEP_RESULTS = f"{RESULTS}/transcripts/pair_open.csv", f"{RESULTS}/sweep"
 
+# A stage that reads one of these cannot do without it.
+ESSENTIAL = (UTTERANCES, LANG, MFCC, MONO, ALIGNED[0], STRUCTURE, VOICES, MAP)
+
 # A stage may rewrite anything in these, so no input may lie there.
 REWRITTEN = ("data", "exp", RESULTS, REFERENCE)
 
@@ -128,7 +139,7 @@ def is_log(path: str) -> bool:
 
 
 # The files that hold notes for the user, and those that hold scores too.
-NOTED = (BAND, TABLE_NOTES)
+NOTED = (BAND, TABLE_NOTES, f"{ALI}/notes.json")  # the last, in runs of format 2
 EVALUATED = (evaluation("exp/*"), MISMATCH_SUMMARY)
 # The results that the report shows.
 REPORTED = (

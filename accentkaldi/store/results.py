@@ -20,7 +20,7 @@ from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.table import Tokens
 
 if TYPE_CHECKING:  # scikit-learn is slow to import, and most readers do not need it
-    from accentkaldi.reference.model import Reference
+    from accentkaldi.reference.reference import Reference
 
 TEXT_COLUMNS = (
     *("nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group"),
@@ -95,7 +95,7 @@ class Results:
     def speaker_table(self) -> pd.DataFrame:
         """The user's own columns as text, with the same rows as `speakers`."""
         files = [run / paths.SPEAKER_TABLE for run in (self.directory, self.base_run) if run]
-        files.append(self.directory / paths.LANDMARK_TABLE)
+        files.append(self.directory / paths.REFERENCE_TABLE)
         rows = pd.concat(read_table(file, text=None) for file in files if file.exists())
         known = rows.drop_duplicates("speaker").set_index("speaker")
         return known.reindex(self.speakers.index).dropna(axis="columns", how="all")

@@ -7,11 +7,12 @@ from typing import Any, Self
 
 from accentkaldi.corpus.listing import Request
 from accentkaldi.corpus.spelling import column_name, composed
+from accentkaldi.model.parameters import Parameters
 from accentkaldi.neural.recogniser_files import DEFAULT_RECOGNISER
-from accentkaldi.reference.parameters import Parameters
 
 PACKAGE = Path(__file__).resolve().parents[1]
 FEATURES = ("whisper", "wav2vec2", "mfcc")
+EXTRACTORS = ("builtin", "none")
 BANDS = ("auto", "narrow")
 DEVICES = ("auto", "cpu", "cuda")
 CORES = (
@@ -78,6 +79,9 @@ class Settings:
     features: str = option(
         FEATURES[0], str, "|".join(FEATURES), "what the map is made from", choices=FEATURES
     )
+    extractor: str | Path | None = option(
+        None, str, "builtin|none|DIR", "what the run starts from (default: builtin, for English)"
+    )
     neural_model: str | Path | None = option(
         None, str, "NAME[@REVISION]|DIR", "the speech model (default: by --features)"
     )
@@ -122,6 +126,8 @@ class Settings:
         for name in ("neural_model", "recogniser"):
             if (model := getattr(self, name)) and Path(model).is_dir():
                 paths[name] = Path(model).resolve()
+        if self.extractor and self.extractor not in EXTRACTORS:
+            paths["extractor"] = Path(self.extractor).resolve()
         lexicon = tuple(
             f"{group}={path.resolve()}" if group else str(path.resolve())
             for group, path in self.lexicons.items()
@@ -136,6 +142,10 @@ class Settings:
     @property
     def group_column(self) -> str | None:
         return self.group_by and column_name(self.group_by)
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self.group_by)
 
     @property
     def rate(self) -> int | None:

@@ -40,13 +40,20 @@ class Stamps:
             for file, digest in stamp["outputs"].items()
         )
 
+    def is_stale(self, name: str, inputs: dict[str, Any]) -> bool:
+        stamp = self._read(_stamp(name))
+        return bool(stamp) and stamp.get("inputs") != inputs
+
     def has_finished(self, name: str) -> bool:
         return bool(self._read(_stamp(name)).get("inputs"))
 
     def of_run(self, patterns: Iterable[str]) -> str:
-        """One digest of those of the run's own files that match."""
-        files = [self.out / file for file in self._matches(patterns) if file in self.written]
-        return self._combined(self.out, files)
+        """One digest of the files that match: the run's own, or the user's where it has none."""
+        files = set[str]()
+        for pattern in patterns:
+            found = self._matches([pattern])
+            files.update([file for file in found if file in self.written] or found)
+        return self._combined(self.out, (self.out / file for file in sorted(files)))
 
     def of_input(self, path: Path) -> str:
         """One digest of a file or folder outside the run."""

@@ -12,7 +12,7 @@ from accentkaldi.metrics import recording
 from accentkaldi.metrics.pitch import median_pitch
 from accentkaldi.metrics.voice_size import spectra_at, voice_sizes
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.tokens.copies import Copy
+from accentkaldi.tokens.augmentations import Copy
 from accentkaldi.tokens.table import Tokens, group_means
 
 OF_RECORDINGS = ["noise_db", "reverberation", "clipping"]

@@ -5,27 +5,28 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance
 from accentkaldi.tokens.table import Tokens
 
 LITTLE_SPEECH, SAME_AUDIO, INCOMPLETE = "little speech", "same audio", "incomplete"
-OTHER_TEXT, UNKNOWN_DISTANCES = "other text", "some distances unknown"
+OTHER_TEXT = "other text"
 
 CLIPPED, AUTOMATIC = "clipped", "automatic text"
 MEANINGS = {
-    LITTLE_SPEECH: "They say far less than the others, so they get no group, shape no result and "
+    LITTLE_SPEECH: "They say far less than the others, so they shape no result and "
     "are nobody's neighbour.",
     SAME_AUDIO: "Their audio is also under another name, so they shape no result.",
     INCOMPLETE: "A stretch of their text was not found, so the recording may be cut short.",
     OTHER_TEXT: "They say other words than the reference's speakers, so they are compared phone by "
     "phone, which is less exact.",
-    UNKNOWN_DISTANCES: "They share no sound with some speakers, and have no distance to those.",
     CLIPPED: "The recording was too loud, which distorts its sounds.",
     AUTOMATIC: "A recogniser wrote their text. It mishears the words that an accent changes most, "
     "and those are left out, so a strong accent can seem milder.",
 }
 
 ENOUGH_WORDS = 30  # or, where everyone says little, a third of what the median speaker says
+LEAST_SECONDS = 0.5  # of phones; with less, a speaker has no strength and no neighbour
+GROUP_SECONDS = 2.0  # of phones; with less, a speaker who says little gets no group
 LONGEST_GAP = 4  # words in a row that a reader may leave out
 # A flag, the column of Tokens.speakers that raises it, and the most that the column may be.
 MEASURED = {CLIPPED: ("clipping", 0.05), AUTOMATIC: ("automatic_text", 0)}
@@ -38,7 +39,8 @@ def fewest_words(word_counts: np.ndarray) -> float:
 
 def independent_speakers(utterances: Sequence[Utterance], tokens: Tokens) -> pd.Index:
     """Those who may shape a map or count in a test: they say enough, and are not copies."""
-    enough = tokens.word_counts >= fewest_words(tokens.word_counts)
+    enough = ~_say_little(tokens, fewest_words(tokens.word_counts))
+    enough |= not enough.any()
     return tokens.speakers.index[enough & ~_are_copies(utterances, tokens.speakers.index)]
 
 
@@ -56,7 +58,7 @@ def flag_speakers(utterances: Sequence[Utterance], tokens: Tokens, fewest: float
     flags = of_tokens.groupby(tokens.table["speaker"].to_numpy()).mean() >= 0.1
     return flags.loc[tokens.speakers.index].assign(
         **{
-            LITTLE_SPEECH: tokens.word_counts < fewest,
+            LITTLE_SPEECH: _say_little(tokens, fewest),
             SAME_AUDIO: _are_copies(utterances, tokens.speakers.index),
         }
     )
@@ -66,6 +68,11 @@ def as_text(flags: pd.DataFrame) -> pd.Series:
     return pd.Series(
         ["; ".join(flags.columns[row]) for row in flags.to_numpy(bool)], flags.index, str
     )
+
+
+def _say_little(tokens: Tokens, fewest: float) -> np.ndarray:
+    seconds = np.bincount(tokens.speaker, tokens.durations) * FRAME_SECONDS
+    return (tokens.word_counts < fewest) | (seconds < LEAST_SECONDS)
 
 
 def _measured(tokens: Tokens) -> pd.DataFrame:

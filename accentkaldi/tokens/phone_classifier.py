@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy.special import log_softmax
 
 from accentkaldi.corpus.utterances import FRAME_SECONDS
+from accentkaldi.files import read_arrays, write_arrays
 from accentkaldi.neural.frames import Frames
 
 SILENCE = ""
@@ -21,6 +23,7 @@ class PhoneClassifier:
     phones: pd.Index  # the first is SILENCE
     weights: np.ndarray  # (width, phones)
     biases: np.ndarray  # (phones,)
+    aligns: bool = False  # whether it helped to align the tokens that it goes with
 
     @classmethod
     def fit(cls, phones: pd.Index, aligned: Iterable[tuple[Frames, pd.DataFrame]]) -> Self:
@@ -41,6 +44,16 @@ class PhoneClassifier:
         weights = np.linalg.solve(within, means.T)
         biases = np.log(counts / counts.sum()) - (means.T * weights).sum(0) / 2
         return cls(phones, weights.astype(np.float32), biases.astype(np.float32))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        saved = read_arrays(path)
+        return cls(
+            pd.Index(saved["phones"]), saved["weights"], saved["biases"], bool(saved["aligns"])
+        )
+
+    def write(self, path: Path, **more: np.ndarray) -> None:
+        write_arrays(path, **vars(self) | {"phones": self.phones.to_numpy(str)}, **more)
 
     def log_posteriors(self, frames: Frames, scale: float = 1) -> np.ndarray:
         """(frames, phones). The logits are too sure of themselves, and `scale` tempers them."""

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,19 +14,24 @@ from accentkaldi.tokens.front_end import FrontEnd
 
 BOUNDS = ["start", "second", "third", "end"]  # the frames that bound a token's three states
 NO_UNIT = -1  # of a token of new speech that is none of the reference's units
+SHARED_BY = 3  # speakers
 CEPSTRA_A_TOKEN = 9  # each state has its cepstra, their deltas and their delta-deltas
 
 
 @dataclass(frozen=True, repr=False)
-class Copies:
-    """Some tokens once more, from degraded audio. A copy is one speaker under one degradation."""
+class Augmentations:
+    """Some tokens once more, from degraded audio. Each is one speaker under one degradation."""
 
     originals: np.ndarray  # (copied tokens,): rows of the table
-    names: np.ndarray  # (copied tokens,): of their copies
+    names: np.ndarray  # (copied tokens,): of their augmentations
     vectors: np.ndarray
+    changes: pd.DataFrame | None = None  # by name: what it did to the recording's conditions
+    durations: np.ndarray | None = None  # in frames, if the degraded audio was aligned anew
 
     def where(self, rows: np.ndarray) -> Self:
-        return type(self)(self.originals[rows], self.names[rows], self.vectors[rows])
+        columns = {n: own for n, own in vars(self).items() if isinstance(own, np.ndarray)}
+        chosen: dict[str, Any] = {name: own[rows] for name, own in columns.items()}
+        return replace(self, **chosen)
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,10 +50,11 @@ class Tokens:
     # Indexed by name, in the order of every speaker matrix: seconds (of speech), snr_db and fit,
     # and with the vectors, what tokens/conditions.py measures.
     speakers: pd.DataFrame
-    # The alignments come first, and these two are added once the tokens have been listened to.
+    # The alignments come first, and these are added once the tokens have been listened to.
     vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (tokens, width)
     front_end: FrontEnd = field(default_factory=FrontEnd)  # what made all this
-    copies: Copies | None = None
+    augmentations: Augmentations | None = None
+    extractor: Path | None = None  # the folder of the one that a fit to these tokens starts from
 
     @property
     def cepstra(self) -> int:
@@ -84,41 +91,56 @@ class Tokens:
         first = np.unique(self.word, return_index=True)[1]
         return np.bincount(self.speaker[first], minlength=len(self.speakers))
 
+    @cached_property
+    def shared_words(self) -> set[str]:
+        """Those that say nothing about any one speaker, and so may be kept in a reference."""
+        speakers = self.table.groupby("word")["speaker"].nunique()
+        return set(speakers.index[(speakers >= SHARED_BY) | self.one_passage])
+
     def select(self, speakers: Collection[str]) -> Self:
         """The tokens of these speakers."""
-        return self.where(self.table["speaker"].isin(speakers).to_numpy())
+        return self.where(self.said_by(speakers))
+
+    def said_by(self, speakers: Collection[str]) -> np.ndarray:
+        """A mask of their tokens."""
+        return self.speakers.index.isin(list(speakers))[self.speaker]
+
+    def thinned(self, most: int) -> Self:
+        """About so many at most, of evenly spaced speakers and of those who were augmented."""
+        names = self.speakers.index[:: len(self.table) // most + 1]
+        rows = self.augmentations.originals if self.augmentations else slice(0)
+        return self.select(names.union(self.table["speaker"].iloc[rows].unique()))
 
     def where(self, rows: np.ndarray) -> Self:
         """The tokens of a mask, and the speakers who have any."""
         if rows.all():
             return self
-        copies = self.copies
+        copies = self.augmentations
         if copies:
             copies = copies.where(rows[copies.originals])
             copies = replace(copies, originals=rows.cumsum()[copies.originals] - 1)
         return replace(
             self,
-            copies=copies if copies and len(copies.names) else None,
+            augmentations=copies if copies and len(copies.names) else None,
             table=self.table[rows].reset_index(drop=True),
             speakers=self.speakers[self.speakers.index.isin(self.table["speaker"][rows])],
             vectors=self.vectors[rows] if len(self.vectors) else self.vectors,
         )
 
-    def within(self, rows: np.ndarray) -> Self:
-        """The tokens of a mask, and every speaker, even one who is left with none."""
-        return replace(self.where(rows), speakers=self.speakers)
-
     def before_and_after(self) -> tuple[Self, Self]:
-        """The copied tokens as they were and as degraded, with each copy as a speaker."""
-        assert self.copies
-        rows, names = self.copies.originals, self.copies.names
+        """The copied tokens as they were and as degraded, with each augmentation as a speaker."""
+        copies = self.augmentations
+        assert copies
+        rows, names = copies.originals, copies.names
         table = self.table.iloc[rows].reset_index(drop=True)
         table = table.assign(speaker=names, utterance=names + " " + table["utterance"])
         speakers = pd.DataFrame(index=np.unique(names))
         before = replace(
-            self, table=table, speakers=speakers, vectors=self.vectors[rows], copies=None
+            self, table=table, speakers=speakers, vectors=self.vectors[rows], augmentations=None
         )
-        return before, replace(before, vectors=self.copies.vectors)
+        if copies.durations is not None:
+            table = table.assign(end=table["start"] + copies.durations)
+        return before, replace(before, table=table, vectors=copies.vectors)
 
     def by_speaker(self) -> list[np.ndarray]:
         """The rows of each speaker."""

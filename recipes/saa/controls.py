@@ -17,8 +17,9 @@ from tqdm import trange
 from accentkaldi.analysis.accent_distances import Comparison, Phones
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.kaldi.group_models import read_mixtures, train_model
-from accentkaldi.pipeline.group_sounds import mapped_sounds
+from accentkaldi.pipeline.group_sounds import residual_phones
 from accentkaldi.pipeline.stages.groups import read_members, read_speech
+from accentkaldi.pipeline.stages.vectors import read_model
 from accentkaldi.store.directory import stored_settings
 from accentkaldi.store.inputs import read_alignments, read_tokens
 from accentkaldi.store.settings import Settings
@@ -29,7 +30,7 @@ SMALL_GROUP = 20
 def sounds_of(run: Settings, speakers: pd.Index, set_size: int) -> tuple[Phones, pd.DataFrame]:
     """Their phones, and how often each says each. These know nothing of the groups."""
     if run.uses_model:
-        sounds = mapped_sounds(run, read_tokens(run), speakers)
+        sounds = residual_phones(read_model(run.out), read_tokens(run), speakers)
         phones, tokens = sounds.phones, sounds.tokens
     else:
         speech = read_speech(run.out, speakers)

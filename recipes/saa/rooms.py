@@ -80,6 +80,7 @@ def share_frames(source: Path, target: Path) -> None:
 def as_groups(run: Results, folder: Path) -> None:
     share_frames(run.directory, folder / "run")
     options = {"text": run.settings.text, "features": run.settings.features, "group_by": "accent"}
+    options["extractor"] = "none"  # the built-in one has heard these speakers
     found = accentkaldi.run(
         folder / "all", folder / "run", speakers=folder / "speakers.csv", **options
     )

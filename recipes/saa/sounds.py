@@ -17,8 +17,9 @@ import pandas as pd
 from accentkaldi import Parameters, open_run
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.corpus.utterances import Corpus
-from accentkaldi.reference.lessons import transcribed_tokens
-from accentkaldi.reference.sounds import Description, Sounds, between_groups
+from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.sounds.calibration import transcribed_tokens
+from accentkaldi.sounds.description import Description, Sounds, between_groups
 from accentkaldi.tokens.table import Tokens
 
 # The phones of each sound, and the words in which it is scored
@@ -33,7 +34,9 @@ DRAWS = 100
 
 def describe(title: str, corpus: Corpus, tokens: Tokens) -> tuple[Sounds, Description]:
     start = time.process_time()
-    sounds = Sounds.fit(corpus, tokens, Parameters(), Evaluation())
+    sounds = Sounds.fit(
+        corpus, tokens, PhoneModel.fit(tokens, Parameters()), None, Parameters(), Evaluation()
+    )
     found = sounds.describe(tokens)
     print(f"\n{title}: {time.process_time() - start:.0f} CPU seconds")
     return sounds, found
@@ -108,16 +111,6 @@ def main() -> None:
         accuracy(labelled(tokens, found, said), tuning)
         findings(found, speakers)
         false_findings(sounds, found, speakers)
-
-    # Where everyone has one accent, no speaker shows what the others lack.
-    for column, value in (
-        ("accent", "american"),
-        ("accent", "british"),
-        ("native_language", "mandarin"),
-    ):
-        rows = (speakers[column] == value).to_numpy()[tokens.speaker]
-        _, found = describe(f"The {value} speakers alone", untaught, tokens.where(rows))
-        rates(labelled(tokens.where(rows), found, said[rows].reset_index(drop=True)))
 
 
 if __name__ == "__main__":

@@ -48,14 +48,30 @@ def measure(archive: Results, placed: Results, scores: pd.DataFrame) -> None:
     print(likeliest.value_counts(normalize=True).round(3).to_string())
 
 
+def read_scores(path: str | Path) -> pd.DataFrame:
+    scores = pd.read_csv(path, dtype=str, index_col="utterance")
+    return scores.assign(
+        score=[np.array(own.split(), float).mean() for own in scores["phone_scores"]]
+    )
+
+
+def few_sentences(run: Results, scores: pd.DataFrame) -> None:
+    """A reference is fitted to each speaker's first eight, as a run on those alone would."""
+    speech = replace(run.speech, table=run.speech.table.drop(columns="f1"))
+    number = speech.table.groupby("speaker")["utterance"].transform(lambda own: own.factorize()[0])
+    speech = speech.where((number < 8).to_numpy())
+    found = accentkaldi.Reference.fit(run.corpus, speech).measure(run.corpus, speech)
+    agreement("eight sentences each", found, scores)
+
+
 def main(scores_file: str, run_folder: str, *more: str) -> None:
-    scores = pd.read_csv(scores_file, dtype=str, index_col="utterance")
-    scores["score"] = [np.mean(list(map(float, cell.split()))) for cell in scores["phone_scores"]]
+    scores = read_scores(scores_file)
     run = accentkaldi.open_run(run_folder)
     adults = run.speakers.index[run.speaker_table["age"].astype(int) >= ADULT]
     is_adult = scores["speaker"].isin(adults)
     for name, rows in (("everyone", slice(None)), ("adults", is_adult), ("children", ~is_adult)):
         agreement(name, run, scores[rows])
+    few_sentences(run, scores)
     if more:
         archive = accentkaldi.open_run(more[0])
         measure(archive, place(run, adults, archive, Path(more[1])), scores)

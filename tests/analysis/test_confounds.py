@@ -7,7 +7,7 @@ import soundfile
 import soxr
 
 from accentkaldi import demo
-from accentkaldi.analysis.confounds import LEAST, QUALITY, confound, sensitivities
+from accentkaldi.analysis.confounds import LEAST, QUALITY, confound, sensitivities, text_gaps
 from accentkaldi.analysis.members import Members
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.metrics import recording
@@ -73,7 +73,7 @@ def named(seed, distance, **gaps):
     design, _ = plan_sets(group, pd.Series("male", names), random)
     values = pd.DataFrame(random.standard_normal((24, len(LEAST))), names, LEAST.index)
     values += np.outer(group == "b", pd.Series(gaps, LEAST.index, float).fillna(0))
-    return confound(values * LEAST / 2, 4 / LEAST**2, design, 0, 1, distance)
+    return confound(values * LEAST / 2, 4 / LEAST**2, 0, design, 0, 1, distance)
 
 
 def test_a_condition_is_named_only_if_it_differs_and_could_explain_the_distance():
@@ -95,3 +95,16 @@ def test_matched_sets_hold_the_same_ages():
     mean_ages = design.weights() @ table["age"][design.speakers].astype(int)
     assert abs(mean_ages[0] - mean_ages[1]) < 0.5 * (np.mean(ages[16:]) - np.mean(ages[:16]))
     assert members.stratum[table["age"].astype(int) > 63].isna().all()
+
+
+def test_only_groups_that_say_different_words_have_a_gap():
+    random, group = np.random.default_rng(0), pd.Series(list("abc") * 8, list(map(str, range(24))))
+    design = plan_sets(group, pd.Series("female", group.index), random)[0]
+    # Everyone says 30 words of 60, which are other words for group c.
+    rows = [
+        (name, word + 60 * (own == "c"))
+        for name, own in group.items()
+        for word in random.permutation(60)[:30]
+    ]
+    gaps = text_gaps(pd.DataFrame(rows, columns=["speaker", "word"]), design)
+    assert gaps == pytest.approx(np.array([[0, 0, 1], [0, 0, 1], [1, 1, 0]]), abs=1e-6)

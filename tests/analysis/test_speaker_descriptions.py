@@ -52,7 +52,7 @@ def test_real_clusters_are_found_and_supported_and_branches_within_them_are_not(
     profiles = three_accents(6)
     distances = matrix(profiles)
     linkage = ward_linkage(distances)
-    real = speaker_tree.real_splits(linkage, profiles)
+    real = speaker_tree.real_splits(linkage, distances)
     assert np.flatnonzero(real).tolist() == [27, 28]
     clusters = speaker_tree.cut(linkage, real)
     assert clusters.tolist() == list(GROUP + 1)
@@ -63,6 +63,25 @@ def test_real_clusters_are_found_and_supported_and_branches_within_them_are_not(
     branches = [speaker_tree.branch_of(linkage, clusters == number) for number in (1, 2, 3)]
     assert support[branches].min() > 0.95
     assert support[linkage[:, 3] < 6].mean() < 0.7
+
+
+@pytest.mark.parametrize("tail", [0, 1])
+@pytest.mark.parametrize("taper", [0, 0.5, 2])
+def test_one_population_is_seldom_divided_whatever_its_shape(taper, tail):
+    random, divided = np.random.default_rng(0), 0
+    for seed in range(30):
+        points = random.standard_normal((24, 30)) / np.arange(1, 31) ** taper
+        points[:2] *= 1 + 3 * tail  # two strong accents
+        distances = cdist(points, points)
+        divided += speaker_tree.real_splits(ward_linkage(distances), distances, seed).any()
+    assert divided <= 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("distances", [np.zeros((1, 1)), np.zeros((9, 9)), 1 - np.eye(9)])
+def test_speakers_who_are_all_equally_far_apart_are_one_cluster(distances):
+    linkage = ward_linkage(distances)
+    assert speaker_tree.cut(linkage, speaker_tree.real_splits(linkage, distances)).max() == 1
 
 
 def test_transfer_support_counts_the_speakers_who_must_move():

@@ -5,24 +5,27 @@ import zlib
 from dataclasses import replace
 from itertools import chain
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 
-from accentkaldi.commands.place import Placing
+from accentkaldi.commands.place import unpack
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_json, read_table
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import data, tables
+from accentkaldi.reference.extractor import Extractor
 from accentkaldi.store.directory import read_record, write_record
 from accentkaldi.store.inputs import read_front_end
 from accentkaldi.store.paths import BAND, UNUSABLE, WAVS
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
+from accentkaldi.tokens.front_end import FrontEnd
 
 
 def unfitted_reference(run):
@@ -31,14 +34,14 @@ def unfitted_reference(run):
     names = pd.Index({utterance.speaker for utterance in read_utterances(run)})
     return SimpleNamespace(
         front_end=read_front_end(stored),
-        landmarks=SimpleNamespace(names=names),
+        speakers=SimpleNamespace(names=names),
+        extractor=Extractor(FrontEnd(), *[None] * 4, ""),
         speaker_table=pd.DataFrame(index=names),
     )
 
 
-class PlacingWithoutAligner(Placing):
-    def _give_passage(self, run, clips, passage):
-        return [replace(clip, text=clip.text or " ".join(passage)) for clip in clips]
+def give_passage_to_all(run, clips, passage, rate):
+    return [replace(clip, text=clip.text or " ".join(passage)) for clip in clips]
 
 
 class Corpus:
@@ -105,11 +108,10 @@ class Corpus:
         options = {"text": self.passage, "recogniser": "openai/whisper-tiny", **options}
         settings = Settings(corpus or self.folder, self.out, **options)
         write_record(settings, base, finished=False)
-        stages = [data.STAGE, tables.STAGE]
-        if base:
-            stages = PlacingWithoutAligner(unfitted_reference(base), base, None).stages()[:3]
-        for stage in stages:
-            stage.run(Run(settings, base))
+        run = Run(settings, base, base and unfitted_reference(base))
+        with patch("accentkaldi.pipeline.newcomers._give_passage", give_passage_to_all):
+            for step in (*[unpack] * bool(base), data.prepare_data, tables.match_tables):
+                step(run)
         return {u.name: u for u in self.utterances}
 
     def samples(self, utterance):

@@ -11,17 +11,18 @@ import soundfile
 
 from accentkaldi import demo
 from accentkaldi.commands import place
+from accentkaldi.commands import run as run_command
 from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, read_table
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import find_checkpoint
 from accentkaldi.neural.encoder import Encoder
-from accentkaldi.pipeline import runner
+from accentkaldi.pipeline import extractors
 from accentkaldi.pipeline.checks import check_options
+from accentkaldi.pipeline.extractors import chosen_checkpoint
 from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.pipeline.stages.vectors import chosen_checkpoint
 from accentkaldi.store.paths import (
     FRAME_CACHE,
     NEURAL_VECTORS,
@@ -160,11 +161,11 @@ def test_a_default_run_and_place_with_its_model_layer_and_folder(save_whisper, t
     for name in ("american_f1", "english_m1"):
         shutil.copy(demo.AUDIO / f"{name}.ogg", corpus)
     options = {"neural_model": str(folder), "neural_layer": 1, "nj": 1}
-    runner.run(Settings(corpus, tmp_path / "run", text=demo.OPTIONS["text"], **options))
+    run_command.main(corpus, tmp_path / "run", text=demo.OPTIONS["text"], **options)
     saved = tmp_path / "run/reference"
     assert str(folder.parent) not in (saved / "reference.json").read_text()
 
-    with pytest.raises(UserError, match="Give --neural-model that folder"):
+    with pytest.raises(UserError, match="If you trust that model, give it as --neural-model"):
         place.main(saved, corpus, tmp_path / "placed")
     (heard := tmp_path / "heard").write_text("american_f1\n")
     place.main(saved, corpus, tmp_path / "placed", neural_model=str(folder), hypotheses=heard, nj=1)
@@ -177,6 +178,7 @@ def test_a_default_run_and_place_with_its_model_layer_and_folder(save_whisper, t
     assert ours.std(0).min() > 0 and (tmp_path / "run" / REPORT).exists()
 
     shutil.copy(save_whisper(seed=1) / "model.safetensors", folder)
+    extractors._find.cache_clear()  # as in a new process
     with pytest.raises(UserError, match="has changed"):
         place.main(tmp_path / "run", corpus, tmp_path / "placed")
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import accentkaldi
 from accentkaldi import demo
 from accentkaldi.cli.main import main
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
@@ -14,9 +15,9 @@ from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline import runner
 from accentkaldi.pipeline.group_lexicons import tokens_of_groups
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.store.directory import stored_settings
 from accentkaldi.store.inputs import read_alignments
-from accentkaldi.store.settings import Settings
 
 PAIR = ["group_a", "group_b"]
 
@@ -30,7 +31,7 @@ def regroup(out, change=lambda table: table, **options):
     """Redo the groups stage alone, with a changed speaker table; returns its notes."""
     table = read_table(out / "data/speakers.csv", text=None)
     write_table(out / "data/speakers.csv", change(table))
-    runner.run(stored_settings(out, **options), ["groups"])
+    runner.run_stage(Run(stored_settings(out, **options)), "groups")
     return " ".join(read_json(out / "exp/groups/evaluation.json")["notes"])
 
 
@@ -107,7 +108,7 @@ def test_a_group_is_measured_in_the_phones_of_its_own_lexicon(demo_run, tmp_path
         shutil.copy(file, corpus)
     options = {name: demo.OPTIONS[name] for name in ("text", "speakers", "group_by")}
     lexicons = (f"english={lexicon}",)
-    runner.run(Settings(corpus, out, features="mfcc", lexicon=lexicons, stop_stage=8, **options))
+    accentkaldi.run(corpus, out, features="mfcc", lexicon=lexicons, **options)
 
     unshared = read_table(out / "results/accents/unshared_phones.csv")
     assert ["OH", "american"] in unshared.to_numpy().tolist()
@@ -154,7 +155,7 @@ def test_mismatch_tables_reach_the_report_and_never_go_stale(copy, capsys):
         confusions.groupby(["test_group", "test_sex"]).percent.sum(), 100, 1e-4
     )
 
-    runner.run(settings, ["groups"])
+    runner.run_stage(Run(settings), "groups")
     assert (copy / "results/accents/mismatch.csv").exists()
-    runner.run(replace(settings, group_by=None), ["groups"])
+    runner.run_stage(Run(replace(settings, group_by=None)), "groups")
     assert not (copy / "results/accents").exists()

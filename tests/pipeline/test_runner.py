@@ -76,7 +76,7 @@ def test_a_damaged_or_unfinished_stage_is_redone_alone(first, redone):
 def test_other_code_leaves_no_stage_up_to_date(first, tmp_path, monkeypatch, capsys):
     out = shutil.copytree(first / "out", tmp_path / "out")
     assert run(first, "--stage", 3, "--stop-stage", 3, out=out) == 0
-    monkeypatch.setattr("accentkaldi.pipeline.stage.code_digest", lambda: "other code")
+    monkeypatch.setattr("accentkaldi.pipeline.stage.code_used_by", lambda _: "other code")
     assert run(first, "--stage", 3, "--stop-stage", 3, out=out) == 1
     assert "Stage 2 (lang) is not up to date" in capsys.readouterr().err
 

@@ -58,7 +58,7 @@ def test_strength_is_the_mean_distance_of_the_tokens_and_1_for_the_reference(dem
     expected = results.tokens.groupby("speaker")["distance"].mean()
     assert strength.to_numpy() == pytest.approx(expected[strength.index], abs=1e-3)
     assert strength[reference].mean() == pytest.approx(1, abs=0.01)
-    assert strength[reference].median() < strength.drop(reference).min()
+    assert strength[reference].max() < strength.drop(reference).median()
     assert results.utterances.set_index("speaker")["strength"].to_dict() == pytest.approx(
         strength.to_dict()
     )
@@ -83,7 +83,10 @@ def test_a_few_speakers_get_every_table_and_a_note_on_what_needs_more(demo_run, 
     out = redo(demo_run, tmp_path / "few", names)
     distances = read_matrix(out / "results/speaker_distances.csv").to_numpy()
     assert ((distances > 0) == ~np.eye(count, dtype=bool)).all()
-    assert np.isfinite(speaker_table(out)[["x", "y", "strength"]]).all(axis=None)
+    assert np.isfinite(speaker_table(out)[["x", "y"]]).all(axis=None)
+    assert speaker_table(out)["strength"].notna().all() == (
+        count == 3
+    )  # one is a reference speaker
     notes = " ".join(read_json(out / "exp/speaker_map/evaluation.json")["notes"])
     assert "No group is predicted" in notes and "distance is not predicted" in notes
 

@@ -37,7 +37,7 @@ def made_up(seed, accents, words=20, first_word=0, prefix="s", sessions=1):
     table = pd.DataFrame({"speaker": names}).merge(units.reset_index(names="unit"), "cross")
     part, position = np.divmod(table.pop("slot") - first_word, words // sessions)
     table = table.assign(utterance=table["speaker"] + part.astype(str), position=position)
-    table = table.assign(start=0, end=random.integers(7, 10, len(table)))
+    table = table.assign(start=0, end=random.integers(14, 18, len(table)))
     if first_word:
         table["unit"] = NO_UNIT
     text = tuple(units["word"][: len(units) // sessions : 2])
@@ -75,11 +75,21 @@ def claims(found):
     }
 
 
-@pytest.mark.parametrize(("size", "runs"), [(20, 10), (40, 10), (200, 5)])
-def test_noise_is_seldom_claimed_and_planted_accents_are_found(size, runs):
-    noise = [claims(measured(*made_up(seed, np.zeros((size, 4))))) for seed in range(runs)]
-    assert pd.DataFrame(noise).to_numpy().mean() <= 0.05
+def test_each_kind_of_claim_is_seldom_made_of_noise():
+    sizes = [20] * 22 + [40] * 16 + [200] * 2
+    runs = (measured(*made_up(seed, np.zeros((size, 4)))) for seed, size in enumerate(sizes))
+    made = pd.DataFrame(map(claims, runs)).sum()
+    assert made.max() <= 4, made  # of 40; a test at 5% stays within that 95% of the time
 
+
+def test_one_accent_in_many_degrees_is_a_continuum():
+    degrees = np.random.default_rng(0).normal(0, 0.6, (10, 40, 4))
+    found = [claims(measured(*made_up(seed, own))) for seed, own in enumerate(degrees)]
+    assert sum(own["cluster"] or own["branch"] for own in found) <= 1
+
+
+@pytest.mark.parametrize("size", [20, 40, 200])
+def test_planted_accents_are_found(size):
     corpus, tokens = made_up(0, in_groups(size, amount=1.2))
     corpus = replace(corpus, reference_speakers=tuple(tokens.speakers.index[::3]))
     found = measured(corpus, tokens)
@@ -104,9 +114,9 @@ def test_a_stranger_gets_no_group_and_a_member_their_own_whatever_they_say(refer
     assert (found["predicted_group"] == true)[true != "3"].mean() > 0.85
     assert set(found["flags"]) == {"other text" if first_word else ""}
 
-    landmarks = reference.strengths["strength"].groupby(np.arange(90) % 3).mean()
-    gap = landmarks[1] - landmarks[0]
-    assert found["strength"][true == "0"].mean() == pytest.approx(landmarks[0], abs=0.3 * gap)
+    training = reference.strengths["strength"].groupby(np.arange(90) % 3).mean()
+    gap = training[1] - training[0]
+    assert found["strength"][true == "0"].mean() == pytest.approx(training[0], abs=0.3 * gap)
     nearest = reference.speaker_table["accent"].reindex(found["nearest"][true != "3"]).dropna()
     assert (
         nearest.empty
@@ -147,13 +157,30 @@ def test_faults_are_flagged_and_copies_and_clips_shape_nothing():
     assert "s001" in set(found.neighbours["speaker"]) - set(found.neighbours["neighbour"])
 
 
-def test_speakers_who_share_no_word_have_no_distance():
-    corpus, tokens = made_up(4, in_groups(8))
-    early, speaker = tokens.table["position"] < 10, tokens.table["speaker"]
-    kept = early.where(speaker == "s000", ~early | (speaker != "s001"))
-    found = measured(corpus, tokens.where(kept.to_numpy()))
-    assert found.distances.isna().sum().sum() == 2 and np.isnan(found.distances.iloc[0, 1])
-    assert found.speakers["flags"].str.contains("unknown").sum() == 2
+def test_speakers_who_share_no_word_are_compared_by_their_phones():
+    corpus, tokens = made_up(4, in_groups(30), words=60)
+    early, speaker = tokens.table["position"] < 30, tokens.table["speaker"]
+    kept = early.where(speaker == "s000", ~early | ~speaker.isin(["s001", "s003"]))
+    distances = measured(corpus, tokens.where(kept.to_numpy())).distances["s000"]
+    assert distances["s003"] < distances["s001"]  # the first has their accent
+
+
+def test_groups_that_cannot_be_told_apart_are_given_to_nobody():
+    corpus, tokens = made_up(5, np.zeros((48, 4)))
+    found = Reference.fit(corpus, tokens, "column0", SMALL).measure(corpus, tokens)
+    assert found.speakers["predicted_group"].isna().all()
+
+
+def test_flagged_speakers_shape_nothing():
+    corpus, tokens = made_up(6, in_groups(30))
+    few = (tokens.table["speaker"] != "s001") | (tokens.table["position"] < 2)
+    without = tokens.select(tokens.speakers.index.drop("s001"))
+    a, b = (
+        Reference.fit(corpus, own, "accent", SMALL)
+        for own in (tokens.where(few.to_numpy()), without)
+    )
+    assert a.distances["best"] == pytest.approx(b.distances["best"])
+    assert a.groups.by_vector.means == pytest.approx(b.groups.by_vector.means)
 
 
 def test_a_change_between_sessions_is_found_only_where_there_is_one(reference):

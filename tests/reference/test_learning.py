@@ -11,8 +11,8 @@ from accentkaldi.analysis.evaluation import correlation
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.metrics.profiles import Profiles
 from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.reference import word_regression
-from accentkaldi.reference.parameters import DEFAULTS
 from accentkaldi.reference.word_regression import WordRegression
 
 SPEAKERS, WORDS, FORMS = 60, 12, 3

@@ -17,9 +17,10 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from accentkaldi import open_run
+from accentkaldi.analysis.clustering import average_linkage
 from accentkaldi.cli.main import main
 from accentkaldi.demo import AUDIO
-from accentkaldi.files import read_table, write_table
+from accentkaldi.files import read_table, write_json, write_matrix, write_table
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.report import STAGE
 from accentkaldi.store.results import Results
@@ -577,11 +578,33 @@ def test_a_handful_with_no_strength_get_no_map(page, made_up, tmp_path, size, pl
     changed(run, "results/map/neighbours.csv", lambda table: table[:0])
     STAGE.run(replace(run, base=tmp_path if placed else None))
     page.open(Results(run.settings).report)
-    assert list(run.out.glob("results/figures/*")) == []
+    assert [*run.out.glob("results/figures/*"), *run.out.glob("results/exports/*.nwk")] == []
     assert not page.one("#map-plot").is_displayed() and not page.all("#tree, #clusters, #geography")
     page.click(page.all("#no-map .name")[-1])
     assert "A strength needs more speech" in page.one("#panel").text
     assert not re.search(r"n/a|\bnan\b|NaN|null|undefined", page.one("main").text)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_speaker_with_no_figures_leaves_the_others_page_whole(page, made_up, tmp_path):
+    run = made_up(tmp_path / "run", [f"s{n}" for n in range(8)], placed=1)
+    empty = ["strength", "x", "y", "words", "phones"]
+    changed(run, "results/speakers.csv", lambda table: table.assign(**table[empty][:-1]))
+    changed(run, "results/map/neighbours.csv", lambda t: t[~(t == "s7").any(axis="columns")])
+    results = Results(run.settings)
+    square, tree = results.distances.copy(), average_linkage(results.distances.iloc[:7, :7])
+    square.iloc[7, :7] = square.iloc[:7, 7] = np.nan
+    for name in ("speaker_distances", "distances/mfcc"):
+        write_matrix(results.folder / f"{name}.csv", square)
+    tree = {"linkage": tree, "support": np.zeros(6)}
+    write_json(results.folder / "map/map.json", results.map | {"tree": tree})
+    STAGE.run(run)
+    page.open(results.report, "?speaker=s7&other=s0")
+    assert len(page.all(MARKS)) == 7 and not page.all("#panel .nearest li")
+    assert "A strength needs more speech" in page.one("#panel").text
+    assert "1 speaker had too little speech" in page.one("#strength").text
+    assert not re.search(r"\bnan\b|NaN|null|undefined", page.one("main").text)
+    assert not any("nan" in own.read_text() for own in results.folder.glob("exports/*"))
 
 
 def test_all_who_are_flagged_are_named_and_search_ignores_accents(page, made_up, tmp_path, undrawn):

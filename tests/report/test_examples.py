@@ -15,6 +15,7 @@ def examples():
     """The south drops the r of "store" and fronts "kids". Everyone's "frog" is distant."""
     random = np.random.default_rng(0)
     sites = pd.DataFrame(SITES + [("see", "IY", "FLEECE")] * 4, columns=["word", "phone", "vowel"])
+    sites.loc[len(sites)] = "bud", "AH", None
     tokens = pd.DataFrame({"speaker": SIDES.index}).merge(sites, "cross")
     south = tokens["speaker"].map(SIDES) == "south"
     dropped, fronted = (south & (tokens["word"] == word) for word in ("store", "kids"))
@@ -26,7 +27,8 @@ def examples():
         **{"heard": tokens["phone"].mask(dropped, ""), "changed": dropped},
         **{"heard_probability": 0.9, "utterance": tokens["speaker"], "start": 0, "end": 30},
     )
-    return Examples(tokens[(tokens["speaker"] != "s1") | (tokens["word"] != "store")])
+    tokens["position"] = range(len(tokens))
+    return Examples(tokens[(tokens["speaker"] != "s1") | (tokens["word"] != "store")], {})
 
 
 def test_a_pairs_words_are_those_in_which_it_differs(examples):

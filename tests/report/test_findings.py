@@ -10,7 +10,6 @@ from accentkaldi.report.examples import Examples
 from accentkaldi.report.naming import number
 from accentkaldi.report.pairs import gather_pairs
 from accentkaldi.report.phones import Phones
-from accentkaldi.report.scope import narrow_sounds
 from accentkaldi.store.results import Results
 
 PHONES = Phones.of(["AE", "R"])
@@ -156,7 +155,11 @@ def test_the_rate_of_a_few_words_is_not_given_as_a_phonemes():
         row | {"rates": (0.96, 0.36)}
         for row in clear_differences(pd.DataFrame(found, columns=SIGNED))
     ]
-    told = list(sentences(rows, {}, narrow_sounds(tokens, lexicon), findings.TOLD).values())
+    heard = tokens["phone"].replace({"UW": "AY"})  # a change that only transcripts teach
+    tokens = tokens.assign(heard=heard, changed=heard != tokens["phone"])
+    examples = Examples(tokens, lexicon)
+    assert examples.label(("variant", "u as aɪ")) == "[aɪ] for /u/ in “soup”"
+    told = list(sentences(rows, {}, examples.narrow, findings.TOLD).values())
     assert told[0].startswith("Final devoicing occurs more often")
     assert told[1].startswith("“to” and “into” keep a full [u] more often (96% of the time")
     assert told[2].startswith("The TRAP vowel of “bags” is fronter")

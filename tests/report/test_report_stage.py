@@ -137,7 +137,7 @@ def test_a_commands_results_are_shown_and_the_figures_repeat_their_bytes(made_up
     def work(run):
         write_json(run.out / late, {"late": {"label": "A late figure", "value": 0.25}})
 
-    add_to_run(run.settings, Stage("late", "a late command", work, reads=(), writes=(late,)))
+    add_to_run(run.settings, Stage("late", "a late command", (work,), reads=(), writes=(late,)))
     assert run.is_current(STAGE, Stamps(run.out))
     assert "A late figure 0.25" in prose(Results(run.settings))
     assert figures and all(path.read_bytes() == before for path, before in figures.items())

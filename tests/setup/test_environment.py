@@ -1,4 +1,4 @@
-"""Set-up and hand-over, with no network. local/test_pip.sh installs the real thing."""
+"""Set-up and hand-over, with no network. tests/test_pip.sh installs the real thing."""
 
 import ast
 import json

@@ -1,38 +1,83 @@
 """run.sh and path.sh."""
 
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
-from accentkaldi import __version__
+from accentkaldi import __version__, demo, open_run
 from accentkaldi.cli.parser import build_parser
 from accentkaldi.pipeline.stages import NAMES
+
+STAND_IN = """#!/bin/bash
+printf '%s\\0' "$@" >>"$0.log" && echo >>"$0.log"
+[ "$1" = stage ] || printf '%s\\0' 'a b' "${FIRST:-0}" "${LAST:-12}" --nj=3
+"""
 
 
 @pytest.fixture
 def recipe(tmp_path, checkout):
-    """run.sh, beside a path.sh whose `accentkaldi` prints its arguments."""
+    """run.sh, beside a path.sh whose `accentkaldi` only notes its arguments."""
     folder = tmp_path / "a recipe"
     folder.mkdir()
     for name in ("run.sh", "cmd.sh"):
         shutil.copy(checkout / name, folder)
     (folder / "path.sh").write_text('PATH="$here:$PATH"')
-    (folder / "accentkaldi").write_text('#!/bin/sh\nprintf "%s\\n" "$@"')
+    (folder / "accentkaldi").write_text(STAND_IN)
     (folder / "accentkaldi").chmod(0o755)
     return folder
 
 
+def commands(recipe, *words, **variables):
+    subprocess.run([recipe / "run.sh", *words], cwd="/", env=os.environ | variables, check=True)
+    lines = (recipe / "accentkaldi.log").read_text().splitlines()
+    (recipe / "accentkaldi.log").unlink()
+    return [build_parser().parse_args(line.split("\0")[:-1]) for line in lines]
+
+
 def parsed(recipe, *words):
-    printed = subprocess.check_output([recipe / "run.sh", *words], text=True, cwd="/")
-    return build_parser().parse_args(printed.splitlines())
+    return commands(recipe, *words)[0]
 
 
 @pytest.mark.parametrize("words", [[], ["--out", "a b"]])
 def test_without_a_corpus_it_runs_every_stage_of_the_demo(recipe, words):
-    arguments = parsed(recipe, *words)
-    assert arguments.command == "demo"
-    assert tuple(arguments.stages) == NAMES
+    first, *stages = commands(recipe, *words)
+    assert first.command == "demo" and first.only_record
+    assert [(own.name, str(own.folder), own.nj) for own in stages] == [(n, "a b", 3) for n in NAMES]
+
+
+def test_it_runs_only_the_stages_that_were_asked_for(recipe):
+    assert [own.name for own in commands(recipe, FIRST="3", LAST="4")[1:]] == ["mfcc", "train"]
+
+
+def test_a_user_adds_a_line_and_runs_one_stage_alone(checkout, tmp_path):
+    def call(*words):
+        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+        return done.returncode, done.stderr
+
+    (tmp_path / "audio").mkdir()
+    for name in ("american_f1", "english_m1", "scottish_m1"):
+        shutil.copy(demo.AUDIO / f"{name}.ogg", tmp_path / "audio")
+    for name in ("path.sh", "cmd.sh"):
+        (tmp_path / name).symlink_to(checkout / name)
+    line = '  accentkaldi stage lang "$dir" "${how[@]}"\n'
+    mine = "  sed -i 's/^the DH AH$/the D AH/; /^the DH IY/d' \"$dir/data/lang/lexicon.txt\"\n"
+    (tmp_path / "run.sh").write_text((checkout / "run.sh").read_text().replace(line, line + mine))
+    options = "--corpus", "audio", "--out", "out", "--text", demo.OPTIONS["text"]
+    assert call("bash", "run.sh", *options, "--features", "mfcc")[0] == 0
+    assert set(open_run(tmp_path / "out").tokens.query("word == 'the'")["phone"]) == {"D", "AH"}
+
+    stage = sys.executable, "-m", "accentkaldi", "stage"
+    assert "(up to date)" in call(*stage, "structure", "out")[1]
+    (distances := tmp_path / "out/results/distances/structure_d1.csv").unlink()
+    assert call(*stage, "structure", "out")[0] == 0 and distances.exists()
+    assert len(open_run(tmp_path / "out").speakers) == 3
+
+    shutil.rmtree(tmp_path / "out/exp/mono")
+    assert "needs exp/mono" in call(*stage, "align", "out")[1]
+    assert "the stage align reads has changed" in call(*stage, "report", "out")[1]
 
 
 @pytest.mark.parametrize("corpus", [["--corpus", "-my $(corpus)"], ["--corpus=-my $(corpus)"]])

@@ -1,4 +1,4 @@
-"""Run directories of format 1, made by the release that wrote them."""
+"""Run directories and references of formats 1 and 2, made by the releases that wrote them."""
 
 import io
 import os
@@ -14,26 +14,24 @@ from accentkaldi import demo, open_run
 from accentkaldi.cli.main import main
 from accentkaldi.files import FORMAT, read_json
 
-RELEASE = "2f86a5c"
-# CHANGELOG.md says how these columns have changed since.
-REDEFINED = ["strength", "distance", "words", "phones", "predicted_group", "group_probability"]
+RELEASES = {1: "2f86a5c", 2: "3b5ce58"}
 NEW_SPEAKER = demo.AUDIO / "scottish_f2.ogg"
 
 
-@pytest.fixture(scope="module")
-def old(checkout, tmp_path_factory):
+@pytest.fixture(scope="module", params=RELEASES)
+def old(request, checkout, tmp_path_factory):
     """A folder with that release's demo in `run`, and one speaker placed on it in `placed`."""
-    folder = tmp_path_factory.mktemp("format1")
-    archive = subprocess.run(["git", "-C", checkout, "archive", RELEASE], capture_output=True)
+    folder, release = tmp_path_factory.mktemp(f"format{request.param}_"), RELEASES[request.param]
+    archive = subprocess.run(["git", "-C", checkout, "archive", release], capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs the commit {RELEASE}, which this checkout lacks")
+        pytest.skip(f"needs the commit {release}, which this checkout lacks")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder / "code", filter="data")
     for words in (["demo", "--out", "run"], ["place", "run", NEW_SPEAKER, "--out", "placed"]):
         command = [sys.executable, "-P", "-m", "accentkaldi", *words]
         variables = os.environ | {"PYTHONPATH": str(folder / "code")}
         subprocess.run(command, cwd=folder, env=variables, check=True)
-    assert read_json(folder / "run/run.json")["format"] == 1
+    assert read_json(folder / "run/run.json")["format"] == request.param
     return folder
 
 
@@ -51,18 +49,27 @@ def test_it_opens_whole(old, name, size):
     assert results.evaluation["best_speaker_open"]["value"] > 0.9 and results.map["clusters"]
     assert len(results.accent_distances) == 6 * (name == "run")
     assert results.settings.features == "mfcc" and results.report.exists()
-    assert len(results.reference.landmarks.names) == 32
+    assert len(results.reference.speakers.names) == 32
 
 
-def test_place_gives_what_it_gave_and_leaves_the_run_alone(old, tmp_path):
+@pytest.mark.parametrize("base", ["run", "run/reference"])
+def test_it_takes_a_new_speaker_as_it_did_and_is_left_alone(old, tmp_path, base):
+    if not (old / base).exists():
+        pytest.skip("format 1 had no folder for its reference")
     before = contents(old / "run")
-    assert main(["place", str(old / "run"), str(NEW_SPEAKER), "--out", str(tmp_path)]) == 0
+    assert main(["place", str(old / base), str(NEW_SPEAKER), "--out", str(tmp_path)]) == 0
     assert contents(old / "run") == before
     now, then = open_run(tmp_path), open_run(old / "placed")
-    assert now.methods == then.methods
-    for table in ("speakers", "distances", "tokens", "speaker_table"):
-        expected = getattr(then, table).drop(columns=REDEFINED, errors="ignore")
-        pd.testing.assert_frame_equal(getattr(now, table)[expected.columns], expected, atol=2e-3)
+    assert now.methods == then.methods and now.speakers.index.equals(then.speakers.index)
+    # The model is fitted again, so its figures agree with the earlier ones but are not the same.
+    assert now.distances.stack().corr(then.distances.stack()) > 0.9
+    new = now.speakers.iloc[-1]
+    assert (new["nearest"], new["predicted_group"]) == (NEW_SPEAKER.stem, "scottish")
+    assert now.distances.iloc[-1][NEW_SPEAKER.stem] < 0.3 * now.distances.iloc[-1].median()
+    assert new["strength"] == pytest.approx(now.speakers["strength"][NEW_SPEAKER.stem], rel=0.1)
+    assert now.speaker_table["accent"].count() == 32
+    assert set(now.vowels.get("vowel", ())) >= set(then.vowels.get("vowel", ()))
+    assert now.vowels.empty == then.vowels.empty
 
 
 def test_a_command_upgrades_it_and_takes_nothing_of_the_users(old, tmp_path):
@@ -72,7 +79,7 @@ def test_a_command_upgrades_it_and_takes_nothing_of_the_users(old, tmp_path):
     assert main(["sweep", str(run), "--pairs", "200"]) == 0
 
     assert read_json(run / "run.json")["format"] == FORMAT
-    assert len(open_run(run).reference.landmarks.names) == 32
+    assert len(open_run(run).reference.speakers.names) == 32
     assert "phoneme_accuracy" in open_run(run).evaluation
     pd.testing.assert_frame_equal(open_run(run).speakers, open_run(old / "run").speakers)
     assert (run / "results/figures/mine.svg").read_text() == "mine"

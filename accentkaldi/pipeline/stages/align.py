@@ -3,7 +3,6 @@
 import logging
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from accentkaldi.corpus.utterances import Shard, SpokenWord, Utterance, into_shards
 from accentkaldi.errors import UserError
@@ -19,48 +18,70 @@ from accentkaldi.kaldi.archives import write_alignments
 from accentkaldi.kaldi.features import read_features, read_index
 from accentkaldi.kaldi.final_alignment import FinalAligner
 from accentkaldi.kaldi.lang import NOISE, Lang
-from accentkaldi.kaldi.word_times import Times, gather_times, read_times, write_times
+from accentkaldi.kaldi.word_times import gather_times, read_times, write_times
+from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.own_times import read_own_times
+from accentkaldi.pipeline.phone_posteriors import PhonePosteriors
 from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_passage, read_utterances
 
-if TYPE_CHECKING:  # the jobs import this module, and start faster without pandas
-    import pandas as pd
-
 log = logging.getLogger(__name__)
 
 SHOWN = 10
+FEWEST_TO_CHECK = 40  # speakers whom a phone classifier must have heard, to help judge a text
 UNMEASURED = "none of its words is in the lexicon, in the measured text, and free of other voices"
 
 
-def align(run: Run, units: "pd.DataFrame | None" = None) -> None:
-    """Without the `units` of a reference, the corpus decides them."""
+def align(run: Run) -> None:
+    """With no reference, the corpus decides the units in which speakers are compared."""
     from accentkaldi.tokens.alignment_files import write_ctm, write_textgrids
     from accentkaldi.tokens.units import tabulate
 
-    out, results = run.out, _run_jobs(run)
-    times = gather_times(out / paths.ALI, results)
-    words = {u: times.get(u.id, []) for u in results}
-    known = {u: [word for word in own if _is_measured(word, u)] for u, own in words.items()}
-    quality = {u: (r["snr_db"], r["fit"]) for u, r in results.items() if "fit" in r}
-    tokens = tabulate(known, quality, read_passage(out), units)
-    measured = set(tokens.table["utterance"])
-    faults = {u: r.get("fault", UNMEASURED) for u, r in results.items() if u.id not in measured}
-    _report_skipped(out, faults, any_left=bool(measured))
+    units = run.reference.speakers.units if run.reference else None
+    out, utterances = run.out, sorted(read_utterances(run.out), key=lambda u: (u.speaker, u.id))
+    shards, given = into_shards(utterances), bool(run.settings.align_model)
+    if not given and (out / paths.EXTRACTOR).exists():
+        _prepare_posteriors(run, utterances)
+    run.spread(paths.log(paths.ALI, "align"), _align_shard, shards, given=given)
+    write_text(out / paths.ALI / "num_jobs", f"{len(shards)}\n")
+    for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
+        write_bytes(out / paths.ALI / name, (out / paths.MONO / name).read_bytes())
 
-    automatic = tokens.speakers.index.isin({u.speaker for u in results if u.automatic})
+    times = gather_times(out / paths.ALI, utterances)
+    results = {k: v for n, _ in shards for k, v in read_json(out / _results_file(n)).items()}
+    words = {u: [w for w in times[u.id] if _is_measured(w, u)] for u in utterances if u.id in times}
+    tokens = tabulate(words, {u: results[u.id] for u in words}, read_passage(out), units)
+    measured = set(tokens.table["utterance"])
+    faults = {u: results[u.id] for u in utterances if u.id not in measured}
+    _report_skipped(
+        out, {u: f if isinstance(f, str) else UNMEASURED for u, f in faults.items()}, bool(measured)
+    )
+
+    automatic = tokens.speakers.index.isin({u.speaker for u in utterances if u.automatic})
     speakers = tokens.speakers.assign(automatic_text=automatic).reset_index()
     for path, table in zip(paths.ALIGNED, (tokens.table, tokens.units, speakers), strict=True):
         write_table(out / path, table)
-    spoken = {u: own for u, own in words.items() if u.id in measured}
+    spoken = {u: times[u.id] for u in utterances if u.id in measured}
     write_ctm(out / paths.CTM, spoken)
     write_textgrids(out / paths.TEXTGRIDS, spoken)
-    log.info(
-        "  Aligned %d of %d utterances, and %d of their %d words.",
-        *(len(spoken), len(results)),
-        *(sum(map(len, spoken.values())), sum(len(u.words) for u in spoken)),
-    )
+    found, said = sum(map(len, spoken.values())), sum(len(u.words) for u in spoken)
+    summary = "  Aligned %d of %d utterances, and %d of their %d words."
+    log.info(summary, len(spoken), len(utterances), found, said)
+
+
+def read_aligner(out: Path, lang: Lang) -> FinalAligner:
+    return FinalAligner.read(out / paths.MONO, out / paths.MFCC_CONFIG, lang, read_passage(out))
+
+
+def _prepare_posteriors(run: Run, utterances: list[Utterance]) -> None:
+    from accentkaldi.pipeline.extractors import checkpoint_of, read_extractor
+
+    start, checkpoint = read_extractor(run.out), checkpoint_of(run.settings)
+    if not (start and checkpoint and (classifier := start.front_end.classifier)):
+        return
+    if start.model.factors.speakers >= FEWEST_TO_CHECK:
+        PhonePosteriors.prepare(FrameCache(run, checkpoint), classifier, utterances)
 
 
 def _is_measured(word: SpokenWord, utterance: Utterance) -> bool:
@@ -69,54 +90,43 @@ def _is_measured(word: SpokenWord, utterance: Utterance) -> bool:
     return NOISE not in word.pronunciation and not is_overlapped
 
 
-def _run_jobs(run: Run) -> dict[Utterance, dict[str, Any]]:
-    utterances, folder = read_utterances(run.out), run.out / paths.ALI
-    shards, given = into_shards(utterances), bool(run.settings.align_model)
-    run.spread(paths.log(paths.ALI, "align"), _align_shard, shards, given=given)
-    write_text(folder / "num_jobs", f"{len(shards)}\n")
-    for name in ("final.mdl", "tree", "phones.txt", "cmvn_opts"):
-        write_bytes(folder / name, (run.out / paths.MONO / name).read_bytes())
-    results = {k: v for n, _ in shards for k, v in read_json(folder / f"scores.{n}.json").items()}
-    return {u: results[u.id] for u in sorted(utterances, key=lambda u: (u.speaker, u.id))}
+def _results_file(shard: int) -> str:
+    """Of each utterance: its signal-to-noise ratio and fit, or its fault."""
+    return f"{paths.ALI}/results.{shard}.json"
 
 
 def _align_shard(shard: Shard, given: bool) -> None:
-    number, aligner = shard[0], _aligner()
-    features, times = (
+    number, (lang, aligner, posteriors) = shard[0], _models()
+    features, snr = (
         read_features(HERE / paths.MFCC, number),
-        read_times(HERE / paths.SEED_TIMES, number),
+        read_index(HERE / paths.MFCC, number)["snr_db"],
     )
-    snr = read_index(HERE / paths.MFCC, number)["snr_db"]
-    transcribed = read_own_times(HERE, number, aligner.aligners[0].lang)
-    transition_ids = {}
-    words: Times = {}
-    results: dict[str, dict[str, Any]] = {}
+    timed = (
+        read_times(HERE / paths.SEED_TIMES, number) if given else read_own_times(HERE, number, lang)
+    )
+    found, results = {}, dict[str, object]()
     for u in utterances_of(shard):
-        own = features[u.id]
-        if given:
-            outcome = aligner.follow(u.words, own, times.get(u.id))
-        elif u.id in transcribed:
-            outcome = aligner.follow(u.words, own, transcribed[u.id])
+        frames = features[u.id]
+        if given or u.id in timed:
+            outcome = aligner.follow(u.words, frames, timed.get(u.id))
         else:
-            outcome = aligner.find(u.words, own, u.automatic)
+            heard = posteriors(u, len(frames)) if posteriors else None
+            only_to_check = bool(posteriors and not posteriors.classifier.aligns)
+            outcome = aligner.find(u.words, frames, heard, u.automatic, only_to_check)
         if isinstance(outcome, str):
-            results[u.id] = {"fault": outcome}
-            continue
-        transition_ids[u.id] = outcome[0].transition_ids
-        words[u.id] = outcome[0].words
-        results[u.id] = {"fit": outcome[1], "snr_db": snr[u.id]}
-    write_alignments(HERE / paths.ALI / f"ali.{number}.ark", transition_ids)
-    write_times(HERE / paths.ALI, number, words)
-    write_json(HERE / paths.ALI / f"scores.{number}.json", results, indent=None)
-
-
-def read_aligner(out: Path, lang: Lang) -> FinalAligner:
-    return FinalAligner.read(out / paths.MONO, out / paths.MFCC_CONFIG, lang, read_passage(out))
+            results[u.id] = outcome
+        else:
+            found[u.id], results[u.id] = outcome[0], (snr[u.id], outcome[1])
+    folder = HERE / paths.ALI
+    write_alignments(folder / f"ali.{number}.ark", {k: a.transition_ids for k, a in found.items()})
+    write_times(folder, number, {key: alignment.words for key, alignment in found.items()})
+    write_json(HERE / _results_file(number), results, indent=None)
 
 
 @cache
-def _aligner() -> FinalAligner:
-    return read_aligner(HERE, Lang.read(HERE / paths.LANG))
+def _models() -> tuple[Lang, FinalAligner, PhonePosteriors | None]:
+    lang = Lang.read(HERE / paths.LANG)
+    return lang, read_aligner(HERE, lang), PhonePosteriors.read(HERE)
 
 
 def _report_skipped(out: Path, faults: dict[Utterance, str], any_left: bool) -> None:
@@ -138,10 +148,10 @@ def _report_skipped(out: Path, faults: dict[Utterance, str], any_left: bool) -> 
 STAGE = Stage(
     "align",
     "forced alignment",
-    align,
+    (align,),
     reads=(
         *(paths.UTTERANCES, paths.UNUSABLE, paths.LANG, paths.MFCC),
-        *(paths.SEED_TIMES, paths.OWN_TIMES, paths.MONO),
+        *(paths.SEED_TIMES, paths.OWN_TIMES, paths.MONO, paths.EXTRACTOR),
     ),
     writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
     drafts=(paths.TEXTGRIDS,),

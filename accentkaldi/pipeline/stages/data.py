@@ -9,13 +9,13 @@ from accentkaldi.corpus import kaldi_data
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, prepare
-from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.text import read_passage
 from accentkaldi.errors import UserError
 from accentkaldi.files import write_json, write_table
 from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.conversion import converter_of
+from accentkaldi.pipeline.dictionaries import dictionary_of
 from accentkaldi.pipeline.own_times import write_own_times
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.transcription import with_text
@@ -27,14 +27,19 @@ log = logging.getLogger(__name__)
 
 
 def prepare_data(run: Run) -> None:
-    settings, findings = run.settings, Findings()
-    vocabulary = Dictionary(settings.lexicons.get(None), settings.language).vocabulary
+    settings, vocabulary = run.settings, dictionary_of(run).vocabulary
     passage = read_passage(settings.text, vocabulary) if settings.text else None
-    clips = list_corpus(settings.request(passage), findings)
-    write_corpus(run, clips, Script(passage, vocabulary), findings, settings.rate)
+    if run.reference:
+        from accentkaldi.pipeline.newcomers import list_newcomers
+
+        clips, findings = list_newcomers(run, run.reference, passage)
+    else:
+        clips = list_corpus(settings.request(passage), findings := Findings())
+    rate = run.reference.front_end.rate if run.reference else settings.rate
+    _write_corpus(run, clips, Script(passage, vocabulary), findings, rate)
 
 
-def write_corpus(
+def _write_corpus(
     run: Run, clips: list[Clip], script: Script, findings: Findings, rate: int | None
 ) -> None:
     """Without a `rate`, the audio decides."""
@@ -64,7 +69,7 @@ def write_corpus(
 STAGE = Stage(
     "data",
     "recordings and their text",
-    prepare_data,
+    (prepare_data,),
     reads=(),
     writes=(
         *(paths.UTTERANCES, paths.BAND, paths.UNUSABLE, paths.RENAMED, paths.AUTOMATIC_TEXT),

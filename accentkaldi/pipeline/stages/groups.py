@@ -9,7 +9,7 @@ import pandas as pd
 from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.accent_rankings import rank_dimensions, rank_phones
 from accentkaldi.analysis.accent_trees import accent_tree, phone_trees
-from accentkaldi.analysis.confounds import confound, sensitivities
+from accentkaldi.analysis.confounds import confound, text_bits, text_gaps
 from accentkaldi.analysis.members import Members
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.errors import first_few
@@ -17,12 +17,9 @@ from accentkaldi.files import write_json, write_matrix, write_table
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.group_models import read_mixtures, train_on_examples
 from accentkaldi.pipeline.group_lexicons import realign, tokens_of_groups
-from accentkaldi.pipeline.group_sounds import (
-    Sounds,
-    cepstral_sounds,
-    mapped_sounds,
-)
+from accentkaldi.pipeline.group_sounds import ComparedPhones, cepstral_phones, residual_phones
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.pipeline.stages.vectors import read_model
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import (
     in_sample,
@@ -88,15 +85,16 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
     settings, tokens = run.settings, in_sample(run.out, read_tokens(run.settings))
     speech = read_speech(run.out, design.speakers)
     common, *models = map(read_mixtures, _train_models(run, speech, design))
-    phones = speech.statistics(common)
-    sounds = cepstral_sounds(settings, tokens, speech, phones, common)
+    statistics = speech.statistics(common)
+    sounds = cepstral_phones(settings, tokens, speech, common, statistics, design)
     comparison, tables = _tabulate(sounds, design, random)
     for name, table in tables.items():
         write_table(run.out / paths.ACCENTS / f"cepstral_{name}.csv", table)
-    phonetic, cross_accent = phone_trees(models, phones, design, random)
+    phonetic, cross_accent = phone_trees(models, statistics, design, random)
 
     if settings.uses_model:
-        sounds = mapped_sounds(settings, tokens, design.speakers)
+        texts_differ = bool(text_gaps(speech.tokens, design).any())
+        sounds = residual_phones(read_model(run.out), tokens, design.speakers, texts_differ)
         comparison, tables = _tabulate(sounds, design, random)
     write_table(run.out / paths.ACCENT_DISTANCES, tables.pop("distances"))
     for name, table in tables.items():
@@ -113,14 +111,16 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
 
 
 def _tabulate(
-    sounds: Sounds, design: Design, random: np.random.Generator
+    sounds: ComparedPhones, design: Design, random: np.random.Generator
 ) -> tuple[Comparison, dict[str, pd.DataFrame]]:
     counts = pd.crosstab(sounds.tokens["speaker"], sounds.tokens["phone"]).loc[design.speakers]
     comparison = Comparison.measure(sounds.phones, counts, design, random)
-    bits = sensitivities(sounds.copies, comparison.probabilities, sounds.changes, design.set_size)
+    text = text_bits(
+        sounds.tokens, sounds.phones, sounds.regrouped, comparison.probabilities, design
+    )
     distances = comparison.table(random)
     distances["confound"] = [
-        confound(sounds.conditions, bits, design, a, b, distance)
+        confound(sounds.conditions, sounds.bits, text[a, b], design, a, b, distance)
         for (a, b), distance in zip(comparison.pairs, distances["adjusted"], strict=True)
     ]
     examples = sounds.tokens.groupby("phone")["word"].agg(lambda words: words.mode()[0])
@@ -149,10 +149,11 @@ def _train_models(run: Run, speech: Speech, design: Design) -> list[Path]:
 STAGE = Stage(
     "groups",
     "cross entropy between speakers and between accents",
-    measure,
+    (measure,),
+    fits=(measure,),
     reads=(
         *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.SAMPLE, paths.MFCC, paths.MONO),
-        *(*paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.COPIES),
+        *(*paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.COPIES, paths.MODEL),
     ),
     # `mismatch` writes among these too, so its tables go when this stage is redone.
     writes=(paths.GROUPS, paths.ACCENTS, paths.ACCENT_DISTANCES, paths.distances("cross_entropy")),

@@ -1,4 +1,4 @@
-"""Look up the corpus's words, and write Kaldi's lang directory."""
+"""Look up the corpus's words, write Kaldi's lang directory, and choose an extractor."""
 
 import logging
 from collections import Counter
@@ -13,6 +13,7 @@ from accentkaldi.files import write_bytes, write_table
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.phonetics import arpabet
 from accentkaldi.phonetics.respelling import is_arpabet
+from accentkaldi.pipeline.dictionaries import dictionary_of
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
@@ -20,19 +21,30 @@ from accentkaldi.store.prepared import read_utterances
 log = logging.getLogger(__name__)
 
 
-def prepare_lang(run: Run) -> None:
-    words, lexicons = count_words(run.out), run.settings.lexicons
-    if own := lexicons.pop(None, None):
+def keep_lexicon(run: Run) -> None:
+    if own := run.settings.lexicons.get(None):
         write_bytes(run.out / paths.OWN_LEXICON, own.read_bytes())
-    more_phones = [p for path in lexicons.values() for p in phones_of(look_up(path, words))]
-    lexicon = pronounce(run.out, Dictionary(own, run.settings.language), words)
+
+
+def prepare_lang(run: Run) -> None:
+    """A reference's phones and words are kept, and the new words added."""
+    words = Counter(word for utterance in read_utterances(run.out) for word in utterance.words)
+    lexicon = pronounce(run.out, dictionary_of(run), words)
+    if run.reference:
+        Lang.read(run.out / paths.MONO).extended(lexicon).write(run.out / paths.LANG)
+        return
+    others = (path for group, path in run.settings.lexicons.items() if group)
+    more_phones = [phone for path in others for phone in phones_of(look_up(path, words))]
     if is_arpabet(phones := phones_of(lexicon)) and phones & arpabet.IPA.keys():
         more_phones += arpabet.IPA  # for whatever is placed later
     Lang.of(lexicon, more_phones).write(run.out / paths.LANG)
 
 
-def count_words(out: Path) -> Counter[str]:
-    return Counter(word for utterance in read_utterances(out) for word in utterance.words)
+def copy_extractor(run: Run) -> None:
+    if run.settings.uses_model or run.settings.extractor:
+        from accentkaldi.pipeline.extractors import choose_extractor
+
+        choose_extractor(run.settings)
 
 
 def pronounce(out: Path, dictionary: Dictionary, words: Counter[str]) -> Lexicon:
@@ -55,9 +67,11 @@ def pronounce(out: Path, dictionary: Dictionary, words: Counter[str]) -> Lexicon
 
 STAGE = Stage(
     "lang",
-    "lexicon and lang directory",
-    prepare_lang,
-    reads=(paths.UTTERANCES,),
-    writes=(paths.LANG, paths.OWN_LEXICON, paths.UNKNOWN_WORDS),
-    options=("lexicons", "language"),
+    "lexicon, lang directory and extractor",
+    (keep_lexicon, prepare_lang, copy_extractor),
+    fits=(keep_lexicon, copy_extractor),
+    fitted=(paths.OWN_LEXICON, paths.EXTRACTOR),
+    reads=(paths.UTTERANCES, paths.BAND),
+    writes=(paths.LANG, paths.OWN_LEXICON, paths.UNKNOWN_WORDS, paths.EXTRACTOR),
+    options=("lexicons", "language", "features", "neural_model", "neural_layer", "extractor"),
 )

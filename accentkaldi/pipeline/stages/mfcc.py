@@ -10,13 +10,11 @@ from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_band, read_utterances
 
 TABLES = {f"{paths.KALDI_DATA}/feats.scp": "raw_mfcc", f"{paths.KALDI_DATA}/cmvn.scp": "cmvn"}
-COMPUTED = (f"{paths.MFCC}/*.ark", f"{paths.MFCC}/*.json", *TABLES)
 
 
-def make_mfcc(run: Run) -> None:
+def write_config(run: Run) -> None:
     options = features.mfcc_options(run.settings.mfcc_config, *read_band(run.out))
     write_text(run.out / paths.MFCC_CONFIG, describe(options))
-    compute_mfcc(run)
 
 
 def compute_mfcc(run: Run) -> None:
@@ -37,8 +35,10 @@ def _compute(shard: Shard) -> None:
 STAGE = Stage(
     "mfcc",
     "MFCC features",
-    make_mfcc,
+    (write_config, compute_mfcc),
+    fits=(write_config,),
+    fitted=(paths.MFCC_CONFIG,),
     reads=(paths.UTTERANCES, paths.BAND),
-    writes=(paths.MFCC, *TABLES),
+    writes=(paths.MFCC_CONFIG, f"{paths.MFCC}/*.ark", f"{paths.MFCC}/*.json", *TABLES),
     options=("mfcc_config", "location"),
 )

@@ -55,9 +55,9 @@ def log_summary(run: Run) -> None:
 STAGE = Stage(
     "report",
     "figures, exports and the report",
-    write_report,
+    (write_report,),
     reads=(
-        *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.LANDMARK_TABLE, *paths.ALIGNED),
+        *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.REFERENCE_TABLE, *paths.ALIGNED),
         *(*paths.NOTED, *paths.EVALUATED, *paths.REPORTED),
     ),
     writes=(paths.EVALUATION, paths.REPORT, paths.FIGURES, paths.EXPORTS),

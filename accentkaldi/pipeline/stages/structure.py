@@ -33,7 +33,8 @@ def make_structures(run: Run) -> None:
 STAGE = Stage(
     "structure",
     "pronunciation structures",
-    make_structures,
+    (make_structures,),
+    fits=(make_structures,),
     reads=(paths.UTTERANCES, paths.SAMPLE, paths.MFCC, *paths.ALIGNED),
     writes=(paths.STRUCTURE, *DISTANCES),
     options=("map_weight",),

@@ -1,11 +1,11 @@
 """The user's tables, matched to the speakers of the corpus."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.analysis.pair_prediction import check_sample_size
 from accentkaldi.corpus.hypotheses import read_hypotheses
 from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.corpus.kaldi_data import write_map
@@ -19,7 +19,8 @@ from accentkaldi.corpus.text import Words
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.corpus.word_classes import read_word_classes
 from accentkaldi.errors import UserError, first_few
-from accentkaldi.files import read_table, write_json, write_table
+from accentkaldi.files import read_json, read_table, write_json, write_table
+from accentkaldi.pipeline.dictionaries import dictionary_of
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.reference.sample import MOST_IN_A_SQUARE, USUAL_SAMPLE, choose_sample
 from accentkaldi.store import paths
@@ -38,14 +39,27 @@ Tables = dict[str, pd.DataFrame]  # by the path that each is written to
 
 
 def match_tables(run: Run) -> None:
-    utterances, findings = read_utterances(run.out), Findings()
-    passage = words_of_transcripts(utterances) if run.settings.ipa else None
-    speakers, facts = {u.speaker for u in utterances}, read_facts(run.out)
-    tables = read_tables(run.settings, speakers, facts, passage, findings)
+    settings, out = run.settings, run.out
+    utterances, findings = read_utterances(out), Findings()
+    passage = words_of_transcripts(utterances) if settings.ipa else None
+    renamed = read_json(out / paths.RENAMED) if run.reference else {}
+    as_typed = {name: typed for typed, name in renamed.items()}
+    speakers = {as_typed.get(u.speaker, u.speaker) for u in utterances}
+    facts = read_table(out / paths.FACTS, text=None).set_index("speaker").rename(as_typed)
+    asked = replace(settings, group_by=None) if run.reference else settings  # newcomers need none
+    tables = read_tables(asked, speakers, facts, passage, findings)
     findings.stop_at_mistakes()
-    dictionary = Dictionary(run.settings.lexicons.get(None), run.settings.language)
-    tables |= hypotheses(run.settings, utterances, dictionary, findings.notes)
-    write_tables(run.settings, tables, findings.notes)
+    tables[paths.SPEAKER_TABLE] = tables[paths.SPEAKER_TABLE].replace({"speaker": renamed})
+    tables |= hypotheses(settings, utterances, dictionary_of(run), findings.notes)
+
+    for path, table in (tables | _sample(settings, tables, findings.notes)).items():
+        write_table(out / path, table, float_format="%.10g")
+    sexes = tables[paths.SPEAKER_TABLE].set_index("speaker").get("sex")
+    if sexes is not None and all(sexes):  # Kaldi wants a line for everyone, or no file
+        write_map(out / paths.GENDERS, {u.speaker_id: sexes[u.speaker][0] for u in utterances})
+    write_json(out / paths.TABLE_NOTES, {"notes": findings.notes})
+    for note in findings.notes:
+        log.info("  %s", note)
 
 
 def hypotheses(
@@ -54,23 +68,6 @@ def hypotheses(
     if not (path := settings.hypotheses):
         return {}
     return {paths.HYPOTHESES: read_hypotheses(path, utterances, dictionary.vocabulary, notes)}
-
-
-def read_facts(out: Path) -> pd.DataFrame:
-    return read_table(out / paths.FACTS, text=None).set_index("speaker")
-
-
-def write_tables(settings: Settings, tables: Tables, notes: list[str]) -> None:
-    out = settings.out
-    for path, table in (tables | _sample(settings, tables, notes)).items():
-        write_table(out / path, table, float_format="%.10g")
-    sexes = tables[paths.SPEAKER_TABLE].set_index("speaker").get("sex")
-    if sexes is not None and all(sexes):  # Kaldi wants a line for everyone, or no file
-        genders = {u.speaker_id: sexes[u.speaker][0] for u in read_utterances(out)}
-        write_map(out / paths.GENDERS, genders)
-    write_json(out / paths.TABLE_NOTES, {"notes": notes})
-    for note in notes:
-        log.info("  %s", note)
 
 
 def read_tables(
@@ -96,6 +93,8 @@ def read_tables(
             tables[paths.WORD_CLASSES] = read_word_classes(settings.word_classes)
     with findings.catching():
         if settings.ipa:
+            from accentkaldi.analysis.pair_prediction import check_sample_size
+
             tables[paths.IPA] = ipa = _transcripts(settings.ipa, passage, files)
             check_sample_size(settings.svr_pairs, transcribed=ipa["speaker"].isin(speakers).sum())
             if settings.phone_distances and settings.phone_distances.is_file():
@@ -161,12 +160,12 @@ def _transcripts(path: Path, passage: Words | None, files: SpeakerFiles) -> pd.D
 STAGE = Stage(
     "tables",
     "tables of speakers",
-    match_tables,
+    (match_tables,),
     reads=(paths.UTTERANCES, paths.FACTS),
     writes=(
         *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA),
         *(paths.SAMPLE, paths.HYPOTHESES),
-        *(paths.LANDMARK_TABLE, paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES),
+        *(paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES),
     ),
     always=True,
 )

@@ -50,7 +50,8 @@ def _lab_files(settings: Settings) -> list[Path]:
 STAGE = Stage(
     "train",
     "train GMM-HMMs",
-    train,
+    (train,),
+    fits=(train,),
     reads=(paths.UTTERANCES, paths.OWN_TIMES, paths.LANG, paths.MFCC),
     writes=(paths.SEED_TIMES, paths.LAB_TIMES, paths.MONO),
     options=("align_model", "seed"),

@@ -93,7 +93,8 @@ def _predict(
 STAGE = Stage(
     "transcripts",
     "transcript distances, and their prediction by SVR",
-    measure_transcripts,
+    (measure_transcripts,),
+    fits=(measure_transcripts,),
     reads=(paths.IPA, paths.REFERENCE_SPEAKERS, paths.RATINGS, *paths.ALIGNED, paths.STRUCTURE),
     writes=(
         *(paths.TRANSCRIPTS, paths.PAIR_OPEN, paths.speaker_open("svr")),

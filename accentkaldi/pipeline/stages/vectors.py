@@ -1,4 +1,4 @@
-"""A vector for each phone token and for its degraded copies, and each recording's conditions."""
+"""A vector for each phone token, each recording's conditions, and the accent model."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -11,31 +11,53 @@ import pandas as pd
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import write_arrays, write_blocks, write_json, write_table
 from accentkaldi.kaldi.features import mfcc_options, stream_features, write_features
-from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
+from accentkaldi.kaldi.lang import Lang
+from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.pipeline.extractors import checkpoint_of, read_extractor
 from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run, Stage
+from accentkaldi.pipeline.stages.align import read_aligner
 from accentkaldi.pipeline.vowel_columns import measure_vowels
+from accentkaldi.reference import layouts, storage
+from accentkaldi.reference.reference import fit_model
 from accentkaldi.store import paths
-from accentkaldi.store.inputs import read_alignments, read_sample
+from accentkaldi.store.inputs import (
+    read_alignments,
+    read_independent_speakers,
+    read_sample,
+    read_tokens,
+)
 from accentkaldi.store.prepared import read_band, read_utterances
-from accentkaldi.store.settings import Settings
 from accentkaldi.tokens import conditions
-from accentkaldi.tokens.copies import Copy, copied_tokens, plan_copies
+from accentkaldi.tokens.augmentations import Copy, copied_tokens, plan_copies, realigned
+from accentkaldi.tokens.phone_classifier import PhoneClassifier
 from accentkaldi.tokens.states import state_means
 
 BLOCK_TOKENS = 100_000
+CLASSIFIER_TOKENS = 30_000  # are enough to learn the phones from
 
 
-def make_vectors(run: Run) -> None:
-    copies = planned_copies(run.out, run.settings.seed)
-    write_copies(run.out, copies)
-    listen(run, chosen_checkpoint(run.settings) if run.settings.uses_model else None, copies)
+def augment(run: Run) -> None:
+    """Write the degraded audio and its MFCCs. It is too little work to be worth a job."""
+    out, copies = run.out, _copies(run)
+    options = mfcc_options(out / paths.MFCC_CONFIG, *read_band(out))
+    for copy in copies:
+        copy.write(out / paths.WAVS, out / paths.COPY_WAVS)
+    for shard, utterances in groupby(copied_utterances(out, copies), lambda u: u.shard):
+        write_features(out / paths.COPY_MFCC, shard, [*utterances], out / paths.COPY_WAVS, options)
 
 
-def chosen_checkpoint(settings: Settings) -> Checkpoint:
-    """Fetch the model if need be, or raise UserError."""
-    source = settings.neural_model or DEFAULT_MODELS[settings.features]
-    return find_checkpoint(str(source), settings.neural_layer)
+def fit(run: Run) -> None:
+    settings, start = run.settings, read_extractor(run.out)
+    tokens = read_tokens(settings).select(read_independent_speakers(run.out))
+    storage.save(
+        fit_model(tokens, start, settings.parameters), layouts.MODEL, run.out / paths.MODEL
+    )
+
+
+def read_model(out: Path) -> AccentModel:
+    model: AccentModel = storage.load(layouts.MODEL, out / paths.MODEL)
+    return model
 
 
 def planned_copies(out: Path, seed: int) -> list[Copy]:
@@ -47,24 +69,35 @@ def copied_utterances(out: Path, copies: Sequence[Copy]) -> list[Utterance]:
     return [utterance for copy in copies for utterance in copy.utterances(out / paths.COPY_WAVS)]
 
 
-def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ()) -> None:
+def listen(run: Run) -> None:
     """With no speech model, a token's vector is made of its MFCCs."""
-    out, tokens = run.out, read_alignments(run.out)
+    out, tokens, copies = run.out, read_alignments(run.out), _copies(run)
     prepared, measured = read_utterances(out), set(tokens.table["utterance"])
     utterances, copied = [u for u in prepared if u.id in measured], copied_utterances(out, copies)
+    checkpoint, start = checkpoint_of(run.settings), read_extractor(out)
     cache = FrameCache(run, checkpoint) if checkpoint else None
     if cache:
         cache.keep_only([*prepared, *copied])
-        cache.fill({paths.WAVS: utterances, paths.COPY_WAVS: copied})
+        cache.fill({paths.WAVS: utterances, paths.COPY_WAVS: [] if start else copied})
         used = {name: value for name, value in asdict(cache.checkpoint).items() if name != "folder"}
         write_json(out / paths.SPEECH_MODEL, used | {"bits": cache.bits})
+        known = start.front_end.classifier if start else None
+        (known or _fit_classifier(cache, tokens.table, utterances)).write(
+            out / paths.PHONE_CLASSIFIER
+        )
 
     own = paths.NEURAL_VECTORS if cache else paths.MFCC_VECTORS
     parts = [(own, tokens.table, utterances, paths.MFCC)]
     recordings = conditions.measure_recordings(out / paths.WAVS, utterances)
     if copies:
         table = copied_tokens(tokens.table, copies)
-        parts.append((paths.COPY_VECTORS, table, copied, paths.COPY_MFCC))
+        if not (start or run.settings.align_model):
+            aligner = read_aligner(out, Lang.read(out / paths.LANG))
+            table = realigned(
+                table, copies, aligner, stream_features(out / paths.COPY_MFCC, copied)
+            )
+        if not start:
+            parts.append((paths.COPY_VECTORS, table, copied, paths.COPY_MFCC))
         degraded = conditions.measure_recordings(out / paths.COPY_WAVS, copied)
         write_table(out / paths.COPY_TOKENS, table)
         write_table(out / paths.COPY_CHANGES, conditions.changes(copies, recordings, degraded))
@@ -78,6 +111,15 @@ def listen(run: Run, checkpoint: Checkpoint | None, copies: Sequence[Copy] = ())
     write_table(out / paths.CONDITIONS, recordings.join(voices, on="speaker"), float_format="%.7g")
 
 
+def _fit_classifier(
+    cache: FrameCache, table: pd.DataFrame, utterances: Sequence[Utterance]
+) -> PhoneClassifier:
+    sample, rows = utterances[:: len(table) // CLASSIFIER_TOKENS + 1], table.groupby("utterance")
+    aligned = ((cache.read(u), rows.get_group(u.id)) for u in sample)
+    phones = table["phone"][table["utterance"].isin([u.id for u in sample])]
+    return PhoneClassifier.fit(pd.Index(sorted(phones.unique())), aligned)
+
+
 def _pooled(
     table: pd.DataFrame, utterances: Sequence[Utterance], cache: FrameCache | None, mfcc: Path
 ) -> Iterator[np.ndarray]:
@@ -89,23 +131,21 @@ def _pooled(
         yield cache.pool(block, own) if cache else state_means(block, stream_features(mfcc, own))
 
 
-def write_copies(out: Path, copies: Sequence[Copy]) -> None:
-    """Their audio and its MFCCs. It is too little work to be worth a job."""
-    options = mfcc_options(out / paths.MFCC_CONFIG, *read_band(out))
-    for copy in copies:
-        copy.write(out / paths.WAVS, out / paths.COPY_WAVS)
-    for shard, utterances in groupby(copied_utterances(out, copies), lambda u: u.shard):
-        write_features(out / paths.COPY_MFCC, shard, [*utterances], out / paths.COPY_WAVS, options)
+def _copies(run: Run) -> list[Copy]:
+    """An extractor has heard degraded speech already. Then only the groups' cepstra need any."""
+    is_needed = run.settings.group_by or not (run.out / paths.EXTRACTOR).exists()
+    return planned_copies(run.out, run.settings.seed) if is_needed and not run.reference else []
 
 
 STAGE = Stage(
     "vectors",
-    "a vector for each phone token, degraded copies and formants",
-    make_vectors,
+    "a vector for each phone token, formants and the accent model",
+    (augment, listen, fit),
+    fits=(augment, fit),
     reads=(
-        *(paths.UTTERANCES, paths.SAMPLE, paths.MFCC),
-        *(paths.LANG, paths.OWN_LEXICON, *paths.ALIGNED),
+        *(paths.UTTERANCES, paths.SAMPLE, paths.MFCC, paths.MONO),
+        *(paths.LANG, paths.OWN_LEXICON, paths.EXTRACTOR, *paths.ALIGNED),
     ),
-    writes=(*paths.VECTORS, paths.COPIES, paths.CONDITIONS),
-    options=("features", "neural_model", "neural_layer", "seed"),
+    writes=(*paths.VECTORS, paths.COPIES, paths.CONDITIONS, paths.MODEL),
+    options=("features", "neural_model", "neural_layer", "seed", "has_groups"),
 )

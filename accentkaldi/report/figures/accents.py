@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from accentkaldi.report.colours import main_categories
-from accentkaldi.report.figures.common import saved
+from accentkaldi.report.figures.common import name_points, saved
 from accentkaldi.report.naming import accent_trees
 from accentkaldi.report.pairs import Pair
 from accentkaldi.report.phones import Phones
@@ -98,17 +98,6 @@ def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -
     axes.margins(0.09)
     axes.set(xlabel="within the groups (bits)", ylabel="between the groups (bits)")
     axes.locator_params(nbins=5)
-    # A phone is named on whichever side has room, those that differ most first.
-    reach = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())])
-    taken = list(points / reach)
-    for row in np.argsort(intra - inter, kind="stable"):
-        symbol = phones.ipa(table["phone"].iloc[row])
-        half = np.array([0.016 * len(symbol) + 0.02, 0.04])  # of the label, as shares of the axes
-        for side in ((-1, 0), (0, 1), (1, 0), (0, -1)):
-            middle = points[row] / reach + 1.01 * half * side
-            inside = (middle[0] - half[0]) * reach[0] > axes.get_xlim()[0]
-            if inside and not (abs(np.array(taken) - middle) < half).all(axis=1).any():
-                taken += [middle + half * (shift, 0) for shift in (-0.6, 0.6)]
-                x, y = middle * reach
-                axes.text(x, y, symbol, ha="center", va="center", color=INK)
-                break
+    order = np.argsort(intra - inter, kind="stable")  # those that differ most are named first
+    names = [(phones.ipa(table["phone"].iloc[row]), points[row], INK) for row in order]
+    name_points(axes, (2.3, 2.6), names, points, optional=True)

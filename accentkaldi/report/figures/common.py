@@ -1,6 +1,8 @@
 """What several figures share."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +17,9 @@ MOST_DOTS = 20_000
 MOST_SHAPES = 2000  # more dots than this are drawn as one image, to keep the file small
 MOST_NAMES = 40  # on a map or beside the heat map
 MOST_LEAVES = 1000  # of a dendrogram; the page and the Newick file hold a tree of any size
+AROUND = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+GAPS = (2.5, 9, 17, 27)  # in points, between a mark and its name
+NAME: dict[str, Any] = {"ha": "center", "va": "center", "size": 7, "in_layout": False, "zorder": 5}
 
 
 def saved(
@@ -61,6 +66,39 @@ def add_legend(canvas: Figure, categories: Categories, below: bool = False) -> N
         handletextpad=0.1,
         columnspacing=1,
     )
+
+
+def name_points(
+    axes: Axes,
+    inches: tuple[float, float],
+    names: Iterable[tuple[str, np.ndarray, str]],
+    obstacles: np.ndarray,
+    optional: bool = False,
+) -> None:
+    """Each (text, point, colour) in turn goes to the nearest place with room, in axes of this size.
+
+    If that is not close, the name gets a line to its point, or is left out if it is `optional`.
+    """
+    axes.autoscale_view()
+    corner, far = np.array([axes.get_xlim(), axes.get_ylim()]).T
+    size = 72 * np.array(inches)
+    scale = size / (far - corner)
+    middles, halves = (obstacles - corner) * scale, np.full(obstacles.shape, 2.0)
+    for text, point, colour in names:
+        half = np.array([2.3 * len(text) + 1, 4.5])
+        offsets = np.vstack([AROUND * (half + gap) for gap in GAPS[: 1 if optional else None]])
+        places = (point - corner) * scale + offsets
+        overlaps = (half + halves - abs(places[:, None] - middles)).clip(0).prod(2).sum(1)
+        overlaps += 1e3 * ((places < half) | (places > size - half)).any(1)
+        best = np.argmin(overlaps)
+        if optional and overlaps[best]:
+            continue
+        middles, halves = np.vstack([middles, places[best]]), np.vstack([halves, half])
+        x, y = point + offsets[best] / scale
+        axes.text(x, y, text, color=colour, **NAME)
+        if best >= len(AROUND):
+            edge = point + (offsets[best] - np.sign(offsets[best]) * half) / scale
+            axes.plot(*np.c_[point, edge], color=style.GREY, lw=0.35, scalex=False, scaley=False)
 
 
 def frame(axes: Axes) -> None:

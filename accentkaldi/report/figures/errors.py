@@ -20,10 +20,11 @@ def draw_errors(results: Results) -> None:
         with saved(results, "errors_by_group", 0.6 + 0.22 * len(groups)) as canvas:
             _plot_groups(canvas.add_subplot(xlabel="word error rate"), groups)
     if len(speakers) > 1:
+        against = {name: label for name, label in AGAINST.items() if speakers[name].notna().any()}
         shown = speakers.sample(min(len(speakers), MOST_SPEAKERS), random_state=0)
         with saved(results, "errors_by_speaker", 2.6) as canvas:
-            panels = canvas.subplots(1, len(AGAINST), sharey=True)
-            for axes, (column, label) in zip(panels, AGAINST.items(), strict=True):
+            panels = canvas.subplots(1, len(against) or 1, sharey=True, squeeze=False)[0]
+            for axes, (column, label) in zip(panels, against.items(), strict=False):
                 rates = shown["wer"].clip(upper=1)
                 axes.scatter(shown[column], rates, dot_area(3 * len(shown)), alpha=0.7, lw=0)
                 axes.set_xlabel(label)

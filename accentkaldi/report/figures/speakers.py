@@ -19,7 +19,7 @@ from accentkaldi.report.figures.common import (
 )
 from accentkaldi.report.geography import locate
 from accentkaldi.report.naming import number
-from accentkaldi.report.people import landmarks
+from accentkaldi.report.people import training_speakers
 from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.trees import (
     FEW_JOINS,
@@ -54,7 +54,7 @@ def draw_map(results: Results) -> None:
 
 def draw_tree(results: Results) -> None:
     """A tall tree is cut into columns, so that every name can be read."""
-    names = list(landmarks(results).index)
+    names = list(training_speakers(results).index)
     categories = main_categories(results, len(names))
     if len(names) > MOST_LEAVES:
         return
@@ -136,12 +136,12 @@ def draw_geography(results: Results) -> None:
 def draw_strength(results: Results) -> None:
     """Every speaker's strength, in a row for each group, with the group's median."""
     categories, known = main_categories(results), results.speakers["strength"].notna()
-    if not results.map["reference"] or not known.any():
+    if not known.any():
         return
     strength = results.speakers["strength"][known]
     rows = sorted(strength.groupby(categories.codes[known]), key=lambda row: row[1].median())
     with saved(results, "strength", 0.9 + 0.3 * len(rows)) as canvas:
-        axes = canvas.add_subplot(xlabel="accent strength (the reference speakers average 1)")
+        axes = canvas.add_subplot(xlabel="accent strength")
         for row, (code, values) in enumerate(rows):
             spread = np.random.default_rng(row).uniform(-0.25, 0.25, len(values))
             colour, marker = categories.look(code)

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.metrics.articulation import VOWELS
 from accentkaldi.report.colours import main_categories
-from accentkaldi.report.figures.common import saved
+from accentkaldi.report.figures.common import name_points, saved
 from accentkaldi.report.pairs import Pair
 from accentkaldi.report.people import group_column, group_sizes
 from accentkaldi.report.sound_summary import FORMANTS, SoundSummary
@@ -24,7 +24,6 @@ MOST_PAIRS = 10
 LEAST_GLIDE = 0.25  # the length of a diphthong's path, as a share of its formants
 WIDTH, HEIGHT = 5.2, 4.4  # inches
 CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 32)), np.sin(turn)])
-AROUND = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 ARROWS: dict[str, Any] = {
     **{"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "zorder": 4.5},
     **{"headwidth": 4.5, "headlength": 6, "headaxislength": 5.5},
@@ -203,38 +202,20 @@ def _label(
     others: pd.DataFrame | None = None,
     tokens: pd.Series | None = None,
 ) -> None:
-    """Each vowel's name goes to the nearest place with room, on a line if that is not close.
-
-    The vowels that `clear`ly differ choose first. Names keep off their arrows from the `others`.
-    """
-    axes.autoscale_view()
-    limits = np.array([axes.get_xlim(), axes.get_ylim()]).T
-    size = 72 * np.array([WIDTH - 0.7, HEIGHT - 1.0])  # of the axes, in points
-    scale = size / (limits[1] - limits[0])
+    """The vowels that `clear`ly differ go first. Names keep off their arrows from the `others`."""
     points = centres.to_numpy()
     if others is not None:
         shifted = others.index.intersection(centres.index).intersection(list(clear))
         arrows = np.linspace(others.loc[shifted].to_numpy(), centres.loc[shifted].to_numpy(), 20)
         points = np.vstack([points, others, *arrows])
-    middles, halves = (points - limits[0]) * scale, np.full(points.shape, 2.0)
+    names = []
     for vowel in sorted(centres.index, key=lambda vowel: vowel not in clear):
-        symbol, point = sounds.symbols[vowel], centres.loc[vowel].to_numpy()
+        symbol = sounds.symbols[vowel]
         text = symbol if symbol == vowel else f"{symbol} {shorten(vowel, 12)}"
         text += "" if tokens is None else f" ({tokens[vowel]})"
-        half, home = np.array([2.3 * len(text) + 1, 4.5]), (point - limits[0]) * scale
-        offsets = np.vstack([AROUND * (half + gap) for gap in (2.5, 9, 17, 27)])
-        places = home + offsets
-        overlaps = (half + halves - abs(places[:, None] - middles)).clip(0).prod(2).sum(1)
-        best = np.argmin(overlaps + 1e3 * ((places < half) | (places > size - half)).any(1))
-        middles, halves = np.vstack([middles, places[best]]), np.vstack([halves, half])
         colour = INK if vowel in clear or others is None else GREY
-        x, y = point + offsets[best] / scale
-        axes.text(
-            x, y, text, ha="center", va="center", color=colour, size=7, in_layout=False, zorder=5
-        )
-        if best >= len(AROUND):
-            edge = point + (offsets[best] - np.sign(offsets[best]) * half) / scale
-            axes.plot(*np.c_[point, edge], color=GREY, lw=0.35, scalex=False, scaley=False)
+        names.append((text, centres.loc[vowel].to_numpy(), colour))
+    name_points(axes, (WIDTH - 0.7, HEIGHT - 1.0), names, points)
 
 
 def _rates_height(sounds: SoundSummary, groups: int) -> float:

@@ -4,7 +4,7 @@ const markRadius = Math.min(Math.max(70 / Math.sqrt(speakers.length), 2.6), 6.5)
 
 function speakerPlot(element, radius) {
   const places = speakers.map((speaker) => speaker.at);
-  const [[left, right], [bottom, top]] = [0, 1].map((axis) => extent(places.map((at) => at[axis])));
+  const [[left, right], [bottom, top]] = [0, 1].map((axis) => extent(places.map((at) => at && at[axis])));
   return new Plot(element, { places, radius, bounds: [left, bottom, right, top], margin: 0.06 });
 }
 

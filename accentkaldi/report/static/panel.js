@@ -21,7 +21,7 @@ function strengthLine({ strength, interval, seconds }) {
     ["Strength is ", html("b", {}, strength.toFixed(2))],
     interval && ` (95% interval ${interval.map((end) => end.toFixed(2)).join(" to ")})`,
     seconds && `, from ${Math.round(seconds)} seconds of speech`,
-    `. The ${data.hasReference ? "reference " : ""}speakers average 1.`,
+    `. It is measured from ${data.standard}, who average 1.`,
   );
 }
 

@@ -8,14 +8,14 @@ const LETTER = 6.7; // pixels
 // The joins whose leaves are all wanted, and the row of each node that remains.
 function pruned(isWanted) {
   const { children, places } = data.tree;
-  const landmarks = [...speakers.keys()].slice(0, children.length + 1);
-  const leaves = landmarks.filter(isWanted).sort((a, b) => places[a] - places[b]);
+  const trainingSpeakers = [...speakers.keys()].slice(0, children.length + 1);
+  const leaves = trainingSpeakers.filter(isWanted).sort((a, b) => places[a] - places[b]);
   const rows = new Map(leaves.map((leaf, row) => [leaf, row]));
   const joins = [];
   children.forEach((pair, step) => {
     const kept = pair.filter((child) => rows.has(child));
     if (!kept.length) return;
-    const node = landmarks.length + step;
+    const node = trainingSpeakers.length + step;
     rows.set(node, kept.reduce((sum, child) => sum + rows.get(child), 0) / kept.length);
     if (kept.length === 2) joins.push({ node, pair, support: data.tree.support[step] });
   });

@@ -1,0 +1,50 @@
+"""A phone's contexts, and the additive model of what each does to its sound."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csc_array, csr_array, diags_array
+
+# Each token has four contexts: its phone; that with the phone before it; that with the phone after
+# it; and all three in their word.
+PHONE, LEFT, RIGHT, WORD = range(4)
+PHONE_PRIOR = 1e-3  # tokens
+
+
+def contexts_of(table: pd.DataFrame, spelling: dict[str, str]) -> np.ndarray:
+    """(4, tokens) of text. `spelling` renames some phones."""
+    phone = np.array([spelling.get(own, own) for own in table["phone"].to_list()], object)
+    utterance, word = (table[name].to_numpy(object) for name in ("utterance", "word"))
+    before, after = np.full((2, len(table)), "", object)
+    joined = utterance[1:] == utterance[:-1]
+    before[1:][joined], after[:-1][joined] = phone[:-1][joined], phone[1:][joined]
+    left, right = before + " < " + phone, " > " + after
+    return np.array([phone, left, phone + right, word + " " + left + right])
+
+
+def design(known: pd.Index, contexts: np.ndarray) -> csr_array:
+    """(tokens, known): 1 where a token has a context."""
+    columns = known.get_indexer(contexts.ravel())
+    found = np.flatnonzero(columns >= 0)
+    where = found % contexts.shape[1], columns[found]
+    return csr_array((np.ones(len(found), np.float32), where), (contexts.shape[1], len(known)))
+
+
+def shared(contexts: np.ndarray, speaker: np.ndarray, fewest: int) -> pd.Index:
+    """Every phone, and the other contexts that at least so many speakers have."""
+    speakers = pd.Series(np.tile(speaker, 3)).groupby(contexts[LEFT:].ravel()).nunique()
+    return pd.Index([*sorted(set(contexts[PHONE])), *speakers.index[speakers >= fewest]], object)
+
+
+def fit_effects(
+    names: pd.Index, phones: Collection[str], contexts: np.ndarray, values: np.ndarray, prior: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The effect of each named context, by ridge regression, and how far to trust it, up to 1."""
+    from scipy.sparse.linalg import splu
+
+    has = design(names, contexts)
+    counts, priors = has.sum(0), np.where(names.isin(phones), PHONE_PRIOR, prior)
+    system = splu(csc_array(has.T @ has + diags_array(priors), dtype=float), "MMD_AT_PLUS_A")
+    effects = system.solve((has.T @ values).astype(float))
+    return effects.astype(np.float32), (counts / (counts + priors)).astype(np.float32)

@@ -1,0 +1,12 @@
+"""Where a run's pronunciations come from."""
+
+from accentkaldi.corpus.pronunciations import Dictionary
+from accentkaldi.pipeline.stage import Run
+from accentkaldi.store import paths
+
+
+def dictionary_of(run: Run) -> Dictionary:
+    """The user's lexicon, or the copy of it that a reference brought, or else the language's."""
+    brought = run.out / paths.OWN_LEXICON
+    own = brought if run.reference and brought.exists() else run.settings.lexicons.get(None)
+    return Dictionary(own, run.settings.language)

@@ -1,0 +1,130 @@
+"""Encode recordings in jobs, and keep only a summary of each clip: no audio, and no frames."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from accentkaldi.code_digests import code_digest
+from accentkaldi.corpus import cutting, signal
+from accentkaldi.corpus.audio import Audio
+from accentkaldi.corpus.convert import SILENCE, files_of
+from accentkaldi.corpus.listing import Clip
+from accentkaldi.files import read_arrays, read_json, write_arrays
+from accentkaldi.neural.checkpoint import Checkpoint
+from accentkaldi.pipeline.clip_jobs import (
+    Recording,
+    as_task,
+    clip_digest,
+    from_task,
+    read_clips,
+    waiting,
+)
+from accentkaldi.pipeline.frame_cache import (
+    CPU_TASK_SECONDS,
+    GPU_TASK_SECONDS,
+    FrameCache,
+    encoder_for,
+)
+from accentkaldi.pipeline.stage import HERE, Run
+from accentkaldi.reference import layouts, storage
+from accentkaldi.reference.identifier import Identifier, Summary
+from accentkaldi.store import paths
+
+log = logging.getLogger(__name__)
+
+NO_SPEECH = "no speech was heard in it"
+CODE = ("corpus", "neural", "tokens", "model", "reference/identifier.py")
+TASK_BYTES = 4_000_000  # of audio files: about two minutes of WAV
+
+Piece = tuple[str, np.ndarray]  # the file of its clip, and its samples
+
+
+def summarise(run: Run, checkpoint: Checkpoint, clips: Sequence[Clip]) -> dict[Clip, Path]:
+    """The file of each clip's summary. Only what is missing is computed."""
+    where = FrameCache(run, checkpoint)
+    extractor = read_json(run.out / paths.EXTRACTOR / storage.DESCRIPTION)["digest"]
+    state = extractor, where.suffix, code_digest(*CODE)
+    files = {clip: f"{paths.SUMMARIES}/{clip_digest(clip, state)}.npz" for clip in clips}
+    for stale in set((run.out / paths.SUMMARIES).glob(f"{'?' * 40}.npz")).difference(
+        run.out / file for file in files.values()
+    ):
+        stale.unlink()
+    groups = _grouped(waiting(run.out, files))
+    if where.is_local and min(len(groups), where.gpus or run.settings.nj) == 1:
+        for group in groups:  # a job would take as long to start as one recording takes
+            _summarise(run.out, group, checkpoint, 0 if where.gpus else None, where.threads(1))
+    elif groups:
+        log.info("Listening to %d recordings.", sum(map(len, groups)))
+        tasks = [as_task(run, group) for group in groups]
+        where.spread(paths.log(paths.SUMMARIES, "identify"), _summarise_task, tasks)
+    return {clip: run.out / file for clip, file in files.items()}
+
+
+def read_summary(file: Path) -> tuple[Summary, float] | str:
+    """With the clip's duration; or else why there is none."""
+    saved = read_arrays(file)
+    if "problem" in saved:
+        return str(saved["problem"])
+    duration = float(saved.pop("duration"))
+    return Summary(**saved), duration
+
+
+def _grouped(recordings: Iterable[Recording]) -> list[list[Recording]]:
+    groups, total = defaultdict(list), 0
+    for recording in recordings:
+        source = recording[0][0].source
+        groups[total // TASK_BYTES].append(recording)
+        is_file = source.offset is None and not source.command
+        total += sum(size for _, size, *_ in files_of(source)) if is_file else TASK_BYTES // 20
+    return list(groups.values())
+
+
+def _summarise_task(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads: int) -> None:
+    _summarise(HERE, from_task(task[0]), Checkpoint(**checkpoint), task[1], threads)
+
+
+def _summarise(
+    out: Path, recordings: list[Recording], checkpoint: Checkpoint, gpu: int | None, threads: int
+) -> None:
+    identifier, encoder = _identifier(out), encoder_for(checkpoint, gpu, threads)
+    rate, problems = cutting.RATE, dict[str, str]()
+    durations, summaries = defaultdict[str, float](float), defaultdict(list)
+
+    def pieces(clip: Clip, file: str, audio: Audio) -> Iterator[Piece]:
+        for start, end, samples in cutting.pieces(clip, audio):
+            durations[file] += end - start
+            if signal.speech_level(samples, rate) >= SILENCE:
+                yield file, signal.normalise(samples, rate) / np.float32(2**15)
+
+    at_once = rate * threads * (CPU_TASK_SECONDS if gpu is None else GPU_TASK_SECONDS)
+    for batch in _batches(read_clips(recordings, pieces, problems), at_once):
+        frames = encoder.together((samples, rate) for _, samples in batch)
+        for number, summary in identifier.summarise(frames).items():
+            summaries[batch[number][0]].append(summary)
+    for _, file in (clip for recording in recordings for clip in recording):
+        if file in summaries and file not in problems:
+            whole = Summary.joined(summaries[file])
+            write_arrays(out / file, duration=durations[file], **whole._asdict())
+        else:
+            write_arrays(out / file, problem=problems.get(file, NO_SPEECH))
+
+
+def _batches(pieces: Iterable[Piece], samples: int) -> Iterator[list[Piece]]:
+    batch: list[Piece] = []
+    for piece in pieces:
+        batch.append(piece)
+        if sum(len(own) for _, own in batch) >= samples:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+@cache
+def _identifier(out: Path) -> Identifier:
+    return Identifier(layouts.load_extractor(out / paths.EXTRACTOR))

@@ -1,0 +1,63 @@
+"""The profiles that distances are measured on: accent vectors, refined by words or phones."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from accentkaldi.metrics.profiles import TINY, Profiles, directions
+from accentkaldi.model.accents import Accents
+from accentkaldi.model.parameters import Parameters
+
+
+@dataclass(frozen=True, repr=False)
+class Emphasis:
+    """An accent recurs in other speakers, whereas a noisy room or a slip of the tongue does not.
+
+    So each part is turned towards its speaker's accent vector, the further the more speakers the
+    factors have heard. In a passage it is also stretched by how unusual the speaker is.
+    """
+
+    share: float  # of the accent vector in a part's direction
+    exponent: float  # of a part's length; at 0 only directions count
+    typical: np.ndarray  # the mean vector of the more ordinary half of the training speakers
+    scale: float  # their mean distance from it
+    by_length: np.ndarray  # (2,): that distance, as a line in the length of a speaker's residuals
+    powers: np.ndarray  # (2,): of the stretches by that distance, and by slow speech
+
+    @classmethod
+    def fit(cls, speakers: Accents, trust: float, parameters: Parameters) -> Self:
+        """`trust` in the factors is from 0 to 1."""
+        lengths, vectors = speakers.filled.mean_lengths(), speakers.vectors
+        typical = vectors[lengths <= np.median(lengths)].mean(0)
+        away = np.linalg.norm(vectors - typical, axis=1)
+        line = np.linalg.lstsq(np.c_[lengths, np.ones(len(away))], away)[0]
+        share = trust * (parameters.passage_share if speakers.one_passage else 1)
+        exponent = 1 if speakers.one_passage else 1 - trust
+        blank = cls(share, exponent, typical, float(away.mean()) + TINY, line, np.zeros(2))
+        # Learners are slow and far from typical, but dialect speakers need be neither.
+        strength, tempo = (_agreement(own, lengths) for own in (away, np.log(speakers.tempo)))
+        powers = parameters.strength_power * strength**2, parameters.tempo_power * tempo
+        return replace(blank, powers=np.array(powers) * min(trust / parameters.passage_share, 1))
+
+    def __call__(self, speakers: Accents, parameters: Parameters) -> Profiles:
+        """A part's own length enters by its root, so that one odd word counts for less."""
+        profiles = speakers.filled
+        # The vector of a few words is mostly the prior, and then the residuals' lengths tell more.
+        measured = np.linalg.norm(speakers.vectors - self.typical, axis=1)
+        expected = np.polyval(self.by_length, profiles.mean_lengths()).clip(0)
+        away = (measured + speakers.variance * (expected - measured)) / self.scale
+        stretch = np.hypot(away, parameters.least_strength) ** self.powers[0]
+        stretch *= speakers.tempo ** self.powers[1]
+        lengths = (np.sqrt(profiles.lengths()) * stretch[:, None]) ** self.exponent
+        shared = self.share**0.5 * directions(speakers.vectors)
+        vectors = [
+            np.hstack([(1 - self.share) ** 0.5 * directions(part), shared]) * length[:, None]
+            for part, length in zip(profiles.vectors, lengths.T.astype(np.float32), strict=True)
+        ]
+        return Profiles(vectors, profiles.spoken)
+
+
+def _agreement(a: np.ndarray, b: np.ndarray) -> float:
+    """Pearson's r, or 0 if that is negative or either is constant."""
+    return max(float(directions(a - a.mean()) @ directions(b - b.mean())), 0)

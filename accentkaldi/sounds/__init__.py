@@ -1,0 +1,1 @@
+"""How speakers say their sounds: vowels, and the variants that are heard for a phone."""

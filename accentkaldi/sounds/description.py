@@ -1,0 +1,264 @@
+"""How speakers say their sounds: where their vowels lie, which variants they use, and how fast.
+
+Distances say how far apart accents are. This says in which direction, in a phonetician's units.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis import normalisation
+from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.analysis.inference import SMALLEST_GROUP
+from accentkaldi.analysis.signed_differences import (
+    Differences,
+    Means,
+    Norms,
+    compare_groups,
+)
+from accentkaldi.analysis.speaker_sets import MOST_GROUPS
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
+from accentkaldi.errors import first_few
+from accentkaldi.model.parameters import Parameters
+from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.phonetics import lexical_sets
+from accentkaldi.phonetics.inventory import Inventory
+from accentkaldi.sounds.calibration import confirmation, transcribed_tokens
+from accentkaldi.sounds.listed_forms import ListedForms
+from accentkaldi.sounds.variants import Variants
+from accentkaldi.tokens.table import Tokens
+from accentkaldi.tokens.timing import timing
+
+SCALED = ["f1", "f2", "duration"]
+FORMANTS = [f"f{n}{at}" for at in ("", "_20", "_35", "_65", "_80") for n in (1, 2, 3)]
+GLIDES = ["f1_20", "f2_20", "f1_80", "f2_80"]
+KEY = ["measure", "sound"]
+# What a smaller and a larger value of each measure mean
+DIRECTIONS = {
+    "f1": ("higher", "lower"),
+    "f2": ("backer", "fronter"),
+    "duration": ("shorter", "longer"),
+    "variant": ("rarer", "commoner"),
+    "speech_rate": ("slower", "faster"),
+    "npvi": ("more even", "less even"),
+}
+LEAST_RATE_VARIANCE = 0.05  # of a token: that of a variant which is heard one time in twenty
+WEAK_VARIANTS = (
+    "MFCCs hear variants poorly: a dropped r fairly, and th or dh hardly better than chance. "
+    "The default --features hear them better."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Description:
+    """docs/results.md gives the columns."""
+
+    tokens: pd.DataFrame  # more columns for the same rows
+    vowels: pd.DataFrame
+    variants: pd.DataFrame
+    measures: pd.DataFrame  # a row for each speaker and measure, with its `value` and `tokens`
+
+
+@dataclass(frozen=True)
+class Sounds:
+    word_classes: dict[str, str]  # the user's own
+    variants: Variants | None
+    listed_forms: ListedForms | None
+    vowel_effects: pd.DataFrame  # by vowel, the logs of SCALED in an average speaker
+    measures: pd.DataFrame  # the KEY of each measure in the norms
+    norms: Norms | None
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        tokens: Tokens,
+        phones: PhoneModel,
+        earlier: Variants | None,
+        parameters: Parameters,
+        evaluation: Evaluation,
+    ) -> Self:
+        """`earlier` has the detectors of the extractor that the run started from."""
+        classes, lexicon = corpus.word_classes or {}, corpus.lexicon or {}
+        said = transcribed_tokens(tokens, corpus.ipa, lexicon)
+        variants = Variants.fit(phones, tokens, lexicon, said, earlier, parameters.seed)
+        means = _vowel_tokens(tokens, classes).groupby(["speaker", "vowel"])[SCALED].mean()
+        effects, forms = normalisation.vowel_effects(means), ListedForms.fit(tokens, lexicon)
+        unnormed = cls(classes, variants, forms, effects, pd.DataFrame(), None)
+        names = tokens.speakers.index
+        found = unnormed.describe(tokens)
+        if variants and said is not None:
+            evaluation.add(
+                "variants_speaker_open", confirmation(found.tokens["heard"], said, tokens)
+            )
+        elif variants and tokens.cepstra:
+            evaluation.notes.append(WEAK_VARIANTS)
+        if unspoken := sorted(set(classes.values()) - set(found.vowels["vowel"])):
+            evaluation.notes.append(f"Nobody says a word of these classes: {first_few(unspoken)}.")
+        reference = names.intersection(list(corpus.reference_speakers) or names)
+        if len(reference) < SMALLEST_GROUP:
+            return unnormed
+        measures = found.measures[found.measures["speaker"].isin(reference)]
+        keys = measures[KEY].drop_duplicates(ignore_index=True)
+        norms = Norms.fit(_means(measures, reference, keys), _least_variance(keys))
+        return replace(unnormed, measures=keys, norms=norms)
+
+    def describe(self, tokens: Tokens) -> Description:
+        """No speaker's description depends on who else is described."""
+        table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
+        vowels = self._normalised(_vowel_tokens(tokens, self.word_classes))
+        labels, variants = self._heard(tokens)
+        values = pd.concat(
+            [
+                *(_values(vowels, name, "vowel", f"{name}_normalised") for name in SCALED),
+                _values(variants, "variant", "variant", "used"),
+                timing(table, inventory.vowels)
+                .melt("speaker", var_name="measure")
+                .assign(sound=""),
+            ]
+        )
+        grouped = values.dropna().groupby(["speaker", *KEY])["value"]
+        measures = grouped.agg(value="mean", tokens="size", variance="var").reset_index()
+        columns = table[["stress"]].assign(vowel=vowels["vowel"], duration=_milliseconds(table))
+        columns = columns.join([table[FORMANTS], labels])
+        return Description(
+            columns, _vowel_table(vowels, inventory), _variant_table(variants), measures
+        )
+
+    def against_reference(self, measures: pd.DataFrame) -> pd.DataFrame:
+        """The measures, with each speaker's difference from the reference speakers."""
+        own = measures.drop(columns="variance")
+        if not self.norms:
+            return own
+        names = pd.Index(measures["speaker"].unique(), name="speaker")
+        found = self.norms.compare(_means(measures, names, self.measures))
+        rows = _tabulate(found, names.to_frame(index=False), self.measures)
+        # One token of a vowel may be a slip of the formant tracker.
+        tested = own[~own["measure"].isin(SCALED) | (own["tokens"] > 1)][["speaker", *KEY]]
+        return own.merge(rows.merge(tested), how="left", on=["speaker", *KEY])
+
+    def reference_means(self) -> pd.DataFrame:
+        """The reference speakers' mean and standard deviation on each measure."""
+        if not self.norms:
+            return pd.DataFrame(columns=[*KEY, "mean", "sd"])
+        return self.measures.assign(mean=self.norms.mean, sd=np.sqrt(self.norms.variance)).dropna()
+
+    def _heard(self, tokens: Tokens) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each token's label, and a row for each chance that a speaker had to use a variant."""
+        table = tokens.table
+        if self.variants:
+            labels, uses = self.variants.hear(tokens)
+        else:
+            labels = pd.DataFrame({"heard": table["phone"], "heard_probability": np.nan})
+            uses = pd.DataFrame({"row": 0, "variant": "", "used": False, "probability": 0.0}, [])
+        if self.listed_forms:
+            uses = pd.concat([uses, self.listed_forms.uses(tokens)])
+        at = table[["speaker", "word"]].iloc[uses["row"]].reset_index(drop=True)
+        return labels, at.join(uses.reset_index(drop=True))
+
+    def _normalised(self, vowels: pd.DataFrame) -> pd.DataFrame:
+        means = vowels.groupby(["speaker", "vowel"])[SCALED].mean()
+        scales = normalisation.speaker_scales(means, self.vowel_effects).reindex(vowels["speaker"])
+        own = {name: scales[name.partition("_")[0]].to_numpy() for name in SCALED + GLIDES}
+        return vowels.assign(**{f"{name}_normalised": vowels[name] / own[name] for name in own})
+
+
+def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series) -> pd.DataFrame:
+    """A row for each pair of groups and each measure. Both series are indexed by speaker."""
+    sizes = group.value_counts()
+    names = sorted(sizes[sizes >= SMALLEST_GROUP].nlargest(MOST_GROUPS).index)
+    if len(names) < 2 or measures.empty:
+        return pd.DataFrame()
+    keys, pairs = measures[KEY].drop_duplicates(), list(combinations(range(len(names)), 2))
+    values, counts, _ = _means(measures, group.index, keys)
+    usual_count = counts.sum(0) / np.maximum((counts > 0).sum(0), 1)
+    least = _least_variance(keys) / np.maximum(usual_count, 1)
+    codes = pd.Index(names).get_indexer(group), pd.factorize(stratum[group.index])[0]
+    rows = pd.DataFrame(combinations(names, 2), columns=["group_a", "group_b"])
+    table = _tabulate(compare_groups(values, *codes, pairs, least), rows, keys)
+    totals = measures.groupby([measures["speaker"].map(group), *KEY]).agg(
+        mean=("value", "mean"), speakers=("tokens", "size"), tokens=("tokens", "sum")
+    )
+    for side in ("_a", "_b"):
+        table = table.join(totals.add_suffix(side), on=[f"group{side}", *KEY])
+    return table
+
+
+def _least_variance(keys: pd.DataFrame) -> np.ndarray:
+    """Of one token, on each measure."""
+    return LEAST_RATE_VARIANCE * (keys["measure"] == "variant").to_numpy()
+
+
+def _vowel_tokens(tokens: Tokens, word_classes: dict[str, str]) -> pd.DataFrame:
+    """The tokens that have a class. The user's class goes to a word's most stressed vowel."""
+    table = tokens.table
+    vowels = table[table["phone"].isin(Inventory.of(table["phone"].unique()).vowels)]
+    weakness = vowels["stress"].map({1: 0, 2: 1}).fillna(2)
+    strongest = weakness.groupby([vowels["utterance"], vowels["position"]]).idxmin()
+    own = vowels["word"].map(word_classes).where(vowels.index.isin(strongest))
+    classes = own.astype(object).fillna(vowels["vowel"])
+    return vowels.assign(vowel=classes, duration=_milliseconds(vowels))[classes != ""]
+
+
+def _milliseconds(table: pd.DataFrame) -> pd.Series:
+    return (table["end"] - table["start"]) * round(1000 * FRAME_SECONDS)
+
+
+def _values(table: pd.DataFrame, measure: str, sound: str, value: str) -> pd.DataFrame:
+    columns = {"speaker": table["speaker"], "sound": table[sound], "value": table[value] * 1.0}
+    return pd.DataFrame(columns).assign(measure=measure)
+
+
+def _vowel_table(vowels: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
+    keys = ["speaker", "vowel"]
+    numbers = ["f1", "f2", "f3", "duration", *vowels.filter(like="_normalised"), "ceiling"]
+    spelt = vowels["vowel"].map(lexical_sets.SYMBOLS).astype(object)
+    spelt = vowels.assign(ipa=spelt.fillna(vowels["phone"].map(inventory.symbols)))
+    columns = {
+        "ipa": _commonest(spelt, keys, "ipa"),
+        "example": _commonest(vowels, keys, "word"),
+        "tokens": vowels.groupby(keys)["f1"].count(),
+    }
+    table = pd.DataFrame(columns).join(vowels.groupby(keys)[numbers].mean().round())
+    return table.reset_index().assign(normalisation=normalisation.METHOD)
+
+
+def _variant_table(variants: pd.DataFrame) -> pd.DataFrame:
+    keys = ["speaker", "variant"]
+    table = variants.groupby(keys).agg(
+        tokens=("used", "size"),
+        count=("used", "sum"),
+        rate=("used", "mean"),
+        probability=("probability", "mean"),
+    )
+    examples = _commonest(variants[variants["used"]], keys, "word")
+    table.insert(0, "example", examples.combine_first(_commonest(variants, keys, "word")))
+    return table.round(3).reset_index()
+
+
+def _commonest(table: pd.DataFrame, keys: list[str], column: str) -> pd.Series:
+    counts = table.groupby([*keys, column]).size().sort_values(ascending=False, kind="stable")
+    return counts.index.to_frame(index=False).groupby(keys)[column].first()
+
+
+def _means(measures: pd.DataFrame, speakers: pd.Index, keys: pd.DataFrame) -> Means:
+    """The rows of `measures` that are of these speakers and keys, as arrays."""
+    row = speakers.get_indexer(measures["speaker"])
+    column = pd.MultiIndex.from_frame(keys).get_indexer(pd.MultiIndex.from_frame(measures[KEY]))
+    wide, known = np.full((3, len(speakers), len(keys)), np.nan), (row >= 0) & (column >= 0)
+    for array, name in zip(wide, ("value", "tokens", "variance"), strict=True):
+        array[row[known], column[known]] = measures[name].to_numpy(float)[known]
+    return Means(wide[0], np.nan_to_num(wide[1]), wide[2])
+
+
+def _tabulate(found: Differences, rows: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
+    """A row for each test that could be made."""
+    names = ("difference", "ci_low", "ci_high", "p_corrected", "size")
+    numbers = {name: array.ravel() for name, array in zip(names, found, strict=True)}
+    table = rows.merge(keys, how="cross").assign(**numbers).dropna(subset="p_corrected")
+    signs = zip(table["measure"], (table["difference"] > 0).to_list(), strict=True)
+    words = pd.Series([DIRECTIONS[measure][up] for measure, up in signs], table.index, object)
+    return table.assign(direction=words.where(table["ci_low"] * table["ci_high"] > 0))

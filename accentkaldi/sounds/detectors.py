@@ -1,0 +1,135 @@
+"""Find, with no labels, how to hear a sound change in tokens, and how common it is.
+
+A change, such as θ as s, is a direction among the accent model's residuals. It starts as the
+direction from the one phone to the other, and co-training sharpens it. The tokens' spread along it
+then gives the odds: a change is commoner the more speakers differ in it, and rarer the more its
+tokens form one long tail. The constants were fitted to transcripts, as recipes/saa/RESULTS says.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from accentkaldi.analysis.co_training import TINY, co_train, habit, mean_of_others
+from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.phonetics.sound_changes import R_DROPPED, Change, Kind
+from accentkaldi.tokens.rhoticity import share_without_r
+from accentkaldi.tokens.sites import Sites
+from accentkaldi.tokens.table import Tokens
+
+CONTEXT_WEIGHT = 6  # a direction in which contexts differ is a worse cue than one where tokens do
+RIDGE = 0.3  # in variances of an average dimension
+OTHERS_WEIGHT = 0.6  # of the speaker's other tokens, beside 1 for the token itself
+SHORTNESS = 0.5  # the weight of log duration for a consonant, which is shorter when it changes
+CLEAREST_HABIT = 0.2  # as a share of the way from the one phone to the other
+LEAST_SLOPE = 0.3  # of the log odds on the standardised cue, where speakers do not differ
+SKEW_PRIOR = 100  # tokens' worth of belief that a cue has no skew
+UNTAUGHT_ODDS = -3.0
+R_SHARES = (0.01, 0.95)  # the bounds on how often F3 alone can say that r is dropped
+
+
+class Prior(NamedTuple):
+    odds: float  # the log odds of an average token, where speakers do not differ
+    habit: float  # what a habit of 1 adds to them
+    skew: float  # what a skew of 1 adds
+    slope: float  # what a habit of 1 adds to the slope
+
+
+PRIORS: dict[Kind, Prior] = {
+    "common": Prior(-1.9, 6.7, -2.0, 8.5),
+    "occasional": Prior(-2.7, 6.7, -2.0, 8.5),
+    "rare": Prior(-3.5, 6.7, -2.0, 8.5),
+    "listed": Prior(-1.5, 4.2, -2.0, 8.5),
+    # Vowels shade into each other, so a cue says less.
+    "vowel": Prior(-1.7, 0, -0.3, 3.5),
+    "rare vowel": Prior(-3.8, 0, -0.3, 3.5),
+}
+
+
+class Detector(NamedTuple):
+    weights: np.ndarray  # (2, dimensions): of a token, and of the mean of the speaker's others
+    odds: float  # the log odds of a token at the origin
+
+
+def points_of(model: PhoneModel, tokens: Tokens) -> np.ndarray:
+    """The residuals, without what all of a speaker's sounds share. Log duration stays as it is."""
+    residuals = model.residuals(tokens)
+    return np.c_[residuals.centred(residuals.points, tokens)[:, :-1], residuals.points[:, -1]]
+
+
+def evidence_of(weights: np.ndarray, points: np.ndarray, speaker: np.ndarray) -> np.ndarray:
+    """What each token adds to a detector's odds."""
+    return points @ weights[0] + mean_of_others(points @ weights[1], speaker)
+
+
+@dataclass(frozen=True)
+class DetectorFinder:
+    tokens: Tokens
+    sites: Sites
+    points: np.ndarray  # (tokens, dimensions); the last is log duration
+    centres: dict[str, np.ndarray]  # of each phone
+    noise: np.ndarray  # the covariance of tokens about their phone in its context
+    precision: np.ndarray
+
+    @classmethod
+    def of(cls, model: PhoneModel, tokens: Tokens, sites: Sites) -> Self:
+        points, is_phone = points_of(model, tokens), model.contexts.isin(model.phones)
+        means = dict(zip(model.contexts[is_phone], model.effects[is_phone, :-2], strict=True))
+        centres = means | {phone: means[name] for phone, name in model.spelling.items()}
+        sounds, effects = points[:, :-1], model.effects[~is_phone, :-2]
+        noise = sounds.T @ sounds / len(sounds)
+        contexts = effects.T @ effects / max(len(effects), 1)
+        ridge = (RIDGE * np.trace(noise) / len(noise) + TINY) * np.eye(len(noise))
+        precision = np.linalg.inv(noise + CONTEXT_WEIGHT * contexts + ridge)
+        return cls(tokens, sites, points, centres, noise, precision)
+
+    @property
+    def blank(self) -> Detector:
+        """For a change that only transcripts can teach."""
+        return Detector(np.zeros((2, self.points.shape[1])), UNTAUGHT_ODDS)
+
+    def find(self, change: Change, rows: np.ndarray, of_vowel: bool) -> Detector:
+        """`rows` are the tokens to which the change could happen."""
+        points, speaker = self.points[rows].astype(float), self.tokens.speaker[rows]
+        step = self._step(change, rows)
+        if not step.any():  # nobody says the other phone, so its sound is not known
+            return self.blank
+        first = self.precision @ step
+        first /= max(first @ step, TINY)  # so that the other phone lies at 1
+        sharpened = co_train(points[:, :-1], speaker, first)
+        weights = np.outer([1, OTHERS_WEIGHT], np.append(sharpened, 0))
+        weights[0, -1] = 0 if of_vowel else -SHORTNESS
+        evidence = evidence_of(weights, points, speaker)
+        middle, spread = evidence.mean(), evidence.std() + TINY
+        standard = (evidence - middle) / spread
+
+        # One token from each speaker cannot tell a habit from a voice, so it takes a listing.
+        noise = first @ self.noise @ first if change.kind == "listed" else np.inf
+        strength = min(habit(points[:, :-1] @ first, speaker, noise), CLEAREST_HABIT)
+        skew = (standard**3).sum() / (len(rows) + SKEW_PRIOR)
+        own = PRIORS[change.kind]
+        odds = own.odds + own.habit * strength + own.skew * skew
+        slope = LEAST_SLOPE + own.slope * strength
+        if change.name == R_DROPPED:  # if all drop it, no speaker stands out, but F3 tells
+            share = np.clip(share_without_r(self.tokens, rows), *R_SHARES)
+            odds = max(odds, brentq(lambda x: expit(x + slope * standard).mean() - share, -99, 99))
+        return Detector(weights * slope / spread, float(odds - middle * slope / spread))
+
+    def _step(self, change: Change, rows: np.ndarray) -> np.ndarray:
+        """The mean way from a site's phone to what is heard.
+
+        A phone that is dropped leaves its frames to the phone before it, or else the one after.
+        """
+        total = np.zeros(len(self.noise))
+        for number, count in Counter(self.sites.of_token[rows].tolist()).items():
+            site = self.sites.distinct[number]
+            beside = site.phones[site.place - 1 if site.place else 1 % len(site.phones)]
+            rivals = [p for p in change.heard[site.phone].split() if p != site.phone] or [beside]
+            if (own := self.centres.get(site.phone)) is None:
+                continue
+            total += count * (np.mean([self.centres.get(p, own) for p in rivals], axis=0) - own)
+        return total / len(rows)
