@@ -38,7 +38,11 @@ def call(arguments: Sequence[str]) -> None:
     with subprocess.Popen(command, env=variables, text=True, **streams) as process:
         try:
             for line in process.stderr or ():
-                if complaint or ERROR in line or ": error: argument" in line:
+                if (
+                    complaint
+                    or ERROR in line
+                    or (line.startswith("accentkaldi ") and ": error: " in line)
+                ):
                     complaint += line
                 else:
                     sys.stderr.write(line)

@@ -23,7 +23,7 @@ from accentkaldi.pipeline.extractors import checkpoint_for
 from accentkaldi.pipeline.identification import read_summary, summarise
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.reference import layouts, storage
-from accentkaldi.reference.extractor import BUILTIN, Extractor
+from accentkaldi.reference.extractor import BUILTIN, OTHER, Extractor
 from accentkaldi.reference.identifier import LEAST_SECONDS, Identifier
 from accentkaldi.store import directory, paths
 from accentkaldi.store.identified import FILES, Identified
@@ -54,6 +54,8 @@ def main(corpus: Sequence[Path], out: Path | None, reference: Path | None, **opt
             found = _identify(Run(settings), extractor, clips, findings)
     for line in [*findings.notes, *findings.skipped_lines(most=5)]:
         log.warning("%s", line)
+    standard = "The reference's standard speakers" if reference else "Americans"
+    log.info("%s have a strength of 1. Its interval is 95%%, and seconds omit pauses.", standard)
     print("\n".join(map(printable, _lines(found, extractor, everyone=not out))))
 
 
@@ -175,8 +177,10 @@ def _lines(found: Identified, extractor: Extractor, everyone: bool) -> Iterator[
         same = extractor.accents.same_accent(
             found.embeddings.loc[heard.index].to_numpy(), heard["clarity"].to_numpy()
         )
+        accent = heard["accent"].to_numpy()
+        same = np.equal.outer(accent, accent) & (same | (accent != OTHER))
         pairs = [heard.index[[a, b]] for a, b in combinations(range(len(heard)), 2) if same[a, b]]
         yield ""
         yield from (f"{a} and {b} seem to have the same accent." for a, b in pairs)
         if not pairs:
-            yield "No two of them seem to have the same accent."
+            yield "No two of them clearly have the same accent."

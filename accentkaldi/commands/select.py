@@ -47,13 +47,13 @@ class Candidates:
         """The mean vector of an accent's speakers, or one speaker's."""
         accents = self.utterances.groupby("speaker")["accent"].first().dropna()
         for own in (
-            accents.index[accents == name],
+            accents.index[accents.astype(str).str.lower() == name.lower()],
             self.speaker_vectors.index.intersection([name]),
         ):
             if len(own):
                 return self.speaker_vectors.loc[own].mean().to_numpy()
         raise UserError(
-            f"--like {name}: no speaker has that name or that accent. The accents are "
+            f"--like {name}: no speaker here has that name or was given that accent. Theirs are "
             f"{first_few(sorted(set(accents))) or 'unknown'}, and the speakers are "
             f"{first_few(self.speaker_vectors.index)}."
         )
@@ -75,11 +75,11 @@ def main(folder: Path, hours: float, like: str | None, balanced: bool, seed: int
     chosen = table.loc[order[seconds.cumsum() - seconds < 3600 * hours]]
     print("\n".join(sorted(chosen.index)))
     for accent, own in chosen.groupby(chosen["accent"].fillna("no accent")):
-        amount, speakers = own["duration"].sum() / 3600, own["speaker"].nunique()
+        amount, speakers = own["duration"].sum() / 60, own["speaker"].nunique()
         left = "" if len(own) < (table["accent"] == accent).sum() else ", which is all there is"
-        log.info("%s: %.2f hours from %d speakers%s", accent, amount, speakers, left)
+        log.info("%s: %.1f minutes%s. Speakers: %d.", accent, amount, left, speakers)
     if seconds.sum() < 3600 * hours:
-        log.warning("There are only %.2f hours to choose from.", seconds.sum() / 3600)
+        log.warning("There are only %.3g hours to choose from.", seconds.sum() / 3600)
 
 
 def _accents(results: Results) -> pd.Series:

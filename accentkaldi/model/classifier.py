@@ -107,11 +107,12 @@ class AccentClassifier:
         return named.assign(**{other: 1 - named.sum(axis="columns")})
 
     def same_accent(self, vectors: np.ndarray, clarity: np.ndarray) -> np.ndarray:
-        """Whether each two are as alike as members of one group, more than of two near groups."""
-        halfway = (self.usual * (self.usual + self.rival)).mean() / 2
-        return directions(vectors) @ directions(vectors).T > halfway * np.sqrt(
-            np.outer(clarity, clarity)
-        )
+        """Whether each two are most like one group, and as like each other as its members are."""
+        chances = softmax(self.compare(vectors, clarity)[0], 1)
+        usual, rival = (chances @ own for own in (self.usual, self.rival))
+        halfway = np.sqrt(clarity * usual * (usual + rival) / 2)
+        cosines = directions(vectors) @ directions(vectors).T
+        return (chances @ chances.T > 0.5) & (cosines > np.outer(halfway, halfway))
 
 
 def _discriminant(

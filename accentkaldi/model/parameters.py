@@ -53,7 +53,7 @@ class Parameters:
     # Groups
     group_shrinkage: float = 0.2  # of the mean variance within a group, added in every direction
     members_turned_away: float = 0.04  # the share of a group's own that is found unlike it
-    listed_odds: float = 3  # that a speaker's accent is one of the groups, before they are heard
+    listed_odds: float = 2  # that a speaker's accent is one of the groups, before they are heard
     other_text_loss: float = 0.45  # the share of a likeness to a group that new words hide
     group_penalty: float = 0.2  # of the regression on words
     group_size_power: float = 0.4

@@ -84,7 +84,7 @@ class FrameCache:
             if not (self.run.out / self.file(u)).exists()
         ]
         log.info(
-            "  layer %d of %s, %d bits, %s: %d utterances and copies to compute, %d cached",
+            "  layer %d of %s, %d bits, %s: %d to compute, %d cached",
             *(self.checkpoint.layer, self.checkpoint.source.partition("@")[0], self.bits),
             *("GPU" if self.gpus else "CPU", len(missing)),
             sum(map(len, by_folder.values())) - len(missing),

@@ -84,6 +84,7 @@ def _recorded(this: Run, stamps: Stamps, stages: Sequence[Stage]) -> Iterator[No
 def _run_stage(number: int, stage: Stage, this: Run, stamps: Stamps) -> None:
     first = this.settings.stage
     if not stage.wanted(this.settings):
+        log.info("Stage %d: %s (not asked for)", number, stage.title)
         stamps.withdraw(stage.name, stage.writes)
     elif first is not None and number < first and not stage.always:
         if this.is_stale(stage, stamps):

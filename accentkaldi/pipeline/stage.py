@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import Shard, Utterance
+from accentkaldi.errors import UserError
 from accentkaldi.files import FORMAT, has_record
 from accentkaldi.jobs import launch, tickets
 from accentkaldi.store import directory, paths
@@ -80,6 +81,8 @@ class Run:
     @contextmanager
     def claim(self) -> Iterator[Stamps]:
         """Hold the run directory, in the present format and with no earlier job at work in it."""
+        if (self.out / paths.IDENTIFIED).exists():
+            raise UserError(f"{self.out} holds the results of `identify`. Choose another --out.")
         with directory.lock(self.out):
             tickets.stop_old_jobs(self.out)
             if has_record(self.out):

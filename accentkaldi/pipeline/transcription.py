@@ -37,7 +37,7 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
         voices = _in_english(voices, findings)
     texts = {c: automatic_text.all_words(own, script.vocabulary) for c, own in voices.items()}
     passage = automatic_text.agreed_passage([*given.values(), *texts.values()])
-    made = []
+    made, doubtful = [], {c: own.doubtful_seconds for c, own in recognised.items() if own.pieces}
     for clip, pieces in voices.items():
         whole = recognised.get(clip)  # if it has only this voice
         if (
@@ -47,10 +47,14 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
             and automatic_text.is_reading_of(passage, texts[clip])
         ):
             made.append(replace(clip, text=" ".join(passage), end=whole.end, automatic=True))
+            del doubtful[clip]  # all of it is aligned to the passage
         elif own := automatic_text.as_clips(clip, pieces):
             made += own
         else:
             findings.skip(clip.label, NO_SPEECH)
+    if lost := [f"{c.name} ({seconds:.0f} s)" for c, seconds in doubtful.items() if seconds >= 1]:
+        note = "Speech that overlaps, or that may be someone else's, is left out"
+        findings.notes.append(f"{note}: {first_few(lost)}.")
     if made:
         findings.notes += _notes(made, passage, Path(run.settings.recogniser).name)
     return [*given, *made]
@@ -59,7 +63,7 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
 def _by_voice(recognised: dict[Clip, Recognised], findings: Findings) -> Voices:
     """Voices are named as they will be if their TextGrid is given back."""
     voices: Voices = {}
-    several, doubtful = [], []
+    several = []
     for clip, found in recognised.items():
         numbers = sorted({piece.voice for piece in found.pieces if piece.words})
         if not found.pieces and found.doubtful_seconds >= 1:
@@ -71,13 +75,9 @@ def _by_voice(recognised: dict[Clip, Recognised], findings: Findings) -> Voices:
                 voice = replace(clip, speaker=f"{clip.name}_voice{name}", segment=f"voice{name}")
                 voices[voice] = [piece for piece in found.pieces if piece.voice == number]
                 several.append(voice.speaker)
-        if numbers and found.doubtful_seconds >= 1:
-            doubtful.append(f"{clip.name} ({found.doubtful_seconds:.0f} s)")
-    notes = {
-        "Some recordings hold several voices, and each is a speaker of its own": several,
-        "Speech that overlaps, or that may be someone else's, is left out": doubtful,
-    }
-    findings.notes += [f"{note}: {first_few(names)}." for note, names in notes.items() if names]
+    if several:
+        note = "Some recordings hold several voices, and each is a speaker of its own"
+        findings.notes.append(f"{note}: {first_few(several)}.")
     return voices
 
 

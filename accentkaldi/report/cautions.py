@@ -65,7 +65,9 @@ def of_variants(results: Results) -> Iterator[Statement]:
     if checked := results.evaluation.get("variants_speaker_open"):
         evidence += f" For unseen speakers, IPA transcripts confirm {percent(checked['value'])}."
     else:
-        evidence += " No transcripts checked that, and a variant that all share is undercounted."
+        evidence += " No transcripts checked that here."
+        if not results.map.get("credit"):  # the built-in extractor brings its own detectors
+            evidence += " A variant that all share is undercounted."
         remedy = "" if results.base or results.settings.ipa else "--ipa FILE"
     yield Statement(claim, evidence, remedy=remedy)
 
@@ -121,8 +123,8 @@ def _second_method(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     )
     if withheld := [pair for pair in apart if pair.beats_chance and pair.confound]:
         evidence += (
-            f" It finds {len(withheld)} more, but withholds {'them' if withheld[1:] else 'it'} as "
-            f"confounded with {_causes(withheld)}."
+            f" {len(withheld)} of those that it misses beat chance, but in cepstra "
+            f"{_causes(withheld)} could explain {'them' if withheld[1:] else 'it'}."
         )
     yield Statement(claim, evidence, "cepstral")
 

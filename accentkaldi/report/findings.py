@@ -12,7 +12,7 @@ from accentkaldi.report.differences import sentences
 from accentkaldi.report.examples import Examples
 from accentkaldi.report.naming import Statement, correlation, count, listed, p_value, percent
 from accentkaldi.report.pairs import TEXT, Pair
-from accentkaldi.report.people import has_map, training_speakers
+from accentkaldi.report.people import has_map, standard_speakers, training_speakers
 from accentkaldi.report.phones import Phones
 from accentkaldi.store.results import Results
 
@@ -81,9 +81,16 @@ def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
             f"{count(len(training_speakers(results)), 'speaker')}: too few for a map or clusters."
         )
         evidence = "Vowels, speech rate and rhythm are measured all the same."
-        return [Statement(claim, evidence, "speaker")]
+        return [*_few_strengths(results), Statement(claim, evidence, "speaker")]
     found = [*_best_column(results, pairs), *_clusters(results), *_strength(results)]
     return found or [Statement("No clusters stand out.", "The map shows who is nearest.", "map")]
+
+
+def _few_strengths(results: Results) -> Iterator[Statement]:
+    if len(own := training_speakers(results)["strength"].dropna()):
+        figures = ", ".join(f"{value:.2f} for {name}" for name, value in own.items())
+        evidence = f"It is measured from {standard_speakers(results)}, who average 1."
+        yield Statement(f"Accent strength is {figures}.", evidence, "strength")
 
 
 def about_prediction(results: Results) -> list[Statement]:

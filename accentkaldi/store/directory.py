@@ -32,7 +32,8 @@ def lock(out: Path) -> Iterator[None]:
 
     occupied = out.is_file() or (out.is_dir() and any(out.iterdir()))
     if occupied and not is_run_directory(out):
-        raise UserError(f"{out} holds files that are not ours. Give --out a new or empty folder.")
+        what = "is a file" if out.is_file() else "holds files that are not ours"
+        raise UserError(f"{out} {what}. Give --out a new or empty folder.")
     with naming_a_full_disk(out):
         out.mkdir(parents=True, exist_ok=True)
         with (out / LOCK).open("w") as stream:

@@ -13,10 +13,10 @@ from accentkaldi.corpus.utterances import as_key
 from accentkaldi.files import FORMAT, read_table, write_json, write_matrix, write_table
 from accentkaldi.reference.sample import MOST_IN_A_SQUARE
 from accentkaldi.store.embeddings import read_embeddings, write_embeddings
+from accentkaldi.store.paths import IDENTIFIED
 
-MARK = "identify.json"
 FILES = (
-    *(MARK, "skipped.csv", "speaker_distances.csv", "spk2accent", "utt2accent"),
+    *(IDENTIFIED, "skipped.csv", "speaker_distances.csv", "spk2accent", "utt2accent"),
     *(f"{stem}.{kind}" for stem in ("speakers", "utterances") for kind in ("csv", "ark", "scp")),
 )
 NO_ACCENT = "unknown"  # Kaldi's maps have no empty value
@@ -49,19 +49,19 @@ class Identified:
         if len(self.speakers) <= MOST_IN_A_SQUARE:
             write_matrix(out / "speaker_distances.csv", self.distances)
         write_table(out / "skipped.csv", self.skipped)
-        write_json(out / MARK, {"accentkaldi": __version__, "format": FORMAT})
+        write_json(out / IDENTIFIED, {"accentkaldi": __version__, "format": FORMAT})
 
     @staticmethod
     def is_in(folder: Path) -> bool:
-        return (folder / MARK).is_file()
+        return (folder / IDENTIFIED).is_file()
 
     @classmethod
     def read(cls, out: Path) -> Self:
         def both(stem: str) -> tuple[pd.DataFrame, pd.DataFrame]:
             table = read_table(out / f"{stem}.csv", ("accent", "flags", "sex", "recording"))
-            names = pd.Index(table.pop(stem[:-1]))
-            vectors = read_embeddings(out / stem).loc[names.map(as_key)]
-            return table.set_axis(names), vectors.set_axis(names)
+            table, vectors = table.set_index(stem[:-1]), read_embeddings(out / stem)
+            table = table[table.index.map(as_key).isin(vectors.index)]  # the user may add rows
+            return table, vectors.loc[table.index.map(as_key)].set_axis(table.index)
 
         (speakers, vectors), (utterances, of_utterances) = map(both, ("speakers", "utterances"))
         return cls(speakers, utterances, vectors, of_utterances, read_table(out / "skipped.csv"))

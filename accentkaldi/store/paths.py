@@ -72,6 +72,7 @@ TRANSCRIPTS = "exp/transcripts"
 WORD_DISTANCES = f"{TRANSCRIPTS}/words.npz"
 SPEAKER_MAP = "exp/speaker_map"
 PARTS = f"{SPEAKER_MAP}/parts"  # of a large corpus, while they are measured
+IDENTIFIED = "identify.json"  # marks the folder of `identify`
 SUMMARIES = "exp/summaries"  # a cache of what `identify` keeps of each clip
 MISMATCH, SWEEP = "exp/mismatch", "exp/sweep"
 

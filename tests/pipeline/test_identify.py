@@ -85,6 +85,16 @@ def test_select_like_starts_with_that_speaker(lab, capsys):
     assert main([*command, "welsh"]) != 0
 
 
+def test_a_run_refuses_the_folder_and_select_takes_an_edited_table(lab, tmp_path, capsys):
+    out = shutil.copytree(lab / "exp/accents", tmp_path / "out")
+    assert main(["demo", "--out", str(out)]) == 1
+    assert "holds the results of `identify`" in capsys.readouterr().err
+    with (out / "speakers.csv").open("a") as table:
+        table.write("# a note\n")
+    assert main(["select", str(out), "--hours", "1", "--balanced"]) == 0
+    assert len(capsys.readouterr().out.split()) == 8
+
+
 def test_a_repeated_command_computes_only_what_is_new(model, tmp_path, monkeypatch, capsys):
     (corpus := tmp_path / "corpus").mkdir()
     samples, rate = soundfile.read(demo.AUDIO / "american_f1.ogg")

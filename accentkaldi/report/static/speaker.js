@@ -24,7 +24,7 @@ function showSpeaker() {
 set(
   $("#shown-speaker"),
   { change: ({ target }) => choose(target.value ? Number(target.value) : null) },
-  !data.isPlacing && html("option", { value: "" }, "choose one, here or on the map"),
+  !data.isPlacing && html("option", { value: "" }, "choose one"),
   describable.map((value) => html("option", { value }, speakers[value].name)),
 ).parentElement.hidden = data.isPlacing && describable.length < 2;
 
