@@ -1,6 +1,7 @@
 """Run `accentkaldi` in an environment that has Kaldi, wherever pip put this package."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -38,11 +39,7 @@ def call(arguments: Sequence[str]) -> None:
     with subprocess.Popen(command, env=variables, text=True, **streams) as process:
         try:
             for line in process.stderr or ():
-                if (
-                    complaint
-                    or ERROR in line
-                    or (line.startswith("accentkaldi ") and ": error: " in line)
-                ):
+                if complaint or re.match(r"accentkaldi( \w+)?: error: ", line):
                     complaint += line
                 else:
                     sys.stderr.write(line)

@@ -257,8 +257,8 @@ def _choices(names: list[str]) -> str:
             some = first_few((speaker for speaker, _ in people), 4)
             lines.append(f"  --layout '{pattern}'  for {len(people)}: {some}")
     return "\n".join([
-        f"Paths such as {names[0]} do not make clear who is speaking. Give --speakers a table "
-        "that names the speakers, or choose them:",
+        f"Paths such as {names[0]} do not make clear who is speaking. Choose the speakers with "
+        "--layout, or in a run, name them in a table of --speakers:",
         *lines,
     ])  # fmt: skip
 

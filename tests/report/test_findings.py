@@ -112,7 +112,7 @@ def test_what_the_second_method_withholds_is_said(say, run, compare):
     compare(run, [("a", "b", *APART[:-1], "noise")])
     folder = run.out / "results"
     (folder / "accent_distances.csv").rename(folder / "accents/cepstral_distances.csv")
-    assert "finds 1 more, but withholds it as confounded with noise" in say([("a", "b", *APART)])
+    assert "beat chance, but in cepstra noise could explain it" in say([("a", "b", *APART)])
 
 
 @pytest.mark.parametrize("confusion", [[[6, 0], [1, 11]], [[4, 2], [4, 8]]])

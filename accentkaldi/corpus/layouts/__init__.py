@@ -49,8 +49,8 @@ def _read(request: Request, findings: Findings) -> list[Clip]:
         clips = folder.read(request, findings)
     else:
         raise UserError(
-            f"{corpus} is not a folder. Give a folder of recordings, a Kaldi data directory, or a "
-            f"manifest ({', '.join(manifest.SUFFIXES)})."
+            f"{corpus} is not a folder or an audio file. Give recordings, a Kaldi data directory, "
+            f"or a manifest ({', '.join(manifest.SUFFIXES)})."
         )
     if not clips and not findings.skipped:
         raise UserError(
