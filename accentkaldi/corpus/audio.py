@@ -34,6 +34,8 @@ FFMPEG_KINDS = (
     "wav,w64,flac,aiff,au,caf,nistsphere,ircam,voc,nsp,shn,wv,ape,tta,mp3,aac,ac3,eac3,dts,ogg,amr,"
     "gsm,dss,oma,mpc,mpc8,mov,matroska,asf,avi,mpeg,mpegts,flv,mxf,dv,rm"
 )
+MP3_START, MP3_LENGTHS = re.compile(rb"ID3|\xff[\xe0-\xff]"), re.compile(rb"Xing|Info")
+SHORT_MP3_BYTES = 1_000_000
 PICTURE = re.compile(rb"^  Stream .*: Video: (?!.*attached pic)", re.MULTILINE)
 CUT_SHORT = re.compile(rb"partial file|ended prematurely")
 
@@ -95,9 +97,10 @@ def open_audio(source: Source, longest: float) -> Iterator[Audio]:
         if source.offset is not None:
             path = _take_from_archive(path, source.offset, Path(scratch, "entry"))
         wrong_length = _has_wrong_length(path)
-        audio = read_header(path)
+        copy = Path(scratch, "audio.wav")
+        audio = read_header(path) or _short_mp3(path, copy)
         if wrong_length or not audio:
-            audio = _transcode(path, Path(scratch, "audio.wav"), wrong_length, longest)
+            audio = _transcode(path, copy, wrong_length, longest)
         yield audio
 
 
@@ -141,6 +144,25 @@ def _take_from_archive(archive: Path, offset: int, copy: Path) -> Path:
             raise Unusable("no WAV file starts at that place in the archive; write wav.scp again")
         copy.write_bytes(head + stream.read(int.from_bytes(head[4:], "little")))
     return copy
+
+
+def _short_mp3(path: Path, copy: Path) -> Audio | None:
+    """libsndfile gives ffmpeg's samples, and ffmpeg takes longer to start than to decode a clip.
+
+    Without a header of lengths, libsndfile stops at a guess, so it must be seen to end before that.
+    """
+    with suppress(soundfile.SoundFileError, TypeError), path.open("rb") as stream:
+        if path.stat().st_size < SHORT_MP3_BYTES and MP3_START.match(head := stream.read(4096)):
+            with soundfile.SoundFile(path) as mp3:
+                samples = mp3.read(dtype="float32")
+                missing = (mp3.frames - len(samples)) / mp3.samplerate
+                is_whole = 0 < missing < MISSING_SECONDS or (
+                    not missing and MP3_LENGTHS.search(head)
+                )
+                if mp3.format == "MP3" and is_whole:
+                    soundfile.write(copy, samples.clip(-1, 1), mp3.samplerate, "PCM_24")
+                    return read_header(copy)
+    return None
 
 
 def _transcode(path: Path, copy: Path, ignore_length: bool, longest: float) -> Audio:

@@ -1,6 +1,6 @@
 """Cut a long recording at its pauses, into pieces that a recogniser hears at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,15 +13,30 @@ RATE = 16000
 LONGEST, SHORTEST = 30, 10  # seconds
 
 
-def pieces(clip: Clip, audio: Audio) -> Iterator[tuple[float, float, np.ndarray]]:
-    """Each piece's start, end and samples. Only one is in memory at a time."""
-    start, end = clip.start, end_of(clip, audio)
+Piece = tuple[float, float, np.ndarray]  # its start, end and samples
+
+
+def pieces(clip: Clip, audio: Audio) -> Iterator[Piece]:
+    """Only one is in memory at a time."""
+    return _cut(clip.start, end_of(clip, audio), lambda a, b: read_mono(clip, audio, a, b, RATE))
+
+
+def pieces_of(samples: np.ndarray, offset: float, start: float, end: float) -> Iterator[Piece]:
+    """The same, of a stretch of samples that begin `offset` seconds into their recording."""
+
+    def read(a: float, b: float) -> np.ndarray:
+        return samples[max(round((a - offset) * RATE), 0) : round((b - offset) * RATE)]
+
+    return _cut(start, end, read)
+
+
+def _cut(start: float, end: float, read: Callable[[float, float], np.ndarray]) -> Iterator[Piece]:
     while end - start > LONGEST:
-        samples = read_mono(clip, audio, start, start + LONGEST, RATE)
+        samples = read(start, start + LONGEST)
         latest = min(LONGEST, end - start - SHORTEST)  # so that the last piece is no scrap
         first = round(round(latest / 2, 2) * RATE)
         cut = first + quietest(samples[first : 2 * first], RATE)
         following = round(start + cut / RATE, 2)
         yield start, following, samples[:cut]
         start = following
-    yield start, end, read_mono(clip, audio, start, end, RATE)[: LONGEST * RATE]
+    yield start, end, read(start, end)[: LONGEST * RATE]

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import batched
 from math import ceil
@@ -38,6 +37,8 @@ log = logging.getLogger(__name__)
 
 BATCH = 8  # pieces that are decoded together, and at most so many recordings in a task
 ONE_SPEAKER = "So each recording with no text and no turns is taken as one speaker's."
+
+Turn = tuple[int, Iterator[cutting.Piece]]  # with the number of its voice
 
 
 class Recognised(NamedTuple):
@@ -98,7 +99,9 @@ def _transcribe(task: list[Any], folder: str, language: str, voices: list[str]) 
         turns, doubtful = _turns(clip, audio, voices)
         found[file] = Recognised(end_of(clip, audio), doubtful, [])
         for voice, turn in turns:
-            yield from ((file, voice, *piece) for piece in _audible(turn, audio))
+            for start, end, samples in turn:
+                if (level := signal.speech_level(samples, cutting.RATE)) >= SILENCE:
+                    yield file, voice, start, end, samples * (signal.SPEECH_LEVEL / level)
 
     for batch in batched(read_clips(from_task(task), pieces, problems), BATCH):
         transcripts = recogniser(folder, language)([samples for *_, samples in batch])
@@ -110,23 +113,18 @@ def _transcribe(task: list[Any], folder: str, language: str, voices: list[str]) 
         write_json(HERE / file, result, indent=None)
 
 
-def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[tuple[int, Clip]], float]:
-    """Each with its voice's number, and the seconds that are left out."""
+def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[Turn], float]:
+    """And the seconds that are left out."""
     if _is_one_speakers(clip) or not models:
-        return [(0, clip)], 0
+        return [(0, cutting.pieces(clip, audio))], 0
     samples = np.concatenate([own for _, _, own in cutting.pieces(clip, audio)])
     voices, doubtful = _diariser(*models)(samples)
-    return [
-        (number, replace(clip, start=round(clip.start + a, 2), end=round(clip.start + b, 2)))
+    turns = [
+        (number, cutting.pieces_of(samples, clip.start, *(round(clip.start + t, 2) for t in span)))
         for number, spans in enumerate(voices)
-        for a, b in spans
-    ], doubtful
-
-
-def _audible(clip: Clip, audio: Audio) -> Iterator[tuple[float, float, np.ndarray]]:
-    for start, end, samples in cutting.pieces(clip, audio):
-        if (level := signal.speech_level(samples, cutting.RATE)) >= SILENCE:
-            yield start, end, samples * (signal.SPEECH_LEVEL / level)
+        for span in spans
+    ]
+    return turns, doubtful
 
 
 @cache

@@ -7,6 +7,8 @@ import scipy.signal
 import soundfile
 
 from accentkaldi.corpus import convert
+from accentkaldi.corpus.audio import open_audio
+from accentkaldi.corpus.listing import Source
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.store.paths import WAVS
@@ -223,3 +225,22 @@ def test_a_videos_default_track_is_used(corpus):
     tracks = ["-map", "2", "-map", "1", "-map", "0", "-disposition:a:0", "0"]
     corpus.add_encoded("a.mkv", *others, *tracks, "-disposition:a:1", "default", "-c:a", "flac")
     assert onset(corpus.samples(corpus.prepare()["a"])) == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.parametrize("options", ["-b:a 64k", "-q:a 2", "-q:a 2 -write_xing 0", "-write_xing 0"])
+def test_a_short_mp3_gives_the_samples_of_ffmpeg(tmp_path, monkeypatch, options):
+    # At a variable rate, a loud start makes a guess of the length too short.
+    loudness = np.repeat([0.3, 0.0001], 44100)
+    soundfile.write(
+        tmp_path / "a.wav", loudness * np.random.default_rng(0).uniform(-1, 1, 88200), 44100
+    )
+    command = ["ffmpeg", "-v", "error", "-i", "a.wav", *options.split(), "a.mp3"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+
+    def samples():
+        with open_audio(Source(str(tmp_path / "a.mp3")), 60) as audio:
+            return audio.read(0, audio.seconds, 16000)
+
+    quick = samples()
+    monkeypatch.setattr("accentkaldi.corpus.audio.SHORT_MP3_BYTES", 0)
+    np.testing.assert_allclose(quick, samples(), atol=1e-4)
