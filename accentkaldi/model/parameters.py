@@ -48,7 +48,7 @@ class Parameters:
     kernel_width: float = 16  # times a typical pair's squared distance
     other_words: float = 0.25  # the weight of all words together, beside 1 for the word itself
     form_weight: float = 2.0  # in the improved profiles, beside 1 for the spread
-    sound_weight: float = 0.2
+    sound_weight: float = 1.0
 
     # Groups
     group_shrinkage: float = 0.2  # of the mean variance within a group, added in every direction
