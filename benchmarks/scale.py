@@ -173,7 +173,8 @@ def main() -> None:
     given, options = parser.parse_known_args()
     source, out = given.source, given.out.resolve()
     if not out.exists():
-        for path in (*SHARED, *paths.ALIGNER, f"{paths.LANG}/lexicon.txt"):
+        shutil.copytree(source / paths.LANG, out / paths.LANG)
+        for path in (*SHARED, *paths.ALIGNER):
             if (source / path).exists():
                 (out / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(source / path, out / path)
