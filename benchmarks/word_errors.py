@@ -45,7 +45,7 @@ def make_up(out: Path, size: int) -> list[Utterance]:
         np.repeat(names, WORDS),
         pd.Series(numbers.ravel() % VARIANTS).map("p{}".format),
     )
-    tokens = pd.DataFrame({"speaker": speaker, "recording": speaker, "phone": phone})
+    tokens = pd.DataFrame({"speaker": speaker, "utterance": speaker, "phone": phone})
     tokens = tokens.assign(position=tokens.index % WORDS, start=0, heard_probability=1)
     write_table(
         out / paths.TOKENS, tokens.assign(heard=phone.mask(random.random(len(phone)) < 0.5))

@@ -14,6 +14,8 @@ from accentkaldi.model.accents import Accents
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.tokens.table import group_means
 
+LEAST_OVERLAP = 0.8  # of two speakers' probabilities for the groups, as a cosine
+
 
 @dataclass(frozen=True, repr=False)
 class AccentClassifier:
@@ -107,12 +109,12 @@ class AccentClassifier:
         return named.assign(**{other: 1 - named.sum(axis="columns")})
 
     def same_accent(self, vectors: np.ndarray, clarity: np.ndarray) -> np.ndarray:
-        """Whether each two are most like one group, and as like each other as its members are."""
+        """Whether each two are like the same groups, and as like each other as members are."""
         chances = softmax(self.compare(vectors, clarity)[0], 1)
         usual, rival = (chances @ own for own in (self.usual, self.rival))
         halfway = np.sqrt(clarity * usual * (usual + rival) / 2)
-        cosines = directions(vectors) @ directions(vectors).T
-        return (chances @ chances.T > 0.5) & (cosines > np.outer(halfway, halfway))
+        cosines, overlaps = (directions(own) @ directions(own).T for own in (vectors, chances))
+        return (overlaps > LEAST_OVERLAP) & (cosines > np.outer(halfway, halfway))
 
 
 def _discriminant(

@@ -46,7 +46,7 @@ def redone(first, caplog):
         caplog.clear()
         with caplog.at_level(logging.INFO, "accentkaldi"):
             assert run(first, *options) == 0
-        numbers = re.findall(r"Stage (\d+): (?!.*up to date)", caplog.text)
+        numbers = re.findall(r"Stage (\d+): (?!.*(?:up to date|not asked for))", caplog.text)
         return [STAGES[int(number)] for number in numbers][2:]
 
     return again

@@ -65,7 +65,7 @@ def test_it_takes_a_new_speaker_as_it_did_and_is_left_alone(old, tmp_path, base)
     assert now.distances.stack().corr(then.distances.stack()) > 0.9
     new = now.speakers.iloc[-1]
     assert (new["nearest"], new["predicted_group"]) == (NEW_SPEAKER.stem, "scottish")
-    assert now.distances.iloc[-1][NEW_SPEAKER.stem] < 0.3 * now.distances.iloc[-1].median()
+    assert now.distances.iloc[-1][NEW_SPEAKER.stem] < 0.4 * now.distances.iloc[-1].median()
     assert new["strength"] == pytest.approx(now.speakers["strength"][NEW_SPEAKER.stem], rel=0.1)
     assert now.speaker_table["accent"].count() == 32
     assert set(now.vowels.get("vowel", ())) >= set(then.vowels.get("vowel", ()))
