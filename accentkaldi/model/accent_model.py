@@ -38,10 +38,11 @@ class AccentModel:
 
     @classmethod
     def on_phones(cls, phones: PhoneModel, tokens: Tokens, parameters: Parameters) -> Self:
-        pooled = _pooled(phones, tokens, parameters)
+        residuals, correlation = phones.residuals(tokens), parameters.token_correlation
+        pooled = Pooled.of(residuals, tokens.speaker, len(phones.phones), correlation)
         height = pitch_weights(pooled.rows(), tokens.speakers["pitch"].to_numpy())
-        nuisance = Nuisance.fit(phones, tokens, height, parameters)
-        variance = float(np.square(nuisance.removed(phones.residuals(tokens), tokens)).mean()) or 1
+        nuisance = Nuisance.fit(phones, residuals, tokens, height, parameters)
+        variance = float(np.square(nuisance.removed(residuals, tokens)).mean()) or 1
         model = cls(phones, FactorModel.fit(pooled, height, parameters), nuisance, variance, {})
         return replace(model, sensitivities=model._sensitivities(tokens))
 

@@ -14,7 +14,7 @@ from scipy.linalg import eigh
 from accentkaldi.metrics.profiles import TINY, directions
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import Residuals
-from accentkaldi.tokens.table import group_means
+from accentkaldi.tokens.table import group_means, group_sums
 
 FEWEST_FACTORS = 5
 BLOCK = 2000  # posteriors that are solved at once
@@ -131,8 +131,7 @@ class FactorModel:
         counts = np.zeros((size, len(self.loadings)), np.float32)
         np.add.at(counts, (owner, phone), tokens)
         discount = 1 / (1 + self.correlation * counts) / self.noise
-        linear = group_means(evidence * discount[owner, phone][:, None], owner, size)
-        linear *= np.bincount(owner)[:, None]
+        linear = group_sums(evidence * discount[owner, phone][:, None], owner, size)
         means, variances = np.zeros((2, size, count), np.float32)
         for rows in np.array_split(np.arange(size), size // BLOCK + 1):
             precision = np.tensordot((counts * discount)[rows], self._products, 1) + np.eye(count)

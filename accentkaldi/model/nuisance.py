@@ -21,10 +21,14 @@ class Nuisance:
 
     @classmethod
     def fit(
-        cls, phones: PhoneModel, tokens: Tokens, height: np.ndarray | None, parameters: Parameters
+        cls,
+        phones: PhoneModel,
+        residuals: Residuals,
+        tokens: Tokens,
+        height: np.ndarray | None,
+        parameters: Parameters,
     ) -> Self:
         """`height` weights the speakers so that a sum over them is a slope on pitch."""
-        residuals = phones.residuals(tokens)
         points = residuals.centred(residuals.points, tokens)
         room = np.zeros((0, *2 * points.shape[1:]), np.float32)
         if tokens.augmentations:

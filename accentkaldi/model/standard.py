@@ -12,7 +12,7 @@ from accentkaldi.metrics.profiles import TINY
 from accentkaldi.model.contexts import PHONE, WORD, shared
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel, Residuals
-from accentkaldi.tokens.table import Tokens, group_means
+from accentkaldi.tokens.table import Tokens, group_means, group_sums
 
 PRIOR_TOKENS = 3  # of belief that a phone is like all phones, and a word's phone like that phone
 SATURATION = 2  # times the standard's distance along the accents' axes, where it levels off
@@ -35,7 +35,7 @@ class Standard:
         names = names[names.isin(said[[PHONE, WORD]].ravel())]
         values = np.pad(residuals.points[rows], ((0, 0), (0, 1)), constant_values=1)
         cells = names.get_indexer(said[[PHONE, WORD]].ravel()) % (len(names) + 1)
-        return cls(names, _sums(np.tile(values, (2, 1)), cells, len(names) + 1)[:-1])
+        return cls(names, group_sums(np.tile(values, (2, 1)), cells, len(names) + 1)[:-1])
 
     def expected(self, residuals: Residuals, speaker: np.ndarray, inside: np.ndarray) -> np.ndarray:
         """For each token. Those `inside` the standard are compared with its other speakers."""
@@ -45,7 +45,7 @@ class Standard:
             row = self.contexts.get_indexer(residuals.contexts[kind])
             totals = sums[row]
             cell = np.unique((speaker * len(sums) + row)[inside], return_inverse=True)[1]
-            totals[inside] -= _sums(own, cell, len(own))[cell] * (row[inside, None] >= 0)
+            totals[inside] -= group_sums(own, cell, len(own))[cell] * (row[inside, None] >= 0)
             mean = (totals[:, :-1] + PRIOR_TOKENS * mean) / (totals[:, -1:] + PRIOR_TOKENS)
         return mean
 
@@ -168,8 +168,3 @@ def _accent_axes(
     ratios, axes = eigh(all_, own)
     axes *= (ratios / ratios.max()) ** parameters.accent_power
     return (axes / (np.linalg.norm(standard @ axes, axis=1).mean() + TINY)).astype(np.float32)
-
-
-def _sums(values: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray:
-    counts = np.bincount(groups, minlength=size).astype(np.float32)
-    return group_means(values, groups, size) * counts[:, None]

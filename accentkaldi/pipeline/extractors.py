@@ -53,11 +53,11 @@ def chosen_checkpoint(settings: Settings) -> Checkpoint:
     return _find(str(source), settings.neural_layer)
 
 
-def checkpoint_of(settings: Settings) -> Checkpoint | None:
+def checkpoint_of(settings: Settings, extractor: Extractor | None) -> Checkpoint | None:
     """The run's speech model, in the arithmetic that its extractor was made with."""
     if not settings.uses_model:
         return None
-    found, extractor = chosen_checkpoint(settings), read_extractor(settings.out)
+    found = chosen_checkpoint(settings)
     model = extractor.front_end.speech_model if extractor else None
     return replace(found, eight_bits=model.eight_bits) if model else found
 

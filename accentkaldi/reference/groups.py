@@ -34,11 +34,11 @@ class Groups:
         cls,
         speakers: Accents,
         column: pd.Series,
-        trust: float,
+        share: float,
         parameters: Parameters,
         evaluation: Evaluation,
     ) -> Self | None:
-        """`column` has each speaker's group, or a missing value. `trust` is in the factors."""
+        """`column` has each speaker's group, or a missing value. `share` is the accent vector's."""
         sizes = column.value_counts().sort_index()
         names = sizes.index[sizes >= FEWEST_IN_GROUP].rename(None)
         if len(names) < 2:
@@ -57,7 +57,7 @@ class Groups:
         by_vector, logits, cosines = AccentClassifier.fit(names, labels, own, parameters)
         kernel = own.with_habits.similarities(own.with_habits)
         tuning = {"penalty": parameters.group_penalty, "size_power": parameters.group_size_power}
-        weight = 1 - trust * (parameters.passage_share if speakers.one_passage else 1)
+        weight = 1 - share
         unseen = out_of_fold(kernel, labels, len(names), parameters.seed, **tuning)
         logits += weight * (_logs(unseen) - logits)
         distinct = _evaluate(logits, labels, names, str(column.name), evaluation)

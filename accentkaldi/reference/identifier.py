@@ -13,7 +13,7 @@ from accentkaldi.model.accent_model import embeddings
 from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.neural.frames import Frames
 from accentkaldi.reference.extractor import OTHER, Extractor
-from accentkaldi.tokens.table import NO_UNIT, Tokens, group_means
+from accentkaldi.tokens.table import NO_UNIT, Tokens, group_means, group_sums
 
 TOKENS_A_WORD = 3  # with no text, so many in a row stand in for a word
 LEAST_SECONDS = 1.0  # of phones; with less there is no accent and no strength
@@ -66,9 +66,9 @@ class Identifier:
         for number, rows in zip(tokens.speakers.index, tokens.by_speaker(), strict=True):
             known = rows[residuals.known[rows]]
             phones, row, count = np.unique(residuals.phone[known], False, True, True)
-            sums = group_means(evidence[known], row, len(phones)) * count[:, None]
+            sums = group_sums(evidence[known], row, len(phones))
             own = words[word[rows[0]] : word[rows[-1]] + 1]
-            summaries[number] = Summary(phones, count, sums.astype(np.float32), own)
+            summaries[number] = Summary(phones, count, sums, own)
         return summaries
 
     def identify(

@@ -73,7 +73,9 @@ class Reference(Parts):
         distances, profiles = metric.compare(speakers, known={})
         groups = None
         if group_by:
-            groups = Groups.fit(speakers, table[group_by], trust, parameters, evaluation)
+            groups = Groups.fit(
+                speakers, table[group_by], metric.emphasis.share, parameters, evaluation
+            )
         chart = Chart.fit(speakers, profiles, distances[BEST], parameters, evaluation)
         checks.check_map(chart.positions, distances[BEST], evaluation)
         if corpus.transcripts:

@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
@@ -35,13 +36,17 @@ class Arrays:
     found: dict[str, np.ndarray] = field(default_factory=dict)
     lengths: dict[str, int] = field(default_factory=dict)
 
-    def read(self, name: str) -> np.ndarray:
+    @cached_property
+    def _archive(self) -> ZipFile:
         assert self.source
-        with ZipFile(self.source) as archive:
-            member = archive.getinfo(f"{name}.npy")
-            if member.compress_type != ZIP_STORED:  # else it could be far larger than the file
-                raise ValueError(f"{name} is compressed")
-            self.found[name] = np.lib.format.read_array(archive.open(member), allow_pickle=False)
+        return ZipFile(self.source)
+
+    def read(self, name: str) -> np.ndarray:
+        member = self._archive.getinfo(f"{name}.npy")
+        if member.compress_type != ZIP_STORED:  # else it could be far larger than the file
+            raise ValueError(f"{name} is compressed")
+        with self._archive.open(member) as stream:
+            self.found[name] = np.lib.format.read_array(stream, allow_pickle=False)
         return self.found[name]
 
     def check(self, name: str, axes: str, shape: tuple[int, ...]) -> None:

@@ -168,3 +168,8 @@ def group_means(values: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray
     """The mean of the rows in each of `size` groups; zero for an empty group."""
     shares = (1 / np.bincount(groups)[groups]).astype(np.float32)
     return csr_array((shares, (groups, np.arange(len(groups)))), (size, len(groups))) @ values
+
+
+def group_sums(values: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray:
+    counts = np.bincount(groups, minlength=size).astype(np.float32)
+    return group_means(values, groups, size) * counts[:, None]

@@ -77,7 +77,8 @@ def read_aligner(out: Path, lang: Lang) -> FinalAligner:
 def _prepare_posteriors(run: Run, utterances: list[Utterance]) -> None:
     from accentkaldi.pipeline.extractors import checkpoint_of, read_extractor
 
-    start, checkpoint = read_extractor(run.out), checkpoint_of(run.settings)
+    start = read_extractor(run.out)
+    checkpoint = checkpoint_of(run.settings, start)
     if not (start and checkpoint and (classifier := start.front_end.classifier)):
         return
     if start.model.factors.speakers >= FEWEST_TO_CHECK:

@@ -74,7 +74,8 @@ def listen(run: Run) -> None:
     out, tokens, copies = run.out, read_alignments(run.out), _copies(run)
     prepared, measured = read_utterances(out), set(tokens.table["utterance"])
     utterances, copied = [u for u in prepared if u.id in measured], copied_utterances(out, copies)
-    checkpoint, start = checkpoint_of(run.settings), read_extractor(out)
+    start = read_extractor(out)
+    checkpoint = checkpoint_of(run.settings, start)
     cache = FrameCache(run, checkpoint) if checkpoint else None
     if cache:
         cache.keep_only([*prepared, *copied])
