@@ -20,6 +20,7 @@ def progress(name: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yields a function to call, as often as one likes, with the number of steps that are done."""
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # jobs are forked, which no thread may be in the way of
     began = monotonic()
     due = began + SHORTEST_WAIT
     shown = {"bar_format": BAR, "disable": None, "leave": False, "delay": 1}

@@ -1,4 +1,4 @@
-"""A batch of jobs, and the script that starts one of them on any machine."""
+"""A batch of jobs, and how one of them starts: here, or by a script on any machine."""
 
 import os
 import shlex
@@ -6,7 +6,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from accentkaldi.jobs.job import TICKET_VARIABLE
+from threadpoolctl import threadpool_limits
+
+from accentkaldi.jobs import job
 from accentkaldi.jobs.tickets import Ticket
 from accentkaldi.setup.environment import python_path
 
@@ -56,20 +58,30 @@ class Batch:
     def launcher_output(self) -> Path:
         return self.ticket.folder / "launcher.log"
 
-    def log_file(self, job: int | str) -> Path:
-        return self.out / f"{self.log}.{job}.log"
+    @property
+    def command(self) -> str:
+        """With a job's number after it, it does that job in the run directory."""
+        return shlex.join([sys.executable, "-P", "-u", "-m", job.__name__, f"{self.log}.json"])
+
+    def log_file(self, number: int | str) -> Path:
+        return self.out / f"{self.log}.{number}.log"
+
+    def run_here(self, number: int) -> None:
+        """In a fork of the run's own process, which spares the job its imports."""
+        print("#", self.command, number, flush=True)
+        os.environ.update(ONE_THREAD)
+        threadpool_limits(1)
+        job.perform(self.plan, number, self.ticket)
 
     def write_script(self) -> None:
-        python = [sys.executable, "-P", "-u", "-m", "accentkaldi.jobs.job"]
-        command = shlex.join([*python, f"{self.log}.json"])
         variables = {name: os.environ[name] for name in CARRIED if name in os.environ}
         variables |= ONE_THREAD
-        variables |= {"PYTHONPATH": python_path(), TICKET_VARIABLE: str(self.ticket.folder)}
+        variables |= {"PYTHONPATH": python_path(), job.TICKET_VARIABLE: str(self.ticket.folder)}
         script = SCRIPT.format(
-            command=command,
-            quoted_command=shlex.quote(command),
+            command=self.command,
+            quoted_command=shlex.quote(self.command),
             variables=shlex.join(f"{name}={value}" for name, value in variables.items()),
             out=shlex.quote(str(self.out)),
-            ticket_variable=TICKET_VARIABLE,
+            ticket_variable=job.TICKET_VARIABLE,
         )
         self.script.write_bytes(os.fsencode(script))

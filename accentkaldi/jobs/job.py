@@ -1,7 +1,4 @@
-"""One parallel job: `python -m accentkaldi.jobs.job PLAN JOB`, started in the run directory.
-
-A run starts dozens of these, so this module imports little.
-"""
+"""One parallel job: `python -m accentkaldi.jobs.job PLAN JOB`, started in the run directory."""
 
 import fcntl
 import json
@@ -20,13 +17,7 @@ TICKET_VARIABLE = "ACCENTKALDI_TICKET"
 WATCH_SECONDS = 1.0
 
 
-def main(plan_file: Path, job: int) -> None:
-    if TICKET_VARIABLE not in os.environ:  # someone has copied the command from a log
-        for task in _perform(plan_file, job):
-            print("Finished", task)
-        return
-
-    ticket = Ticket(Path(os.environ[TICKET_VARIABLE]))
+def perform(plan_file: Path, job: int, ticket: Ticket) -> None:
     _exit_if_revoked(ticket)
     with ticket.status(job).open("w", encoding="utf-8", errors="backslashreplace") as status:
         fcntl.flock(status, fcntl.LOCK_EX)
@@ -34,7 +25,7 @@ def main(plan_file: Path, job: int) -> None:
         ended = threading.Event()
         threading.Thread(target=_watch, args=[ticket, ended]).start()
         try:
-            for _ in _perform(plan_file, job):
+            for _ in _tasks_done(plan_file, job):
                 print(".", end="", file=status, flush=True)
         except UserError as error:
             print(error, file=sys.stderr, flush=True)
@@ -44,7 +35,7 @@ def main(plan_file: Path, job: int) -> None:
             ended.set()
 
 
-def _perform(plan_file: Path, job: int) -> Iterator[object]:
+def _tasks_done(plan_file: Path, job: int) -> Iterator[object]:
     """Yield each of the job's tasks when it is done."""
     plan = json.loads(plan_file.read_bytes())
     function = resolve_name(plan["function"])
@@ -66,4 +57,9 @@ def _exit_if_revoked(ticket: Ticket) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    plan, number = Path(sys.argv[1]), int(sys.argv[2])
+    if TICKET_VARIABLE in os.environ:
+        perform(plan, number, Ticket(Path(os.environ[TICKET_VARIABLE])))
+    else:  # someone has copied the command from a log
+        for finished in _tasks_done(plan, number):
+            print("Finished", finished)

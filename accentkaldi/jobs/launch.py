@@ -1,9 +1,14 @@
-"""Start parallel jobs as command lines, and wait for them."""
+"""Start parallel jobs, and wait for them."""
 
+import os
+import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing.connection import wait
+from multiprocessing.context import ForkProcess
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +27,7 @@ GRACE_SECONDS = 5
 # Last, it ends its process group, which holds all that the batch started on this machine.
 GUARD = 'read -r _ || { rm -f "$0"; "$@"; }; kill -TERM 0'
 
-Processes = list[subprocess.Popen[bytes]]
+Processes = list[ForkProcess]
 
 
 def spread(
@@ -65,29 +70,32 @@ def _started(batch: Batch, launch: launchers.Launch) -> Iterator[Processes]:
         stderr=subprocess.DEVNULL,
         process_group=0,
     )
+
+    def detached(work: Callable[[], None], output: Path) -> None:
+        assert guard.stdin
+        guard.stdin.close()
+        os.setpgid(0, guard.pid)
+        os.chdir(launch.folder)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a launcher must not
+        sys.stdout = sys.stderr = output.open("a", errors="backslashreplace")
+        for number, stream in enumerate([Path(os.devnull).open(), sys.stdout, sys.stderr]):
+            os.dup2(stream.fileno(), number)
+        work()
+
     verdict = b""
     try:
-        for output, command in launch.commands.items():
-            with output.open("a") as stream:
-                process = subprocess.Popen(
-                    command,
-                    cwd=launch.folder,
-                    stdin=subprocess.DEVNULL,
-                    stdout=stream,
-                    stderr=stream,
-                    process_group=guard.pid,
-                )
+        for output, work in launch.work.items():
+            process = ForkProcess(target=detached, args=(work, output))
+            process.start()
             processes.append(process)
         yield processes
         verdict = b"success\n"
     finally:
         guard.communicate(verdict)
         for process in processes:
-            try:
-                process.wait(GRACE_SECONDS)
-            except subprocess.TimeoutExpired:  # slurm.pl ignores a signal while it submits
-                process.kill()
-                process.wait()
+            process.join(GRACE_SECONDS)
+            process.kill()  # slurm.pl ignores a signal while it submits
+            process.join()
 
 
 def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None:
@@ -95,7 +103,7 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
     last_seen: dict[int, float] = {}  # when each job last held its lock
     with progress(Path(batch.log).name, total) as reach:
         while True:
-            codes = [process.poll() for process in processes]
+            codes = [process.exitcode for process in processes]
             now = time.monotonic()
             last_seen |= {job: now for job in batch.numbers if batch.ticket.is_running(job)}
             reports = {job: batch.ticket.progress(job) for job in batch.numbers}
@@ -110,16 +118,20 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
             if not behind and (lingers or None not in codes):
                 return
             if behind and (any(codes) or None not in codes):
-                raise UserError(_failure(batch, behind[0]))
+                job = next((n for n, code in enumerate(codes, 1) if code and n in behind), behind[0])
+                raise UserError(_failure(batch, job, killed=-signal.SIGKILL in codes))
             for job in behind:  # a scheduler kills a job's script too, so nothing reports it
                 if now - last_seen.get(job, now) > GRACE_SECONDS:
                     raise UserError(_failure(batch, job))
             reach(sum(done for done, _ in reports.values()))
-            time.sleep(min(0.01 + (time.monotonic() - began) / 100, 1))
+            running = [process.sentinel for process in processes if process.exitcode is None]
+            wait(running, timeout=min(0.05 + (now - began) / 100, 1))
 
 
-def _failure(batch: Batch, job: int) -> str:
+def _failure(batch: Batch, job: int, killed: bool = False) -> str:
     parts = [f"Job {job} of {batch.jobs} did not finish."]
+    if killed:
+        parts.append("It was killed (code 137), perhaps for want of memory. Try a smaller --nj.")
     if said := _tail(batch.launcher_output):
         parts.append(f"The launcher said:\n{said}")
     if logged := _tail(batch.log_file(job)):

@@ -1,11 +1,13 @@
 """The three kinds of --cmd: this machine, Slurm job arrays, and Kaldi's launchers."""
 
+import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +23,7 @@ SAFE_IN_A_SHELL = re.compile(r"(?!.*JOB)[\w@+,./-]+")
 class Launch:
     """How to start a batch."""
 
-    commands: dict[Path, list[str]]  # each command, under the file that gets its output
+    work: dict[Path, Callable[[], None]]  # each process's, under the file that gets its output
     folder: Path  # where they start
     cancel: tuple[str, ...] = ()  # a command that takes the jobs off the queue
     lingers: bool = False  # the commands outlast the jobs, and are not worth waiting for
@@ -61,8 +63,7 @@ def prepare(words: list[str], batch: Batch) -> AbstractContextManager[Launch]:
 
 @contextmanager
 def _local(words: list[str], batch: Batch) -> Iterator[Launch]:
-    commands = {batch.log_file(n): ["bash", str(batch.script), str(n)] for n in batch.numbers}
-    yield Launch(commands, batch.out)
+    yield Launch({batch.log_file(n): partial(batch.run_here, n) for n in batch.numbers}, batch.out)
 
 
 @contextmanager
@@ -74,7 +75,8 @@ def _slurm(words: list[str], batch: Batch) -> Iterator[Launch]:
     ours = ["--wait", f"--array=1-{batch.jobs}", f"--job-name={name}", f"--output={log}"]
     command = ["sbatch", *words[1:], *ours, str(batch.script)]
     # `sbatch --wait` looks at its jobs only twice a minute.
-    yield Launch({batch.launcher_output: command}, batch.out, ("scancel", f"--name={name}"), True)
+    submit, cancel = partial(os.execvp, "sbatch", command), ("scancel", f"--name={name}")
+    yield Launch({batch.launcher_output: submit}, batch.out, cancel, lingers=True)
 
 
 @contextmanager
@@ -94,7 +96,7 @@ def _kaldi(words: list[str], batch: Batch) -> Iterator[Launch]:
         (recipe / ".queue").symlink_to(Path(".queue").resolve())  # ssh.pl's list of machines
         log = f"log/{batch.log_file('JOB').name}"
         command = [*words, f"JOB=1:{batch.jobs}", log, "bash", "job.sh", "JOB"]
-        yield Launch({batch.launcher_output: command}, recipe)
+        yield Launch({batch.launcher_output: partial(os.execvp, command[0], command)}, recipe)
 
 
 def _safe_folder(batch: Batch) -> Path:

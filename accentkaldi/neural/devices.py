@@ -1,16 +1,20 @@
 """Where the speech model runs."""
 
 import shutil
+import subprocess
+import sys
+from functools import cache
 
 from accentkaldi.errors import UserError
 
 
+@cache
 def count_gpus() -> int:
+    """In a process of its own, since no job could use CUDA in a fork of one that has."""
     if not shutil.which("nvidia-smi"):  # it comes with the driver; torch takes seconds to import
         return 0
-    import torch
-
-    return torch.cuda.device_count()
+    command = sys.executable, "-P", "-c", "import torch; print(torch.cuda.device_count())"
+    return int(subprocess.check_output(command).split()[-1])
 
 
 def require_gpus() -> int:

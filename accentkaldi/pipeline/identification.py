@@ -54,14 +54,10 @@ def summarise(run: Run, checkpoint: Checkpoint, clips: Sequence[Clip]) -> dict[C
         run.out / file for file in files.values()
     ):
         stale.unlink()
-    groups = _grouped(waiting(run.out, files))
-    if where.is_local and min(len(groups), where.gpus or run.settings.nj) == 1:
-        for group in groups:  # a job would take as long to start as one recording takes
-            _summarise(run.out, group, checkpoint, 0 if where.gpus else None, where.threads(1))
-    elif groups:
+    if groups := _grouped(waiting(run.out, files)):
         log.info("Listening to %d recordings.", sum(map(len, groups)))
         tasks = [as_task(run, group) for group in groups]
-        where.spread(paths.log(paths.SUMMARIES, "identify"), _summarise_task, tasks)
+        where.spread(paths.log(paths.SUMMARIES, "identify"), _summarise, tasks)
     return {clip: run.out / file for clip, file in files.items()}
 
 
@@ -84,14 +80,9 @@ def _grouped(recordings: Iterable[Recording]) -> list[list[Recording]]:
     return list(groups.values())
 
 
-def _summarise_task(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads: int) -> None:
-    _summarise(HERE, from_task(task[0]), Checkpoint(**checkpoint), task[1], threads)
-
-
-def _summarise(
-    out: Path, recordings: list[Recording], checkpoint: Checkpoint, gpu: int | None, threads: int
-) -> None:
-    identifier, encoder = _identifier(out), encoder_for(checkpoint, gpu, threads)
+def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads: int) -> None:
+    recordings, gpu = from_task(task[0]), task[1]
+    identifier, encoder = _identifier(), encoder_for(Checkpoint(**checkpoint), gpu, threads)
     rate, problems = cutting.RATE, dict[str, str]()
     durations, summaries = defaultdict[str, float](float), defaultdict(list)
 
@@ -109,9 +100,9 @@ def _summarise(
     for _, file in (clip for recording in recordings for clip in recording):
         if file in summaries and file not in problems:
             whole = Summary.joined(summaries[file])
-            write_arrays(out / file, duration=durations[file], **whole._asdict())
+            write_arrays(HERE / file, duration=durations[file], **whole._asdict())
         else:
-            write_arrays(out / file, problem=problems.get(file, NO_SPEECH))
+            write_arrays(HERE / file, problem=problems.get(file, NO_SPEECH))
 
 
 def _batches(pieces: Iterable[Piece], samples: int) -> Iterator[list[Piece]]:
@@ -126,5 +117,5 @@ def _batches(pieces: Iterable[Piece], samples: int) -> Iterator[list[Piece]]:
 
 
 @cache
-def _identifier(out: Path) -> Identifier:
-    return Identifier(layouts.load_extractor(out / paths.EXTRACTOR))
+def _identifier() -> Identifier:
+    return Identifier(layouts.load_extractor(HERE / paths.EXTRACTOR))
