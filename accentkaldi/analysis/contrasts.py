@@ -2,13 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from sklearn.utils.extmath import randomized_svd
+from scipy.special import fdtrc, stdtr
 
-from accentkaldi.analysis.inference import ALPHA
-from accentkaldi.metrics.profiles import TINY, Profiles
+from accentkaldi.analysis.inference import ALPHA, discoveries
+from accentkaldi.metrics.profiles import TINY, Profiles, norms
 
-SKETCH_AXES = 7
+SKETCH_AXES, SKETCH_ROUNDS = 7, 3
 FEWEST_FOR_SPREAD = 3
 PRIOR_SPEAKERS = 10  # of all parts' spread, in each part's own
 
@@ -29,7 +28,7 @@ def deviations(profiles: Profiles, reference: np.ndarray, old: int) -> np.ndarra
     result = np.full(profiles.spoken.shape, np.nan, np.float32)
     for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
         models = reference & said
-        away = np.linalg.norm(vectors - reference_centres(vectors, models), axis=1)
+        away = norms(vectors - reference_centres(vectors, models))
         usual = away[models] if models.sum() >= FEWEST_FOR_SPREAD else away[:old][said[:old]]
         result[said, part] = away[said] / (usual.mean() if usual.any() else 1)
     return result
@@ -47,10 +46,8 @@ def marked(deviations: np.ndarray, reference: np.ndarray, old: int) -> np.ndarra
     freedom = count - 1 + (prior := np.minimum(count, PRIOR_SPEAKERS))
     variance = (usual.var() * (count - 1) + prior * usual.var().mean()) / freedom
     scores = (logs - usual.mean()) / (np.sqrt(variance * (1 + 1 / count)) + TINY)
-    p = np.nan_to_num(stats.t.sf(scores, freedom), nan=1)
-    together = stats.false_discovery_control(p[:old].ravel()).reshape(old, -1)
-    alone = stats.false_discovery_control(p[old:], axis=1) if len(p) > old else p[old:]
-    return np.vstack([together, alone]) < ALPHA
+    p = np.nan_to_num(stdtr(freedom.to_numpy(), -scores.to_numpy()), nan=1)
+    return np.vstack([discoveries(p[:old].ravel()).reshape(old, -1), discoveries(p[old:])])
 
 
 def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
@@ -70,7 +67,7 @@ def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
             noise = (total - between) / (said.sum() - 2)
             spread = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
             dimensions = total**2 / (np.square(spread).sum() + TINY)
-            p = stats.f.sf(between / (noise + TINY), dimensions, dimensions * (said.sum() - 2))
+            p = fdtrc(dimensions, dimensions * (said.sum() - 2), between / (noise.clip(0) + TINY))
             found = p * effects.size < ALPHA
             effects[:, part] = found * np.maximum(between - noise, 0) / (total + noise)
     return effects
@@ -89,7 +86,9 @@ def sketch(profiles: Profiles, old: int) -> tuple[np.ndarray, np.ndarray]:
             continue
         centred = (vectors - vectors[:old][said[:old]].mean(0)) * said[:, None]
         known = centred[:old][said[:old]]
-        axes = randomized_svd(known, SKETCH_AXES, n_iter=2, random_state=0)[2]
+        axes = known[:SKETCH_AXES]
+        for _ in range(SKETCH_ROUNDS):  # of subspace iteration
+            axes = np.linalg.qr(known.T @ (known @ axes.T)).Q.T
         values = np.zeros(codes[:, part].shape)
         values[:, : len(axes)] = centred @ axes.T
         values[:, -1] = np.sqrt(np.maximum((centred**2).sum(1) - (values**2).sum(1), 0))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 from scipy.sparse import csr_array
 
 from accentkaldi.analysis.inference import SMALLEST_GROUP, bootstrap
@@ -54,7 +54,7 @@ def shares(speakers: pd.DataFrame, quality: list[str], seed: int) -> dict[str, A
     }
     for name, without, added in (("accent", 2, len(accent)), ("recording", 1, len(recording))):
         ratio = (squares[without] - squares[3]) / max(added, 1) / (squares[3] / freedom[3])
-        result[name]["p_corrected"] = min(2 * stats.f.sf(ratio, max(added, 1), freedom[3]), 1)
+        result[name]["p_corrected"] = min(2 * scipy.stats.f.sf(ratio, max(added, 1), freedom[3]), 1)
     return {"speakers": size, **result, "correlations": ranks.corr()["wer"][1:].to_dict()}
 
 
@@ -91,7 +91,7 @@ def by_variant(words: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
     scores = csr_array((excess[row], (speaker[row], variant)), (shape[0], len(table)))
     scores = scores - csr_array((excess, (speaker, word)), shape) @ usual
     z = scores.sum(0) / np.sqrt(scores.power(2).sum(0) + 1e-6)
-    table["p_corrected"] = (len(table) * stats.norm.sf(z)).clip(max=1)
+    table["p_corrected"] = (len(table) * scipy.stats.norm.sf(z)).clip(max=1)
     return table.iloc[np.argsort(-z, kind="stable")].reset_index()
 
 

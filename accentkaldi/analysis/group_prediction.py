@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 from scipy.special import log_softmax, softmax
 
 from accentkaldi.analysis.kernel_ridge import KernelRidge
@@ -73,4 +73,4 @@ def sharpness(scores: np.ndarray, labels: np.ndarray) -> float:
     def loss(log_sharpness: float) -> float:
         return -(targets * log_softmax(np.exp(log_sharpness) * scores, axis=1)).sum()
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-5, 8)).x))
+    return float(np.exp(scipy.optimize.minimize_scalar(loss, bounds=(-5, 8)).x))

@@ -44,6 +44,16 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(corrected, 1)
 
 
+def discoveries(p_values: np.ndarray) -> np.ndarray:
+    """Which tests along the last axis pass, at a false discovery rate of ALPHA.
+
+    This is the procedure of Benjamini and Hochberg, without the half second to import scipy's.
+    """
+    in_order, tests = np.sort(p_values), p_values.shape[-1]
+    passing = in_order * tests < ALPHA * np.arange(1, tests + 1)
+    return p_values <= in_order.max(-1, initial=-1, where=passing, keepdims=True)
+
+
 def bootstrap(
     statistic: Callable[[np.ndarray], Any], size: int, seed: int, resamples: int = RESAMPLES
 ) -> np.ndarray:

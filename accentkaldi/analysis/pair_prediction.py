@@ -11,7 +11,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import PredefinedSplit
 
 from accentkaldi.analysis.evaluation import (
     Score,
@@ -65,7 +64,10 @@ class Sample:
         return cls(pairs[chosen], distances[chosen], pair_folds(distances)[chosen], folds)
 
     def pair_open(self) -> list[Split]:
-        return list(PredefinedSplit(self.halves).split())
+        return [
+            (np.flatnonzero(self.halves != half), np.flatnonzero(self.halves == half))
+            for half in np.unique(self.halves)
+        ]
 
     def speaker_open(self) -> list[Split]:
         """Training pairs have neither speaker in the fold, and test pairs have both."""

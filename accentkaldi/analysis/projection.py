@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.manifold import ClassicalMDS
 
 NEIGHBOURS = 10
 
@@ -15,6 +14,8 @@ def gram(distances: np.ndarray) -> np.ndarray:
 
 def project(distances: np.ndarray, dimensions: int = 2) -> np.ndarray:
     """Classical multidimensional scaling: (n, n) distances to (n, dimensions) positions."""
+    from sklearn.manifold import ClassicalMDS  # slow to import, and `place` draws no new map
+
     with np.errstate(invalid="ignore"):  # the root of a negative eigenvalue
         scaling = ClassicalMDS(dimensions, metric="precomputed").fit(np.asarray(distances, float))
     values = scaling.eigenvalues_

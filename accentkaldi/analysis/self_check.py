@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from accentkaldi.analysis.projection import gram, nearest
 
@@ -78,7 +78,7 @@ def _surprise(shares: np.ndarray) -> np.ndarray:
     """Minus log p under a beta distribution like theirs, so that columns of any kind compare."""
     shares = shares.clip(1e-9, 1 - 1e-9)
     size = shares.mean() * (1 - shares.mean()) / (shares.var() + 1e-12) - 1
-    p = stats.beta.sf(shares, shares.mean() * size, (1 - shares.mean()) * size)
+    p = scipy.stats.beta.sf(shares, shares.mean() * size, (1 - shares.mean()) * size)
     return -np.log(np.nan_to_num(p, nan=1) + 1e-300)
 
 

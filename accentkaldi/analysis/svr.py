@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.svm import SVR
-from sklearn.utils.extmath import randomized_svd
 
 from accentkaldi.metrics.pair_features import Features
 from accentkaldi.progress import tracked
@@ -75,6 +73,8 @@ class Svr:
     @classmethod
     def fit(cls, kernel: np.ndarray, targets: np.ndarray, train: np.ndarray) -> Self:
         """Learn from the pairs at the positions `train`; no other target is read."""
+        from sklearn.svm import SVR  # slow to import
+
         own = np.empty((len(train), len(train)))  # libsvm reads double precision
         for row, position in zip(own, train, strict=True):
             row[:] = kernel[position, train]
@@ -108,6 +108,8 @@ class Svr:
         support's main directions is kept exact. The rest is small, so it is taken to first order,
         and can then be summed over the support once for all pairs.
         """
+        from sklearn.utils.extmath import randomized_svd
+
         support = np.hstack([block(trained_on[self.support]) for block in blocks])
         weights = self.weights * rbf(np.einsum("ij,ij->i", support, support))
         basis = randomized_svd(support, EXACT_DIRECTIONS, n_iter=2, random_state=0)[2].T

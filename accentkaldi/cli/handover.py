@@ -1,5 +1,6 @@
 """Run `accentkaldi` in an environment that has Kaldi, wherever pip put this package."""
 
+import gc
 import os
 import re
 import subprocess
@@ -20,7 +21,11 @@ def main() -> int:
     """The console entry point."""
     if environment.is_active():
         os.environ["PATH"] = _search_path(environment.programs())
-        return cli.main()
+        os.environ.setdefault("KMP_BLOCKTIME", "1")  # ms for which idle threads of BLAS spin
+        gc.set_threshold(100_000)  # else a fifth of the start-up is spent in looking for garbage
+        status = cli.main()
+        gc.freeze()  # and likewise at the exit
+        return status
     try:
         build_parser().parse_args()  # --help and typing errors need no set-up
         command, variables = _command(sys.argv[1:])

@@ -10,6 +10,7 @@ from math import inf
 from pathlib import Path
 
 import numpy as np
+import scipy
 
 from accentkaldi.corpus.audio import Unusable, open_audio
 from accentkaldi.corpus.listing import OVERLAPPED, Clip, Findings, Source
@@ -184,8 +185,6 @@ def _separate_voices(
     levels: np.ndarray, talking: np.ndarray, in_order: bool
 ) -> tuple[list[int], str]:
     """For channels that rise and fall each on its own, where nobody is heard alone for long."""
-    from scipy.optimize import linear_sum_assignment
-
     speakers, channels = len(talking), levels.shape[1]
     loud = np.percentile(levels, 95, axis=0)
     levels = np.maximum(levels, loud - 40)  # digital silence is no quieter than a pause
@@ -194,10 +193,10 @@ def _separate_voices(
     if np.corrcoef(levels.T)[np.triu_indices(channels, 1)].max() > 0.7:
         return [], ""
     rises = talking @ (levels - levels.mean(0)) / talking.sum(1, keepdims=True)
-    own = linear_sum_assignment(rises, maximize=True)[1]
+    own = scipy.optimize.linear_sum_assignment(rises, maximize=True)[1]
     chosen = rises[range(speakers), own]
     rises[range(speakers), own] = -1000
-    next_best = rises[linear_sum_assignment(rises, maximize=True)]
+    next_best = rises[scipy.optimize.linear_sum_assignment(rises, maximize=True)]
     if chosen.mean() - next_best.mean() >= APART_DB / 2:
         return own.tolist(), "by loudness"
     if in_order and speakers == channels:  # as the Montreal Forced Aligner has it

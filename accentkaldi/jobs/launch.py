@@ -77,9 +77,10 @@ def _started(batch: Batch, launch: launchers.Launch) -> Iterator[Processes]:
         os.setpgid(0, guard.pid)
         os.chdir(launch.folder)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a launcher must not
-        sys.stdout = sys.stderr = output.open("a", errors="backslashreplace")
-        for number, stream in enumerate([Path(os.devnull).open(), sys.stdout, sys.stderr]):
-            os.dup2(stream.fileno(), number)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666), 1)
+        os.dup2(1, 2)
+        sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
         work()
 
     verdict = b""
@@ -118,7 +119,8 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
             if not behind and (lingers or None not in codes):
                 return
             if behind and (any(codes) or None not in codes):
-                job = next((n for n, code in enumerate(codes, 1) if code and n in behind), behind[0])
+                failed = (job for job, code in enumerate(codes, 1) if code and job in behind)
+                job = next(failed, behind[0])
                 raise UserError(_failure(batch, job, killed=-signal.SIGKILL in codes))
             for job in behind:  # a scheduler kills a job's script too, so nothing reports it
                 if now - last_seen.get(job, now) > GRACE_SECONDS:

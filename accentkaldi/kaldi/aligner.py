@@ -46,9 +46,13 @@ class Aligner:
         return scores
 
     def align(
-        self, text: Sequence[str], log_likelihoods: np.ndarray, detours: Detours = "skips"
+        self,
+        text: Sequence[str],
+        log_likelihoods: np.ndarray,
+        detours: Detours = "skips",
+        widest: float = np.inf,
     ) -> Alignment | None:
-        return align(self.model, self._graph(tuple(text), detours), log_likelihoods)
+        return align(self.model, self._graph(tuple(text), detours), log_likelihoods, widest)
 
     def is_worth_learning(
         self, alignment: Alignment, text: Sequence[str], log_likelihoods: np.ndarray

@@ -52,11 +52,14 @@ def best_path(
     return decode(graph, scores, beam)
 
 
-def align(model: AcousticModel, graph: Graph, log_likelihoods: np.ndarray) -> Alignment | None:
+def align(
+    model: AcousticModel, graph: Graph, log_likelihoods: np.ndarray, widest: float = np.inf
+) -> Alignment | None:
     """A quick search will do if it finds the words; a skip may be a search error."""
     text_length = 1 + max(item.position for item in graph.items)
-    for beam, enough in SEARCHES.items():
+    for beam in (beam for beam in SEARCHES if beam <= widest):
         path = best_path(model, graph.fst, log_likelihoods, beam)
+        enough = SEARCHES[beam] if beam < widest else 0
         if path and sum(graph.items[i - 1].position >= 0 for i in path[1]) >= enough * text_length:
             # Kaldi puts a state's self-loops after the arc that leaves it, so that arc starts it.
             ids = np.array(path[0])

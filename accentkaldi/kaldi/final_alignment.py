@@ -27,6 +27,7 @@ NOT_GIVEN = "the given times, of --align-model or its transcript, hold no alignm
 
 SENTENCE_WORDS, SAMPLE_WORDS = 20, 40  # the most that are judged whole; the sample of a longer text
 LEAST_WORD_FIT_NATS = -3.0  # a frame; a word of an automatic transcript that fits worse is left out
+READING_BEAM = 40.0  # finds a reading of a long text; wider ones search other speech long in vain
 JUDGED_FRAMES = 100  # of an utterance, to choose its model
 
 Outcome = tuple[Alignment, float] | str  # with its fit; or a fault
@@ -56,6 +57,7 @@ class FinalAligner:
         posteriors: np.ndarray | None = None,
         automatic: bool = False,
         only_to_check: bool = False,
+        widest: float = np.inf,
     ) -> Outcome:
         """A user's text is trusted more than an `automatic` one.
 
@@ -65,7 +67,7 @@ class FinalAligner:
         judged, found = aligner.scores(features, posteriors), None
         scores = aligner.scores(features) if only_to_check else judged
         if len(text) > SENTENCE_WORDS:
-            found = aligner.align(text, scores)
+            found = aligner.align(text, scores, widest=widest)
             if found and _lead_in_middle(aligner, text, found, judged, speech) <= LEAST_LEAD:
                 found = None
         elif lead_over_decoys(aligner, text, judged[speech]) > LEAST_LEAD:
@@ -84,7 +86,8 @@ class FinalAligner:
     def fits(self, text: Text, wav: Path, options: feat.MfccOptions) -> bool:
         """Whether this prepared audio, taken by itself, is of the text."""
         mfcc = compute_mfcc(read_samples(wav)[0], options)
-        return not isinstance(self.find(text, normalise(mfcc, cmvn_statistics([mfcc]))), str)
+        features = normalise(mfcc, cmvn_statistics([mfcc]))
+        return not isinstance(self.find(text, features, widest=READING_BEAM), str)
 
     def bounds(self, words: Sequence[Pronunciation], features: np.ndarray) -> np.ndarray | None:
         """(phones, 4): the frames that bound the states of just these words' phones."""

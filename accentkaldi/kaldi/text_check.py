@@ -62,10 +62,15 @@ def best_totals(scores: np.ndarray, chains: np.ndarray, optional: np.ndarray) ->
     A path stays in each state for a frame or more, but may pass over the `optional` places,
     which include the first and the last.
     """
-    jump = np.where(np.r_[False, optional[:-1]], 0, -np.inf)
-    totals = np.full((len(chains), 2 + chains.shape[1]), -np.inf)
-    totals[:, 2] = 0
-    for frame in scores:
-        best = np.maximum(np.maximum(totals[:, 2:], totals[:, 1:-1]), totals[:, :-2] + jump)
-        totals[:, 2:] = best + frame[chains]
-    return totals[:, -2:].max(1)
+    # The chains lie end to end, each after two places that no path can pass through.
+    places = np.pad(chains, ((0, 0), (2, 0)), constant_values=-1).ravel()[2:]
+    may_jump = np.tile(np.r_[False, False, False, optional[:-1]], len(chains))[2:]
+    jump, best = np.where(may_jump, 0, -np.inf).astype(np.float32), scores.max(1, keepdims=True)
+    # Beside each frame's best, the totals stay small enough for single precision.
+    below = np.pad((scores - best).astype(np.float32), ((0, 0), (0, 1)), constant_values=-np.inf)
+    totals = np.full((len(chains), 2 + chains.shape[1]), -np.inf, np.float32)
+    totals[:, 2], line = 0, totals.ravel()
+    for frame in below:
+        before = np.maximum(np.maximum(line[2:], line[1:-1]), line[:-2] + jump)
+        np.add(before, frame.take(places), out=line[2:])
+    return totals[:, -2:].max(1) + best.sum(dtype=float)

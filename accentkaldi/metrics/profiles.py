@@ -43,7 +43,7 @@ class Profiles:
 
     def lengths(self) -> np.ndarray:
         """(speakers, parts): how far each is from the average speaker."""
-        return np.stack([np.linalg.norm(part, axis=1) for part in self.vectors], axis=1)
+        return np.stack([norms(part) for part in self.vectors], axis=1)
 
     def mean_lengths(self) -> np.ndarray:
         return self.lengths().sum(1) / np.maximum(self.spoken.sum(1), 1)
@@ -82,11 +82,16 @@ class Profiles:
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     squares = a @ b.T
     squares *= -2
-    squares += (a**2).sum(1)[:, None]
-    squares += (b**2).sum(1)
+    squares += np.einsum("ij,ij->i", a, a)[:, None]
+    squares += np.einsum("ij,ij->i", b, b)
     return np.maximum(squares, 0, out=squares)
+
+
+def norms(vectors: np.ndarray) -> np.ndarray:
+    """Along the last axis, and without the copy that `np.linalg.norm` makes."""
+    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
 
 
 def directions(vectors: np.ndarray) -> np.ndarray:
     """Scaled to length 1 along the last axis; zero stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), TINY)
+    return vectors / np.maximum(norms(vectors)[..., None], TINY)

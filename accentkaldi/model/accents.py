@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.metrics.profiles import Profiles, directions
+from accentkaldi.metrics.profiles import TINY, Profiles, norms
 from accentkaldi.metrics.tied_gaussians import TiedGaussians
 from accentkaldi.model.factors import FactorModel
 from accentkaldi.model.residuals import PhoneModel, Residuals
@@ -110,7 +110,8 @@ class Accents:
 
         Otherwise the more a speaker said, the nearer they would be to everyone.
         """
-        stretched = directions(self.coordinates.astype(np.float32)) * self.lengths[..., None]
+        stretched = self.coordinates.astype(np.float32)
+        stretched *= (self.lengths / np.maximum(norms(stretched), TINY))[..., None]
         return Profiles.of_units(stretched, np.ones_like(self.spoken), self._part_of_unit)
 
     @cached_property
@@ -123,7 +124,7 @@ class Accents:
     @cached_property
     def by_phone(self) -> Profiles:
         """Each phone, as its mean over all the words in which it was said."""
-        said = self.coordinates * self.spoken[..., None]
+        said = np.where(self.spoken[..., None], self.coordinates, 0)
         return Profiles.of_means(said, self.spoken, self._phone_of_unit)
 
     @cached_property

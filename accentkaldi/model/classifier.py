@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 from scipy.special import expit, softmax
 
 from accentkaldi.analysis.group_prediction import dealt_folds, sharpness
@@ -57,7 +57,7 @@ class AccentClassifier:
         short = cosines[rows, best] - usual[best]
         # A few members cannot show a rare value, so a normal distribution's limit is the least.
         share, freedom = parameters.members_turned_away, len(labels) - groups
-        normal = short.mean() + stats.t.ppf(share, freedom) * short.std(ddof=groups)
+        normal = short.mean() + scipy.stats.t.ppf(share, freedom) * short.std(ddof=groups)
         # Each group in turn plays an accent that is not listed.
         second = np.where(apart[labels], logits, -np.inf).argmax(1)
         others = between[:, second] * apart[:, second] * apart[:, labels]

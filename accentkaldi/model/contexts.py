@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.sparse import csc_array, csr_array, diags_array
 
 # Each token has four contexts: its phone; that with the phone before it; that with the phone after
@@ -41,10 +42,9 @@ def fit_effects(
     names: pd.Index, phones: Collection[str], contexts: np.ndarray, values: np.ndarray, prior: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The effect of each named context, by ridge regression, and how far to trust it, up to 1."""
-    from scipy.sparse.linalg import splu
-
     has = design(names, contexts)
     counts, priors = has.sum(0), np.where(names.isin(phones), PHONE_PRIOR, prior)
-    system = splu(csc_array(has.T @ has + diags_array(priors), dtype=float), "MMD_AT_PLUS_A")
+    products = csc_array(has.T @ has + diags_array(priors), dtype=float)
+    system = scipy.sparse.linalg.splu(products, "MMD_AT_PLUS_A")
     effects = system.solve((has.T @ values).astype(float))
     return effects.astype(np.float32), (counts / (counts + priors)).astype(np.float32)

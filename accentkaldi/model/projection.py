@@ -64,13 +64,16 @@ class Projection:
     def __call__(self, tokens: Tokens) -> np.ndarray:
         """(tokens, dimensions + 2): on the axes, and then log duration and degradation."""
         both = np.column_stack([self.axes, 0 * self.degradation, self.degradation])
-        if self.cepstra:
-            points = _normalised(tokens, self.cepstra) @ both
-        else:
-            blocks = np.array_split(tokens.vectors, len(tokens.table) // BLOCK + 1)
-            points = np.concatenate([directions(own.astype(np.float32)) @ both for own in blocks])
-        points[:, -2] = np.log(tokens.durations)
-        return points
+        if (key := both.tobytes()) not in tokens.projections:
+            if self.cepstra:
+                points = _normalised(tokens, self.cepstra) @ both
+            else:
+                blocks = np.array_split(tokens.vectors, len(tokens.table) // BLOCK + 1)
+                points = np.concatenate([directions(b.astype(np.float32)) @ both for b in blocks])
+            points[:, -2] = np.log(tokens.durations)
+            tokens.projections.clear()
+            tokens.projections[key] = points
+        return tokens.projections[key]
 
 
 def _normalised(tokens: Tokens, cepstra: dict[str, np.ndarray]) -> np.ndarray:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
 from accentkaldi.neural.hub import model_folder
@@ -18,6 +20,7 @@ FAMILIES = {"whisper": "whisper"} | dict.fromkeys(LIKE_WAV2VEC2, "wav2vec2")  # 
 ACCENT_DEPTH = {"whisper": 0.75, "wav2vec2": 0.6}
 # The deepest layer up to which 8-bit arithmetic is known to leave a model's distances alone.
 CHECKED_IN_8_BITS = {"openai/whisper-small": 10}
+FLOATS = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
 REMEDY = "Name another with --neural-model, or use --features mfcc, which needs no model."
 
 
@@ -90,12 +93,22 @@ def _digest(folder: Path) -> str:
 def _encoder_digest(folder: Path) -> str:
     """Of the encoder's weights alone, so that it is the same with the decoder and without."""
     total = hashlib.sha1()
-    for file in sorted(folder.glob("model*.safetensors")):
-        with file.open("rb") as stream:
-            header = stream.read(int.from_bytes(stream.read(8), "little"))
-            for name, tensor in sorted(json.loads(header).items()):
-                if "encoder." in name:
-                    start, end = tensor["data_offsets"]
-                    stream.seek(8 + len(header) + start)
-                    total.update(stream.read(end - start))
+    for name, tensor in tensors(folder).items():
+        if "encoder." in name:
+            total.update(tensor.data)
     return total.hexdigest()
+
+
+def tensors(folder: Path) -> dict[str, np.ndarray]:
+    """Mapped from their files, since safetensors' own reader would copy each one."""
+    found = {}
+    for file in sorted(folder.glob("model*.safetensors")):
+        contents = np.asarray(np.memmap(file, mode="r"))
+        start = 8 + int.from_bytes(contents[:8], "little")
+        for name, entry in sorted(json.loads(bytes(contents[8:start])).items()):
+            if name != "__metadata__":
+                if entry["dtype"] not in FLOATS:
+                    raise UserError(f"{file} holds {entry['dtype']}. Save it as float32. {REMEDY}")
+                values = contents[start:][slice(*entry["data_offsets"])]
+                found[name] = values.view(FLOATS[entry["dtype"]]).reshape(entry["shape"])
+    return found

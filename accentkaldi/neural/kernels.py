@@ -13,6 +13,7 @@ import onnxruntime
 
 Step = Callable[..., Any]
 
+ROWS_IN_CACHE = 64
 HEADER = '<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1]>'
 EXACT_PRODUCT = "product (float[N, I] x) => (float[N, O] y) { y = Gemm<transB=1>(x, weight, bias) }"
 # Each frame gets a scale of its own, on which zero is exact: x = step * (integers - zero).
@@ -78,13 +79,10 @@ class CpuKernels:
     def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step:
         if exact or not self.eight_bits:
             return compile_graph(EXACT_PRODUCT, weight=weight, bias=bias)
-        # Weights get 7 bits: AVX2 adds pairs of products in 16, and 2 * 255 * 63 just fits.
-        scale = np.maximum(weight.max(1), -weight.min(1)).clip(1e-12) / 63
-        levels = weight / scale[:, None]
-        integers = np.rint(levels, out=levels).astype(np.int8)
-        constants = np.stack([levels.sum(1) * scale, bias], dtype=np.float32)
+        integers, scale = _quantised(weight)
+        constants = np.stack([integers.sum(0, np.int32) * scale, bias], dtype=np.float32)
         return compile_graph(
-            EIGHT_BIT_PRODUCT, weight=integers.T, scale=scale, totals_and_bias=constants
+            EIGHT_BIT_PRODUCT, weight=integers, scale=scale, totals_and_bias=constants
         )
 
     def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step:
@@ -97,6 +95,16 @@ class CpuKernels:
         self, queries: np.ndarray, keys: np.ndarray, values: np.ndarray, heads: int
     ) -> np.ndarray:
         return _shared(ATTENTION % heads)(queries[None], keys[None], values[None])[0]
+
+
+def _quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Transposed, in 7 bits: AVX2 adds pairs of products in 16, and 2 * 255 * 63 just fits."""
+    integers, scale = np.empty(weight.shape[::-1], np.int8), np.empty(len(weight), np.float32)
+    for first in range(0, len(weight), ROWS_IN_CACHE):
+        rows = slice(first, first + ROWS_IN_CACHE)
+        scale[rows] = np.abs(weight[rows]).max(1).clip(1e-12) / 63
+        integers[:, rows] = np.rint(weight[rows] / scale[rows, None]).astype(np.int8).T
+    return integers, scale
 
 
 def weighted_attention(

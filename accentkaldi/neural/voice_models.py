@@ -1,9 +1,11 @@
 """The two published models that tell voices apart, on mono audio at 16 kHz."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from accentkaldi.metrics.profiles import directions
 from accentkaldi.neural.kernels import compile_graph, open_graph
 from accentkaldi.neural.whisper_layers import FFT_SIZE, RATE, mel_filters, mel_power
 
@@ -61,18 +63,16 @@ class VoiceEncoder:
         self.weight, self.bias = weights["linear.weight"], weights["linear.bias"]
         self.filters = mel_filters(40)
 
-    def __call__(self, speech: np.ndarray) -> np.ndarray:
-        """A vector of length 1, for up to 1.6 s."""
-        levelled = np.pad(speech * LEVEL / max(speech.std(), 1e-9), FFT_SIZE // 2)
-        x = mel_power(levelled, self.filters).astype(np.float32)[:, None]
+    def __call__(self, chunks: Sequence[np.ndarray]) -> np.ndarray:
+        """A vector of length 1 for each chunk of up to 1.6 s. None depends on the others."""
+        levelled = (np.pad(c * LEVEL / max(c.std(), 1e-9), FFT_SIZE // 2) for c in chunks)
+        spectra = [mel_power(samples, self.filters).astype(np.float32) for samples in levelled]
+        steps = np.array([len(spectrum) for spectrum in spectra])
+        x = np.stack([np.pad(s, ((0, steps.max() - len(s)), (0, 0))) for s in spectra], axis=1)
         for layer in self.layers:
             x = layer(x)
-        return unit((self.weight @ x[-1, 0] + self.bias).clip(0))
+        return directions((x[steps - 1, range(len(steps))] @ self.weight.T + self.bias).clip(0))
 
 
 def by_frame(samples: np.ndarray) -> np.ndarray:
     return samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)

@@ -6,25 +6,27 @@ hears, so speech is cut into short chunks, and those are clustered by the eviden
 """
 
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from accentkaldi.corpus.utterances import Span
+from accentkaldi.metrics.profiles import directions
 from accentkaldi.neural.voice_models import (
     FRAME_SECONDS,
     Segmentation,
     VoiceEncoder,
     Window,
     by_frame,
-    unit,
 )
 
 SHORTEST_CHUNK_SECONDS, LONGEST_CHUNK_SECONDS = 0.4, 1.6
 CHUNK_PAUSE_SECONDS, TURN_PAUSE_SECONDS = 0.5, 5  # a longer pause ends a chunk, or a turn
 MARGIN_SECONDS = 0.25  # of silence are kept around a turn
 MOST_VOICES = 10
+BATCH = 32  # chunks that are encoded together
 # Similarity is a cosine, less this weight times the segmentation's chance of two speakers.
 SEGMENTATION_WEIGHT = 0.25
 # Clusters are one voice from the first similarity, and two below the second. Between the two,
@@ -54,7 +56,8 @@ class Diariser:
         owners = np.array([NOBODY, 0, DOUBTFUL])[kinds]
         if len(chunks := _chunks(kinds, windows)) > 1:
             frames = by_frame(samples)
-            vectors = np.array([self.encoder(frames[chunk].ravel()) for chunk in chunks])
+            speech = (frames[chunk].ravel() for chunk in chunks)
+            vectors = np.vstack([self.encoder(batch) for batch in batched(speech, BATCH)])
             evidence = Evidence.gather(chunks, vectors, windows)
             brief = evidence.seconds.sum() <= BRIEF_SECONDS and OVERLAP not in kinds
             labels = evidence.voices(SAME_BRIEF_VOICE if brief else SAME_VOICE)
@@ -112,7 +115,7 @@ class Evidence:
         while True:
             labels = np.unique(labels, return_inverse=True)[1]
             weights = np.eye(labels.max() + 1)[labels].T * self.seconds
-            centres = unit(weights @ self.vectors)
+            centres = directions(weights @ self.vectors)
             # Spearman's correction for attenuation: chance lowers the cosines of small clusters.
             longer = centres * np.sqrt(1 + NOISE_SECONDS / weights.sum(1, keepdims=True))
             similar = longer @ longer.T - SEGMENTATION_WEIGHT * self._apart(labels, labels)

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import safe_open
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
-from accentkaldi.neural.checkpoint import REMEDY
+from accentkaldi.neural.checkpoint import REMEDY, tensors
 from accentkaldi.neural.kernels import Kernels, Step
 
 RATE, FFT_SIZE, MEL_HOP = 16000, 400, 160
@@ -25,14 +24,12 @@ class Weights:
 
     def __init__(self, folder: Path, kernels: Kernels) -> None:
         self.folder, self.kernels, self.config = folder, kernels, read_json(folder / "config.json")
-        files = [safe_open(file, "numpy") for file in folder.glob("model*.safetensors")]
-        self.places = {n.removeprefix("model."): (f, n) for f in files for n in f.offset_keys()}
+        self.tensors = {name.removeprefix("model."): t for name, t in tensors(folder).items()}
 
     def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self.places:
+        if name not in self.tensors:
             raise UserError(f"The model in {self.folder} lacks the weights {name}. {REMEDY}")
-        file, stored = self.places[name]
-        return file.get_tensor(stored).astype(np.float32, copy=False)
+        return self.tensors[name].astype(np.float32, copy=False)
 
     def norm(self, name: str) -> Step:
         return self.kernels.norm(self[f"{name}.weight"], self[f"{name}.bias"])
@@ -46,7 +43,8 @@ class Weights:
             else self[f"{name}.bias"]
             for name, weight in zip(names, weights, strict=True)
         ]
-        return self.kernels.linear(np.concatenate(weights), np.concatenate(biases))
+        weight = np.concatenate(weights) if len(weights) > 1 else weights[0]
+        return self.kernels.linear(weight, np.concatenate(biases))
 
 
 class Block:

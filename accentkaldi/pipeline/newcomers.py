@@ -5,7 +5,7 @@ from dataclasses import replace
 from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
-from accentkaldi.corpus.prepare import new_names
+from accentkaldi.corpus.prepare import MAX_WORDS_A_SECOND, new_names
 from accentkaldi.corpus.text import Words
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import write_json
@@ -44,7 +44,8 @@ def _give_passage(run: Run, clips: list[Clip], passage: Words, rate: int) -> lis
     options = mfcc_options(out / paths.MFCC_CONFIG, rate, rate // 2)
     for key, audio in converter_of(run).convert(without_text, rate):
         wav = wav_file(out / paths.WAVS, key)
+        has_room = len(passage) <= MAX_WORDS_A_SECOND * audio.duration
         # Audio that is too narrow will be skipped, and is not worth transcribing.
-        if not audio.problem and (audio.rate < rate or aligner.fits(passage, wav, options)):
+        if 0 < audio.rate < rate or (has_room and aligner.fits(passage, wav, options)):
             readings.add(without_text[key])
     return [replace(c, text=" ".join(passage)) if c in readings else c for c in clips]

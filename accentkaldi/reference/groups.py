@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from accentkaldi.analysis.evaluation import Evaluation, Score
 from accentkaldi.analysis.group_prediction import GroupClassifier, calibration_error, out_of_fold
@@ -90,8 +90,6 @@ def _evaluate(
     logits: np.ndarray, labels: np.ndarray, names: pd.Index, column: str, evaluation: Evaluation
 ) -> bool:
     """Whether the groups are told apart better than by chance."""
-    from scipy.special import softmax
-
     counts = np.zeros((len(names),) * 2, int)
     np.add.at(counts, (labels, logits.argmax(1)), 1)
     protocol = f"{len(labels)} labelled speakers, each predicted without their fold's labels"
@@ -105,15 +103,16 @@ def _evaluate(
     )
     calibration = Score(
         "Gap between the predicted group's probability and how often it is right",
-        calibration_error(softmax(logits, 1), labels),
+        calibration_error(scipy.special.softmax(logits, 1), labels),
         protocol,
         measure="calibration error",
     )
     evaluation.add("group_balanced_accuracy", accuracy)
     evaluation.add("group_calibration_error", calibration)
     # A balanced accuracy is as sure as that of equal groups of the sizes' harmonic mean.
-    trials = round(len(names) * stats.hmean(counts.sum(1)))
-    distinct = stats.binom.sf(round(accuracy.value * trials) - 1, trials, 1 / len(names)) < CHANCE
+    trials = round(len(names) * scipy.stats.hmean(counts.sum(1)))
+    right = round(accuracy.value * trials)
+    distinct = scipy.stats.binom.sf(right - 1, trials, 1 / len(names)) < CHANCE
     if not distinct:
         evaluation.notes.append(
             f"Nobody is given a group, since their {column} is told no better than by chance."

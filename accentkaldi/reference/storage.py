@@ -58,7 +58,8 @@ class Arrays:
     def digest(self, contents: Any) -> str:
         total = hashlib.sha256(json.dumps(contents, sort_keys=True).encode())
         for name, array in sorted(self.found.items()):
-            total.update(f"{name} {array.dtype.str} {array.shape}".encode() + array.tobytes())
+            total.update(f"{name} {array.dtype.str} {array.shape}".encode())
+            total.update(array.ravel().view(np.uint8))
         return total.hexdigest()
 
 

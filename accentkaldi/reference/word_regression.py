@@ -11,7 +11,6 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import eigh
-from sklearn.model_selection import PredefinedSplit
 
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.analysis.projection import gram
@@ -96,12 +95,12 @@ def out_of_fold(
 ) -> np.ndarray:
     """Predictions within each fold from the other folds' transcripts; NaN across folds."""
     predicted = np.full((len(folds), len(folds)), np.nan)
-    for train, test in PredefinedSplit(folds).split():
+    for fold in np.unique(folds):
+        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         seen = words.select([words.speakers[row] for row in train])
         model = WordRegression.fit(transcribed[train], seen, parameters)
-        predicted[np.ix_(test, test)] = model.transcribe(
-            transcribed[test], strangers=True
-        ).distances()
+        heard = model.transcribe(transcribed[test], strangers=True)
+        predicted[np.ix_(test, test)] = heard.distances()
     return predicted
 
 
@@ -121,5 +120,6 @@ def _form_positions(table: np.ndarray) -> np.ndarray:
     """Points whose squared distances are close to the table's entries."""
     if not len(table):
         return np.zeros((0, 0))
-    values, vectors = eigh(gram(np.sqrt(table)))
-    return (vectors * np.sqrt(np.maximum(values, 0)))[:, -FORM_AXES:]
+    largest = max(len(table) - FORM_AXES, 0), len(table) - 1
+    values, vectors = eigh(gram(np.sqrt(table)), subset_by_index=largest)
+    return vectors * np.sqrt(np.maximum(values, 0))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from scipy.stats import fisher_exact
+import scipy
 
 from accentkaldi.analysis.inference import ALPHA, SMALLEST_GROUP
 from accentkaldi.errors import first_few
@@ -58,7 +58,7 @@ def hint(results: Results, pair: Pair, pairs: int) -> str:
     entry, both = results.evaluation.get("group_balanced_accuracy", {}), [pair.group, pair.base]
     counts = pd.DataFrame(entry.get("confusion"), entry.get("groups"), entry.get("groups"))
     counts = counts.reindex(index=both, columns=both, fill_value=0)
-    if pairs * fisher_exact(counts, alternative="greater").pvalue < ALPHA:
+    if pairs * scipy.stats.fisher_exact(counts, alternative="greater").pvalue < ALPHA:
         return "unseen speakers are guessed better than by chance"
     return ""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import scipy
 
 LATITUDE = ("latitude", "lat")
 LONGITUDE = ("longitude", "lon", "long", "lng")
@@ -81,7 +81,8 @@ def _view(points: np.ndarray) -> np.ndarray:
 def _nudges(points: np.ndarray) -> np.ndarray:
     """Each crowded point takes the nearest free cell of a grid. A cell is one mark wide."""
     nudges, located = np.zeros_like(points), np.flatnonzero(np.isfinite(points[:, 0]))
-    crowded = KDTree(points[located]).query_ball_point(points[located], 1, return_length=True) > 1
+    tree = scipy.spatial.KDTree(points[located])
+    crowded = tree.query_ball_point(points[located], 1, return_length=True) > 1
     reach = range(-isqrt(len(located)), isqrt(len(located)) + 1)
     steps = sorted((complex(x, y) for x in reach for y in reach), key=abs)
     taken: set[complex] = set()

@@ -33,7 +33,7 @@ def managed() -> Path:
 
 
 def is_active() -> bool:
-    return not requirements.missing() or Path(sys.prefix).resolve() == managed()
+    return Path(sys.prefix).resolve() == managed() or not requirements.missing()
 
 
 def programs() -> Path:

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit
 
 from accentkaldi.analysis.co_training import mean_of_others
@@ -210,4 +210,4 @@ def _regress(features: np.ndarray, offset: np.ndarray, changed: np.ndarray) -> n
         return misfit, (expit(odds) - changed).astype(np.float32) @ features + weights
 
     start = np.zeros(features.shape[1])
-    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5).x)
+    return np.asarray(scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5).x)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit
 
 from accentkaldi.analysis.co_training import TINY, co_train, habit, mean_of_others
@@ -116,7 +116,8 @@ class DetectorFinder:
         slope = LEAST_SLOPE + own.slope * strength
         if change.name == R_DROPPED:  # if all drop it, no speaker stands out, but F3 tells
             share = np.clip(share_without_r(self.tokens, rows), *R_SHARES)
-            odds = max(odds, brentq(lambda x: expit(x + slope * standard).mean() - share, -99, 99))
+            root = scipy.optimize.brentq
+            odds = max(odds, root(lambda x: expit(x + slope * standard).mean() - share, -99, 99))
         return Detector(weights * slope / spread, float(odds - middle * slope / spread))
 
     def _step(self, change: Change, rows: np.ndarray) -> np.ndarray:

@@ -47,8 +47,8 @@ def lock(out: Path) -> Iterator[None]:
 
 def write_record(settings: Settings, base: Path | None, finished: bool) -> None:
     """`base` is what `place` was given: a reference, or the run that holds it."""
-    installed = {package.name: package.version for package in metadata.distributions()}
-    versions = {name: installed[name] for name in LIBRARIES.split() if name in installed}
+    installed = (found for name in LIBRARIES.split() for found in metadata.distributions(name=name))
+    versions = {package.name: package.version for package in installed}
     record = {
         "accentkaldi": __version__,
         "format": FORMAT,

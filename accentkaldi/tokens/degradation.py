@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import scipy
 import soundfile
 import soxr
 from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
-from scipy.signal import oaconvolve
 
 from accentkaldi.corpus.signal import normalise, speech_level
 
@@ -45,7 +45,7 @@ def reverberate(samples: np.ndarray, rate: int, random: np.random.Generator) -> 
     tail *= 10 ** (-3 * times / decay) * (times > gap)
     response = tail / np.linalg.norm(tail) * _gain(random.uniform(-10, 4))
     response[0] = 1
-    return oaconvolve(samples, response.astype(np.float32))[: len(samples)]
+    return scipy.signal.oaconvolve(samples, response.astype(np.float32))[: len(samples)]
 
 
 def add_noise(samples: np.ndarray, rate: int, random: np.random.Generator) -> np.ndarray:

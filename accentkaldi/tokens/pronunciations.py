@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
-from accentkaldi.analysis.inference import ALPHA
+from accentkaldi.analysis.inference import discoveries
 from accentkaldi.corpus.lexicon import Lexicon, Pronunciation
 from accentkaldi.tokens.sites import Sites
 
@@ -47,7 +47,7 @@ def group_lexicons(
 
 
 def significant_variants(table: pd.DataFrame, changed: np.ndarray) -> set[tuple[str, int, str]]:
-    """Each group, site and what is heard there, at a false discovery rate of ALPHA.
+    """Each group, site and what is heard there, with false discoveries controlled.
 
     Fisher's exact test counts speakers, each of whom uses a variant in half their tokens or not.
     """
@@ -66,8 +66,8 @@ def significant_variants(table: pd.DataFrame, changed: np.ndarray) -> set[tuple[
     for other_k, other_n in zip(k.T[..., None], n.T[..., None], strict=True):
         more = k * other_n > other_k * n
         test = (a[more] for a in (k - 1, n + other_n, k + other_k, n))
-        p[more] = np.minimum(p[more], stats.hypergeom.sf(*test) * (k.shape[1] - 1))
-    rows, groups = np.nonzero(stats.false_discovery_control(p, axis=None).reshape(p.shape) < ALPHA)
+        p[more] = np.minimum(p[more], scipy.stats.hypergeom.sf(*test) * (k.shape[1] - 1))
+    rows, groups = np.nonzero(discoveries(p.ravel()).reshape(p.shape))
     return {(speakers.columns[g], *users.index[row]) for row, g in zip(rows, groups, strict=True)}
 
 

@@ -92,6 +92,11 @@ class Tokens:
         return np.bincount(self.speaker[first], minlength=len(self.speakers))
 
     @cached_property
+    def projections(self) -> dict[bytes, np.ndarray]:
+        """Where a `Projection` keeps its work, which every part of the model asks for."""
+        return {}
+
+    @cached_property
     def shared_words(self) -> set[str]:
         """Those that say nothing about any one speaker, and so may be kept in a reference."""
         speakers = self.table.groupby("word")["speaker"].nunique()
@@ -146,18 +151,6 @@ class Tokens:
         """The rows of each speaker."""
         ends = np.bincount(self.speaker, minlength=len(self.speakers)).cumsum()
         return np.split(np.argsort(self.speaker, kind="stable"), ends[:-1])[: len(ends)]
-
-    def by_unit(self, values: np.ndarray) -> np.ndarray:
-        """(speakers, units, dimensions): the mean of the tokens' values, or zero."""
-        speakers, units = len(self.speakers), len(self.units)
-        means = group_means(values, self.speaker * units + self.unit, speakers * units)
-        return means.reshape(speakers, units, -1)
-
-    def spoken(self) -> np.ndarray:
-        """(speakers, units)."""
-        spoken = np.zeros((len(self.speakers), len(self.units)), bool)
-        spoken[self.speaker, self.unit] = True
-        return spoken
 
 
 def is_passage(units: pd.DataFrame) -> bool:

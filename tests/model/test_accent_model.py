@@ -62,7 +62,7 @@ def neighbours_alike(profiles, labels):
 def test_neighbours_follow_accent_through_a_louder_voice_and_microphone():
     vectors = made_up(np.random.default_rng(0), voice=0.6, microphone=1)
     tokens = tokens_of(vectors)
-    raw = Profiles.of_units(vectors, tokens.spoken(), np.arange(UNITS) // 3)
+    raw = Profiles.of_units(vectors, np.ones(vectors.shape[:2], bool), np.arange(UNITS) // 3)
     assert neighbours_alike(raw, ACCENT) < 0.6
     assert neighbours_alike(profiles_in(AccentModel.fit(tokens, DEFAULTS), tokens), ACCENT) > 0.95
 
