@@ -9,16 +9,6 @@ PACKAGE = Path(__file__).parent
 
 
 @cache
-def code_digest(*parts: str) -> str:
-    """Of some files or folders of this package."""
-    root, total = PACKAGE, hashlib.sha1()
-    for part in parts:
-        for file in sorted([root / part, *(root / part).rglob("*")]):
-            if file.suffix in (".py", ".html", ".js", ".css", ".txt", ".csv", ".yml", ".json"):
-                total.update(bytes(file.relative_to(root)) + file.read_bytes())
-    return total.hexdigest()[:12]
-
-
 def code_used_by(module: str) -> str:
     """A digest of a module, of all that it imports from this package, and of their data.
 

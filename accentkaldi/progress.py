@@ -8,7 +8,7 @@ from typing import TypeVar
 
 log = logging.getLogger(__name__)
 
-Step = TypeVar("Step")
+T = TypeVar("T")
 
 # In a log, each line waits as long as the work has taken so far, but within these bounds.
 SHORTEST_WAIT, LONGEST_WAIT = 30, 600
@@ -39,7 +39,7 @@ def progress(name: str, total: int) -> Iterator[Callable[[int], None]]:
         yield reach
 
 
-def tracked(steps: Iterable[Step], name: str, total: int) -> Iterator[Step]:
+def tracked(steps: Iterable[T], name: str, total: int) -> Iterator[T]:
     with progress(name, total) as reach:
         for done, step in enumerate(steps, 1):
             yield step

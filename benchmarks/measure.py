@@ -6,6 +6,9 @@ import sys
 import time
 from typing import Any, NamedTuple
 
+# Users' Python keeps its bytecode, and compiling it anew would be a tenth of a short command.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 class Cost(NamedTuple):
     cpu: float  # seconds
@@ -13,7 +16,7 @@ class Cost(NamedTuple):
     gigabytes: float  # of the largest process
 
     def __str__(self) -> str:
-        return f"{self.cpu:.0f} CPU s, {self.wall:.0f} s on the clock, {self.gigabytes:.1f} GB"
+        return f"{self.cpu:.1f} CPU s, {self.wall:.1f} s on the clock, {self.gigabytes:.1f} GB"
 
 
 def measure(*command: Any, **options: Any) -> Cost:

@@ -38,7 +38,7 @@ from accentkaldi.store import directory, inputs, paths
 from accentkaldi.store.prepared import read_band, read_utterances, write_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.tokens import conditions
-from accentkaldi.tokens.augmentations import copied_tokens
+from accentkaldi.tokens.augmentations import augmented_tokens
 from accentkaldi.tokens.table import Tokens
 
 SECONDS, WIDTH, PATTERNS, GROUPS = 10, 768, 30, 8
@@ -124,20 +124,20 @@ def make_up_sounds(source: Path, out: Path, original: dict[str, str]) -> None:
             out / paths.MFCC, number, [heard[k] for k in keys], out / paths.WAVS, options
         )
 
-    copies = vectors.planned_copies(out, 0)
+    copies = vectors.augmentations_of(out, 0)
     vectors.augment(Run(settings_of(out)))
-    copied = copied_tokens(table, copies)
-    write_table(out / paths.COPY_TOKENS, copied)
+    copied = augmented_tokens(table, copies)
+    write_table(out / paths.AUGMENTED_TOKENS, copied)
     again = synthetic_vectors(table.iloc[copied["original"]], 2)
-    write_blocks(out / paths.COPY_VECTORS, len(copied), again)
+    write_blocks(out / paths.AUGMENTED_VECTORS, len(copied), again)
     before = conditions.measure_recordings(
         out / paths.WAVS, [u for c in copies for u in c.originals]
     )
     after = conditions.measure_recordings(
-        out / paths.COPY_WAVS, vectors.copied_utterances(out, copies)
+        out / paths.AUGMENTED_WAVS, vectors.augmented_utterances(out, copies)
     )
     before = before[~before.index.duplicated()]
-    write_table(out / paths.COPY_CHANGES, conditions.changes(copies, before, after))
+    write_table(out / paths.AUGMENTED_CHANGES, conditions.changes(copies, before, after))
 
 
 def check_neighbours(out: Path) -> None:

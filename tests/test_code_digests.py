@@ -6,13 +6,18 @@ from accentkaldi import code_digests
 from accentkaldi.pipeline.stages import NAMES
 
 
+def forget():
+    code_digests._module_file.cache_clear()
+    code_digests.code_used_by.cache_clear()
+
+
 def digests(package, monkeypatch):
     monkeypatch.setattr(code_digests, "PACKAGE", package)
-    code_digests._module_file.cache_clear()
+    forget()
     found = {
         name: code_digests.code_used_by(f"accentkaldi.pipeline.stages.{name}") for name in NAMES
     }
-    code_digests._module_file.cache_clear()
+    forget()
     return found
 
 

@@ -28,7 +28,7 @@ class State(Protocol):
         """(speakers, speakers). To second order, cross entropy is a squared distance in these."""
 
 
-Phones = Mapping[str, Sequence[State]]
+PhoneStates = Mapping[str, Sequence[State]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Comparison:
 
     @classmethod
     def measure(
-        cls, phones: Phones, counts: pd.DataFrame, design: Design, random: np.random.Generator
+        cls, phones: PhoneStates, counts: pd.DataFrame, design: Design, random: np.random.Generator
     ) -> Self:
         """`counts` holds how often each speaker (row) says each phone (column)."""
         said = (counts > 0).groupby(design.group).sum().to_numpy().T >= FEWEST_WHO_SAY
@@ -64,14 +64,14 @@ class Comparison:
             tables = np.sum([_by_group(s.cross_entropies(sets)) for s in phones[phone]], 0, float)
             by_draw.append(tables.sum(1))
             by_dimension.append(tables.mean(0))
-            own = frequency * np.sum([s.similarities(design.set_size) for s in phones[phone]], 0)
-            products[who] = products.get(who, 0) + own
+            inner = frequency * np.sum([s.similarities(design.set_size) for s in phones[phone]], 0)
+            products[who] = products.get(who, 0) + inner
         # For mixtures, the expansion follows the integrals closely, but about a tenth too low.
         expanded = _between_means(np.sum(list(products.values()), 0), sets / design.set_size)
         exact = np.tensordot(frequencies.to_numpy(), by_draw, 1)
         spread, approximate = (adjusted(table).var(0).sum() for table in (exact, expanded))
         scale = np.sqrt(spread / approximate) if approximate else 1
-        products = {who: scale * own for who, own in products.items()}
+        products = {who: scale * inner for who, inner in products.items()}
         return cls(design, frequencies, said, np.array(by_draw), np.array(by_dimension), products)
 
     @property
@@ -129,8 +129,8 @@ class Comparison:
         return distances
 
     def _contrast(self, a: int, b: int, chosen: np.ndarray | bool = True) -> Contrast:
-        shared = (own for who, own in self.products.items() if who[a] and who[b])
-        parts = [Contrast.of(own, self.design, a, b, chosen) for own in shared]
+        shared = (inner for who, inner in self.products.items() if who[a] and who[b])
+        parts = [Contrast.of(inner, self.design, a, b, chosen) for inner in shared]
         share = self.probabilities[self.said[:, a] & self.said[:, b]].sum()
         return replace(parts[0], products=sum(part.products for part in parts) / share)
 

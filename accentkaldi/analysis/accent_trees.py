@@ -52,12 +52,12 @@ def phone_trees(
     names = np.array([phone for _, phone in leaves])
     vowel = np.isin(names, list(Inventory.of(names.tolist()).vowels))
     pairs = list(combinations(range(len(models)), 2))
-    own = [np.flatnonzero(group == number) for number in range(len(models))]
+    within = [np.flatnonzero(group == number) for number in range(len(models))]
     crossed = [np.flatnonzero(np.isin(group, pair) & (vowel | ~vowel.any())) for pair in pairs]
     tables = np.array([_between_phones(version) for version in versions])
 
     phonetic = []
-    for name, rows in zip(design.groups, own, strict=True):
+    for name, rows in zip(design.groups, within, strict=True):
         tree = _tree(names[rows].tolist(), tables[:, rows][:, :, rows])
         wrong = misplaced(tree["linkage"], vowel[rows])
         phonetic.append({"group": name, **tree, "misplaced": names[rows][wrong].tolist()})

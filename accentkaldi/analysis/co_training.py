@@ -1,8 +1,8 @@
 """Find a sound change without labels, from the fact that speakers keep to their habits.
 
-A rough cue says which tokens lean towards the other phone. Whatever in one token predicts that
-cue in the same speaker's other tokens is a better cue, since their noise is not its noise. The idea
-is from Blum and Mitchell, "Combining Labeled and Unlabeled Data with Co-Training".
+A rough score says which tokens lean towards the other phone. Whatever in one token predicts that
+score in the same speaker's other tokens is a better one, since their noise is not its noise. The
+idea is from Blum and Mitchell, "Combining Labeled and Unlabeled Data with Co-Training".
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 ROUNDS = 2
 PENALTY = 4.0  # in variances of an average dimension
-LOYALTY = 0.3  # the first cue's weight in each round, so that it cannot drift to another habit
+FIRST_WEIGHT = 0.3  # of the first score in each round, so that it cannot drift to another habit
 TINY = 1e-12
 
 
@@ -30,30 +30,32 @@ def co_train(points: np.ndarray, speaker: np.ndarray, first: np.ndarray) -> np.n
 
     weights = start = scaled(first)
     for _ in range(ROUNDS):
-        target = mean_of_others(points @ weights, speaker) + LOYALTY * points @ start
+        target = mean_of_others(points @ weights, speaker) + FIRST_WEIGHT * points @ start
         weights = scaled(regression @ target)
-    return scaled(weights + LOYALTY * start)
+    return scaled(weights + FIRST_WEIGHT * start)
 
 
 def mean_of_others(values: np.ndarray, speaker: np.ndarray) -> np.ndarray:
     """For each token, the mean over the same speaker's other tokens; zero if there are none."""
     size, tokens = speaker.max(initial=0) + 1, len(speaker)
-    own = csr_array((np.ones(tokens, values.dtype), (speaker, np.arange(tokens))), (size, tokens))
+    member = csr_array(
+        (np.ones(tokens, values.dtype), (speaker, np.arange(tokens))), (size, tokens)
+    )
     others = np.maximum(np.bincount(speaker) - 1, 1).astype(values.dtype)[speaker]
-    return (((own @ values)[speaker] - values).T / others).T
+    return (((member @ values)[speaker] - values).T / others).T
 
 
-def habit(cue: np.ndarray, speaker: np.ndarray, noise: float) -> float:
-    """The standard deviation of speakers on a cue, apart from the noise of single tokens.
+def habit(score: np.ndarray, speaker: np.ndarray, noise: float) -> float:
+    """The standard deviation of speakers on a score, apart from the noise of single tokens.
 
     It comes from the covariance of a speaker's tokens, less its standard error. If most speakers
     have one token, it comes from what their variance has beyond that of any token, the `noise`.
     """
-    cue, counts = cue - cue.mean(), np.bincount(speaker)
+    score, counts = score - score.mean(), np.bincount(speaker)
     if 2 * (counts > 1).sum() < (counts > 0).sum():
-        products = cue**2
+        products = score**2
     else:
-        sums = np.bincount(speaker, cue * mean_of_others(cue, speaker))
+        sums = np.bincount(speaker, score * mean_of_others(score, speaker))
         products, noise = sums[counts > 1] / counts[counts > 1], 0
     error = products.std() / np.sqrt(len(products))
     return float(np.sqrt(max(products.mean() - noise - error, 0)))

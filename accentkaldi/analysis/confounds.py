@@ -1,6 +1,6 @@
 """Whether something other than accent differs between two groups enough to explain their distance.
 
-The degraded copies show how many bits a change in noise, say, is worth. The speakers' own
+The augmentations show how many bits a change in noise, say, is worth. The speakers' own
 recordings show how far the groups differ in noise. The text is treated in the same way.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from accentkaldi.analysis.accent_distances import Phones
+from accentkaldi.analysis.accent_distances import PhoneStates
 from accentkaldi.analysis.speaker_sets import Design
 
 # The least difference between two groups' means that matters, on the scales of `scaled`.
@@ -19,7 +19,7 @@ LEAST = pd.Series(
     {"noise": 6.0, "reverberation": 0.1, "clipping": 0.03, "voice size": 0.05, QUALITY: 0.08}
 )
 STANDARD_ERRORS = 2.5  # by which the means must differ too
-EXPLAINED = 1 / 3  # of the distance; the copies are not the real room, so their bits run low
+EXPLAINED = 1 / 3  # of the distance; an augmentation is not the real room, so its bits run low
 TEXT, LEAST_TEXT = "text", 0.25  # where 0 is the same words, and 1 is no word in common
 TEXT_SHARE = 0.25  # of a group's bits from the average speaker, which other words could change
 NAMED = 0.2  # of what is explained, for a condition to be named
@@ -36,21 +36,19 @@ def scaled(speakers: pd.DataFrame) -> pd.DataFrame:
 
 
 def sensitivities(
-    phones: Phones, probabilities: pd.Series, changes: pd.DataFrame, set_size: int
+    phones: PhoneStates, probabilities: pd.Series, changes: pd.DataFrame, set_size: int
 ) -> pd.Series:
     """For each condition, the bits between two groups that differ in it by 1.
 
-    The speakers of the `phones` are the originals and then their copies, and `changes` holds
-    how each copy's conditions differ from its original's. It is a least-squares fit. Poor quality
-    has many causes and so no one direction: it goes by how far each copy moved by itself.
+    The speakers of the `phones` are the originals and then their augmentations, and `changes`
+    holds what each did to its original's conditions. It is a least-squares fit. Poor quality has
+    many causes and so no one direction: it goes by how far each augmentation moved by itself.
     """
-    causes, wear = (changes - changes.mean()).drop(columns=QUALITY), changes[QUALITY].to_numpy()
-    alone = np.eye(len(wear)) / np.sqrt(wear @ wear + 1e-9)
+    causes, worse = (changes - changes.mean()).drop(columns=QUALITY), changes[QUALITY].to_numpy()
+    alone = np.eye(len(worse)) / np.sqrt(worse @ worse + 1e-9)
     slopes = np.vstack([np.linalg.pinv(causes.to_numpy(), rcond=1e-6), alone])
-    contrasts, bits = np.hstack([-slopes, slopes]), np.zeros(len(slopes))
-    for phone in probabilities.index.intersection(list(phones)):
-        products = np.sum([state.similarities(set_size) for state in phones[phone]], 0)
-        bits += probabilities[phone] * (contrasts @ products * contrasts).sum(1)
+    contrasts = np.hstack([-slopes, slopes])
+    bits = (contrasts @ _products(phones, probabilities, set_size) * contrasts).sum(1)
     count = causes.shape[1]
     return pd.Series([*bits[:count], bits[count:].sum()], changes.columns)
 
@@ -67,8 +65,8 @@ def text_gaps(tokens: pd.DataFrame, design: Design) -> np.ndarray:
 
 def text_bits(
     tokens: pd.DataFrame,
-    phones: Phones,
-    regrouped: Callable[[pd.Series], Phones],
+    phones: PhoneStates,
+    regrouped: Callable[[pd.Series], PhoneStates],
     probabilities: pd.Series,
     design: Design,
 ) -> np.ndarray:
@@ -77,24 +75,28 @@ def text_bits(
     Each speaker's words are dealt into two vocabularies, which show what other words are worth.
     Some words also show more of an accent than others, so a share of each accent is in doubt.
     """
-
-    def products(own: Phones) -> np.ndarray:
-        shared = probabilities.index.intersection(list(own))
-        each = (probabilities[p] * s.similarities(design.set_size) for p in shared for s in own[p])
-        return np.asarray(sum(each))
-
     speaker, gaps = design.speakers.get_indexer(tokens["speaker"]), text_gaps(tokens, design)
     members, side = np.eye(len(design.groups))[design.group], pd.factorize(tokens["word"])[0] % 2
     if not gaps.any():
         return gaps
-    accents = _between_speakers(products(phones), members).diagonal()
+    accents = _between_speakers(
+        _products(phones, probabilities, design.set_size), members
+    ).diagonal()
     bits = TEXT_SHARE * np.add.outer(accents, accents)
     if len(set(2 * speaker + side)) == 2 * len(members):
         owners = pd.Series(side * len(members) + speaker, tokens.index).map("{:09}".format)
         contrasts = np.hstack([np.eye(len(members)), -np.eye(len(members))])
-        moves = contrasts @ products(regrouped(owners)) @ contrasts.T
+        products = _products(regrouped(owners), probabilities, design.set_size)
+        moves = contrasts @ products @ contrasts.T
         bits = np.maximum(bits, _between_speakers(moves, members).diagonal().mean())
     return bits * gaps
+
+
+def _products(phones: PhoneStates, probabilities: pd.Series, set_size: int) -> np.ndarray:
+    """(speakers, speakers), over all states of all phones."""
+    shared = probabilities.index.intersection(list(phones))
+    each = (probabilities[p] * state.similarities(set_size) for p in shared for state in phones[p])
+    return np.asarray(sum(each))
 
 
 def _between_speakers(products: np.ndarray, members: np.ndarray) -> np.ndarray:

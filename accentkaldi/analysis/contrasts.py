@@ -9,7 +9,7 @@ from accentkaldi.metrics.profiles import TINY, Profiles, norms
 
 SKETCH_AXES, SKETCH_ROUNDS = 7, 3
 FEWEST_FOR_SPREAD = 3
-PRIOR_SPEAKERS = 10  # of all parts' spread, in each part's own
+PRIOR_SPEAKERS = 10  # of all items' spread, in each item's own
 
 
 def reference_centres(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -21,23 +21,23 @@ def reference_centres(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 
 def deviations(profiles: Profiles, reference: np.ndarray, old: int) -> np.ndarray:
-    """(speakers, parts): distance from the reference, where a reference speaker's is about 1.
+    """(speakers, items): distance from the reference, where a reference speaker's is about 1.
 
-    Where too few of the reference said a part, the first `old` speakers set that scale.
+    Where too few of the reference said an item, the first `old` speakers set that scale.
     """
     result = np.full(profiles.spoken.shape, np.nan, np.float32)
-    for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
+    for item, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
         models = reference & said
         away = norms(vectors - reference_centres(vectors, models))
         usual = away[models] if models.sum() >= FEWEST_FOR_SPREAD else away[:old][said[:old]]
-        result[said, part] = away[said] / (usual.mean() if usual.any() else 1)
+        result[said, item] = away[said] / (usual.mean() if usual.any() else 1)
     return result
 
 
 def marked(deviations: np.ndarray, reference: np.ndarray, old: int) -> np.ndarray:
-    """(speakers, parts): whether a part lies further out than the reference speakers' do.
+    """(speakers, items): whether an item lies further out than the reference speakers' do.
 
-    False discoveries are controlled over all parts of the first `old` speakers together, and over
+    False discoveries are controlled over all items of the first `old` speakers together, and over
     each later speaker's own, so that nobody's depend on who else is new.
     """
     logs = pd.DataFrame(np.log(np.maximum(deviations, TINY)))
@@ -51,14 +51,14 @@ def marked(deviations: np.ndarray, reference: np.ndarray, old: int) -> np.ndarra
 
 
 def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
-    """(clusters, parts): the share of a part's variance that lies between a cluster and the rest.
+    """(clusters, items): the share of an item's variance that lies between a cluster and the rest.
 
     The share that chance gives is taken off (omega squared). It is zero unless an F test,
-    corrected for the number of clusters and parts, finds it.
+    corrected for the number of clusters and items, finds it.
     """
     members = (clusters == np.unique(clusters)[:, None]).astype(np.float32)
     effects = np.zeros((len(members), len(profiles.vectors)))
-    for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
+    for item, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
         if said.sum() > 2:
             centred, inside = vectors[said] - vectors[said].mean(0), members[:, said].sum(1)
             pairs = np.maximum(inside * (said.sum() - inside), 1)
@@ -69,19 +69,19 @@ def cluster_effects(profiles: Profiles, clusters: np.ndarray) -> np.ndarray:
             dimensions = total**2 / (np.square(spread).sum() + TINY)
             p = fdtrc(dimensions, dimensions * (said.sum() - 2), between / (noise.clip(0) + TINY))
             found = p * effects.size < ALPHA
-            effects[:, part] = found * np.maximum(between - noise, 0) / (total + noise)
+            effects[:, item] = found * np.maximum(between - noise, 0) / (total + noise)
     return effects
 
 
 def sketch(profiles: Profiles, old: int) -> tuple[np.ndarray, np.ndarray]:
-    """Eight bytes for each speaker and part, from which any pair's distance can be estimated.
+    """Eight bytes for each speaker and item, from which any pair's distance can be estimated.
 
     They hold the principal axes of the first `old` speakers, then the length of what is left.
-    Returns int8 (speakers, parts, 8) and each part's step, in units of a typical pair's distance.
+    Returns int8 (speakers, items, 8) and each item's step, in units of a typical pair's distance.
     """
     codes = np.zeros((*profiles.spoken.shape, SKETCH_AXES + 1), np.int8)
     steps = np.zeros(len(profiles.vectors))
-    for part, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
+    for item, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
         if not vectors[:old].any():
             continue
         centred = (vectors - vectors[:old][said[:old]].mean(0)) * said[:, None]
@@ -89,12 +89,12 @@ def sketch(profiles: Profiles, old: int) -> tuple[np.ndarray, np.ndarray]:
         axes = known[:SKETCH_AXES]
         for _ in range(SKETCH_ROUNDS):  # of subspace iteration
             axes = np.linalg.qr(known.T @ (known @ axes.T)).Q.T
-        values = np.zeros(codes[:, part].shape)
+        values = np.zeros(codes[:, item].shape)
         values[:, : len(axes)] = centred @ axes.T
         values[:, -1] = np.sqrt(np.maximum((centred**2).sum(1) - (values**2).sum(1), 0))
         step = max(np.abs(values).max() / 127, TINY)
-        codes[:, part] = np.round(values / step)
-        steps[part] = step / (np.sqrt(2 * (known**2).sum() / max(len(known) - 1, 1)) or 1)
+        codes[:, item] = np.round(values / step)
+        steps[item] = step / (np.sqrt(2 * (known**2).sum() / max(len(known) - 1, 1)) or 1)
     return codes, steps
 
 

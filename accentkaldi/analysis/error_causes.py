@@ -39,8 +39,8 @@ def shares(speakers: pd.DataFrame, quality: list[str], seed: int) -> dict[str, A
 
     def split(squares: np.ndarray) -> np.ndarray:
         total, after_accent, after_recording, rest = squares / freedom
-        own = np.array([after_recording - rest, after_accent - rest])
-        return np.array([*own, total - rest - own.sum(), rest]) / total
+        unique = np.array([after_recording - rest, after_accent - rest])
+        return np.array([*unique, total - rest - unique.sum(), rest]) / total
 
     squares = left_over(np.ones(size))
     found = split(squares)

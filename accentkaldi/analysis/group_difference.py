@@ -80,7 +80,7 @@ class Contrast:
         tie = 1e-9 * np.abs(self.products).max()
         as_large = tried = 0
         while tried < most and as_large < ENOUGH_AS_LARGE:
-            strata = [self.cell[self.cell // 2 == own] for own in range(len(self.shares) // 2)]
+            strata = [self.cell[self.cell // 2 == s] for s in range(len(self.shares) // 2)]
             cells = np.hstack([random.permuted(np.tile(c, (BATCH, 1)), axis=1) for c in strata])
             as_large += int((self._estimates(cells) >= observed - tie).sum())
             tried += BATCH

@@ -59,4 +59,6 @@ def bootstrap(
 ) -> np.ndarray:
     """The statistic of each resample of `size` items. It is given how often each was drawn."""
     draws = np.random.default_rng(seed).integers(size, size=(resamples, size))
-    return np.array([statistic(np.bincount(own, minlength=size).astype(float)) for own in draws])
+    return np.array(
+        [statistic(np.bincount(drawn, minlength=size).astype(float)) for drawn in draws]
+    )

@@ -31,6 +31,6 @@ class KernelRidge:
         weights = kernel @ self.inverse[:-1, :-1] + self.inverse[-1, :-1]
         if without is None:
             return weights
-        own, pivot = weights[np.arange(len(weights)), without], self.inverse[without, without]
-        share = np.divide(own, pivot, out=np.zeros_like(own), where=pivot > 1e-6)
+        weight, pivot = weights[np.arange(len(weights)), without], self.inverse[without, without]
+        share = np.divide(weight, pivot, out=np.zeros_like(weight), where=pivot > 1e-6)
         return weights - share[:, None] * self.inverse[without, :-1]

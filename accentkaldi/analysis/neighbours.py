@@ -28,9 +28,9 @@ def search(
         guessed = squared_distances(points[block], points[others]) + rest[others]
         guessed -= np.partition(guessed, count - 1, axis=1)[:, count - 1, None]
         pool = others[np.argsort(guessed.min(0), kind="stable")[:candidates]]
-        own, theirs = profiles[block], profiles[pool]
-        known = (own.shared(theirs) > 0) & (block[:, None] != pool)
-        exact = np.where(known, own.distances(theirs), np.inf)
+        ours, theirs = profiles[block], profiles[pool]
+        known = (ours.shared(theirs) > 0) & (block[:, None] != pool)
+        exact = np.where(known, ours.distances(theirs), np.inf)
         best = np.argsort(exact, axis=1)[:, :count]
         nearest[block], distances[block] = pool[best], np.take_along_axis(exact, best, 1)
     return nearest, distances

@@ -33,7 +33,7 @@ from accentkaldi.analysis.svr import (
 from accentkaldi.errors import UserError
 from accentkaldi.metrics.gaussians import Gaussians
 from accentkaldi.metrics.pair_features import (
-    Features,
+    PairFeatures,
     absolute_features,
     edges_in_band,
     structural_features,
@@ -72,7 +72,7 @@ class Sample:
     def speaker_open(self) -> list[Split]:
         """Training pairs have neither speaker in the fold, and test pairs have both."""
         inside = (self.folds[self.pairs] == fold for fold in range(self.folds.max() + 1))
-        return [(np.flatnonzero(~own.any(1)), np.flatnonzero(own.all(1))) for own in inside]
+        return [(np.flatnonzero(~pairs.any(1)), np.flatnonzero(pairs.all(1))) for pairs in inside]
 
     def without_audio(self) -> np.ndarray:
         """The speaker-pair-open predictions of the no-audio baseline."""
@@ -158,7 +158,7 @@ def check_sample_size(size: int, transcribed: int) -> None:
 
 def both_features(
     models: Gaussians, spoken: np.ndarray, band: int, pairs: np.ndarray
-) -> list[Features]:
+) -> list[PairFeatures]:
     """Structural features within the band, and absolute ones, standardised on `pairs`."""
     edges = structure_edges(models, spoken, band)
     weight = (1 - ABSOLUTE_SHARE) / max(edges.shape[1], 1)
@@ -168,7 +168,9 @@ def both_features(
     ]
 
 
-def predict_unseen(sample: Sample, features: Sequence[Features], kernel: np.ndarray) -> np.ndarray:
+def predict_unseen(
+    sample: Sample, features: Sequence[PairFeatures], kernel: np.ndarray
+) -> np.ndarray:
     """(speakers, speakers): speaker-open predictions within each fold, and NaN elsewhere."""
     predicted = np.full((len(sample.folds),) * 2, np.nan)
     for fold, (train, _) in enumerate(sample.speaker_open()):
@@ -179,7 +181,7 @@ def predict_unseen(sample: Sample, features: Sequence[Features], kernel: np.ndar
 
 
 def predict_among(
-    speakers: np.ndarray, model: Svr, sample: Sample, features: Sequence[Features]
+    speakers: np.ndarray, model: Svr, sample: Sample, features: Sequence[PairFeatures]
 ) -> np.ndarray:
     i, j = np.triu_indices(len(speakers), 1)
     upper = np.zeros((len(speakers), len(speakers)))

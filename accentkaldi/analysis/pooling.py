@@ -5,7 +5,7 @@ import pandas as pd
 
 from accentkaldi.analysis.inference import Estimate, holm, welch
 
-PRIOR_WORDS = 4  # words' worth of belief in the usual spread, so that one word has an interval
+PRIOR_WORDS = 4  # the prior count of the usual spread, so that one word has an interval
 ERRORS = ("spread", "design_effect", "model_error")
 STRENGTH = {"mean": "strength", "low": "strength_low", "high": "strength_high"}  # as in results
 WIDE_SPREAD = 0.5  # where nobody says two words
@@ -24,11 +24,11 @@ def usual_errors(words: pd.DataFrame, as_new: pd.DataFrame) -> dict[str, float]:
     spread = float(np.sqrt(variance)) if variance > 0 else WIDE_SPREAD
     later = by_speaker.cumcount() >= by_speaker.transform("size") / 2
     plain = {"later": later, "spread": spread, "design_effect": 1, "model_error": 0}
-    halves, new = (pool(own.assign(**plain), ["speaker", "later"]) for own in (words, as_new))
-    own = halves.groupby("speaker")["mean"]
-    squares = (2 * own.var() / (halves["error"] ** 2).groupby("speaker").sum()).dropna()
+    halves, new = (pool(table.assign(**plain), ["speaker", "later"]) for table in (words, as_new))
+    means = halves.groupby("speaker")["mean"]
+    squares = (2 * means.var() / (halves["error"] ** 2).groupby("speaker").sum()).dropna()
     effect = (squares.sum() + PRIOR_SPEAKERS * PRIOR_EFFECT) / (len(squares) + PRIOR_SPEAKERS)
-    other = (own.transform("sum") - halves["mean"]).where(own.transform("size") == 2)
+    other = (means.transform("sum") - halves["mean"]).where(means.transform("size") == 2)
     excess = ((new["mean"] - other) ** 2 - max(effect, 1) * new["error"] ** 2).mean()
     error = float(np.sqrt(excess)) if excess > 0 else 0.0
     return {"spread": spread, "design_effect": float(max(effect, 1)), "model_error": error}
@@ -47,10 +47,10 @@ def pool(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     mean = (share * words["score"]).groupby(keys)
     away = share * (words["score"] - mean.transform("sum"))
     count, concentration = mean.size(), (share**2).groupby(keys).sum()
-    own = (away**2).groupby(keys).sum() * count
+    squares = (away**2).groupby(keys).sum() * count
     freedom = count - 1 + PRIOR_WORDS
     spread, effect, model_error = (words[name].groupby(keys).mean() for name in ERRORS)
-    variance = effect * (own + PRIOR_WORDS * spread**2 * concentration) / freedom
+    variance = effect * (squares + PRIOR_WORDS * spread**2 * concentration) / freedom
     error = np.sqrt(variance + model_error**2)
     table = pd.DataFrame({"mean": mean.sum(), "error": error, "freedom": freedom})
     reach = Estimate(table["mean"], error, freedom).margin()

@@ -76,5 +76,5 @@ def accuracy(decoded: pd.DataFrame, random: np.random.Generator) -> tuple[float,
     best = identified(decoded)
     right = best["model_group"] == best["test_group"]
     speakers = right.groupby([best["test_group"], best["speaker"]]).mean().groupby("test_group")
-    resampled = [random.choice(own, (2000, len(own))).mean(1) for _, own in speakers]
+    resampled = [random.choice(shares, (2000, len(shares))).mean(1) for _, shares in speakers]
     return speakers.mean().mean(), np.quantile(np.mean(resampled, 0), [0.025, 0.975])

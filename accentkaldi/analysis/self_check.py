@@ -25,7 +25,10 @@ def check_columns(distances: np.ndarray, table: pd.DataFrame, seed: int) -> list
     found = (_check_column(distances, column, seed) for _, column in table.items())
     checks = [check for check in found if check]
     best = np.max([scores for _, scores in checks], axis=0) if checks else np.zeros(0)
-    return [check | {"p_corrected": float(np.mean(best >= own[0] - 1e-9))} for check, own in checks]
+    return [
+        check | {"p_corrected": float(np.mean(best >= scores[0] - 1e-9))}
+        for check, scores in checks
+    ]
 
 
 def as_numbers(column: pd.Series) -> pd.Series | None:

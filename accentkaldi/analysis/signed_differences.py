@@ -74,14 +74,16 @@ class _Cells(NamedTuple):
 def _contrast(a: _Cells, b: _Cells, least_variance: np.ndarray | float) -> np.ndarray:
     """The difference; Welch's error and degrees of freedom; Student's; and the speakers' spread."""
     weights = np.nan_to_num(a.counts * b.counts / (a.counts + b.counts))
-    matched = np.minimum(*((own.counts * (weights > 0)).sum(0) for own in (a, b)))
+    matched = np.minimum(*((cells.counts * (weights > 0)).sum(0) for cells in (a, b)))
     weights /= weights.sum(0)
-    shares = [np.nansum(weights**2 / own.counts, axis=0) for own in (a, b)]
+    shares = [np.nansum(weights**2 / cells.counts, axis=0) for cells in (a, b)]
     means = (
         Estimate(
-            (weights * own.means).sum(0), np.sqrt(own.squares / own.freedom * share), own.freedom
+            (weights * cells.means).sum(0),
+            np.sqrt(cells.squares / cells.freedom * share),
+            cells.freedom,
         )
-        for own, share in zip((a, b), shares, strict=True)
+        for cells, share in zip((a, b), shares, strict=True)
     )
     freedom = a.freedom + b.freedom
     pooled = (a.squares + b.squares) / freedom
@@ -107,7 +109,7 @@ class Norms:
     speakers: np.ndarray
     token_variance: np.ndarray  # within a speaker
     noise_share: np.ndarray  # the mean of 1 / tokens: how much of that `variance` already holds
-    widening: float  # of every interval, because the measures' tails are heavier than normal
+    inflation: float  # of every interval, because the measures' tails are heavier than normal
 
     @classmethod
     def fit(cls, reference: Means, least_variance: np.ndarray) -> Self:
@@ -134,19 +136,19 @@ class Norms:
             found = left_out.compare(reference)
             excess = np.nan_to_num(np.abs(found.difference) / (found.high - found.difference))
         worst = excess.max(1, initial=0)
-        widening = max(float(np.quantile(worst, 1 - ALPHA)), 1)
-        return cls(mean, squares / rest, speakers, within, share, widening)
+        inflation = max(float(np.quantile(worst, 1 - ALPHA)), 1)
+        return cls(mean, squares / rest, speakers, within, share, inflation)
 
-    def compare(self, own: Means) -> Differences:
+    def compare(self, speakers: Means) -> Differences:
         """(speakers, measures): each speaker minus the reference, corrected within the speaker.
 
         The interval leaves out zero if another reference speaker would hardly lie so far away.
         """
         with np.errstate(divide="ignore", invalid="ignore"):
             between = np.maximum(self.variance - self.token_variance * self.noise_share, 0)
-            variance = np.maximum(between + self.token_variance / own.counts, self.variance)
-            error = self.widening * np.sqrt(variance * (1 + 1 / self.speakers))
-            difference = np.where(error > 0, own.means - self.mean, np.nan)
+            variance = np.maximum(between + self.token_variance / speakers.counts, self.variance)
+            error = self.inflation * np.sqrt(variance * (1 + 1 / self.speakers))
+            difference = np.where(error > 0, speakers.means - self.mean, np.nan)
             tests = np.maximum(np.isfinite(difference).sum(1, keepdims=True), 1)
             return _tested(Estimate(difference, error, self.speakers - 1), np.sqrt(variance), tests)
 

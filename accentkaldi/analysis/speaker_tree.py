@@ -28,7 +28,7 @@ def real_splits(linkage: np.ndarray, distances: np.ndarray, seed: int = 0) -> np
     real = np.zeros(len(linkage), bool)
     waiting = [hierarchy.to_tree(linkage)] if len(linkage) else []
     while waiting and real.sum() + 1 < MOST_CLUSTERS:
-        node = waiting.pop(np.argmax([own.dist for own in waiting]))
+        node = waiting.pop(np.argmax([branch.dist for branch in waiting]))
         if node.count < SMALLEST_GROUP:
             continue
         members = random.permutation(node.pre_order())[:MOST_TESTED]
@@ -72,12 +72,12 @@ def real_branches(linkage: np.ndarray, real: np.ndarray) -> np.ndarray:
 
 
 def resampled_trees(profiles: Profiles, distances: np.ndarray, seed: int) -> Iterator[np.ndarray]:
-    """Trees from parts drawn with replacement. A pair left with none keeps its distance."""
-    parts = len(profiles.vectors)
-    each = np.empty((parts, len(profiles) * (len(profiles) - 1) // 2), np.float32)
-    for part in range(parts):
-        each[part] = squareform(profiles.part_distances(profiles, part), checks=False)
-    draws = np.random.default_rng(seed).multinomial(parts, np.full(parts, 1 / parts), REPLICATES)
+    """Trees from items drawn with replacement. A pair left with none keeps its distance."""
+    items = len(profiles.vectors)
+    each = np.empty((items, len(profiles) * (len(profiles) - 1) // 2), np.float32)
+    for item in range(items):
+        each[item] = squareform(profiles.item_distances(profiles, item), checks=False)
+    draws = np.random.default_rng(seed).multinomial(items, np.full(items, 1 / items), REPLICATES)
     spoken = profiles.spoken.astype(np.float32)
     for counts in draws.astype(np.float32):
         shared, total = (spoken * counts) @ spoken.T, squareform(counts @ each)

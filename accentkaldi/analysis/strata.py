@@ -28,7 +28,7 @@ def classes(column: pd.Series, group: pd.Series) -> pd.Series:
     if shared.any():
         count = int(np.clip(group[shared].value_counts().median() // SPEAKERS_A_BIN, *BINS))
         bins = numbers[shared].groupby(np.ceil(count * numbers[shared].rank(pct=True)))
-        for _, own in bins:
-            bounds = dict.fromkeys(f"{bound:g}" for bound in (own.min(), own.max()))
-            labels[own.index] = f"{column.name} {' to '.join(bounds)}"
+        for _, values in bins:
+            bounds = dict.fromkeys(f"{bound:g}" for bound in (values.min(), values.max()))
+            labels[values.index] = f"{column.name} {' to '.join(bounds)}"
     return labels

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from accentkaldi.metrics.pair_features import Features
+from accentkaldi.metrics.pair_features import PairFeatures
 from accentkaldi.progress import tracked
 
 # For standardised targets, and features scaled to a mean squared distance of 1.
@@ -19,7 +19,7 @@ EXACT_DIRECTIONS, ROWS_IN_CACHE = 64, 500  # of `predict_many`
 Split = tuple[np.ndarray, np.ndarray]  # the positions of training pairs, and of test pairs
 
 
-def standardised(features: Features, pairs: np.ndarray, weight: float) -> Features:
+def standardised(features: PairFeatures, pairs: np.ndarray, weight: float) -> PairFeatures:
     """Each feature centred, and scaled to add `weight` to the mean squared distance.
 
     An unknown value becomes the mean, and so says nothing about its pair.
@@ -41,7 +41,7 @@ def standardised(features: Features, pairs: np.ndarray, weight: float) -> Featur
 
 
 def squared_distances(
-    blocks: Iterable[Features], rows: np.ndarray, columns: np.ndarray | None = None
+    blocks: Iterable[PairFeatures], rows: np.ndarray, columns: np.ndarray | None = None
 ) -> np.ndarray:
     """Between the features of two lists of pairs; within one list, it takes half the work."""
     total = np.zeros((len(rows), len(rows if columns is None else columns)), np.float32)
@@ -75,12 +75,12 @@ class Svr:
         """Learn from the pairs at the positions `train`; no other target is read."""
         from sklearn.svm import SVR  # slow to import
 
-        own = np.empty((len(train), len(train)))  # libsvm reads double precision
-        for row, position in zip(own, train, strict=True):
+        gram = np.empty((len(train), len(train)))  # libsvm reads double precision
+        for row, position in zip(gram, train, strict=True):
             row[:] = kernel[position, train]
         mean, spread = targets[train].mean(), targets[train].std() or 1
         solver = SVR(kernel="precomputed", C=COST, epsilon=EPSILON)
-        solver.fit(own, (targets[train] - mean) / spread)
+        solver.fit(gram, (targets[train] - mean) / spread)
         weights = (spread * solver.dual_coef_[0]).astype(np.float32)
         return cls(train[solver.support_], weights, mean + spread * solver.intercept_[0])
 
@@ -89,7 +89,7 @@ class Svr:
         return np.maximum(to_support @ self.weights + self.intercept, 0)
 
     def predict_pairs(
-        self, blocks: Sequence[Features], trained_on: np.ndarray, pairs: np.ndarray
+        self, blocks: Sequence[PairFeatures], trained_on: np.ndarray, pairs: np.ndarray
     ) -> np.ndarray:
         """`trained_on` holds the pairs of the kernel that it was fitted on."""
         predicted = np.full(len(pairs), self.intercept)
@@ -100,7 +100,7 @@ class Svr:
         return predicted
 
     def predict_many(
-        self, blocks: Sequence[Features], trained_on: np.ndarray, pairs: np.ndarray
+        self, blocks: Sequence[PairFeatures], trained_on: np.ndarray, pairs: np.ndarray
     ) -> np.ndarray:
         """Nearly the same as `predict_pairs`, in a fraction of the time.
 
@@ -121,8 +121,8 @@ class Svr:
         starts = range(0, len(pairs), ROWS_IN_CACHE)
         for start in tracked(starts, "SVR", len(starts)):
             x = np.hstack([block(pairs[start : start + ROWS_IN_CACHE]) for block in blocks])
-            own, sums = np.split(x @ directions, [basis.shape[1]], axis=1)
-            total = np.exp(own @ main.T) @ weights + sums[:, 0] + (own * sums[:, 1:]).sum(1)
+            exact, sums = np.split(x @ directions, [basis.shape[1]], axis=1)
+            total = np.exp(exact @ main.T) @ weights + sums[:, 0] + (exact * sums[:, 1:]).sum(1)
             predicted[start : start + len(x)] = total * rbf(np.einsum("ij,ij->i", x, x))
         return np.maximum(predicted + self.intercept, 0)
 

@@ -26,7 +26,7 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS)
         details = dict(OPTIONS[name].metadata)
         if type(OPTIONS[name].default) in (int, float, str):
             details["help"] += f" (default: {OPTIONS[name].default})"
-        title = next((title for title, own in SECTIONS.items() if name in own), MORE)
+        title = next((title for title, listed in SECTIONS.items() if name in listed), MORE)
         section = sections[title] if names is OPTIONS else parser
         section.add_argument(_flag(name), default=argparse.SUPPRESS, **details)
     if names is OPTIONS:

@@ -151,6 +151,6 @@ def _out(parser: argparse.ArgumentParser, text: str) -> None:
 
 
 COMMANDS = (
-    *(_identify, _run, _place, _select, _validate, _demo, _stage),
-    *(_transcripts, _compare, _mismatch, _sweep),
-)
+    _identify, _run, _place, _select, _validate, _demo, _stage,
+    _transcripts, _compare, _mismatch, _sweep,
+)  # fmt: skip

@@ -1,10 +1,10 @@
 """`accentkaldi identify`: accent, strength and vectors, with no text and no training."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +18,7 @@ from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.utterances import as_key
 from accentkaldi.errors import UserError, first_few, printable
 from accentkaldi.files import has_record
+from accentkaldi.grouping import grouped, in_batches
 from accentkaldi.jobs import tickets
 from accentkaldi.pipeline.extractors import checkpoint_for
 from accentkaldi.pipeline.identification import read_summary, summarise
@@ -84,11 +85,11 @@ def _list(corpora: Sequence[Path], settings: Settings, findings: Findings) -> li
         request = replace(settings, corpus=path.resolve()).request(None)
         listed[path] = list_corpus(replace(request, ignore_texts=True), findings)
     findings.stop_at_mistakes()
-    places = Counter(name for own in listed.values() for name in {clip.speaker for clip in own})
+    places = Counter(name for clips in listed.values() for name in {clip.speaker for clip in clips})
     return [
         clip if places[clip.speaker] == 1 else replace(clip, speaker=f"{path}: {clip.speaker}")
-        for path, own in listed.items()
-        for clip in own
+        for path, clips in listed.items()
+        for clip in clips
     ]
 
 
@@ -138,15 +139,8 @@ def _keys(clips: list[Clip]) -> dict[Clip, str]:
 
 def _blocks(clips: list[Clip]) -> Iterator[list[Clip]]:
     """Of whole speakers."""
-    by_speaker, block = defaultdict(list), []
-    for clip in clips:
-        by_speaker[clip.speaker].append(clip)
-    for speaker in sorted(by_speaker):
-        block += by_speaker[speaker]
-        if len(block) >= BLOCK:
-            yield block
-            block = []
-    yield block
+    speakers = grouped(sorted(clips, key=lambda clip: clip.speaker), lambda clip: clip.speaker)
+    return (list(chain(*block)) for block in in_batches(speakers.values(), len, BLOCK))
 
 
 def _flagged(table: pd.DataFrame) -> pd.DataFrame:

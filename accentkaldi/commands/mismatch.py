@@ -16,14 +16,14 @@ from accentkaldi.analysis.recognition import MODEL, TEST
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import read_json, write_json, write_table
 from accentkaldi.kaldi.archives import read_matrices, write_matrices
-from accentkaldi.kaldi.group_models import train_on_examples
+from accentkaldi.kaldi.group_models import train_in_folder
 from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.pipeline.stages.groups import read_members, read_speech
+from accentkaldi.pipeline.stages.groups import read_frames, read_members
 from accentkaldi.store import directory, paths
 from accentkaldi.store.inputs import read_sample
-from accentkaldi.tokens.speech import Speech
+from accentkaldi.tokens.aligned_frames import AlignedFrames
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def main(folder: Path, min_speakers: int, **options: Any) -> None:
 
 def _test_models(run: Run, cells: pd.DataFrame, evaluation: Evaluation) -> None:
     random = np.random.default_rng(run.settings.seed)
-    decoded, trainers = _decode(run, read_speech(run.out, cells.index), cells, random)
+    decoded, trainers = _decode(run, read_frames(run.out, cells.index), cells, random)
     rates = recognition.error_rates(decoded)
     _score(decoded, rates, trainers, random, evaluation)
     if read_sample(run.out).one_passage:
@@ -71,7 +71,7 @@ def _test_models(run: Run, cells: pd.DataFrame, evaluation: Evaluation) -> None:
 
 def decode_job(folder: str, seed: int) -> None:
     """Train one model, and decode its fold's test pieces."""
-    train_on_examples(folder, seed)
+    train_in_folder(folder, seed)
     recogniser = PhoneLoop(Path(folder))
     pieces = read_matrices(Path(folder).with_name("pieces.ark"))
     write_json(Path(folder, "decoded.json"), {k: recogniser.decode(x) for k, x in pieces.items()})
@@ -94,23 +94,23 @@ def _cells(members: Members, fewest: int) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _decode(
-    run: Run, speech: Speech, cells: pd.DataFrame, random: np.random.Generator
+    run: Run, aligned: AlignedFrames, cells: pd.DataFrame, random: np.random.Generator
 ) -> tuple[pd.DataFrame, int]:
     """A row for each test piece and model, and the number of speakers that trained a model."""
     cell, kinds = pd.MultiIndex.from_frame(cells).factorize(sort=True)
     fold, training = recognition.plan_folds(cell, random)
-    piece = recognition.cut_pieces(speech.tokens)
-    frames = pd.Series(speech.speaker).groupby(piece.to_numpy().repeat(speech.durations.sum(1)))
-    speaker, spoken = frames.first(), speech.tokens["phone"].groupby(piece).agg(list)
+    piece = recognition.cut_pieces(aligned.tokens)
+    frames = pd.Series(aligned.speaker).groupby(piece.to_numpy().repeat(aligned.durations.sum(1)))
+    speaker, spoken = frames.first(), aligned.tokens["phone"].groupby(piece).agg(list)
 
     folders = {}
     for number, models in enumerate(training):
         tested = speaker.index[fold[speaker] == number]
-        pieces = {str(p): speech.features[frames.indices[p]] for p in tested}
+        pieces = {str(p): aligned.features[frames.indices[p]] for p in tested}
         write_matrices(run.out / WORK / f"{number}/pieces.ark", pieces)
         for model, trainers in enumerate(models):
             folders[f"{WORK}/{number}/{model}"] = kinds[model]
-            speech.examples(trainers).write(run.out / WORK / f"{number}/{model}")
+            aligned.training_frames(trainers).write(run.out / WORK / f"{number}/{model}")
     log.info("Training %d models in each of %d folds, and decoding", len(kinds), len(training))
     run.spread(
         paths.log(paths.MISMATCH, "decode"), decode_job, list(folders), seed=run.settings.seed

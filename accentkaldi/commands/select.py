@@ -46,12 +46,12 @@ class Candidates:
     def _target(self, name: str) -> np.ndarray:
         """The mean vector of an accent's speakers, or one speaker's."""
         accents = self.utterances.groupby("speaker")["accent"].first().dropna()
-        for own in (
+        for members in (
             accents.index[accents.astype(str).str.lower() == name.lower()],
             self.speaker_vectors.index.intersection([name]),
         ):
-            if len(own):
-                return self.speaker_vectors.loc[own].mean().to_numpy()
+            if len(members):
+                return self.speaker_vectors.loc[members].mean().to_numpy()
         raise UserError(
             f"--like {name}: no speaker here has that name or was given that accent. Theirs are "
             f"{first_few(sorted(set(accents))) or 'unknown'}, and the speakers are "
@@ -74,9 +74,9 @@ def main(folder: Path, hours: float, like: str | None, balanced: bool, seed: int
     seconds = table["duration"][order]
     chosen = table.loc[order[seconds.cumsum() - seconds < 3600 * hours]]
     print("\n".join(sorted(chosen.index)))
-    for accent, own in chosen.groupby(chosen["accent"].fillna("no accent")):
-        amount, speakers = own["duration"].sum() / 60, own["speaker"].nunique()
-        left = "" if len(own) < (table["accent"] == accent).sum() else ", which is all there is"
+    for accent, rows in chosen.groupby(chosen["accent"].fillna("no accent")):
+        amount, speakers = rows["duration"].sum() / 60, rows["speaker"].nunique()
+        left = "" if len(rows) < (table["accent"] == accent).sum() else ", which is all there is"
         log.info("%s: %.1f minutes%s. Speakers: %d.", accent, amount, left, speakers)
     if seconds.sum() < 3600 * hours:
         log.warning("There are only %.3g hours to choose from.", seconds.sum() / 3600)

@@ -28,8 +28,8 @@ log = logging.getLogger(__name__)
 
 BANDS = (1, 2, 5, 10, 20, 50, 100)  # and the whole structure
 
-# Predictions for the sample's pairs, by protocol, method and band (0 for a method with none).
-Predictions = dict[tuple[str, str, int], np.ndarray]
+# ByMethod for the sample's pairs, by protocol, method and band (0 for a method with none).
+ByMethod = dict[tuple[str, str, int], np.ndarray]
 
 
 def main(folder: Path, pairs: int | None, **options: Any) -> None:
@@ -70,7 +70,7 @@ def _sweep(run: Run, sample: Sample) -> None:
     log.info("%s", table.to_string(float_format="{:.3f}".format, na_rep=""))
 
 
-def _bands(run: Run, sample: Sample) -> Predictions:
+def _bands(run: Run, sample: Sample) -> ByMethod:
     models, spoken = speaker_models(read_statistics(run.out), run.settings.map_weight)
     widest = spoken.shape[1] - 1
     bands = [*(band for band in BANDS if band < widest), widest]
@@ -84,7 +84,7 @@ def _bands(run: Run, sample: Sample) -> Predictions:
     return predictions
 
 
-def _baselines(run: Run, sample: Sample, evaluation: Evaluation) -> Predictions:
+def _baselines(run: Run, sample: Sample, evaluation: Evaluation) -> ByMethod:
     tokens = read_sample(run.out)
     if not (phonemes := Phonemes.of(tokens.units, read_statistics(run.out))):
         evaluation.notes.append(NOT_ENGLISH)

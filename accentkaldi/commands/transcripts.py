@@ -28,9 +28,9 @@ log = logging.getLogger(__name__)
 
 MARKER = ".accentkaldi-transcripts"
 WRITES = (
-    *("distances.csv", "speakers.csv", "evaluation.json", "tree.nwk"),
-    *("map.svg", "map.pdf", "tree.svg", "tree.pdf"),
-)
+    "distances.csv", "speakers.csv", "evaluation.json", "tree.nwk",
+    "map.svg", "map.pdf", "tree.svg", "tree.pdf",
+)  # fmt: skip
 MOST_SPEAKERS = 10_000
 
 

@@ -168,7 +168,7 @@ def _short_mp3(path: Path, copy: Path) -> Audio | None:
 def _transcode(path: Path, copy: Path, ignore_length: bool, longest: float) -> Audio:
     """The default track, with silence before it if it starts later than the picture."""
     source = ["-protocol_whitelist", "file", "-format_whitelist", FFMPEG_KINDS]
-    source += [*["-ignore_length", "1"] * ignore_length, "-t", str(longest + 1)]
+    source += ["-t", str(longest + 1)] + (["-ignore_length", "1"] if ignore_length else [])
     filters = f"aresample=first_pts=0,volume={1 / max(_float_peak(path), 1):.9g}"
     target = ["-vn", "-sn", "-af", filters, "-c:a", "pcm_s24le", str(copy)]
     # In MPEG streams, ffmpeg's clock starts with the picture only if the picture is in use.

@@ -13,7 +13,7 @@ from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.passage import LONGEST_PASSAGE, Text, matches
 from accentkaldi.corpus.text import split_words
 
-Recognised = Sequence[tuple[str, float]]  # words as written, each with its probability
+ScoredWords = Sequence[tuple[str, float]]  # words as written, each with its probability
 
 SURE = 0.5
 NOT_SPEECH = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫][^♪♫]*[♪♫]?")  # [Music], ♪ a song ♪
@@ -27,17 +27,17 @@ USUAL_READING, WORST_READING = 0.7, 0.3
 LEAST_ENGLISH, LANGUAGE_SECONDS = 0.05, 8
 
 
-class Piece(NamedTuple):
+class HeardPiece(NamedTuple):
     """What a recogniser heard in up to half a minute of one voice."""
 
     voice: int
     start: float  # in the recording
     end: float
-    words: Recognised
+    words: ScoredWords
     languages: dict[str, float]  # the probability of each; none where there is no speech
 
 
-def other_language(pieces: Sequence[Piece]) -> str | None:
+def other_language(pieces: Sequence[HeardPiece]) -> str | None:
     """The likeliest, if the speech is surely not English."""
     heard = [piece for piece in pieces if piece.languages]
     seconds = sum(piece.end - piece.start for piece in heard)
@@ -46,31 +46,31 @@ def other_language(pieces: Sequence[Piece]) -> str | None:
     return max(heard[0].languages, key=lambda code: _probability(code, heard))
 
 
-def seems_english(pieces: Sequence[Piece]) -> bool:
+def seems_english(pieces: Sequence[HeardPiece]) -> bool:
     return _probability("en", [piece for piece in pieces if piece.languages]) > 0.5
 
 
-def _probability(language: str, pieces: Sequence[Piece]) -> float:
+def _probability(language: str, pieces: Sequence[HeardPiece]) -> float:
     """The geometric mean over time."""
     logs = [log(piece.languages[language] + 1e-9) for piece in pieces]
     return exp(fmean(logs, [piece.end - piece.start for piece in pieces])) if pieces else 0.0
 
 
-def spoken(words: Recognised) -> Recognised:
+def spoken(words: ScoredWords) -> ScoredWords:
     """Without Whisper's remarks on noise and music, and without what is sung."""
     line = "\0".join(word for word, _ in words)
     kept = NOT_SPEECH.sub(lambda remark: "\0" * remark[0].count("\0"), line).split("\0")
     return [(w, p) for w, (_, p) in zip(kept, words, strict=False) if w.strip(PUNCTUATION)]
 
 
-def as_text(words: Recognised) -> str:
+def as_text(words: ScoredWords) -> str:
     """An unsure word is put in brackets, so that it is not measured. Empty if all are unsure."""
     if not any(probability >= SURE for _, probability in words):
         return ""
     return " ".join(word if p >= SURE else f"[{word.strip(PUNCTUATION)}]" for word, p in words)
 
 
-def as_clips(whole: Clip, pieces: Sequence[Piece]) -> list[Clip]:
+def as_clips(whole: Clip, pieces: Sequence[HeardPiece]) -> list[Clip]:
     """One for each piece that holds speech."""
     clips = []
     for _, start, end, words, _ in pieces:
@@ -82,7 +82,7 @@ def as_clips(whole: Clip, pieces: Sequence[Piece]) -> list[Clip]:
     return clips
 
 
-def all_words(pieces: Iterable[Piece], vocabulary: Container[str] | None) -> Text:
+def all_words(pieces: Iterable[HeardPiece], vocabulary: Container[str] | None) -> Text:
     """Sure or not."""
     return split_words(" ".join(word for piece in pieces for word, _ in piece.words), vocabulary)
 
@@ -97,7 +97,7 @@ def agreed_passage(texts: Sequence[Text]) -> Text | None:
     if len(voters) < max(FEWEST_READERS, len(texts) / 2):
         return None
     voters = voters[:: 1 + len(voters) // MOST_VOTERS]
-    support, typical = max((median(likeness(a, b) for b in voters), a) for a in voters)
+    support, typical = max((median(similarity(a, b) for b in voters), a) for a in voters)
     if support < USUAL_READING:
         return None
     votes: dict[int, Counter[str]] = defaultdict(Counter)
@@ -105,12 +105,12 @@ def agreed_passage(texts: Sequence[Text]) -> Text | None:
         found = matches(typical, text, substitutes=True)
         for position in range(len(typical)):
             votes[position][text[found[position]] if position in found else ""] += 1
-    return tuple(word for own in votes.values() if (word := own.most_common(1)[0][0]))
+    return tuple(word for slot in votes.values() if (word := slot.most_common(1)[0][0]))
 
 
 def is_reading_of(passage: Text, text: Text) -> bool:
-    return len(text) < 2 * len(passage) and likeness(passage, text) >= WORST_READING
+    return len(text) < 2 * len(passage) and similarity(passage, text) >= WORST_READING
 
 
-def likeness(a: Text, b: Text) -> float:
+def similarity(a: Text, b: Text) -> float:
     return SequenceMatcher(None, a, b, autojunk=False).ratio()

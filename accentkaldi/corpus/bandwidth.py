@@ -7,6 +7,7 @@ import numpy as np
 
 from accentkaldi.corpus.convert import NARROW, WIDE, Converted
 from accentkaldi.corpus.listing import Clip, Findings, Source
+from accentkaldi.grouping import grouped
 
 # The spectrum of one vowel can fall by 37 dB, but that of running speech falls by under 30.
 CLIFF_DB, SURE_CLIFF_DB = 30, 40
@@ -40,8 +41,8 @@ def choose_band(
 
 def find_narrowband(clips: Mapping[str, Clip], audio: Mapping[str, Converted]) -> set[str]:
     """Those whose rate or spectrum leaves no doubt, and all of a set-up that mostly has a cliff."""
-    narrow = {k for k, own in audio.items() if own.widest == NARROW or own.cliff > SURE_CLIFF_DB}
-    for keys in _set_ups(clips, {k: own for k, own in audio.items() if own.widest == WIDE}):
+    narrow = {k for k, one in audio.items() if one.widest == NARROW or one.cliff > SURE_CLIFF_DB}
+    for keys in _set_ups(clips, {k: one for k, one in audio.items() if one.widest == WIDE}):
         cliffs, seconds = np.array([(audio[key].cliff, audio[key].duration) for key in keys]).T
         usual = np.quantile(cliffs, 0.5, weights=seconds, method="inverted_cdf")
         if usual > (CLIFF_DB if seconds.sum() >= ENOUGH_SECONDS else SURE_CLIFF_DB):
@@ -51,9 +52,7 @@ def find_narrowband(clips: Mapping[str, Clip], audio: Mapping[str, Converted]) -
 
 def _set_ups(clips: Mapping[str, Clip], audio: Mapping[str, Converted]) -> Iterable[list[str]]:
     """A speaker in one recording. Their recordings that are too short to judge count as one."""
-    recordings: dict[tuple[str, Source], list[str]] = defaultdict(list)
-    for key in audio:
-        recordings[clips[key].speaker, clips[key].source].append(key)
+    recordings = grouped(audio, lambda key: (clips[key].speaker, clips[key].source))
     set_ups: dict[tuple[str, Source | None], list[str]] = defaultdict(list)
     for (speaker, source), keys in recordings.items():
         set_ups[speaker, source if _seconds(audio, keys) >= ENOUGH_SECONDS else None] += keys

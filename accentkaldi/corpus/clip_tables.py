@@ -43,7 +43,7 @@ NIST = {  # these have no header, and spaces between their cells
     ".stm": "file channel speaker start end text",
 }
 TIME = re.compile(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?s?")
-WORD_SECONDS, LONGEST_WORD, LONGEST_TURN = 0.35, 30, 600  # seconds
+WORD_SECONDS, LONGEST_WORD_SECONDS, LONGEST_TURN_SECONDS = 0.35, 30, 600
 
 Table = dict[str, list[str]]  # the cells under each header
 
@@ -86,7 +86,9 @@ class Columns:
                 (spans[i][1] - spans[i][0]) / (len(texts[i].split()) or 1 if texts else 1)
                 for i in whole
             )
-            unit = 1000 if slow > (LONGEST_WORD if texts else LONGEST_TURN) else unit
+            unit = (
+                1000 if slow > (LONGEST_WORD_SECONDS if texts else LONGEST_TURN_SECONDS) else unit
+            )
             if texts and slow / 1000 > 8 * WORD_SECONDS and not self.in_ms:
                 raise UserError("has times that are neither seconds nor milliseconds; convert them")
         return [(round(start / unit, 6), round(end / unit, 6)) for start, end in spans]
@@ -126,8 +128,8 @@ def read_tables(path: Path) -> list[Table]:
         _gather(_parsed(path, text), "", {}, found)
         headers = (dict.fromkeys(key for row in rows for key in row) for rows in found.values())
         return [
-            {header: [row.get(header, "") for row in rows] for header in own}
-            for own, rows in zip(headers, found.values(), strict=True)
+            {header: [row.get(header, "") for row in rows] for header in names}
+            for names, rows in zip(headers, found.values(), strict=True)
         ]
     rows = _spaced_rows(path, text) or read_rows(path, prose=True)
     timed = next((n for n, row in enumerate(rows) if any(map(TIME.fullmatch, row))), 1)
@@ -167,7 +169,7 @@ def _words(cells: Iterable[str]) -> float:
 @cache
 def _rank(header: str, meaning: str) -> int | None:
     patterns = enumerate(HEADERS[meaning].split())
-    return next((n for n, own in patterns if re.fullmatch(own, column_name(header))), None)
+    return next((n for n, regex in patterns if re.fullmatch(regex, column_name(header))), None)
 
 
 def _meanings(header: str) -> list[str]:

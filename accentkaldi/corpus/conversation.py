@@ -14,15 +14,18 @@ import scipy
 
 from accentkaldi.corpus.audio import Unusable, open_audio
 from accentkaldi.corpus.listing import OVERLAPPED, Clip, Findings, Source
-from accentkaldi.corpus.tiers import MARGIN, SAME_TIME, part_of, runs
+from accentkaldi.corpus.tiers import MARGIN_SECONDS, SAME_TIME_SECONDS, part_of, runs
 from accentkaldi.corpus.utterances import Span
 from accentkaldi.errors import first_few
+from accentkaldi.grouping import grouped
 
-RATE, STEP = 8000, 0.05  # of the audio whose loudness is followed, and seconds in each reading
+RATE, STEP_SECONDS = 8000, 0.05  # of the audio whose loudness is followed, and of each reading
 ENOUGH_SECONDS, LEAST_SECONDS = 60, 0.5  # of each speaker, to find their channel
 LONGEST_SECONDS, BLOCK_SECONDS = 4 * 3600, 300
 APART_DB = 10  # on someone's own channel, anyone else is at least this much quieter
-SHORTEST = 0.1  # seconds; less of a turn than this is not worth keeping
+# Channels that rise and fall on their own are about equally loud, vary, and hardly correlate.
+PAUSE_DB, MOST_UNEQUAL_DB, LEAST_VARYING_DB, MOST_CORRELATION = 40, 30, 3, 0.7
+SHORTEST_SECONDS = 0.1  # less of a turn than this is not worth keeping
 
 Spans = list[Span]
 
@@ -31,18 +34,19 @@ def on_own_channels(clips: list[Clip], findings: Findings) -> list[Clip]:
     """Give a channel to each speaker who has a microphone of their own."""
     channels: dict[tuple[Source, str], int] = {}
     told = []
-    for source, own in _by_recording(clips).items():
+    for source, turns in _by_recording(clips).items():
         spans: dict[str, Spans] = defaultdict(list)
-        for clip in own:
+        for clip in turns:
             spans[clip.speaker] += _speech(clip)
-        is_given = source.command or any(clip.channel is not None for clip in own)
-        if is_given or (len(spans) < 2 and not own[0].tiers):
+        is_given = source.command or any(clip.channel is not None for clip in turns)
+        if is_given or (len(spans) < 2 and not turns[0].tiers):
             continue
         with suppress(Unusable, PermissionError):  # the recording is skipped later, with its reason
-            found, how = _find_channels(source, list(spans.values()), in_order=bool(own[0].tiers))
+            found, how = _find_channels(source, list(spans.values()), in_order=bool(turns[0].tiers))
             channels |= {(source, name): n for name, n in zip(spans, found, strict=False)}
             whose = ", ".join(f"{name} on {n}" for name, n in zip(spans, found, strict=False))
-            told += [f"{Path(source.file).name} ({whose}; {how})"] * bool(found)
+            if found:
+                told.append(f"{Path(source.file).name} ({whose}; {how})")
     if told:
         findings.notes.append(f"Speakers have their own channels, from 0: {first_few(told)}.")
     return [
@@ -56,13 +60,13 @@ def without_overlap(clips: list[Clip], everyone: list[Clip], findings: Findings)
     others = {
         (source, speaker, channel): _merged(
             span
-            for clip in own
+            for clip in turns
             if clip.speaker != speaker
             and (clip.channel == channel or None in (clip.channel, channel))
             for span in _speech(clip)
         )
-        for source, own in _by_recording(everyone).items()
-        for speaker, channel in {(clip.speaker, clip.channel) for clip in own}
+        for source, turns in _by_recording(everyone).items()
+        for speaker, channel in {(clip.speaker, clip.channel) for clip in turns}
     }
     kept, lost = [], Counter[str]()
     for clip in clips:
@@ -71,14 +75,13 @@ def without_overlap(clips: list[Clip], everyone: list[Clip], findings: Findings)
         if not heard:
             kept.append(clip)
             continue
-        seconds = sum(b - a for own in _speech(clip) for a, b in _during(heard, own))
+        seconds = sum(b - a for said in _speech(clip) for a, b in _during(heard, said))
         lost[clip.speaker] += round(100 * min(seconds, LONGEST_SECONDS))
         if clip.times:
             parts = _clear_parts(clip, heard)
         else:
-            parts = [replace(clip, overlaps=tuple(heard))] * (
-                span[1] - span[0] - seconds > SHORTEST
-            )
+            is_worth_keeping = span[1] - span[0] - seconds > SHORTEST_SECONDS
+            parts = [replace(clip, overlaps=tuple(heard))] if is_worth_keeping else []
         if not parts:
             findings.skip(clip.label, OVERLAPPED)
         kept += parts
@@ -88,11 +91,7 @@ def without_overlap(clips: list[Clip], everyone: list[Clip], findings: Findings)
 
 
 def _by_recording(clips: list[Clip]) -> dict[Source, list[Clip]]:
-    found = defaultdict(list)
-    for clip in clips:
-        if clip.segment:
-            found[clip.source].append(clip)
-    return found
+    return grouped((clip for clip in clips if clip.segment), lambda clip: clip.source)
 
 
 def _speech(clip: Clip) -> Spans:
@@ -103,7 +102,7 @@ def _speech(clip: Clip) -> Spans:
 def _merged(spans: Iterable[Span]) -> Spans:
     merged: Spans = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1] + SAME_TIME:
+        if merged and start <= merged[-1][1] + SAME_TIME_SECONDS:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
@@ -112,8 +111,8 @@ def _merged(spans: Iterable[Span]) -> Spans:
 
 def _during(spans: Spans, span: Span) -> Spans:
     """The parts of `spans` in it. Those that only touch it, give or take rounding, are not."""
-    first = bisect_right(spans, span[0] + SAME_TIME, key=lambda other: other[1])
-    last = bisect_left(spans, span[1] - SAME_TIME, key=lambda other: other[0])
+    first = bisect_right(spans, span[0] + SAME_TIME_SECONDS, key=lambda other: other[1])
+    last = bisect_left(spans, span[1] - SAME_TIME_SECONDS, key=lambda other: other[0])
     return [(max(start, span[0]), min(end, span[1])) for start, end in spans[first:last]]
 
 
@@ -125,8 +124,11 @@ def _clear_parts(clip: Clip, heard: Spans) -> list[Clip]:
         first, last = run[0].start, run[-1].end
         before = (min(b, first) for a, b in barred if a < first)
         after = (max(a, last) for a, b in barred if b > last)
-        span = max(first - MARGIN, clip.start, *before), min(last + MARGIN, clip.end or inf, *after)
-        if span[1] - span[0] > SHORTEST:
+        span = (
+            max(first - MARGIN_SECONDS, clip.start, *before),
+            min(last + MARGIN_SECONDS, clip.end or inf, *after),
+        )
+        if span[1] - span[0] > SHORTEST_SECONDS:
             parts.append(part_of(clip, span, " ".join(word.word for word in run), run))
     return parts
 
@@ -135,9 +137,9 @@ def _find_channels(source: Source, spans: list[Spans], in_order: bool) -> tuple[
     """Each speaker's channel, or none if they share their microphones; and what shows it."""
     power = _power(source, min(max(map(_heard_enough, spans)), LONGEST_SECONDS))
     talking = np.zeros((len(spans), len(power)), bool)
-    for row, own in zip(talking, spans, strict=True):
-        for start, end in own:
-            row[round(start / STEP) : round(end / STEP)] = True
+    for row, turns in zip(talking, spans, strict=True):
+        for start, end in turns:
+            row[round(start / STEP_SECONDS) : round(end / STEP_SECONDS)] = True
     if power.shape[1] < 2 or not talking.any(1).all():
         return [], ""
     if found := _loudest_when_alone(power, talking):
@@ -147,14 +149,14 @@ def _find_channels(source: Source, spans: list[Spans], in_order: bool) -> tuple[
 
 def _heard_enough(spans: Spans) -> float:
     """How far to listen for this speaker."""
-    own = np.array(_merged(spans))
-    last = int(np.searchsorted(np.cumsum(own[:, 1] - own[:, 0]), ENOUGH_SECONDS))
-    return float(own[min(last, len(own) - 1), 1]) + ENOUGH_SECONDS
+    merged = np.array(_merged(spans))
+    last = int(np.searchsorted(np.cumsum(merged[:, 1] - merged[:, 0]), ENOUGH_SECONDS))
+    return float(merged[min(last, len(merged) - 1), 1]) + ENOUGH_SECONDS
 
 
 def _power(source: Source, until: float) -> np.ndarray:
     """(steps, channels); nothing of a recording that has only one."""
-    blocks, size = [], round(RATE * STEP)
+    blocks, size = [], round(RATE * STEP_SECONDS)
     with open_audio(source, until) as audio:
         until = min(until, audio.seconds)
         if audio.channels < 2 or until < 1:
@@ -169,16 +171,16 @@ def _power(source: Source, until: float) -> np.ndarray:
 def _loudest_when_alone(power: np.ndarray, talking: np.ndarray) -> list[int]:
     """Levels are compared within a channel, so the microphones' gains do not matter."""
     alone = talking & (talking.sum(0) == 1)
-    if alone.sum(1).min() * STEP < LEAST_SECONDS:
+    if alone.sum(1).min() * STEP_SECONDS < LEAST_SECONDS:
         return []
     levels = 10 * np.log10(alone @ power / alone.sum(1, keepdims=True))  # (speakers, channels)
-    own = (levels - levels.max(0)).argmax(1)
+    best = (levels - levels.max(0)).argmax(1)
     margins = [
-        levels[one, own[one]] - levels[other, own[one]]
-        for one, other in permutations(range(len(own)), 2)
-        if own[one] != own[other]
+        levels[one, best[one]] - levels[other, best[one]]
+        for one, other in permutations(range(len(best)), 2)
+        if best[one] != best[other]
     ]
-    return own.tolist() if margins and min(margins) >= APART_DB else []
+    return best.tolist() if margins and min(margins) >= APART_DB else []
 
 
 def _separate_voices(
@@ -187,18 +189,22 @@ def _separate_voices(
     """For channels that rise and fall each on its own, where nobody is heard alone for long."""
     speakers, channels = len(talking), levels.shape[1]
     loud = np.percentile(levels, 95, axis=0)
-    levels = np.maximum(levels, loud - 40)  # digital silence is no quieter than a pause
-    if speakers > channels or np.ptp(loud) > 30 or levels.std(0).min() < 3:
+    levels = np.maximum(levels, loud - PAUSE_DB)  # digital silence is no quieter than a pause
+    if (
+        speakers > channels
+        or np.ptp(loud) > MOST_UNEQUAL_DB
+        or levels.std(0).min() < LEAST_VARYING_DB
+    ):
         return [], ""
-    if np.corrcoef(levels.T)[np.triu_indices(channels, 1)].max() > 0.7:
+    if np.corrcoef(levels.T)[np.triu_indices(channels, 1)].max() > MOST_CORRELATION:
         return [], ""
     rises = talking @ (levels - levels.mean(0)) / talking.sum(1, keepdims=True)
-    own = scipy.optimize.linear_sum_assignment(rises, maximize=True)[1]
-    chosen = rises[range(speakers), own]
-    rises[range(speakers), own] = -1000
+    best = scipy.optimize.linear_sum_assignment(rises, maximize=True)[1]
+    chosen = rises[range(speakers), best]
+    rises[range(speakers), best] = -1000
     next_best = rises[scipy.optimize.linear_sum_assignment(rises, maximize=True)]
     if chosen.mean() - next_best.mean() >= APART_DB / 2:
-        return own.tolist(), "by loudness"
+        return best.tolist(), "by loudness"
     if in_order and speakers == channels:  # as the Montreal Forced Aligner has it
         return list(range(speakers)), "by the order of the tiers, as loudness does not tell"
     return [], ""

@@ -13,7 +13,7 @@ from secrets import token_hex
 
 import numpy as np
 
-from accentkaldi.code_digests import code_digest
+from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus import signal
 from accentkaldi.corpus.audio import Audio, Unusable, open_audio
 from accentkaldi.corpus.listing import Clip, Source
@@ -82,7 +82,7 @@ class Converter:
             if self.elsewhere and waiting:
                 done = self.elsewhere(waiting, rate)
                 usable = {key: result for key, result in done.items() if not result.problem}
-                self._known |= {k: (self._state(k, clips[k]), own) for k, own in usable.items()}
+                self._known |= {k: (self._state(k, clips[k]), made) for k, made in usable.items()}
                 yield from done.items()
             else:
                 yield from self._here(waiting, rate)
@@ -140,7 +140,7 @@ class Converter:
     def _state(self, key: str, clip: Clip) -> str:
         written = files_of(Source(str(wav_file(self.folder, key)))) if self.folder else []
         files = files_of(clip.source) or self._this_run  # a command that names no file is rerun
-        inputs = (code_digest("corpus"), clip.source, clip.start, clip.end, clip.channel, files)
+        inputs = (code_used_by(__name__), clip.source, clip.start, clip.end, clip.channel, files)
         return hashlib.sha1(repr((inputs, [file[1:3] for file in written])).encode()).hexdigest()
 
 

@@ -10,8 +10,7 @@ from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.pauses import quietest
 
 RATE = 16000
-LONGEST, SHORTEST = 30, 10  # seconds
-
+LONGEST_SECONDS, SHORTEST_SECONDS = 30, 10
 
 Piece = tuple[float, float, np.ndarray]  # its start, end and samples
 
@@ -31,12 +30,14 @@ def pieces_of(samples: np.ndarray, offset: float, start: float, end: float) -> I
 
 
 def _cut(start: float, end: float, read: Callable[[float, float], np.ndarray]) -> Iterator[Piece]:
-    while end - start > LONGEST:
-        samples = read(start, start + LONGEST)
-        latest = min(LONGEST, end - start - SHORTEST)  # so that the last piece is no scrap
+    while end - start > LONGEST_SECONDS:
+        samples = read(start, start + LONGEST_SECONDS)
+        latest = min(
+            LONGEST_SECONDS, end - start - SHORTEST_SECONDS
+        )  # so that the last piece is no scrap
         first = round(round(latest / 2, 2) * RATE)
         cut = first + quietest(samples[first : 2 * first], RATE)
         following = round(start + cut / RATE, 2)
         yield start, following, samples[:cut]
         start = following
-    yield start, end, read(start, end)[: LONGEST * RATE]
+    yield start, end, read(start, end)[: LONGEST_SECONDS * RATE]

@@ -1,7 +1,6 @@
 """A recogniser's output as Kaldi's `text`, with a name and then words on each line, or as a CTM."""
 
 import re
-from collections import defaultdict
 from collections.abc import Container
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from accentkaldi.corpus.spreadsheets import match_names
 from accentkaldi.corpus.text import is_mark, read_text, split_words
 from accentkaldi.corpus.utterances import Utterance, as_key, utterance_keys
 from accentkaldi.errors import UserError, first_few
+from accentkaldi.grouping import grouped
 
 NUMBER = re.compile(r"[-+]?\d[\d:.,]*(e[-+]?\d+)?%?")
 CTM = re.compile(r"\S+\s+(?P<start>\d+\.?\d*)\s+\d*\.\d+\s+(?P<word>\S+)(\s+[-\d.e]+|\s+NA)?")
@@ -45,7 +45,7 @@ def read_hypotheses(
         "has no line for these, which are not scored": [keys[k] for k in keys if k not in line_of],
         "is not scored where the text is automatic": [keys[k] for k in line_of if k in automatic],
     }
-    notes += [f"{path.name} {why}: {first_few(own)}." for why, own in left_out.items() if own]
+    notes += [f"{path.name} {why}: {first_few(names)}." for why, names in left_out.items() if names]
     rows = [(" ".join(ids), words) for ids, words in heard.items() if automatic.isdisjoint(ids)]
     return pd.DataFrame(sorted(rows), columns=["utterances", "words"])
 
@@ -57,10 +57,8 @@ def _lines(path: Path) -> list[tuple[str, str]]:
     timed = [(name, found) for name, rest, *_ in rows if (found := CTM.fullmatch(rest))]
     if len(timed) < len(rows):
         return [(name.strip('"'), text) for name, text, *_ in rows]
-    said = defaultdict(list)
-    for name, found in sorted(timed, key=lambda row: float(row[1]["start"])):
-        said[name].append(found["word"])
-    return [(name, " ".join(words)) for name, words in said.items()]
+    said = grouped(sorted(timed, key=lambda row: float(row[1]["start"])), lambda row: row[0])
+    return [(name, " ".join(found["word"] for _, found in rows)) for name, rows in said.items()]
 
 
 def _refuse_columns(path: Path, texts: list[str], spoken: set[str]) -> None:
@@ -80,13 +78,11 @@ def _refuse_columns(path: Path, texts: list[str], spoken: set[str]) -> None:
 
 def _by_name(utterances: list[Utterance]) -> dict[str, tuple[str, ...]]:
     """The ids that a name can mean. A recording of one speaker means all its parts, in order."""
-    recordings = defaultdict(list)
-    for utterance in sorted(utterances, key=lambda u: u.start):
-        recordings[as_key(utterance.name)].append(utterance)
+    recordings = grouped(sorted(utterances, key=lambda u: u.start), lambda u: as_key(u.name))
     whole = {
-        name: tuple(u.id for u in own)
-        for name, own in recordings.items()
-        if len({u.speaker for u in own}) == 1
+        name: tuple(u.id for u in parts)
+        for name, parts in recordings.items()
+        if len({u.speaker for u in parts}) == 1
     }
     keys = utterance_keys(utterances)
     return whole | {key: (key,) for key in keys} | {name: (key,) for key, name in keys.items()}

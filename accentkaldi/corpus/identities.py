@@ -71,7 +71,7 @@ def name_speakers(
     tiers: dict[str, set[str]] = defaultdict(set)
     for clip in clips:
         tiers[clip.name].add(clip.tier)
-    alone = {name: min(own) for name, own in tiers.items() if len(own) == 1}
+    alone = {name: min(found) for name, found in tiers.items() if len(found) == 1}
     if request.layout:
         reading = _by_layout(request.layout, list(tiers), above, findings)
         unnamed = [name for name in alone if not _is_person(alone[name], roll) and name in reading]
@@ -211,9 +211,9 @@ def _patterns(names: list[str]) -> list[str]:
     """The speaker at each depth, and as each end of the file's name."""
     depth, patterns = mode([_bare(name).count("/") for name in names] or [0]), []
     for at in range(depth + 1):
-        parts = ["*"] * (depth + 1)
-        meanings = {at - 1: "{accent}", at: "{speaker}", at + 1: "{session}" * (at + 1 < depth)}
-        patterns.append("/".join(meanings.get(i) or part for i, part in enumerate(parts)))
+        session = "{session}" if at + 1 < depth else "*"
+        meanings = {at - 1: "{accent}", at: "{speaker}", at + 1: session}
+        patterns.append("/".join(meanings.get(i, "*") for i in range(depth + 1)))
     halves = (
         half.replace("_", joint) for joint in "_- " for half in ("{speaker}_*", "*_{speaker}")
     )
@@ -227,7 +227,7 @@ def _is_ambiguous(paths: list[list[str]], one_text: bool) -> bool:
         files["/".join(folder)].append(file)
         if len(folder) > 1:
             folders["/".join(folder[:-1])].add(folder[-1])
-    if any(len(own) > 1 for own in folders.values()):  # speakers, or one speaker's sessions?
+    if any(len(inner) > 1 for inner in folders.values()):  # speakers, or one speaker's sessions?
         return True
 
     halves = [found for file in files.pop("", []) if (found := re.fullmatch("(.+?)[_-](.+)", file))]
@@ -237,13 +237,13 @@ def _is_ambiguous(paths: list[list[str]], one_text: bool) -> bool:
     if len(starts) > 1 and len(repeated) > len(paths) / 2 and not are_ids:
         return True
 
-    uses = Counter(file for own in files.values() for file in own)
+    uses = Counter(file for inside in files.values() for file in inside)
     is_item = [
         uses[file] > 1
         or bool(NUMBERED.fullmatch(file) or (not one_text and re.search(r"\d", file)))
-        for own in files.values()
-        for file in own
-        if len(own) > 1
+        for inside in files.values()
+        for file in inside
+        if len(inside) > 1
     ]
     return bool(is_item) and fmean(is_item) < 0.5
 

@@ -126,8 +126,8 @@ def _by_header(path: Path, passage: Sequence[str] | None) -> tuple[Sequence[str]
     slots, rows = range(len(passage)), table.to_numpy()
     cells = [[row[column_of[s]] if s in column_of else "" for s in slots] for row in rows]
     return passage, [
-        (row[names_at], list(map(_responses, own)))
-        for row, own in zip(rows, _in_ipa(path, cells), strict=True)
+        (row[names_at], list(map(_responses, said)))
+        for row, said in zip(rows, _in_ipa(path, cells), strict=True)
     ]
 
 
@@ -209,5 +209,5 @@ def _report_unknown_symbols(path: Path, rows: dict[str, list[str]]) -> None:
         log.warning(
             "  %s: %r (U+%04X) is not IPA, and counts as a phone unlike any other "
             "(%d found, as in %s)",
-            *(path.name, symbol, ord(symbol), count, example[symbol]),
-        )
+            path.name, symbol, ord(symbol), count, example[symbol],
+        )  # fmt: skip

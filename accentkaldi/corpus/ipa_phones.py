@@ -95,8 +95,8 @@ def _single_phones(path: Path, labels: set[str]) -> dict[str, str]:
     if others := [label for label in phones if len(phones[label]) != 1]:
         log.warning(
             "  %s: left out, since transcripts are compared letter by letter: %s",
-            *(path.name, first_few(others)),
-        )
+            path.name, first_few(others),
+        )  # fmt: skip
     return {label: parts[0] for label, parts in phones.items() if len(parts) == 1}
 
 

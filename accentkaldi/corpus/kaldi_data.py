@@ -3,7 +3,6 @@
 import hashlib
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.files import write_text
+from accentkaldi.grouping import grouped
 
 FILES = ("wav.scp", "text", "utt2spk", "spk2utt", "utt2dur")
 SHARD_SECONDS = 300
@@ -61,13 +61,11 @@ def assign_shards(seconds: dict[str, float]) -> dict[str, int]:
 
 
 def write_directory(folder: Path, utterances: list[Utterance], audio: Path) -> None:
-    spoken = defaultdict(list)
-    for utterance in utterances:
-        spoken[utterance.speaker_id].append(utterance.id)
+    spoken = grouped(sorted(utterances, key=lambda u: u.id), lambda u: u.speaker_id)
     write_map(folder / "wav.scp", {u.id: wav_file(audio, u.id) for u in utterances})
     write_map(folder / "text", {u.id: " ".join(u.words) for u in utterances})
     write_map(folder / "utt2spk", {u.id: u.speaker_id for u in utterances})
-    write_map(folder / "spk2utt", {key: " ".join(sorted(ids)) for key, ids in spoken.items()})
+    write_map(folder / "spk2utt", {key: " ".join(u.id for u in spoken[key]) for key in spoken})
     write_map(folder / "utt2dur", {u.id: u.duration for u in utterances})
 
 

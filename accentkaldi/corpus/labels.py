@@ -64,20 +64,20 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
     texts = [text.replace("\u00a0", " ") for text in texts]
     for form, looks in FORMS.items():
         found = [[m for m in form.finditer(text) if not EVENT.search(m[0])] for text in texts]
-        counts = Counter(fold(_name(label)) for own in found for label in own)
+        counts = Counter(fold(_name(label)) for labels in found for label in labels)
         # Where nearly every turn begins in the same way, even an odd name is one.
         is_everywhere = counts.total() >= max(2, MOSTLY * turns)
         kept = [
             [
                 label
-                for label in own
+                for label in labels
                 if (looks and looks.fullmatch(_name(label)))
                 or (counts[fold(_name(label))] > 1 and (form is COLON or is_everywhere))
                 or (is_everywhere and looks is NAME)
             ]
-            for own in found
+            for labels in found
         ]
-        total, first = sum(map(len, kept)), next((n for n, own in enumerate(kept) if own), 0)
+        total, first = sum(map(len, kept)), next((n for n, labels in enumerate(kept) if labels), 0)
         opens = total > 0 and not regex.search(r"\w", _unmarked(texts[:first], kept[first][0]))
         if form is COLON:  # a line of prose may begin with `Remember:`
             is_labelled = opens or total > max(turns / 10 + 1, 2)
@@ -85,8 +85,8 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
             is_labelled = opens and total >= max(2, turns / 3 if looks is TITLE else 0)
             is_labelled &= bool(looks) or 1 < len(counts) <= total / 2
         if is_labelled:
-            for own, sure in zip(found, kept, strict=True):
-                if form is COLON and (odd := [m for m in own if m not in sure and _is_short(m)]):
+            for every, sure in zip(found, kept, strict=True):
+                if form is COLON and (odd := [m for m in every if m not in sure and _is_short(m)]):
                     raise UserError(
                         f"begins a line with `{odd[0][0].strip()}`, which may be a speaker or "
                         "words; take out the colon, or write it as a name"
@@ -112,9 +112,9 @@ def spoken_part(text: str) -> str:
     (said,) = split_at_labels([text], paragraphs if paragraphs > 1 else len(lines))
     inline = regex.findall(rf"(?<=[.?!] +)({TITLE.pattern}|\p{{Lu}}\d?):\s", text)
     names = [name for name, _ in said if name]
-    if len(own := {fold(n): n for n in names + inline}) > 1 and (names or len(inline) > 3):
+    if len(who := {fold(n): n for n in names + inline}) > 1 and (names or len(inline) > 3):
         raise UserError(
-            f"has turns of several speakers ({first_few(own.values(), 4)}), with no start and end "
+            f"has turns of several speakers ({first_few(who.values(), 4)}), with no start and end "
             "for each; mark them in Praat or ELAN, or save them as subtitles"
         )
     return "".join(part for _, part in said)

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from accentkaldi.corpus.spelling import fold
 from accentkaldi.errors import UserError
-from accentkaldi.metrics.phones import split_phones
+from accentkaldi.metrics.phones import Pronunciation, split_phones
 
-Pronunciation = tuple[str, ...]
 Lexicon = Mapping[str, Sequence[Pronunciation]]
 
 COMMENT = re.compile(r"^;;;.*|(?:^|\s)#\s.*")

@@ -1,7 +1,6 @@
 """What every corpus reader returns, and what it has to tell the user."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,15 +8,16 @@ from pathlib import Path
 
 from accentkaldi.corpus.utterances import Span, SpokenWord
 from accentkaldi.errors import UserError
+from accentkaldi.grouping import grouped
 
 MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
 EXCLUDED = "left out by --exclude"
 OVERLAPPED = "another speaker is heard throughout it"
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
-    *(".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64"),
-    *(".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp"),
-    *(".mov", ".mkv", ".m4v", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".flv"),
-)
+    ".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64",
+    ".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp",
+    ".mov", ".mkv", ".m4v", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".flv",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -106,14 +106,11 @@ class Findings:
 
     def skipped_lines(self, most: int | None = None) -> list[str]:
         """Each reason, with at most so many of its files."""
-        files = defaultdict(list)
-        for file, reason in sorted(self.skipped):
-            files[reason].append(file)
         lines = []
-        for reason, names in files.items():
-            lines += [f"Skipped {name}: {reason}." for name in names[:most]]
-            if most and len(names) > most:
-                lines.append(f"Skipped {len(names) - most} more for that reason.")
+        for reason, rows in grouped(sorted(self.skipped), lambda row: row[1]).items():
+            lines += [f"Skipped {name}: {reason}." for name, _ in rows[:most]]
+            if most and len(rows) > most:
+                lines.append(f"Skipped {len(rows) - most} more for that reason.")
         return lines
 
     @contextmanager

@@ -22,8 +22,8 @@ X_SAMPA = {
     **{f"_{a}": b for a, b in zip([*"hjwGnl>", "?\\"], "ʰʲʷˠⁿˡʼˤ", strict=True)},
     **{f"_{a}": b for a, b in zip('+-ro"xX0v=^~}eOcAqdamtkN', DIACRITICS, strict=True)},
     **{f"_{a}": b for a, b in zip("BLMHTRF", TONES, strict=True)},
-    **{"-\\": "", "-": "", "_": ""},  # links, separators and ties
-}
+    "-\\": "", "-": "", "_": "",  # links, separators and ties
+}  # fmt: skip
 X_SAMPA_SYMBOL = re.compile("|".join(map(re.escape, sorted(X_SAMPA, key=len, reverse=True))))
 
 

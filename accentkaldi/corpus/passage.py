@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from statistics import fmean
 
-from accentkaldi.corpus.utterances import Utterance, common_passage
-
-Text = tuple[str, ...]
+from accentkaldi.corpus.utterances import Text, Utterance, common_passage
 
 LONGEST_PASSAGE = 400  # words; structures grow as its square, and phone types do well by then
 MOST_READ_WORDS = 400_000  # its words times the speakers; memory grows with this

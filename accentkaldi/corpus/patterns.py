@@ -31,7 +31,7 @@ def _compile(pattern: str) -> tuple[list[str], re.Pattern[str]]:
     text = composed(pattern).removeprefix("./")
     if (suffix := PurePath(text).suffix).lower() in (*AUDIO_SUFFIXES, ".*"):
         text = text.removesuffix(suffix)
-    parts = PART.split(text + "*" * text.endswith("/"))
+    parts = PART.split(f"{text}*" if text.endswith("/") else text)
     names = [column_name(part[1:-1]) for part in parts[1::2] if part not in WILDCARDS]
     if not names or re.search("[{}]", "".join(parts[::2])):
         raise UserError(f"--layout {pattern} needs fields in braces, as in '{{speaker}}/*'.")

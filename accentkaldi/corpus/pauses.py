@@ -5,6 +5,8 @@ import numpy as np
 STEP_SECONDS = 0.01
 MARGIN_STEPS = 20  # of silence are kept on each side of any sound
 PAUSE_STEPS = 30  # longer than the closure of a stop
+DIGITAL_SILENCE_DB = 50  # under the speech; what is quieter says nothing of the noise
+OVER_NOISE_DB, UNDER_SPEECH_DB = 6, 20  # a sound passes either of these
 
 
 def without_silence(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -19,8 +21,8 @@ def without_silence(samples: np.ndarray, rate: int) -> np.ndarray:
         return np.ones(len(samples), bool)
     level = 10 * np.log10(np.maximum(np.convolve(power, np.ones(3) / 3, "same"), 1e-14))
     loud = np.sort(level)[-2 * MARGIN_STEPS]  # above all but a click or a cough
-    noise = np.percentile(level[level > loud - 50], 5)
-    sound = level > min(noise + 6, loud - 20)
+    noise = np.percentile(level[level > loud - DIGITAL_SILENCE_DB], 5)
+    sound = level > min(noise + OVER_NOISE_DB, loud - UNDER_SPEECH_DB)
     keep = np.convolve(sound, np.ones(2 * MARGIN_STEPS + 1), "same") > 0
     return np.pad(keep.repeat(step), (0, len(samples) % step), "edge")
 

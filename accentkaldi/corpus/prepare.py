@@ -8,9 +8,10 @@ from accentkaldi.corpus.bandwidth import choose_band
 from accentkaldi.corpus.convert import Converted, Converter
 from accentkaldi.corpus.kaldi_data import RETURNING, assign_shards, speaker_id, utterance_id
 from accentkaldi.corpus.listing import Clip, Findings, check_size
-from accentkaldi.corpus.text import Words, split_words
+from accentkaldi.corpus.text import Text, split_words
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.errors import UserError, first_few
+from accentkaldi.grouping import grouped
 
 MAX_WORDS_A_SECOND = 12
 
@@ -19,10 +20,10 @@ MAX_WORDS_A_SECOND = 12
 class Script:
     """What the speakers say."""
 
-    passage: Words | None  # for clips that have no text of their own
+    passage: Text | None  # for clips that have no text of their own
     vocabulary: Container[str] | None  # the words of the user's own lexicon
 
-    def words(self, clip: Clip) -> Words | None:
+    def words(self, clip: Clip) -> Text | None:
         return self.passage if clip.text is None else split_words(clip.text, self.vocabulary)
 
 
@@ -69,30 +70,29 @@ def prepare(
     shared, keys = choose_band(clips, audio, rate, findings)
     usable = {key: clips[key] for key in keys}
     utterances = _utterances(usable, words, dict(converter.convert(usable, shared)))
-    findings.notes += _copies(utterances)
+    findings.notes += _duplicates(utterances)
     return Corpus(utterances, shared)
 
 
-def _copies(utterances: list[Utterance]) -> list[str]:
-    speakers = defaultdict(set)
-    for utterance in utterances:
-        speakers[utterance.digest].add(utterance.speaker)
-    copies = sorted({" = ".join(sorted(names)) for names in speakers.values() if len(names) > 1})
+def _duplicates(utterances: list[Utterance]) -> list[str]:
+    by_audio = grouped(utterances, lambda u: u.digest).values()
+    speakers = ({u.speaker for u in same} for same in by_audio)
+    pairs = sorted({" = ".join(sorted(names)) for names in speakers if len(names) > 1})
     note = (
-        f"Some speakers have the very same audio: {first_few(copies)}. Each counts as a person, "
+        f"Some speakers have the very same audio: {first_few(pairs)}. Each counts as a person, "
         "which distorts strengths and clusters. Leave a copy out with --exclude NAME."
     )
-    return [note] * bool(copies)
+    return [note] if pairs else []
 
 
-def _too_short(audio: Converted, words: Words) -> str:
+def _too_short(audio: Converted, words: Text) -> str:
     if len(words) <= MAX_WORDS_A_SECOND * audio.duration:
         return ""
     return "it is far too short for its text, so it is truncated or of another text"
 
 
 def _utterances(
-    clips: dict[str, Clip], words: dict[str, Words], audio: dict[str, Converted]
+    clips: dict[str, Clip], words: dict[str, Text], audio: dict[str, Converted]
 ) -> list[Utterance]:
     seconds: dict[str, float] = defaultdict(float)
     for key, clip in clips.items():

@@ -71,15 +71,17 @@ class Dictionary:
         phones = {phone for form in listed.values() for phone in form}
         if is_arpabet(phones) and self.language.startswith(ENGLISH):
             case = str.upper if any(map(str.isupper, phones)) else str.lower
-            forms = {word: tuple(map(case, in_arpabet(own))) for word, own in sounds.items()}
+            forms = {
+                word: tuple(map(case, in_arpabet(ipa_form))) for word, ipa_form in sounds.items()
+            }
         elif ipa := in_ipa(phones_of(self.entries)) or _learn_ipa(listed, sounds):
             if len(self.entries) < SAMPLE:
                 known = set(map(letters, ipa.values()))
-                ipa |= {s: s for own in sounds.values() for s in own if letters(s) not in known}
-            forms = {word: respell(own, ipa) for word, own in sounds.items()}
+                ipa |= {s: s for form in sounds.values() for s in form if letters(s) not in known}
+            forms = {word: respell(form, ipa) for word, form in sounds.items()}
         else:
             return {}
-        alike = [SequenceMatcher(None, forms[word], own).ratio() for word, own in listed.items()]
+        alike = [SequenceMatcher(None, forms[word], form).ratio() for word, form in listed.items()]
         agrees = alike and fmean(alike) >= LEAST_AGREEMENT
         return {word: forms[word] for word in words if word in forms} if agrees else {}
 
@@ -93,4 +95,4 @@ def _learn_ipa(
         if len(form) == len(sounds[word]):
             for phone, sound in zip(form, sounds[word], strict=True):
                 votes[phone][sound] += 1
-    return {phone: own.most_common(1)[0][0] for phone, own in votes.items()}
+    return {phone: heard.most_common(1)[0][0] for phone, heard in votes.items()}

@@ -14,7 +14,7 @@ from accentkaldi.corpus.clip_tables import NIST, read_tables
 from accentkaldi.corpus.labels import spoken_part
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Request
 from accentkaldi.corpus.spelling import composed, fold
-from accentkaldi.corpus.text import Words, read_text, split_words
+from accentkaldi.corpus.text import Text, read_text, split_words
 from accentkaldi.corpus.tiers import Voice, clips_of, find_voices, timed_words
 from accentkaldi.corpus.timed_files import SPEECH, SUFFIXES, TABLES, TEXTS, Tier, naming, read_tiers
 from accentkaldi.errors import UserError, first_few
@@ -64,20 +64,20 @@ def find_transcripts(
         index[*(part for part in folders(path) if part in known), name].append(path)
     found = {}
     for recording in recordings:
-        own, stem = folders(recording), composed(recording.stem)
+        where, stem = folders(recording), composed(recording.stem)
         best: dict[str, dict[tuple[int, ...], list[Path]]] = {}
         names = {stem, re.sub(r"_mic\d$", "", stem)}  # as in VCTK
-        for shared in (c for n in range(len(own) + 1) for c in combinations(own, n)):
+        for shared in (c for n in range(len(where) + 1) for c in combinations(where, n)):
             for path in (path for name in names for path in index.get((*shared, name), ())):
-                rank = -len(shared), folders(path) != own, composed(path.stem) != stem
+                rank = -len(shared), folders(path) != where, composed(path.stem) != stem
                 best.setdefault(path.suffix.lower(), {}).setdefault(rank, []).append(path)
         kinds = sorted(best, key=lambda kind: (KINDS.get(kind, len(KINDS)), kind))
         found[recording] = [path for kind in kinds for path in best[kind][min(best[kind])]]
     # Many may read one prompt, but times belong to one recording.
-    uses = Counter(path for own in found.values() for path in own)
+    uses = Counter(path for paths in found.values() for path in paths)
     usable = {path for path, count in uses.items() if count == 1 or path.suffix.lower() in TEXTS}
     found = {
-        recording: [path for path in own if path in usable] for recording, own in found.items()
+        recording: [path for path in paths if path in usable] for recording, paths in found.items()
     }
     by_stem = (
         {fold(path.stem): path for path in recordings} if len(stems) == len(recordings) else {}
@@ -88,14 +88,14 @@ def find_transcripts(
                 found[by_stem[name]].append(path)
                 usable.add(path)
     unpaired = sorted(set(texts) - usable - set(recordings))
-    return {recording: own for recording, own in found.items() if own}, unpaired
+    return {recording: paths for recording, paths in found.items() if paths}, unpaired
 
 
 def find_near_misses(recordings: list[Path], unpaired: list[Path]) -> dict[Path, str]:
     """Recordings whose text seems to be in a file that none took, each with what to do."""
-    whole: dict[Words, Path] = {_tokens(path.stem): path for path in unpaired}
+    whole: dict[Text, Path] = {_tokens(path.stem): path for path in unpaired}
     parts = {part: path for name, path in whole.items() for part in _stretches(name)}
-    listed: dict[Words, Path] = {}
+    listed: dict[Text, Path] = {}
     for path in unpaired[:MOST_LISTS] if recordings else ():
         with path.open(encoding="utf-8", errors="replace") as stream:
             lines = stream.read(10**8).splitlines()
@@ -141,7 +141,7 @@ class TranscriptReader:
         """A text is None only if no transcript has it, or if the passage stands for it."""
         tiers, faults = _read_all(files, Path(whole.source.file).name)
         plain = next((p for p in tiers if tiers[p] is None and self.request.needs_texts), None)
-        timed = {path: own for path, own in tiers.items() if own}
+        timed = {path: found for path, found in tiers.items() if found}
         voices, used = self._voices(whole, timed, plain)
         has_text = any(voice.has_text for voice in voices)
         given = plain or self.request.passage
@@ -229,10 +229,10 @@ def _read_all(
     return tiers, faults
 
 
-def _tokens(name: str) -> Words:
+def _tokens(name: str) -> Text:
     """What stays the same when people type a file's name again."""
     return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", fold(name)))
 
 
-def _stretches(name: Words) -> list[Words]:
+def _stretches(name: Text) -> list[Text]:
     return [name[first:last] for first, last in combinations(range(len(name) + 1), 2)]

@@ -4,7 +4,7 @@ import numpy as np
 
 SPEECH_LEVEL = 10 ** (-26 / 20)  # the RMS of active speech, of a full scale of 1
 WINDOW_SECONDS = 0.032
-NARROW_BELOW = 6500  # Hz; a recording that ends below this is narrowband
+NARROW_BELOW_HZ = 6500  # a recording that ends below this is narrowband
 
 
 def to_mono(channels: np.ndarray) -> np.ndarray:
@@ -38,7 +38,7 @@ def normalise(samples: np.ndarray, rate: int) -> np.ndarray:
 
 
 def cliff_depth(samples: np.ndarray, rate: int) -> float:
-    """The steepest lasting fall of the spectrum below `NARROW_BELOW`, in dB.
+    """The steepest lasting fall of the spectrum below `NARROW_BELOW_HZ`, in dB.
 
     Resamplers and codecs end a spectrum in a cliff. A muffled recording only slopes.
     """
@@ -47,7 +47,7 @@ def cliff_depth(samples: np.ndarray, rate: int) -> float:
     power = (np.abs(np.fft.rfft(frames * np.blackman(frames.shape[1]))) ** 2).mean(0)
     bands = power[:-1].reshape(-1, 8).mean(1)  # of 250 Hz each
     levels = 10 * np.log10(bands + 1e-20)
-    edges = range(3000 // 250, NARROW_BELOW // 250)
+    edges = range(3000 // 250, NARROW_BELOW_HZ // 250)
     return float(max(levels[edge - 2] - levels[edge + 2 :].max() for edge in edges))
 
 

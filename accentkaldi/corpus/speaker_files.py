@@ -22,9 +22,9 @@ from accentkaldi.errors import UserError, first_few
 
 SEXES = {
     **dict.fromkeys(("f", "female", "famale", "fem", "woman", "women", "w", "girl"), "female"),
-    **{"female_feminine": "female", "male_masculine": "male"},  # Common Voice's
+    "female_feminine": "female", "male_masculine": "male",  # Common Voice's
     **dict.fromkeys(("m", "male", "man", "men", "boy"), "male"),
-}
+}  # fmt: skip
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!")
 MISSING = {"", "na", "n/a", "nan", "null", "-", "--", "–", "—", "?", *SPREADSHEET_ERRORS}
 NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?"
@@ -39,11 +39,11 @@ def speaker_facts(clips: Iterable[Clip], notes: list[str]) -> pd.DataFrame:
             said[column][speaker] |= {_plain(value): value} if _plain(value) else {}
     columns = {}
     for column, values in said.items():
-        if varying := [speaker for speaker, own in values.items() if len(own) > 1]:
+        if varying := [speaker for speaker, given in values.items() if len(given) > 1]:
             notes.append(
                 f"{column} is left empty where a speaker has several: {first_few(varying, 3)}."
             )
-        if single := {s: min(own.values()) for s, own in values.items() if len(own) == 1}:
+        if single := {s: min(given.values()) for s, given in values.items() if len(given) == 1}:
             columns[column] = single
     return pd.DataFrame(columns, dtype=str).rename_axis("speaker")
 

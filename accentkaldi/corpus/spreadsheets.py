@@ -20,9 +20,9 @@ SEPARATORS = "\t;,|"
 SAMPLE_CHARACTERS = 100_000
 ANOTHER_ROW = re.compile("|".join(["\t", *map(re.escape, AUDIO_SUFFIXES)]), re.IGNORECASE)
 NAME_HEADERS = (
-    *("speaker", "speaker_id", "speakerid", "speaker_name", "spk", "participant", "participant_id"),
-    *("subject", "filename", "file_name", "file", "recording", "name", "id"),
-)
+    "speaker", "speaker_id", "speakerid", "speaker_name", "spk", "participant", "participant_id",
+    "subject", "filename", "file_name", "file", "recording", "name", "id",
+)  # fmt: skip
 
 
 def read_rows(path: Path, prose: bool = False) -> list[list[str]]:

@@ -11,6 +11,7 @@ import regex
 
 from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.spelling import composed, fold
+from accentkaldi.corpus.utterances import Text
 from accentkaldi.errors import UserError
 
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
@@ -51,8 +52,6 @@ PUNCTUATION = '.,;:!?"“”'
 NUMBER = regex.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d+|st|nd|rd|th)?", regex.ASCII)
 SYMBOLS = {"&": ["and"], "%": ["percent"]}
 
-Words = tuple[str, ...]
-
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -80,14 +79,14 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_passage(path: Path, vocabulary: Container[str] | None) -> Words:
+def read_passage(path: Path, vocabulary: Container[str] | None) -> Text:
     """In a text that is read aloud, what stands in round brackets is read too."""
     if not (words := split_words(regex.sub("[()]", " ", read_text(path)), vocabulary)):
         raise UserError(f"{path} holds no words. --text is the passage that everyone reads.")
     return words
 
 
-def split_words(text: str, vocabulary: Container[str] | None = None) -> Words:
+def split_words(text: str, vocabulary: Container[str] | None = None) -> Text:
     """Lower-case words without punctuation. Transcribers' marks come back in square brackets.
 
     `vocabulary` holds the words of the user's own lexicon; None stands for CMUdict's English.

@@ -134,14 +134,14 @@ def in_lexicon_phones(
 ) -> dict[str, list[SpokenWord]]:
     """A word with a label that the lexicon lacks keeps only its own times."""
     labels = {label for words in found.values() for w in words for label, _, _ in w.phones}
-    own = lexicon_phones(labels, phones)
-    if foreign := sorted(labels - own.keys() - {"spn"}):
+    phone_of = lexicon_phones(labels, phones)
+    if foreign := sorted(labels - phone_of.keys() - {"spn"}):
         log.warning(
             "  Only word times are used for words with these phones: %s", first_few(foreign)
         )
 
     def renamed(word: SpokenWord) -> SpokenWord:
-        known = all(label in own for label, _, _ in word.phones)
-        return replace(word, phones=tuple((own[p], a, b) for p, a, b in word.phones if known))
+        known = all(label in phone_of for label, _, _ in word.phones)
+        return replace(word, phones=tuple((phone_of[p], a, b) for p, a, b in word.phones if known))
 
     return {key: list(map(renamed, words)) for key, words in found.items()}

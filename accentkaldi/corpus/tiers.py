@@ -14,7 +14,7 @@ import numpy as np
 from accentkaldi.corpus.labels import NAME
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.spelling import fold
-from accentkaldi.corpus.text import Words, split_words
+from accentkaldi.corpus.text import Text, split_words
 from accentkaldi.corpus.timed_files import ANNOTATION, SPEECH, Tier, Turn, by_labels
 from accentkaldi.corpus.utterances import Span, SpokenWord
 
@@ -30,9 +30,9 @@ NUMBERED_VOICE = re.compile(r"(speaker|spkr?|voice)[\W_]*(\d+|[a-z])", re.IGNORE
 NO_SPEAKER = "turns that have no speaker"
 BACKCHANNEL = re.compile(r"\W*(m+-?h*m+|u+h+(-?huh)?|um+|oh|ye(s|ah|p)|no|right|ok(ay)?)\W*", re.I)
 MOSTLY, MOST_NAMES = 0.8, 8
-SAME_TIME = 0.02  # seconds
-LONG_PAUSE, MARGIN = 1.0, 0.2  # seconds that end an utterance, and that are kept around one
-LONGEST_READING = 300  # seconds; one speaker's words up to this long stay one utterance
+SAME_TIME_SECONDS = 0.02
+LONG_PAUSE_SECONDS, MARGIN_SECONDS = 1.0, 0.2  # end an utterance; are kept around one
+LONGEST_READING_SECONDS = 300  # one speaker's words up to this long stay one utterance
 
 Part = TypeVar("Part", Turn, SpokenWord)
 
@@ -54,15 +54,15 @@ class Voice:
     def has_text(self) -> bool:
         return any(turn.text != SPEECH for turn in self.turns)
 
-    def holds(self, text: Words) -> bool:
+    def holds(self, text: Text) -> bool:
         said = set(split_words(" ".join(turn.text for turn in self.turns)))
         return len(said & set(text)) >= len(set(text)) / 2
 
 
 def timed_words(words: list[Turn], phones: list[Turn]) -> list[SpokenWord]:
     return [
-        SpokenWord(word.text, word.start, word.end, tuple((p.text, p.start, p.end) for p in own))
-        for word, own in zip(words, within(phones, words), strict=True)
+        SpokenWord(word.text, word.start, word.end, tuple((p.text, p.start, p.end) for p in inside))
+        for word, inside in zip(words, within(phones, words), strict=True)
     ]
 
 
@@ -117,9 +117,13 @@ def clips_of(voices: list[Voice], whole: Clip) -> list[Clip]:
                 part_of(theirs, turn[:2], None if turn.text == SPEECH else turn.text, times)
             )
         if not turns:
-            is_reading = len(voices) == 1 and words[-1].end - words[0].start <= LONGEST_READING
-            for run in [words] if is_reading else runs(words, lambda a, b: b - a >= LONG_PAUSE):
-                span = max(run[0].start - MARGIN, 0), run[-1].end + MARGIN
+            is_reading = (
+                len(voices) == 1 and words[-1].end - words[0].start <= LONGEST_READING_SECONDS
+            )
+            for run in (
+                [words] if is_reading else runs(words, lambda a, b: b - a >= LONG_PAUSE_SECONDS)
+            ):
+                span = max(run[0].start - MARGIN_SECONDS, 0), run[-1].end + MARGIN_SECONDS
                 clips.append(part_of(theirs, span, " ".join(word.word for word in run), run))
     return clips
 
@@ -198,7 +202,7 @@ def _by_speaker(tiers: list[Tier]) -> list[Tier]:
         ]
         # A turn that two share goes to both, so that it counts as overlap and is not measured.
         names = [
-            own.name for own, s in zip(who, heard, strict=True) if s > (1 - MOSTLY) * sum(heard)
+            voice.name for voice, s in zip(who, heard, strict=True) if s > (1 - MOSTLY) * sum(heard)
         ]
         for name in names or [""]:
             parts[name and (tier.name or name), name].append(turn)
@@ -218,7 +222,7 @@ def _annotates(tier: Tier, speech: list[Tier]) -> bool:
     starts, ends = np.array([turn[:2] for turn in others]).T
     same, covered = [], []
     for start, end, _ in tier.turns:
-        same.append(np.maximum(abs(starts - start), abs(ends - end)).min() < SAME_TIME)
+        same.append(np.maximum(abs(starts - start), abs(ends - end)).min() < SAME_TIME_SECONDS)
         shared = np.minimum(ends, end) - np.maximum(starts, start)
         covered.append((shared > MOSTLY * np.minimum(ends - starts, end - start)).any())
     names = "|".join(re.escape(other.name) for other in speech)

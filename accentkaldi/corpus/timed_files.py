@@ -50,7 +50,7 @@ AFTER_CUE = re.compile(r"\n\s*\n(?:(?:NOTE|STYLE)\b(?s:.*?)\n\s*\n)*(.*)\n\Z|\n(
 VOICE = re.compile(r"<v(?:\.[\w.]+)?\s+([^>]+)>")
 MARKUP = re.compile(r"</?(?:[ibuvc]|font|lang|ruby|rt|\d[\d:.]+)(?:[ .][^<>]*)?>|\{\\[^{}]*\}")
 NEW_VOICE = re.compile(r"^\s*(?:[-–]\s*(?=[^\W\d])|>>)|\[SPEAKER_TURN\]", re.MULTILINE)
-FASTEST = 8  # words a second
+MOST_WORDS_A_SECOND = 8
 
 
 class Turn(NamedTuple):
@@ -108,7 +108,7 @@ def by_labels(turns: list[Turn]) -> list[Tier]:
     for turn, said in zip(turns, split_at_labels([t.text for t in turns], len(turns)), strict=True):
         for name, text in said:  # several in one turn overlap throughout, and are not measured
             found[speaker := name or speaker].append(turn._replace(text=text))
-    return [Tier(name, _tidy(own), name) for name, own in found.items()]
+    return [Tier(name, _tidy(spoken), name) for name, spoken in found.items()]
 
 
 def _tidy(turns: list[Turn]) -> list[Turn]:
@@ -246,14 +246,14 @@ def _once(cues: list[Turn]) -> list[Turn]:
         for before, n in zip(cues[:1] + cues, repeated, strict=False)
     ]
     signs = [
-        n > 1 and (n < len(own) or len(own) > FASTEST * (cue.end - cue.start))
-        for cue, own, n in zip(cues, words, repeated, strict=True)
+        n > 1 and (n < len(said) or len(said) > MOST_WORDS_A_SECOND * (cue.end - cue.start))
+        for cue, said, n in zip(cues, words, repeated, strict=True)
     ]
     if sum(signs) < max(2, len(cues) / 4):
         return cues
     kept: list[Turn] = []
-    for cue, own, n in zip(cues, words, repeated, strict=True):
-        if n < len(own):
+    for cue, tokens, n in zip(cues, words, repeated, strict=True):
+        if n < len(tokens):
             kept.append(cue._replace(text=cue.text.split(None, n)[-1]))
         else:
             kept[-1] = kept[-1]._replace(end=cue.end)
@@ -307,7 +307,7 @@ def _table(columns: Columns, path: Path, recording: str) -> list[Tier]:
             tier, name = [*(cells[n] for cells in owners), "", ""][:2]
             for header, cells in texts.items():
                 turns[header or tier, name].append(Turn(start, end, cells[n]))
-    tiers = [Tier(tier, own, name) for (tier, name), own in turns.items()]
+    tiers = [Tier(tier, listed, name) for (tier, name), listed in turns.items()]
     return tiers + [Tier(header, [Turn(0, 0, header)], depends=True) for header in unused]
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
+
+from accentkaldi.grouping import grouped
 
 if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
     import pandas as pd
@@ -18,6 +20,7 @@ if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
 
 FRAME_SECONDS = 0.01  # the step of features and alignments
 
+Text = tuple[str, ...]  # its words, as a lexicon lists them
 Span = tuple[float, float]  # a start and an end, in seconds
 Shard = tuple[int, list[str]]  # its number, and the ids of the utterances to work on
 
@@ -63,6 +66,9 @@ class SpokenWord:
         return slice(round(self.start / FRAME_SECONDS), round(self.end / FRAME_SECONDS))
 
 
+Spoken = Mapping[Utterance, Sequence[SpokenWord]]
+
+
 @dataclass(frozen=True, repr=False)
 class Corpus:
     """Who says what, and what the user knows about them."""
@@ -86,10 +92,12 @@ class Corpus:
 
 
 def into_shards(utterances: Iterable[Utterance]) -> list[Shard]:
-    ids = defaultdict(list)
-    for utterance in utterances:
-        ids[utterance.shard].append(utterance.id)
-    return sorted(ids.items())
+    shards = grouped(utterances, lambda u: u.shard)
+    return [(number, [u.id for u in shards[number]]) for number in sorted(shards)]
+
+
+def by_speaker(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:
+    return grouped(utterances, lambda u: u.speaker)
 
 
 def as_key(name: str) -> str:

@@ -20,7 +20,8 @@ def read_word_classes(path: Path) -> pd.DataFrame:
     for number, row in enumerate(rows):
         headers = [column_name(cell) for cell in row]
         at = [
-            [i for i, h in enumerate(headers) if h in own] for own in (WORD_HEADERS, CLASS_HEADERS)
+            [i for i, h in enumerate(headers) if h in known]
+            for known in (WORD_HEADERS, CLASS_HEADERS)
         ]
         if all(len(columns) == 1 for columns in at):
             body = [other + [""] * len(row) for other in rows[number + 1 :] if other != row]
@@ -39,8 +40,12 @@ def read_word_classes(path: Path) -> pd.DataFrame:
             )
         for word in words:
             classes.setdefault(word, {})[spellings.setdefault(fold(name), name)] = None
-    if twice := [f"{word} ({' and '.join(own)})" for word, own in classes.items() if len(own) > 1]:
+    if twice := [
+        f"{word} ({' and '.join(names)})" for word, names in classes.items() if len(names) > 1
+    ]:
         raise UserError(f"{path} puts a word in two classes: {first_few(twice)}. Keep one.")
     if not classes:
         raise UserError(f"{path} has no words under its header.")
-    return pd.DataFrame([(word, *own) for word, own in classes.items()], columns=["word", "vowel"])
+    return pd.DataFrame(
+        [(word, *names) for word, names in classes.items()], columns=["word", "vowel"]
+    )

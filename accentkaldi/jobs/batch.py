@@ -16,9 +16,9 @@ ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS")}
 
 # Kaldi's launchers pass on PATH alone. These go into a file, so none of them may hold a secret.
 CARRIED = (
-    *("PATH", "LD_LIBRARY_PATH", "PYTHONNOUSERSITE", "HOME", "LANG", "LC_ALL", "LC_CTYPE"),
-    *("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
-)
+    "PATH", "LD_LIBRARY_PATH", "PYTHONNOUSERSITE", "HOME", "LANG", "LC_ALL", "LC_CTYPE",
+    "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE",
+)  # fmt: skip
 
 SCRIPT = """\
 #!/usr/bin/env bash

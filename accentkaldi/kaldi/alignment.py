@@ -56,11 +56,14 @@ def align(
     model: AcousticModel, graph: Graph, log_likelihoods: np.ndarray, widest: float = np.inf
 ) -> Alignment | None:
     """A quick search will do if it finds the words; a skip may be a search error."""
-    text_length = 1 + max(item.position for item in graph.items)
+    text_length = 1 + max(entry.position for entry in graph.entries)
     for beam in (beam for beam in SEARCHES if beam <= widest):
         path = best_path(model, graph.fst, log_likelihoods, beam)
         enough = SEARCHES[beam] if beam < widest else 0
-        if path and sum(graph.items[i - 1].position >= 0 for i in path[1]) >= enough * text_length:
+        if (
+            path
+            and sum(graph.entries[i - 1].position >= 0 for i in path[1]) >= enough * text_length
+        ):
             # Kaldi puts a state's self-loops after the arc that leaves it, so that arc starts it.
             ids = np.array(path[0])
             edges = np.append(np.flatnonzero(~model.is_loop[ids]), len(ids))
@@ -75,10 +78,10 @@ def spoken_words(
 ) -> list[SpokenWord]:
     """From a path's labels, and the start and end in seconds of each phone on it."""
     words, first = [], 0
-    for position, word, form in (graph.items[label - 1] for label in labels):
-        own = slice(first, first := first + len(form))
+    for position, word, form in (graph.entries[label - 1] for label in labels):
+        span = slice(first, first := first + len(form))
         if position >= 0:
-            phones = tuple((p, a, b) for p, (a, b) in zip(form, spans[own], strict=True))
+            phones = tuple((p, a, b) for p, (a, b) in zip(form, spans[span], strict=True))
             start, end = phones[0][1], phones[-1][2]
-            words.append(SpokenWord(word, start, end, phones, position, states[own]))
+            words.append(SpokenWord(word, start, end, phones, position, states[span]))
     return words

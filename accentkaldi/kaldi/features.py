@@ -1,7 +1,6 @@
 """MFCCs, their normalisation for each speaker (CMVN), and deltas."""
 
 import wave
-from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,13 @@ import numpy as np
 import soxr
 from _kalpy import feat
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, into_shards, wav_file
+from accentkaldi.corpus.utterances import (
+    FRAME_SECONDS,
+    Utterance,
+    by_speaker,
+    into_shards,
+    wav_file,
+)
 from accentkaldi.files import read_json, write_json
 from accentkaldi.kaldi.archives import (
     matrix_offsets,
@@ -23,6 +28,7 @@ from accentkaldi.kaldi.options import read_mfcc_options
 from accentkaldi.metrics.recording import band_powers, noise_db
 
 DITHER = 4.0  # of 32768: about 50 dB under the speech, so digital silence looks like a quiet room
+CLICK_FRAMES, QUIET_C0 = 20, 25  # what is quieter than speech by so much, about 23 dB, is a pause
 
 
 def mfcc_options(config: Path, sample_rate: int, bandwidth: float) -> feat.MfccOptions:
@@ -57,8 +63,8 @@ def compute_mfcc(
 def near_speech(mfcc: np.ndarray, reach: int = 20) -> np.ndarray:
     """Voice activity: the frames within `reach` of one that is loud, judged by C0."""
     level = mfcc[:, 0]
-    loud = np.sort(level)[-min(20, len(level))]  # a click is shorter than this
-    return widen(level > loud - 25, reach)  # 25 is about 23 dB
+    loud = np.sort(level)[-min(CLICK_FRAMES, len(level))]
+    return widen(level > loud - QUIET_C0, reach)
 
 
 def widen(mask: np.ndarray, reach: int) -> np.ndarray:
@@ -82,14 +88,12 @@ def compute_features(
     utterances: Iterable[Utterance], audio: Path, options: feat.MfccOptions
 ) -> dict[str, np.ndarray]:
     """As `read_features` gives them, for a model whose `options` may not be the run's."""
-    by_speaker: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
-    for u in utterances:
-        samples, rate = read_samples(wav_file(audio, u.id))
-        by_speaker[u.speaker][u.id] = compute_mfcc(samples, options, rate)
     features: dict[str, np.ndarray] = {}
-    for own in by_speaker.values():
-        cmvn = cmvn_statistics(list(own.values()))
-        features |= {key: normalise(mfcc, cmvn) for key, mfcc in own.items()}
+    for said in by_speaker(utterances).values():
+        read = ((u.id, *read_samples(wav_file(audio, u.id))) for u in said)
+        mfccs = {key: compute_mfcc(samples, options, rate) for key, samples, rate in read}
+        cmvn = cmvn_statistics(list(mfccs.values()))
+        features |= {key: normalise(mfcc, cmvn) for key, mfcc in mfccs.items()}
     return features
 
 
@@ -101,13 +105,13 @@ def write_features(
     options: feat.MfccOptions,
 ) -> None:
     """Write a shard's raw MFCCs, its speakers' CMVN statistics, and an index of both."""
-    mfccs, snr, by_speaker = {}, {}, defaultdict(list)
+    mfccs, snr = {}, {}
     for utterance in utterances:
         samples, rate = read_samples(wav_file(audio, utterance.id))
         mfccs[utterance.id] = compute_mfcc(samples, options)
         snr[utterance.id] = -noise_db(band_powers(samples, rate))
-        by_speaker[utterance.speaker_id].append(mfccs[utterance.id])
-    cmvn = {key: cmvn_statistics(parts) for key, parts in by_speaker.items()}
+    speakers = by_speaker(utterances).values()
+    cmvn = {said[0].speaker_id: cmvn_statistics([mfccs[u.id] for u in said]) for said in speakers}
     index: dict[str, object] = {"speaker": {u.id: u.speaker_id for u in utterances}, "snr_db": snr}
     for name, matrices in (("raw_mfcc", mfccs), ("cmvn", cmvn)):
         write_matrices(folder / f"{name}.{shard}.ark", matrices)

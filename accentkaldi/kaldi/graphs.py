@@ -23,7 +23,7 @@ Detours = Literal["pauses", "fillers", "skips", "jumps"]
 Speller = Callable[[Pronunciation], Sequence[Sequence[int]]]  # the ids that each phone may have
 
 
-class Item(NamedTuple):
+class Entry(NamedTuple):
     """A word said one way, or (position -1) a pause or a filler."""
 
     position: int
@@ -33,8 +33,8 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    fst: fstext.VectorFst  # transition ids in; 1 + an index of `items` out
-    items: list[Item]
+    fst: fstext.VectorFst  # transition ids in; 1 + an index of `entries` out
+    entries: list[Entry]
 
 
 def text_graph(
@@ -45,14 +45,14 @@ def text_graph(
     detours: Detours = "skips",
 ) -> Graph:
     """The words in order, each by one of its `choices`."""
-    text, items = fst.VectorFst(), []
+    text, entries = fst.VectorFst(), []
     arrive = [text.add_state() for _ in range(len(words) + 1)]  # the gap before each word
     leave = [text.add_state() for _ in arrive] if detours == "jumps" else arrive
     text.set_start(arrive[0]).set_final(leave[-1])
 
-    def allow(item: Item, start: int, end: int, cost: float) -> None:
-        items.append(item)
-        ids, label = spell(item.phones), len(items)
+    def allow(entry: Entry, start: int, end: int, cost: float) -> None:
+        entries.append(entry)
+        ids, label = spell(entry.phones), len(entries)
         states = [start, *(text.add_state() for _ in ids[1:]), end]
         for alternatives, (state, following) in zip(ids, pairwise(states), strict=True):
             for phone in alternatives:
@@ -61,16 +61,16 @@ def text_graph(
 
     for i, (word, forms) in enumerate(zip(words, choices, strict=True)):
         for form in forms:
-            allow(Item(i, word, form), leave[i], arrive[i + 1], 0)
+            allow(Entry(i, word, form), leave[i], arrive[i + 1], 0)
     for before, after in zip(arrive, leave, strict=True):
-        allow(Item(-1, "", (SILENCE,)), after, before, PAUSE_COST)
+        allow(Entry(-1, "", (SILENCE,)), after, before, PAUSE_COST)
         if detours != "pauses":
-            allow(Item(-1, "", (NOISE,)), before, before, FILLER_COST)
+            allow(Entry(-1, "", (NOISE,)), before, before, FILLER_COST)
     if detours == "skips":
         _add_skips(text, arrive)
     elif detours == "jumps":
         _add_jumps(text, arrive, leave)
-    return Graph(expand_phones(model, text), items)
+    return Graph(expand_phones(model, text), entries)
 
 
 def expand_phones(model: AcousticModel, phones: fst.VectorFst) -> fstext.VectorFst:

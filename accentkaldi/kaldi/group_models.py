@@ -18,7 +18,7 @@ PERTURBATION = 0.2
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingFrames:
     phones: np.ndarray  # names
     features: np.ndarray  # (frames, dimensions)
     state: np.ndarray  # of each frame: 3 * an index into `phones`, plus 0, 1 or 2
@@ -26,31 +26,31 @@ class Examples:
     support: np.ndarray  # (phones, 3): the number of frames that sizes each mixture
 
     def write(self, directory: Path) -> None:
-        write_arrays(directory / "examples.npz", **vars(self))
+        write_arrays(directory / "frames.npz", **vars(self))
 
 
-def train_on_examples(directory: str, seed: int) -> None:
-    """A job: turn the examples that were written to a folder into a model there."""
-    file = Path(directory, "examples.npz")
-    train_model(Examples(**read_arrays(file)), Path(directory), seed)
+def train_in_folder(directory: str, seed: int) -> None:
+    """A job: turn the frames that were written to a folder into a model there."""
+    file = Path(directory, "frames.npz")
+    train_model(TrainingFrames(**read_arrays(file)), Path(directory), seed)
     file.unlink()
 
 
-def train_model(examples: Examples, directory: Path, seed: int) -> None:
+def train_model(frames: TrainingFrames, directory: Path, seed: int) -> None:
     """Write final.mdl, tree and phones.txt. The silence and noise phones stay untrained."""
-    lang = Lang.of({}, examples.phones.tolist())
+    lang = Lang.of({}, frames.phones.tolist())
     lang.write(directory)
-    model = AcousticModel.flat(len(lang.phones), examples.features)
-    rows = np.array([lang.phone_id[phone] - 1 for phone in examples.phones])
+    model = AcousticModel.flat(len(lang.phones), frames.features)
+    rows = np.array([lang.phone_id[phone] - 1 for phone in frames.phones])
     pdfs = model.pdfs[rows].ravel()
     transition_id = np.zeros((model.pdfs.size, 2), int)
     transition_id[model.pdf_of[1:], (~model.is_loop[1:]).astype(int)] = range(1, len(model.pdf_of))
-    alignment = transition_id[pdfs[examples.state], examples.entering.astype(int)]
-    allowed = examples.support.ravel() // FRAMES_PER_GAUSSIAN
+    alignment = transition_id[pdfs[frames.state], frames.entering.astype(int)]
+    allowed = frames.support.ravel() // FRAMES_PER_GAUSSIAN
 
     for size in GROWTH:
         statistics = Accumulator.empty(model)
-        statistics.add(model, examples.features, alignment)
+        statistics.add(model, frames.features, alignment)
         model = update(model, statistics, 0, seed)
         for pdf, target in zip(pdfs.tolist(), np.minimum(allowed, size).tolist(), strict=True):
             if target > model.densities.NumGaussInPdf(pdf):

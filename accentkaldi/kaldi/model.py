@@ -9,10 +9,9 @@ from typing import Self
 
 import numpy as np
 from _kalpy import gmm, hmm, tree
-from _kalpy.matrix import FloatVector
 
 from accentkaldi.kaldi.archives import read_objects, to_kaldi, to_numpy, write_objects
-from accentkaldi.kaldi.lang import STATES, topology
+from accentkaldi.kaldi.lang import topology
 
 DYNAMIC_RANGE = 80.0  # nats: as far as exp goes in single precision
 FRAMES_AT_ONCE = 256
@@ -36,20 +35,6 @@ class AcousticModel:
             frames = [to_kaldi(features)]
             gmm.gmm_init_mono(hmms, frames, sets, f"{scratch}/0.mdl", f"{scratch}/tree")
             return cls.read(Path(scratch, "0.mdl"))
-
-    @classmethod
-    def of_mixtures(cls, mixtures: Sequence[Mixture]) -> Self:
-        """With a mixture for each state of each phone, in order."""
-        model = cls.flat(len(mixtures) // STATES, np.vstack([means for _, means, _ in mixtures]))
-        model.densities = gmm.AmDiagGmm()
-        for weights, means, variances in (mixtures[i] for i in model.pdfs.ravel().argsort()):
-            density, vector = gmm.DiagGmm(*means.shape), FloatVector()
-            vector.from_numpy(weights.astype(np.float32))
-            density.SetWeights(vector)
-            density.SetInvVarsAndMeans(to_kaldi(1 / variances), to_kaldi(means))
-            density.ComputeGconsts()
-            model.densities.AddPdf(density)
-        return model
 
     def select(self, phones: Sequence[int]) -> Self:
         """A model whose phones are copies of those with these ids."""

@@ -31,7 +31,7 @@ FLAT_START_GAUSSIANS = (0, 0, 0, 0, 150, 200, 250, 300, 350, 400, 450, 500)
 
 # Where a pass gets its alignments: the seed alignments; a model too rough to judge whether the
 # reader kept to the text; the model so far; or the last pass.
-Source = Literal["seeds", "rough", "model", "kept"]
+AlignedBy = Literal["seeds", "rough", "model", "kept"]
 
 
 @dataclass
@@ -42,10 +42,12 @@ class Trainer:
     lang: Lang
     utterances: Sequence[Utterance]
     seed: int
-    gather: Callable[[int, list[Shard], Source], None]  # calls `accumulate` for a numbered pass
+    gather: Callable[[int, list[Shard], AlignedBy], None]  # calls `accumulate` for a pass
     passes: int = 0
 
-    def adapt(self, prior: AcousticModel, source: Source, utterances: Sequence[Utterance]) -> None:
+    def adapt(
+        self, prior: AcousticModel, source: AlignedBy, utterances: Sequence[Utterance]
+    ) -> None:
         """MAP adaptation, which leaves alone whatever the corpus does not show."""
         self._start(prior)
         model, statistics = self._pass(source, sample_of(utterances, EARLY_MINUTES))
@@ -87,7 +89,7 @@ class Trainer:
         frames = np.vstack(list(read_features(features, self.utterances[0].shard).values()))
         self._start(AcousticModel.flat(len(self.lang.phones), frames))
 
-    def _train(self, source: Source, sample: Sequence[Utterance], sizes: Sequence[int]) -> None:
+    def _train(self, source: AlignedBy, sample: Sequence[Utterance], sizes: Sequence[int]) -> None:
         """Align once, then re-estimate once for each size: a number of Gaussians in all."""
         speakers = len({u.speaker for u in self.utterances})
         for gaussians in sizes if speakers >= FEWEST_SPEAKERS_FOR_MIXTURES else [0]:
@@ -96,7 +98,7 @@ class Trainer:
             source = "kept"
 
     def _pass(
-        self, source: Source, sample: Sequence[Utterance]
+        self, source: AlignedBy, sample: Sequence[Utterance]
     ) -> tuple[AcousticModel, Accumulator]:
         self.passes += 1
         shards = into_shards(sample)
@@ -119,7 +121,7 @@ def sample_of(utterances: Sequence[Utterance], minutes: float) -> list[Utterance
 
 def accumulate(
     folder: Path,
-    source: Source,
+    source: AlignedBy,
     utterances: Sequence[Utterance],
     features: Mapping[str, np.ndarray],
     seeds: Times,
@@ -142,7 +144,7 @@ def accumulate(
 
 
 def _align(
-    utterance: Utterance, aligner: Aligner, source: Source, features: np.ndarray, seeds: Times
+    utterance: Utterance, aligner: Aligner, source: AlignedBy, features: np.ndarray, seeds: Times
 ) -> Alignment | None:
     text, scores = utterance.words, aligner.scores(features)
     if source == "seeds":

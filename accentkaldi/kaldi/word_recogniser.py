@@ -15,13 +15,13 @@ from accentkaldi.kaldi.graphs import Graph, text_graph
 from accentkaldi.kaldi.lang import NOISE, Lang
 from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.training import Accumulator, update
-from accentkaldi.metrics.transcript_distance import Word
+from accentkaldi.metrics.phones import Pronunciation
 
-Network = list[list[Word]]  # for each slot of the passage, its pronunciations
+Network = list[list[Pronunciation]]  # for each slot of the passage, its pronunciations
 WithFeatures = Iterable[tuple[Utterance, np.ndarray]]  # each with its features
 
 
-def word_network(transcripts: Sequence[Sequence[Word]]) -> Network:
+def word_network(transcripts: Sequence[Sequence[Pronunciation]]) -> Network:
     """For each slot, every pronunciation that these speakers gave it."""
     return [sorted(set(words) - {()}) for words in zip(*transcripts, strict=True)]
 
@@ -33,7 +33,7 @@ class WordRecogniser:
     passage: Passage
 
     def accumulate(
-        self, speech: WithFeatures, transcripts: Mapping[str, Sequence[Word]]
+        self, speech: WithFeatures, transcripts: Mapping[str, Sequence[Pronunciation]]
     ) -> Accumulator:
         """Align each speaker to their own transcript."""
         statistics = Accumulator.empty(self.model)
@@ -49,17 +49,17 @@ class WordRecogniser:
         size = self.model.densities.NumGauss()
         return replace(self, model=update(self.model, statistics, size, seed))
 
-    def decode(self, speech: WithFeatures, network: Network) -> dict[str, list[Word]]:
+    def decode(self, speech: WithFeatures, network: Network) -> dict[str, list[Pronunciation]]:
         """What each speaker is heard to say in each slot."""
         graph = cache(lambda text: self._graph(text, network))
-        heard: dict[str, list[Word]] = {}
+        heard: dict[str, list[Pronunciation]] = {}
         for utterance, features in speech:
-            own = heard.setdefault(utterance.speaker, [()] * len(network))
+            said = heard.setdefault(utterance.speaker, [()] * len(network))
             found = align(self.model, graph(utterance.words), self.model.log_likelihoods(features))
             slots = self.passage.slots(utterance.words)
             for word in found.words if found else ():
                 if word.position in slots and NOISE not in word.pronunciation:
-                    own[slots[word.position]] = word.pronunciation
+                    said[slots[word.position]] = word.pronunciation
         return heard
 
     def _graph(self, text: Text, network: Network) -> Graph:

@@ -54,7 +54,7 @@ def measure_formants(
     longer_half = longest[: max(len(longest) // 2, TRIAL_VOWELS)]
     trial = vowels[longer_half[:: ceil(len(longer_half) / TRIAL_VOWELS)]]
     best = min(_trackers(rate), key=lambda tracker: tracker.badness(trial))
-    voters = [replace(best, ceiling=min(own, rate / 2)) for own in VOTING_CEILINGS * best.ceiling]
+    voters = [replace(best, ceiling=min(hz, rate / 2)) for hz in VOTING_CEILINGS * best.ceiling]
     tracks = {voter: voter.track(vowels[usable]) for voter in set(voters)}
     formants[usable] = np.sort([tracks[voter] for voter in voters], axis=0)[1]  # NaN sorts last
     f1, f2, f3 = np.moveaxis(formants, 2, 0)

@@ -61,8 +61,8 @@ def bhattacharyya(a: Gaussians, b: Gaussians) -> np.ndarray:
             np.add(a.variance[..., d], b.variance[..., d], out=both)
             np.square(np.subtract(a.mean[..., d], b.mean[..., d], out=part), out=part)
             total += np.divide(part, both, out=part)
-            for own in (a, b):
-                ratio *= np.divide(both, own.variance[..., d], out=part)
+            for side in (a, b):
+                ratio *= np.divide(both, side.variance[..., d], out=part)
         total += np.log(ratio)
     return np.maximum(total / 4, 0)
 

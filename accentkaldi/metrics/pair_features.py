@@ -10,7 +10,7 @@ import numpy as np
 from accentkaldi.metrics.gaussians import Gaussians
 from accentkaldi.metrics.structure import structure, unit_distance
 
-Features = Callable[[np.ndarray], np.ndarray]  # (pairs, 2) -> (pairs, features); NaN if unknown
+PairFeatures = Callable[[np.ndarray], np.ndarray]  # (pairs, 2) -> (pairs, features); NaN if unknown
 
 FEATURES_AT_ONCE = 4500
 PAIRS_AT_ONCE = 32
@@ -37,10 +37,10 @@ def edges_in_band(units: int, band: int) -> int:
     return sum(range(max(units - band, 1), units))
 
 
-def structural_features(edges: np.ndarray) -> list[Features]:
+def structural_features(edges: np.ndarray) -> list[PairFeatures]:
     """|S - T| (equation 5), in blocks of columns."""
 
-    def differences(block: np.ndarray) -> Features:
+    def differences(block: np.ndarray) -> PairFeatures:
         def features(pairs: np.ndarray) -> np.ndarray:
             values = block[pairs[:, 0]]
             values -= block[pairs[:, 1]]
@@ -52,7 +52,7 @@ def structural_features(edges: np.ndarray) -> list[Features]:
     return [differences(edges[:, start : start + FEATURES_AT_ONCE]) for start in starts]
 
 
-def absolute_features(models: Gaussians, spoken: np.ndarray) -> Features:
+def absolute_features(models: Gaussians, spoken: np.ndarray) -> PairFeatures:
     """For each unit, the root of the Bhattacharyya distance between the two speakers' HMMs."""
     stored = [values.swapaxes(1, 3).copy() for values in (models.mean, models.variance)]
 

@@ -10,14 +10,14 @@ from accentkaldi.metrics.structure import unit_distance
 STATES = 3
 ITERATIONS = 8
 VARIANCE_FLOOR = 0.02  # of the variance over all phones
-QUIET = 27.0  # under the loudest frame, in C0: about 25 dB
-PAUSE = 20  # frames
+QUIET_C0 = 27.0  # under the loudest frame: about 25 dB
+PAUSE_FRAMES = 20
 
 
 def split_at_pauses(mfcc: np.ndarray) -> list[np.ndarray]:
     """Each time that a recording says its phone, without the silence around it."""
-    loud = np.flatnonzero(mfcc[:, 0] > mfcc[:, 0].max() - QUIET)
-    runs = np.split(loud, np.flatnonzero(np.diff(loud) > PAUSE) + 1)
+    loud = np.flatnonzero(mfcc[:, 0] > mfcc[:, 0].max() - QUIET_C0)
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > PAUSE_FRAMES) + 1)
     return [mfcc[run[0] : run[-1] + 1] for run in runs if run[-1] - run[0] >= STATES - 1]
 
 

@@ -5,18 +5,20 @@ from functools import cache
 
 from accentkaldi.metrics.articulation import LETTERS
 
+Pronunciation = tuple[str, ...]  # a word's phones; none if it was not spoken
+
 # Other ways to type the same thing. The replacements are in NFD; NFKC would turn tʰ into th.
 LOOK_ALIKES = str.maketrans(
     {
         **dict(zip("gǝә∂ӕ∫IƷӡεєαγφϕɩɷϐßϑƟđ", "ɡəəðæʃɪʒʒɛɛɑɣɸɸɪʊββθθð", strict=True)),
         **dict(zip("аеорсухіј", "aeopcyxij", strict=True)),  # Cyrillic
-        **{"ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz", "ʨ": "tɕ", "ʥ": "dʑ"},
-        **{"ɚ": "ə˞", "ɝ": "ɜ˞", "ɫ": "lˠ", "ᵻ": "ɨ", "ᵿ": "ʉ"},
-        **{":": "ː", "꞉": "ː", "˺": "\u031a", "˳": "\u0325", "\u030a": "\u0325"},
-        **{"\u0342": "\u0303", "\u030d": "\u0329", "\u0331": "\u0320", "\u0334": "ˠ"},
-        **{"´": "\u0301", "'": "ˈ", "’": "ʼ"},
+        "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz", "ʨ": "tɕ", "ʥ": "dʑ",
+        "ɚ": "ə˞", "ɝ": "ɜ˞", "ɫ": "lˠ", "ᵻ": "ɨ", "ᵿ": "ʉ",
+        ":": "ː", "꞉": "ː", "˺": "\u031a", "˳": "\u0325", "\u030a": "\u0325",
+        "\u0342": "\u0303", "\u030d": "\u0329", "\u0331": "\u0320", "\u0334": "ˠ",
+        "´": "\u0301", "'": "ˈ", "’": "ʼ",
     }
-)
+)  # fmt: skip
 # Stress, tone, breaks and ties are not phones, so t͡ʃ, tʃ and ʧ are all the same two phones.
 PROSODY = "ˈˌ.|‖‿˥˦˧˨˩↗↘ꜛꜜ\u0361\u035c"
 
@@ -29,7 +31,7 @@ def normalise(text: str) -> str:
 
 
 @cache
-def split_phones(word: str) -> tuple[str, ...]:
+def split_phones(word: str) -> Pronunciation:
     """Each phone is its base, then its marks in a fixed order. An unknown symbol is a base."""
     phones: list[list[str]] = []
     leading: list[str] = []  # as in ⁿd

@@ -1,4 +1,4 @@
-"""Speakers as one vector for each part of what they said, and the distance between them."""
+"""Speakers as one vector for each item of what they said, and the distance between them."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,26 +10,26 @@ TINY = 1e-12
 
 @dataclass(frozen=True)
 class Profiles:
-    """A part is a word of the passage or a phone type. The origin is the average speaker."""
+    """An item is a word of the passage or a phone type. The origin is the average speaker."""
 
-    vectors: list[np.ndarray]  # for each part, (speakers, its dimensions); zero if not spoken
-    spoken: np.ndarray  # (speakers, parts)
+    vectors: list[np.ndarray]  # for each item, (speakers, its dimensions); zero if not spoken
+    spoken: np.ndarray  # (speakers, items)
 
     @classmethod
-    def of_units(cls, coordinates: np.ndarray, spoken: np.ndarray, parts: np.ndarray) -> Self:
-        """Join (speakers, units, dimensions) into parts; `parts` numbers each unit's, from 0."""
-        members = [np.flatnonzero(parts == part) for part in range(parts.max() + 1)]
+    def of_units(cls, coordinates: np.ndarray, spoken: np.ndarray, items: np.ndarray) -> Self:
+        """Join (speakers, units, dimensions) into items; `items` numbers each unit's, from 0."""
+        members = [np.flatnonzero(items == item) for item in range(items.max() + 1)]
         vectors = [
             coordinates[:, units].reshape(len(spoken), -1) / np.float32(np.sqrt(len(units)))
             for units in members
         ]
         said = np.stack([spoken[:, units].any(1) for units in members], axis=1)
-        return cls([part.astype(np.float32, copy=False) for part in vectors], said)
+        return cls([item.astype(np.float32, copy=False) for item in vectors], said)
 
     @classmethod
-    def of_means(cls, coordinates: np.ndarray, spoken: np.ndarray, parts: np.ndarray) -> Self:
-        """Like `of_units`, but a part is the mean of those of its units that were spoken."""
-        members = np.arange(parts.max() + 1)[:, None] == parts
+    def of_means(cls, coordinates: np.ndarray, spoken: np.ndarray, items: np.ndarray) -> Self:
+        """Like `of_units`, but an item is the mean of those of its units that were spoken."""
+        members = np.arange(items.max() + 1)[:, None] == items
         counts = spoken.astype(np.float32) @ members.T
         sums = (coordinates[:, units].sum(1, dtype=np.float32) for units in members)
         means = [s / np.maximum(n, 1)[:, None] for s, n in zip(sums, counts.T, strict=True)]
@@ -39,34 +39,34 @@ class Profiles:
         return len(self.spoken)
 
     def __getitem__(self, speakers: Any) -> Self:
-        return type(self)([part[speakers] for part in self.vectors], self.spoken[speakers])
+        return type(self)([item[speakers] for item in self.vectors], self.spoken[speakers])
 
     def lengths(self) -> np.ndarray:
-        """(speakers, parts): how far each is from the average speaker."""
-        return np.stack([norms(part) for part in self.vectors], axis=1)
+        """(speakers, items): how far each is from the average speaker."""
+        return np.stack([norms(item) for item in self.vectors], axis=1)
 
     def mean_lengths(self) -> np.ndarray:
         return self.lengths().sum(1) / np.maximum(self.spoken.sum(1), 1)
 
-    def part_distances(self, other: Self, part: int) -> np.ndarray:
-        """(speakers, others): Euclidean, and zero where either did not say the part."""
-        distances = np.sqrt(squared_distances(self.vectors[part], other.vectors[part]))
-        distances[~self.spoken[:, part]] = 0
-        distances[:, ~other.spoken[:, part]] = 0
+    def item_distances(self, other: Self, item: int) -> np.ndarray:
+        """(speakers, others): Euclidean, and zero where either did not say the item."""
+        distances = np.sqrt(squared_distances(self.vectors[item], other.vectors[item]))
+        distances[~self.spoken[:, item]] = 0
+        distances[:, ~other.spoken[:, item]] = 0
         return distances
 
     def shared(self, other: Self) -> np.ndarray:
-        """(speakers, others): the number of parts that both said."""
+        """(speakers, others): the number of items that both said."""
         return self.spoken.astype(np.float32) @ other.spoken.T.astype(np.float32)
 
     def distances(self, other: Self) -> np.ndarray:
-        """(speakers, others): the mean over the parts that both said.
+        """(speakers, others): the mean over the items that both said.
 
         Two speakers who share none are taken to differ from the average in unrelated ways.
         """
         total, shared = np.zeros((len(self), len(other)), np.float32), self.shared(other)
-        for part in range(len(self.vectors)):
-            total += self.part_distances(other, part)
+        for item in range(len(self.vectors)):
+            total += self.item_distances(other, item)
         unrelated = np.hypot(self.mean_lengths()[:, None], other.mean_lengths())
         return np.where(shared > 0, total / np.maximum(shared, 1), unrelated)
 

@@ -6,11 +6,11 @@ from scipy.fft import rfft
 from scipy.ndimage import uniform_filter1d
 
 STEP_SECONDS = 0.01
-BAND_EDGES = (250, 600, 1200, 2200, 3600)  # Hz; narrowband audio has them all
-QUIETEST = -45.0  # dB; less noise than this changes nothing
+BAND_EDGES_HZ = (250, 600, 1200, 2200, 3600)  # narrowband audio has them all
+QUIETEST_DB = -45.0  # less noise than this changes nothing
 SILENCE = 1e-9  # of the greatest power; below it lies the padding of an editor, and not a room
 CHANGE_STEPS = 4  # over which a rise or a fall of the level is measured
-DEPTH = 35  # dB under a band's loud frames, down to which its level is followed
+DEPTH_DB = 35  # under a band's loud frames, down to which its level is followed
 
 
 def band_powers(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -19,7 +19,7 @@ def band_powers(samples: np.ndarray, rate: int) -> np.ndarray:
     padded = np.pad(samples, (0, max((CHANGE_STEPS + 2) * step - len(samples), 0)))
     frames = sliding_window_view(padded, 2 * step)[::step]
     power = np.abs(rfft(frames * np.hanning(2 * step).astype(np.float32))) ** 2
-    edges = [round(hertz * 2 * STEP_SECONDS) for hertz in BAND_EDGES]
+    edges = [round(hertz * 2 * STEP_SECONDS) for hertz in BAND_EDGES_HZ]
     return np.add.reduceat(power, edges, axis=1)[:, :-1].astype(float) + 1e-20
 
 
@@ -28,7 +28,7 @@ def noise_db(powers: np.ndarray) -> float:
     total = powers.sum(1)
     total = uniform_filter1d(total[total > total.max() * SILENCE], 3)
     quiet, loud = np.percentile(total, [3, 90])
-    return max(float(10 * np.log10(quiet / loud)), QUIETEST)
+    return max(float(10 * np.log10(quiet / loud)), QUIETEST_DB)
 
 
 def reverberation(powers: np.ndarray) -> float:
@@ -37,7 +37,7 @@ def reverberation(powers: np.ndarray) -> float:
     A room lets a sound start at once, but not stop. Noise slows rises and falls alike.
     """
     levels = 10 * np.log10(powers[1:] + powers[:-1])
-    levels = np.maximum(levels, np.percentile(levels, 90, axis=0) - DEPTH)
+    levels = np.maximum(levels, np.percentile(levels, 90, axis=0) - DEPTH_DB)
     changes = levels[CHANGE_STEPS:] - levels[:-CHANGE_STEPS]
     fall, rise = np.percentile(changes, [3, 97], axis=0).mean(1)
     return float(np.clip(1 + fall / rise, 0, 1)) if rise > 0 else 0.0

@@ -22,8 +22,8 @@ class TiedGaussians:
         """(draws, 2, sets, sets), of sound and of duration, from masks (draws, sets, speakers)."""
         weights = (sets / sets.sum(-1, keepdims=True))[:, None]
         inner = weights @ self._products() @ weights.swapaxes(-1, -2)
-        own = np.diagonal(inner, axis1=-2, axis2=-1)
-        return own[..., None] + own[..., None, :] - 2 * inner
+        norms = np.diagonal(inner, axis1=-2, axis2=-1)
+        return norms[..., None] + norms[..., None, :] - 2 * inner
 
     def similarities(self, set_size: int) -> np.ndarray:
         """(speakers, speakers): inner products, in which a squared distance is a cross entropy."""

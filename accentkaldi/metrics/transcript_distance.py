@@ -8,7 +8,8 @@ from typing import Self
 
 import numpy as np
 
-Word = tuple[str, ...]  # its phones; none if it was not spoken
+from accentkaldi.metrics.phones import Pronunciation
+
 Costs = Callable[[Sequence[str]], np.ndarray]  # phones -> (phones, phones)
 
 
@@ -40,14 +41,14 @@ class WordDistances:
 
 
 def word_distances(
-    speakers: Sequence[str], transcripts: Sequence[Sequence[Word]], costs: Costs
+    speakers: Sequence[str], transcripts: Sequence[Sequence[Pronunciation]], costs: Costs
 ) -> WordDistances:
     """`transcripts` holds, for each speaker, a word for each slot of the passage."""
     return response_distances(speakers, [[[w] for w in words] for words in transcripts], costs)
 
 
 def response_distances(
-    speakers: Sequence[str], transcripts: Sequence[Sequence[Sequence[Word]]], costs: Costs
+    speakers: Sequence[str], transcripts: Sequence[Sequence[Sequence[Pronunciation]]], costs: Costs
 ) -> WordDistances:
     """The same, where a speaker or a place may give several responses for a slot.
 
@@ -78,7 +79,7 @@ def between_sets(sets: Sequence[Sequence[int]], distances: np.ndarray) -> np.nda
     counts = [Counter(members) for members in sets]
     groups = [
         (at, members, np.array([[n / counts[i].total() for n in counts[i].values()] for i in at]))
-        for at, members in _by_length([list(own) for own in counts])
+        for at, members in _by_length([list(count) for count in counts])
     ]
     result = np.zeros((len(sets),) * 2, np.float32)
     for (at_a, a, shares_a), (at_b, b, shares_b) in combinations_with_replacement(groups, 2):

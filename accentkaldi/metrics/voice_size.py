@@ -6,7 +6,7 @@ from scipy.fft import rfft, rfftfreq
 WINDOW_SECONDS = 0.03
 STEP = 0.02  # between the points of a spectrum, in log frequency
 CENTRES = np.exp(np.arange(np.log(350), np.log(3500), STEP))  # Hz
-BLUR = 130  # Hz; enough to hide the harmonics of a high voice
+BLUR_HZ = 130  # enough to hide the harmonics of a high voice
 SHIFTS = np.array(sorted(range(-15, 16), key=abs))  # in steps; in a tie the smallest wins
 ROUNDS = 4
 
@@ -17,7 +17,7 @@ def spectra_at(samples: np.ndarray, rate: int, times: np.ndarray) -> np.ndarray:
     starts = np.clip(np.round(times * rate).astype(int), 0, len(samples))
     frames = np.pad(samples, (length // 2, length))[starts[:, None] + np.arange(length)]
     power = np.abs(rfft(np.diff(frames, prepend=0) * np.hanning(length))) ** 2
-    bells = np.exp(-(((rfftfreq(length, 1 / rate)[:, None] - CENTRES) / BLUR) ** 2) / 2)
+    bells = np.exp(-(((rfftfreq(length, 1 / rate)[:, None] - CENTRES) / BLUR_HZ) ** 2) / 2)
     levels = np.log(power @ bells + 1e-12)
     return levels - levels.mean(1, keepdims=True)
 

@@ -13,7 +13,7 @@ from accentkaldi.model.factors import FactorModel
 from accentkaldi.model.residuals import PhoneModel, Residuals
 from accentkaldi.tokens.table import NO_UNIT, Tokens, group_means, is_passage
 
-PRIOR_TOKENS = 4  # of belief that a speaker says a phone as their accent vector predicts
+PRIOR_TOKENS = 4  # that shrink a speaker's phone towards what their accent vector predicts
 BY_SPEAKER = ("vectors", "variance", "novelty", "tempo", "coordinates", "lengths", "spoken")
 
 
@@ -52,12 +52,12 @@ class Accents:
             counts = np.bincount(cell, minlength=size * width).reshape(size, width, 1)
             return means.reshape(size, width, -1), counts.astype(np.float32)
 
-        own, counts = pooled(points, found.phone, len(phones.phones))
+        measured, counts = pooled(points, found.phone, len(phones.phones))
         predicted = np.pad(factors.predict(posterior), ((0, 0), (0, 0), (0, 1)))
         predicted -= np.tensordot(predicted, factors.weights / factors.weights.sum(), (1, 0))[
             :, None
         ]
-        by_phone = (counts * own + PRIOR_TOKENS * predicted) / (counts + PRIOR_TOKENS)
+        by_phone = (counts * measured + PRIOR_TOKENS * predicted) / (counts + PRIOR_TOKENS)
         by_phone = np.pad(by_phone, ((0, 0), (0, 1), (0, 0)))  # for a phone that the model lacks
         phone = phones.rows_of(tokens.units)
         by_unit, counts = pooled(np.c_[points, squares], tokens.unit, len(tokens.units))
@@ -94,9 +94,9 @@ class Accents:
         return is_passage(self.units)
 
     @cached_property
-    def parts(self) -> pd.DataFrame:
-        """A part is a word of the passage, or else a phone type. Each has a slot and a label."""
-        first = self.units[~pd.Series(self._part_of_unit).duplicated().to_numpy()]
+    def items(self) -> pd.DataFrame:
+        """An item is a word of the passage, or else a phone type. Each has a slot and a label."""
+        first = self.units[~pd.Series(self._item_of_unit).duplicated().to_numpy()]
         labels = first["word" if self.one_passage else "phone"]
         return pd.DataFrame({"slot": first["slot"], "label": labels}).reset_index(drop=True)
 
@@ -106,19 +106,21 @@ class Accents:
 
     @cached_property
     def filled(self) -> Profiles:
-        """Every part, said or not. A mean of many tokens is short, so each is as long as they are.
+        """Every item, said or not. A mean of many tokens is short, so each is as long as they are.
 
         Otherwise the more a speaker said, the nearer they would be to everyone.
         """
         stretched = self.coordinates.astype(np.float32)
         stretched *= (self.lengths / np.maximum(norms(stretched), TINY))[..., None]
-        return Profiles.of_units(stretched, np.ones_like(self.spoken), self._part_of_unit)
+        return Profiles.of_units(stretched, np.ones_like(self.spoken), self._item_of_unit)
 
     @cached_property
-    def by_part(self) -> Profiles:
-        """The same, but only the parts that were said."""
-        said = pd.DataFrame(self.spoken.T).groupby(self._part_of_unit).any().to_numpy()
-        vectors = [part * own[:, None] for part, own in zip(self.filled.vectors, said, strict=True)]
+    def by_item(self) -> Profiles:
+        """The same, but only the items that were said."""
+        said = pd.DataFrame(self.spoken.T).groupby(self._item_of_unit).any().to_numpy()
+        vectors = [
+            item * mask[:, None] for item, mask in zip(self.filled.vectors, said, strict=True)
+        ]
         return Profiles(vectors, said.T)
 
     @cached_property
@@ -134,7 +136,7 @@ class Accents:
         habits = Profiles.of_means(self.coordinates, every, self._phone_of_unit)
         both = np.stack(habits.vectors, axis=1)[:, self._phone_of_unit]
         both += self.coordinates
-        return Profiles.of_units(both, every, self._part_of_unit)
+        return Profiles.of_units(both, every, self._item_of_unit)
 
     def gaussians(self, variance: float) -> dict[str, list[TiedGaussians]]:
         """By phone, for the cross entropy between groups of these speakers."""
@@ -148,5 +150,5 @@ class Accents:
         return pd.factorize(self.units["phone"])[0]
 
     @property
-    def _part_of_unit(self) -> np.ndarray:
+    def _item_of_unit(self) -> np.ndarray:
         return pd.factorize(self.units["slot"])[0] if self.one_passage else self._phone_of_unit

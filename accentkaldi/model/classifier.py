@@ -111,9 +111,9 @@ class AccentClassifier:
     def same_accent(self, vectors: np.ndarray, clarity: np.ndarray) -> np.ndarray:
         """Whether each two are like the same groups, and as like each other as members are."""
         chances = softmax(self.compare(vectors, clarity)[0], 1)
-        usual, rival = (chances @ own for own in (self.usual, self.rival))
+        usual, rival = (chances @ cosine for cosine in (self.usual, self.rival))
         halfway = np.sqrt(clarity * usual * (usual + rival) / 2)
-        cosines, overlaps = (directions(own) @ directions(own).T for own in (vectors, chances))
+        cosines, overlaps = (directions(rows) @ directions(rows).T for rows in (vectors, chances))
         return (overlaps > LEAST_OVERLAP) & (cosines > np.outer(halfway, halfway))
 
 

@@ -15,7 +15,7 @@ PHONE_PRIOR = 1e-3  # tokens
 
 def contexts_of(table: pd.DataFrame, spelling: dict[str, str]) -> np.ndarray:
     """(4, tokens) of text. `spelling` renames some phones."""
-    phone = np.array([spelling.get(own, own) for own in table["phone"].to_list()], object)
+    phone = np.array([spelling.get(p, p) for p in table["phone"].to_list()], object)
     utterance, word = (table[name].to_numpy(object) for name in ("utterance", "word"))
     before, after = np.full((2, len(table)), "", object)
     joined = utterance[1:] == utterance[:-1]

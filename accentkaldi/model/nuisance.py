@@ -59,11 +59,13 @@ def _wiener_filters(
     """The signal is the speakers' `points`, and the noise is how the augmentations moved them."""
     both = tokens.before_and_after()
     old, new = map(phones.residuals, both)
-    before, moves = (old.centred(own, both[0]) for own in (old.points, new.points - old.points))
+    before, moves = (
+        old.centred(values, both[0]) for values in (old.points, new.points - old.points)
+    )
     # Noise also hides some of the accent itself, and that direction must not be lost.
     moves -= before * (moves * before).sum() / (np.square(before).sum() + TINY)
     signal, noise = (
-        np.array([own.T @ own / max(len(own), 1) for own in by_phone])
+        np.array([rows.T @ rows / max(len(rows), 1) for rows in by_phone])
         for by_phone in (
             (points[phone == row] for row in range(len(phones.phones))),
             (moves[old.phone == row] for row in range(len(phones.phones))),

@@ -14,7 +14,7 @@ class Parameters:
     degradation_penalty: float = 0.1
 
     # The phones' contexts
-    context_prior: float = 5  # tokens' worth of belief that a context has no effect
+    context_prior: float = 5  # the prior count, in tokens, of a context with no effect
     context_speakers: int = 3  # who must share it; with fewer, its effect would be their accent
 
     # The factor model
@@ -22,14 +22,14 @@ class Parameters:
     tokens_a_factor: float = 400  # so less speech gives fewer factors
     token_correlation: float = 0.05  # between one speaker's tokens of a phone, beside their accent
     design_effect: float = 3  # so many tokens tell as much as one independent token
-    relevance: float = 400  # speakers' worth of belief in an extractor's factors
+    relevance: float = 400  # the prior count, in speakers, of an extractor's factors
 
     # The filter for poor recordings
     room_weight: float = 4  # of the augmentations' covariance, beside 1 for the speakers'
     room_loading: float = 1.5  # of the speakers' mean variance, added in every direction
 
     # Strength
-    whitening_prior: float = 5000  # tokens' worth of belief that the dimensions are independent
+    whitening_prior: float = 5000  # the prior count, in tokens, of a diagonal covariance
     accent_power: float = 4  # of the ratio of everyone's variance to the reference speakers'
     accent_weight: float = 1.0  # beside 1 for a token's plain distance
     mispronunciation: float = 0.5  # the weight of token distances, for a strong accent in new words
@@ -54,7 +54,7 @@ class Parameters:
     group_shrinkage: float = 0.2  # of the mean variance within a group, added in every direction
     members_turned_away: float = 0.04  # the share of a group's own that is found unlike it
     listed_odds: float = 2  # that a speaker's accent is one of the groups, before they are heard
-    other_text_loss: float = 0.45  # the share of a likeness to a group that new words hide
+    other_text_loss: float = 0.45  # the share of a similarity to a group that new words hide
     group_penalty: float = 0.2  # of the regression on words
     group_size_power: float = 0.4
 

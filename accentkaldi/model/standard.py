@@ -14,7 +14,7 @@ from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel, Residuals
 from accentkaldi.tokens.table import Tokens, group_means, group_sums
 
-PRIOR_TOKENS = 3  # of belief that a phone is like all phones, and a word's phone like that phone
+PRIOR_TOKENS = 3  # that shrink a phone towards all phones, and a word's phone towards that phone
 SATURATION = 2  # times the standard's distance along the accents' axes, where it levels off
 LOADING = 0.05  # diagonal loading
 LEAST_VARIANCE = 1e-4  # of the speakers' strengths
@@ -39,13 +39,13 @@ class Standard:
 
     def expected(self, residuals: Residuals, speaker: np.ndarray, inside: np.ndarray) -> np.ndarray:
         """For each token. Those `inside` the standard are compared with its other speakers."""
-        own = np.pad(residuals.points[inside], ((0, 0), (0, 1)), constant_values=1)
+        values = np.pad(residuals.points[inside], ((0, 0), (0, 1)), constant_values=1)
         mean, sums = np.zeros_like(residuals.points), np.pad(self.sums, ((0, 1), (0, 0)))
         for kind in (PHONE, WORD):
             row = self.contexts.get_indexer(residuals.contexts[kind])
             totals = sums[row]
             cell = np.unique((speaker * len(sums) + row)[inside], return_inverse=True)[1]
-            totals[inside] -= group_sums(own, cell, len(own))[cell] * (row[inside, None] >= 0)
+            totals[inside] -= group_sums(values, cell, len(values))[cell] * (row[inside, None] >= 0)
             mean = (totals[:, :-1] + PRIOR_TOKENS * mean) / (totals[:, -1:] + PRIOR_TOKENS)
         return mean
 
@@ -129,7 +129,7 @@ class AccentDirection:
         noise = phones.without_contexts().residuals(tokens).points - moves[residuals.phone] * excess
         covariance = noise.T @ noise / len(noise)
         if tokens.augmentations:
-            before, after = (phones.residuals(own).points for own in tokens.before_and_after())
+            before, after = (phones.residuals(side).points for side in tokens.before_and_after())
             covariance += (after - before).T @ (after - before) / len(after)
         scales = covariance.diagonal() + TINY
         scales[:-1] = scales[:-1].mean()  # the last is duration
@@ -160,11 +160,11 @@ def _accent_axes(
     """
     variances = np.square(everyone).mean(0, dtype=float)
     prior = parameters.whitening_prior * np.diag(variances + 1e-3 * np.median(variances) + TINY)
-    noise = sum(own.T @ own / len(own) for own in nuisance)
-    own, all_ = (
+    noise = sum(moves.T @ moves / len(moves) for moves in nuisance)
+    usual, all_ = (
         noise + (points.T @ points + prior) / (len(points) + parameters.whitening_prior)
         for points in (standard, everyone)
     )
-    ratios, axes = eigh(all_, own)
+    ratios, axes = eigh(all_, usual)
     axes *= (ratios / ratios.max()) ** parameters.accent_power
     return (axes / (np.linalg.norm(standard @ axes, axis=1).mean() + TINY)).astype(np.float32)

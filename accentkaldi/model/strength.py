@@ -21,8 +21,8 @@ from accentkaldi.tokens.table import Tokens
 
 MOST_SHARE, MOST_HIDING = 1.1, 0.7
 CLEANEST = 0.15  # of degradation below the usual; no augmentation shows what lies beyond
-PRIOR_AUGMENTATIONS = 0.5  # of belief that degradation does nothing
-PRIOR_SQUARES = 0.1  # of belief in the usual loss to new words: ten speakers who lie 0.1 apart
+PRIOR_AUGMENTATIONS = 0.5  # that shrink the effect of degradation towards none
+PRIOR_SQUARES = 0.1  # behind the usual loss to new words: those of ten speakers 0.1 apart
 WHOLLY_NEW = 0.5  # the novelty of another text; some neighbours of its phones are always known
 LEAST_GAP = 0.1  # between the strengths of the standard and of everyone else
 WORD = ["speaker", "utterance", "position"]
@@ -71,10 +71,10 @@ class StrengthScorer:
     ) -> Self:
         """`earlier` is that of the extractor which the `phones` were adapted from, if any."""
 
-        def fitted(model: PhoneModel, own: Tokens) -> tuple[TokenDistance, AccentDirection]:
-            distance = TokenDistance.fit(model, own, reference, parameters)
-            scores = distance(own, reference)[0]
-            return distance, AccentDirection.fit(model, own, scores, own.said_by(reference))
+        def fitted(model: PhoneModel, speech: Tokens) -> tuple[TokenDistance, AccentDirection]:
+            distance = TokenDistance.fit(model, speech, reference, parameters)
+            scores = distance(speech, reference)[0]
+            return distance, AccentDirection.fit(model, speech, scores, speech.said_by(reference))
 
         (distance, direction), residuals = fitted(phones, tokens), phones.residuals(tokens)
         level = float(residuals.degradation[tokens.said_by(reference)].mean())
@@ -85,8 +85,8 @@ class StrengthScorer:
         sample, usual = tokens.thinned(HELD_OUT_TOKENS), float(residuals.novelty.mean())
         known = new = _both_scores(distance, direction, sample, reference)
         if halves := [
-            _both_scores(*fitted(other, old), own, ())
-            for other, old, own in phones.held_out(sample, parameters, own_axes=not earlier)
+            _both_scores(*fitted(other, old), unseen, ())
+            for other, old, unseen in phones.held_out(sample, parameters, own_axes=not earlier)
             if old.said_by(reference).any()
         ]:
             new = pd.concat(halves).reindex(known.index).fillna(known)
@@ -128,14 +128,14 @@ class StrengthScorer:
             return self, first.index[:0]
         standard = first.index[first <= first.median()]
         plain = replace(parameters, accent_weight=0)
-        own = replace(
+        local = replace(
             self.fit(phones, tokens, standard, self, plain), direction=None, weights=(0, 1, 0)
         )
-        second = _means(own.score(tokens, standard), tokens)[first.index]
+        second = _means(local.score(tokens, standard), tokens)[first.index]
         slope = max(first.cov(second) / (first.var() + TINY), 0)
         share *= parameters.refinement
         weights = share * (slope * first.mean() - second.mean()), share, 1 - share * slope
-        both = replace(own, base=self, weights=tuple(map(float, weights)))
+        both = replace(local, base=self, weights=tuple(map(float, weights)))
         words = word_scores(tokens, both.score(tokens, standard))
         return replace(both, errors=pooling.usual_errors(words, words)), standard
 
@@ -190,7 +190,7 @@ def _degradation(
     """From how the augmentations changed their tokens' distances."""
     (old, clean), (new, degraded) = distance(before, ()), distance(after, ())
     changes = old, new, degraded.degradation - clean.degradation
-    old, new, gained = np.nan_to_num([_means(own, after) for own in changes])
+    old, new, gained = np.nan_to_num([_means(values, after) for values in changes])
     design = np.c_[gained, gained * (1 - old)]
     prior = (PRIOR_AUGMENTATIONS * np.square(gained).mean() + 1e-9) * np.eye(2)
     rates = np.linalg.solve(design.T @ design + prior, design.T @ (new - old))
@@ -210,8 +210,8 @@ def _novelty(known: pd.DataFrame, new: pd.DataFrame, kind: str, usual: float) ->
     """From the same words' distances when they were known, and their `kind` of score when not."""
     weights = known["tokens"] / known["tokens"].groupby("speaker").transform("sum")
     x, y, level = (
-        (own * weights).groupby("speaker").sum()
-        for own in (known["score"], new[kind], new["novelty"])
+        (values * weights).groupby("speaker").sum()
+        for values in (known["score"], new[kind], new["novelty"])
     )
     if (reach := float(level.mean() - usual)) < LEAST_NOVELTY:
         return Distortion(usual)

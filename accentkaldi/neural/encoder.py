@@ -1,6 +1,6 @@
 """Run a speech model over recordings of any length."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Protocol
@@ -9,14 +9,15 @@ import numpy as np
 import soxr
 
 from accentkaldi.corpus.pauses import without_silence
+from accentkaldi.grouping import in_batches
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames, windows
 from accentkaldi.neural.whisper import Whisper
 
-CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 13, 300
+CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 6, 300
 
 
-class Model(Protocol):
+class SpeechNetwork(Protocol):
     rate: int
     hop: int  # samples between frames
     reach: int  # samples that a frame is made from
@@ -35,7 +36,7 @@ class Encoder:
     def __init__(self, checkpoint: Checkpoint, gpu: str | None = None, threads: int = 1) -> None:
         """`gpu` is a device of PyTorch, such as cuda:1."""
         self.threads = threads
-        self.model: Model
+        self.model: SpeechNetwork
         if checkpoint.family == "whisper":
             self.model = Whisper(checkpoint, gpu)
         else:
@@ -51,11 +52,13 @@ class Encoder:
         """The frames of each mono recording. The model's memory depends only on the batch."""
         cut = [self._cut(*recording) for recording in recordings]
         with ThreadPoolExecutor(self.threads) as pool:
-            batches = self._batches(audio for _, own in cut for audio, _ in own)
+            batches = in_batches((audio for _, parts in cut for audio, _ in parts), len, self.batch)
             found = chain.from_iterable(pool.map(self.model, batches))
         return [
-            Frames(times, np.concatenate([next(found)[kept] for _, kept in own], dtype=np.float16))
-            for times, own in cut
+            Frames(
+                times, np.concatenate([next(found)[kept] for _, kept in parts], dtype=np.float16)
+            )
+            for times, parts in cut
         ]
 
     def _cut(
@@ -74,12 +77,3 @@ class Encoder:
             (speech[seen.start * hop : seen[-1] * hop + reach], wanted)
             for seen, wanted in windows(count)
         ]
-
-    def _batches(self, all_windows: Iterable[np.ndarray]) -> Iterator[list[np.ndarray]]:
-        batch: list[np.ndarray] = []
-        for window in all_windows:
-            if batch and sum(map(len, batch)) + len(window) > self.batch:
-                yield batch
-                batch = []
-            batch.append(window)
-        yield batch

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from accentkaldi.neural.kernels import Step
+from accentkaldi.neural.kernels import Layer
 
 
 def torch_device(name: str) -> torch.device:
@@ -33,12 +33,12 @@ class GpuKernels:
     def join(self, parts: list[Tensor], axis: int = 0) -> Tensor:
         return torch.cat(parts, axis)
 
-    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step:
+    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Layer:
         kind = torch.float32 if exact else torch.float16
         parameters = [self.array(values).to(kind) for values in (weight, bias)]
         return lambda x: functional.linear(x.to(kind), *parameters)
 
-    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step:
+    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Layer:
         gain, offset = self.array(weight), self.array(bias)
         return partial(functional.layer_norm, normalized_shape=bias.shape, weight=gain, bias=offset)
 

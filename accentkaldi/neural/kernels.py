@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
-Step = Callable[..., Any]
+Layer = Callable[..., Any]
 
 ROWS_IN_CACHE = 64
 HEADER = '<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1]>'
@@ -57,8 +57,8 @@ class Kernels(Protocol):
     def array(self, values: np.ndarray) -> Any: ...
     def numpy(self, x: Any) -> np.ndarray: ...
     def join(self, parts: list[Any], axis: int = 0) -> Any: ...
-    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step: ...
-    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step: ...
+    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Layer: ...
+    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Layer: ...
     def gelu(self, x: Any) -> Any: ...
     def attend(self, queries: Any, keys: Any, values: Any, heads: int) -> Any: ...
 
@@ -76,7 +76,7 @@ class CpuKernels:
     def join(self, parts: list[np.ndarray], axis: int = 0) -> np.ndarray:
         return np.concatenate(parts, axis)
 
-    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Step:
+    def linear(self, weight: np.ndarray, bias: np.ndarray, exact: bool = False) -> Layer:
         if exact or not self.eight_bits:
             return compile_graph(EXACT_PRODUCT, weight=weight, bias=bias)
         integers, scale = _quantised(weight)
@@ -85,7 +85,7 @@ class CpuKernels:
             EIGHT_BIT_PRODUCT, weight=integers, scale=scale, totals_and_bias=constants
         )
 
-    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Step:
+    def norm(self, weight: np.ndarray, bias: np.ndarray) -> Layer:
         return compile_graph(NORM, weight=weight, bias=bias)
 
     def gelu(self, x: np.ndarray) -> np.ndarray:
@@ -115,13 +115,13 @@ def weighted_attention(
     return _shared(WEIGHTED_ATTENTION % heads)(queries[None], keys[None], values[None], biases)[0]
 
 
-def compile_graph(graph: str, **constants: np.ndarray) -> Step:
+def compile_graph(graph: str, **constants: np.ndarray) -> Layer:
     model = onnx.parser.parse_model(HEADER + graph)
     model.graph.initializer.extend(map(onnx.numpy_helper.from_array, constants.values(), constants))
     return open_graph(model.SerializeToString())
 
 
-def open_graph(model: bytes) -> Step:
+def open_graph(model: bytes) -> Layer:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # jobs share out the cores
     options.add_session_config_entry("session.use_env_allocators", "1")

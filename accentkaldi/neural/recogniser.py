@@ -110,10 +110,10 @@ class Recogniser:
         are read once for all, and each takes up to 40 MB. None affects another's words."""
         audio = [self._encode(samples, stride) for samples in pieces]
         transcripts = self._decode(audio, 0)
-        for number, own in enumerate(audio):
+        for number, piece in enumerate(audio):
             for temperature in TEMPERATURES:
                 if transcripts[number].repeats:
-                    [transcripts[number]] = self._decode([own], temperature)
+                    [transcripts[number]] = self._decode([piece], temperature)
         return transcripts
 
     def _encode(self, samples: np.ndarray, stride: int) -> Encoded:
@@ -136,7 +136,7 @@ class Recogniser:
 
     def _decode(self, audio: list[Encoded], temperature: float) -> list[Transcript]:
         """A piece leaves the batch when it ends or repeats itself."""
-        heard = [[block.listen(own.frames) for own in audio] for block in self.blocks]
+        heard = [[block.listen(piece.frames) for piece in audio] for block in self.blocks]
         said: list[Any] = [None] * len(self.blocks)
         tokens: list[list[int]] = [[] for _ in audio]
         probabilities: list[list[float]] = [[] for _ in audio]
@@ -155,9 +155,9 @@ class Recogniser:
             logits = self.logits(self.decoder_norm(x))[:, : self.end + 1]
             noise = temperature and temperature * random.gumbel(size=logits.shape)
             latest = (logits + noise).argmax(1)  # which samples at that temperature
-            for row, token, own in zip(rows, latest, softmax(logits, 1), strict=True):
+            for row, token, chances in zip(rows, latest, softmax(logits, 1), strict=True):
                 tokens[row].append(int(token))
-                probabilities[row].append(float(own[token]))
+                probabilities[row].append(float(chances[token]))
             going = (latest != self.end) & [not self._repeats(tokens[row]) for row in rows]
             if not going.any():
                 break

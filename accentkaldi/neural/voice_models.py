@@ -34,10 +34,10 @@ class Segmentation:
         """Windows that overlap by half or more. Frame n is centred on row n of `by_frame`."""
         spare, windows = max(len(samples) - WINDOW, 0), []
         for first in np.linspace(0, spare // HOP, 1 + -(-2 * spare // WINDOW), dtype=int):
-            own = samples[first * HOP :][:WINDOW]
-            padded = np.pad(own, ((REACH - HOP) // 2, WINDOW + REACH // 2 - len(own)))
+            window = samples[first * HOP :][:WINDOW]
+            padded = np.pad(window, ((REACH - HOP) // 2, WINDOW + REACH // 2 - len(window)))
             chances = np.exp(self.model(padded.astype(np.float32)[None, None])[0])
-            windows.append((first, chances[: len(own) // HOP]))
+            windows.append((first, chances[: len(window) // HOP]))
         return windows
 
 

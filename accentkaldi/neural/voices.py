@@ -58,7 +58,7 @@ class Diariser:
             frames = by_frame(samples)
             speech = (frames[chunk].ravel() for chunk in chunks)
             vectors = np.vstack([self.encoder(batch) for batch in batched(speech, BATCH)])
-            evidence = Evidence.gather(chunks, vectors, windows)
+            evidence = Chunks.gather(chunks, vectors, windows)
             brief = evidence.seconds.sum() <= BRIEF_SECONDS and OVERLAP not in kinds
             labels = evidence.voices(SAME_BRIEF_VOICE if brief else SAME_VOICE)
             if labels.any():  # so speech that is too short to judge may be another's
@@ -70,7 +70,7 @@ class Diariser:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Chunks:
     seconds: np.ndarray  # (chunks,)
     vectors: np.ndarray  # (chunks, width)
     pairs: np.ndarray  # (2, pairs): chunks that lie in one window
@@ -79,7 +79,7 @@ class Evidence:
     @classmethod
     def gather(
         cls, chunks: list[np.ndarray], vectors: np.ndarray, windows: list[Window]
-    ) -> "Evidence":
+    ) -> "Chunks":
         middles, pairs, apart = np.array([chunk[len(chunk) // 2] for chunk in chunks]), [], []
         for first, chances in windows:
             inside = np.arange(*np.searchsorted(middles, [first, first + len(chances)]))
@@ -159,15 +159,15 @@ def _chunks(kinds: np.ndarray, windows: list[Window]) -> list[np.ndarray]:
 
 def _turns(owners: np.ndarray, voice: int) -> list[Span]:
     """A turn goes on over a pause, but never over other speech."""
-    own = np.flatnonzero(owners == voice)
+    frames = np.flatnonzero(owners == voice)
     others = np.flatnonzero(~np.isin(owners, (voice, NOBODY)))
     limits = np.r_[-1, others, len(owners)]
-    place = np.searchsorted(others, own)
-    breaks = (np.diff(own) * FRAME_SECONDS > TURN_PAUSE_SECONDS) | (np.diff(place) > 0)
+    place = np.searchsorted(others, frames)
+    breaks = (np.diff(frames) * FRAME_SECONDS > TURN_PAUSE_SECONDS) | (np.diff(place) > 0)
     margin, turns = round(MARGIN_SECONDS / FRAME_SECONDS), []
-    for run in np.split(np.arange(len(own)), np.flatnonzero(breaks) + 1):
+    for run in np.split(np.arange(len(frames)), np.flatnonzero(breaks) + 1):
         if len(run) * FRAME_SECONDS >= SHORTEST_CHUNK_SECONDS / 2:
-            first, last, before = own[run[0]], own[run[-1]], place[run[0]]
+            first, last, before = frames[run[0]], frames[run[-1]], place[run[0]]
             start = max(first - margin, (first + limits[before] + 1) // 2 if before else 0)
             after = limits[before + 1]
             end = min(last + 1 + margin, (last + 1 + after) // 2 if after < len(owners) else after)

@@ -13,7 +13,7 @@ import numpy as np
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json
 from accentkaldi.neural.checkpoint import REMEDY, tensors
-from accentkaldi.neural.kernels import Kernels, Step
+from accentkaldi.neural.kernels import Kernels, Layer
 
 RATE, FFT_SIZE, MEL_HOP = 16000, 400, 160
 MEL_RANGE = 8.0  # powers of ten below the window's peak, at which the spectrum is floored
@@ -31,10 +31,10 @@ class Weights:
             raise UserError(f"The model in {self.folder} lacks the weights {name}. {REMEDY}")
         return self.tensors[name].astype(np.float32, copy=False)
 
-    def norm(self, name: str) -> Step:
+    def norm(self, name: str) -> Layer:
         return self.kernels.norm(self[f"{name}.weight"], self[f"{name}.bias"])
 
-    def linear(self, *names: str) -> Step:
+    def linear(self, *names: str) -> Layer:
         """Several layers with the same input become one, with their outputs side by side."""
         weights = [self[f"{name}.weight"] for name in names]
         biases = [
@@ -78,7 +78,7 @@ class AudioEncoder:
         self.blocks = [Block(weights, f"encoder.layers.{number}") for number in range(layers)]
 
     def __call__(
-        self, parts: list[Any], norm: Step, attend: Step | None = None
+        self, parts: list[Any], norm: Layer, attend: Layer | None = None
     ) -> list[np.ndarray]:
         """The frames of each embedded window, after the last layer and `norm`.
 
@@ -94,7 +94,7 @@ class AudioEncoder:
             x += block.attention_out(kernels.join(found))
             x += block.feed_forward(x)
         frames = kernels.numpy(norm(x))
-        return [frames[own] for own in rows]
+        return [frames[r] for r in rows]
 
     def embed(self, window: np.ndarray) -> Any:
         """The input of the first layer."""

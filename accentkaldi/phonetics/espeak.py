@@ -67,7 +67,7 @@ def _code(language: str) -> str:
 def _run(lines: list[str], language: str) -> list[str]:
     """The language of the voice that is used, and then the IPA of each line."""
     code = "en-us" if language == ENGLISH else _code(language)
-    voice = next((near for own, near in NEAREST.items() if regex.fullmatch(own, code)), code)
+    voice = next((near for asked, near in NEAREST.items() if regex.fullmatch(asked, code)), code)
     done = subprocess.run(
         [sys.executable, "-P", espeak_program.__file__, voice],
         input="".join(f"{line}\n" for line in lines),

@@ -14,7 +14,7 @@ NO_SUCH_LANGUAGE = 3  # the exit status
 NO_AUDIO, UTF8, SPACED_IPA = 2, 1, 2 | ord(" ") << 8  # from speak_lib.h
 
 
-class Voice(ctypes.Structure):
+class EspeakVoice(ctypes.Structure):
     _fields_ = (("name", ctypes.c_char_p), ("language", ctypes.c_char_p), ("_", ctypes.c_byte * 24))
 
 
@@ -22,9 +22,9 @@ def main(language: str) -> None:
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     os.chdir(Path(espeakng_loader.get_data_path()).parent)  # it cuts a long path short
     library.espeak_Initialize(NO_AUDIO, 0, b".", 0)
-    if library.espeak_SetVoiceByProperties(ctypes.byref(Voice(None, language.encode()))):
+    if library.espeak_SetVoiceByProperties(ctypes.byref(EspeakVoice(None, language.encode()))):
         sys.exit(NO_SUCH_LANGUAGE)
-    library.espeak_GetCurrentVoice.restype = ctypes.POINTER(Voice)
+    library.espeak_GetCurrentVoice.restype = ctypes.POINTER(EspeakVoice)
     # A byte of priority comes before the code.
     sys.stdout.buffer.write(library.espeak_GetCurrentVoice().contents.language[1:].lower() + b"\n")
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p

@@ -13,7 +13,7 @@ from accentkaldi.phonetics.respelling import in_ipa, is_arpabet
 OTHER_VOWELS = {*VOWELS, *"ɚɝᵻAEIOUQV@{}&23789"}  # how they begin in SAMPA, pinyin and the like
 # Here ER always has its r, since whether it was said is the question. A tap may be an r, t or d.
 ENGLISH_SPELLINGS = {
-    phone: (ipa, *(letters for letters, own in PHONEME_OF.items() if own == phone))
+    phone: (ipa, *(letters for letters, name in PHONEME_OF.items() if name == phone))
     for phone, ipa in arpabet.IPA.items()
 }
 ENGLISH_SPELLINGS["ER"] = ("ɜɹ", "əɹ", "ɛɹ", "ɜr", "ər", "ɛr")
@@ -40,7 +40,7 @@ class Inventory:
             return cls(vowels, spellings, english, shown | ipa)
 
         spelt = {phone: letters_of(split_phones(phone)) for phone in ipa}
-        name_of = {s: name for name, own in reversed(ENGLISH_SPELLINGS.items()) for s in own}
+        name_of = {s: name for name, forms in reversed(ENGLISH_SPELLINGS.items()) for s in forms}
         return cls(
             frozenset(p for p in phones if (is_ipa_vowel(p) if p in ipa else p[0] in OTHER_VOWELS)),
             {phone: (letters,) for phone, letters in spelt.items()},

@@ -11,26 +11,26 @@ from functools import cache
 from pathlib import Path
 
 STRESSED = {
-    **{"IH": "KIT", "EH": "DRESS", "AE": "TRAP", "AA": "LOT", "AH": "STRUT", "UH": "FOOT"},
-    **{"IY": "FLEECE", "EY": "FACE", "AO": "THOUGHT", "OW": "GOAT", "UW": "GOOSE", "ER": "NURSE"},
-    **{"AY": "PRICE", "OY": "CHOICE", "AW": "MOUTH"},
-}
+    "IH": "KIT", "EH": "DRESS", "AE": "TRAP", "AA": "LOT", "AH": "STRUT", "UH": "FOOT",
+    "IY": "FLEECE", "EY": "FACE", "AO": "THOUGHT", "OW": "GOAT", "UW": "GOOSE", "ER": "NURSE",
+    "AY": "PRICE", "OY": "CHOICE", "AW": "MOUTH",
+}  # fmt: skip
 BEFORE_R = {
-    **{"IH": "NEAR", "IY": "NEAR", "EH": "SQUARE", "EY": "SQUARE", "AA": "START", "AO": "NORTH"},
-    **{"OW": "FORCE", "UH": "CURE", "UW": "CURE"},
-}
+    "IH": "NEAR", "IY": "NEAR", "EH": "SQUARE", "EY": "SQUARE", "AA": "START", "AO": "NORTH",
+    "OW": "FORCE", "UH": "CURE", "UW": "CURE",
+}  # fmt: skip
 UNSTRESSED_AT_END = {"IY": "happY", "ER": "lettER", "AH": "commA"}
 SPLIT_FROM = {
-    **{"BATH": "TRAP LOT", "CLOTH": "LOT THOUGHT", "PALM": "LOT THOUGHT"},
-    **{"FORCE": "NORTH", "THOUGHT": "LOT CLOTH"},
-}
+    "BATH": "TRAP LOT", "CLOTH": "LOT THOUGHT", "PALM": "LOT THOUGHT",
+    "FORCE": "NORTH", "THOUGHT": "LOT CLOTH",
+}  # fmt: skip
 SYMBOLS = {
-    **{"KIT": "ɪ", "DRESS": "ɛ", "TRAP": "æ", "LOT": "ɒ", "STRUT": "ʌ", "FOOT": "ʊ", "BATH": "a"},
-    **{"CLOTH": "ɒ", "NURSE": "ɜ", "FLEECE": "i", "FACE": "eɪ", "PALM": "ɑ", "THOUGHT": "ɔ"},
-    **{"GOAT": "oʊ", "GOOSE": "u", "PRICE": "aɪ", "CHOICE": "ɔɪ", "MOUTH": "aʊ", "NEAR": "ɪr"},
-    **{"SQUARE": "ɛr", "START": "ɑr", "NORTH": "ɔr", "FORCE": "or", "CURE": "ʊr"},
-    **{"happY": "i", "lettER": "ər", "commA": "ə"},
-}
+    "KIT": "ɪ", "DRESS": "ɛ", "TRAP": "æ", "LOT": "ɒ", "STRUT": "ʌ", "FOOT": "ʊ", "BATH": "a",
+    "CLOTH": "ɒ", "NURSE": "ɜ", "FLEECE": "i", "FACE": "eɪ", "PALM": "ɑ", "THOUGHT": "ɔ",
+    "GOAT": "oʊ", "GOOSE": "u", "PRICE": "aɪ", "CHOICE": "ɔɪ", "MOUTH": "aʊ", "NEAR": "ɪr",
+    "SQUARE": "ɛr", "START": "ɑr", "NORTH": "ɔr", "FORCE": "or", "CURE": "ʊr",
+    "happY": "i", "lettER": "ər", "commA": "ə",
+}  # fmt: skip
 NONE = "none"  # the list of words that are mostly reduced, or are two words with one spelling
 ENDING = re.compile(r"(?:'s|s|ly|(e[sdr]|ers|est|ing))$")  # the last kind replaces a silent e
 SPELT_AW = re.compile(r"a[uw]|ough|oad|al(?=[^aeiouyl]|l(?![eo][tw]|y))")

@@ -19,11 +19,11 @@ def plain_phones(labels: Collection[str]) -> dict[str, str]:
 
 def lexicon_phones(labels: Collection[str], phones: Collection[str]) -> dict[str, str]:
     """The phone of a lexicon that each label stands for, if there is one."""
-    own = {plain: phone for phone, plain in plain_phones(sorted(phones)).items()}
+    phone_of = {plain: phone for phone, plain in plain_phones(sorted(phones)).items()}
     found = {}
     for label, plain in plain_phones(labels).items():
         unstressed = _unstressed(POSITION.sub("", label))
-        if phone := unstressed if unstressed in phones else own.get(plain):
+        if phone := unstressed if unstressed in phones else phone_of.get(plain):
             found[label] = phone
     return found
 

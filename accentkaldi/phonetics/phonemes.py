@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 
 from accentkaldi.metrics.articulation import letter_cost
-from accentkaldi.metrics.transcript_distance import Word
+from accentkaldi.metrics.phones import Pronunciation
 
 # Each of CMUdict's phonemes, and the letters that count as it. Others go to the nearest.
 HEARD_AS = """
@@ -21,13 +21,13 @@ PHONEME_OF = {
 }
 
 
-def phonemiser(inventory: Collection[str]) -> Callable[[Word], Word]:
+def phonemiser(inventory: Collection[str]) -> Callable[[Pronunciation], Pronunciation]:
     """A function from a word's phones to its phonemes, all of them in the `inventory`."""
     table = {letters: phoneme for letters, phoneme in PHONEME_OF.items() if phoneme in inventory}
     singles = [letters for letters in table if len(letters) == 1]
 
     @cache
-    def phonemes(word: Word) -> Word:
+    def phonemes(word: Pronunciation) -> Pronunciation:
         if not word:
             return ()
         if "˞" in word[0] and word[0][0] in "əɜ" and "ER" in inventory:

@@ -10,9 +10,9 @@ LEAST_KNOWN_PHONES = 0.8
 AS_VOWELS = str.maketrans("jw", "iu")
 # Where espeak-ng's English is narrower than ARPAbet, which has a symbol for each phoneme.
 ARPABET_ALLOPHONES = {
-    **{"ɾ": "t", "ʔ": "t", "r": "ɹ", "x": "k", "ɬ": "l", "n̩": "ʌ n", "ᵻ": "ɪ"},
-    **{"ə": "ʌ", "ɐ": "ʌ", "əl": "ʌ l", "iə": "i ʌ", "aɪə": "aɪ ʌ", "oː": "ɔ", "oːɹ": "ɔ ɹ"},
-}
+    "ɾ": "t", "ʔ": "t", "r": "ɹ", "x": "k", "ɬ": "l", "n̩": "ʌ n", "ᵻ": "ɪ",
+    "ə": "ʌ", "ɐ": "ʌ", "əl": "ʌ l", "iə": "i ʌ", "aɪə": "aɪ ʌ", "oː": "ɔ", "oːɹ": "ɔ ɹ",
+}  # fmt: skip
 
 
 def is_arpabet(phones: Collection[str]) -> bool:

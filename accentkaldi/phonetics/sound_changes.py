@@ -89,8 +89,8 @@ def listed_changes(
         known = {c.heard[site.phone] for c in families if c.applies(site, inventory.vowels)}
         for heard in others - {site.phone, *known}:
             found[site.phone, heard].add(site)
-    for (phone, heard), own in sorted(found.items()):
-        only = tuple(sorted(site.name for site in own))
+    for (phone, heard), places in sorted(found.items()):
+        only = tuple(sorted(site.name for site in places))
         yield Change(listed_name(phone, heard, inventory), {phone: heard}, only=only)
 
 

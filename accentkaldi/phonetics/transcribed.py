@@ -36,7 +36,7 @@ def transcribed_phones(
     def nearest(letters: str, usual: str) -> str:
         if letters in spellings[usual]:
             return usual
-        costs = {p: min(_align(s, letters)[0] for s in own) for p, own in spellings.items()}
+        costs = {p: min(_align(s, letters)[0] for s in forms) for p, forms in spellings.items()}
         return min(costs, key=lambda phone: (costs[phone], phone != usual))
 
     return [part and nearest(part, phone) for part, phone in zip(parts, phones, strict=True)]
@@ -52,5 +52,6 @@ def _align(wanted: str, said: str) -> tuple[float, tuple[tuple[int, str], ...]]:
     before, pairs = _align(wanted[:-1], said[:-1])
     gaps = _align(wanted[:-1], said), _align(wanted, said[:-1])
     return min(
-        (before + swap, (*pairs, (len(wanted) - 1, b))), *((cost + GAP, own) for cost, own in gaps)
+        (before + swap, (*pairs, (len(wanted) - 1, b))),
+        *((cost + GAP, path) for cost, path in gaps),
     )

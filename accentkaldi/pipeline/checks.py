@@ -15,7 +15,7 @@ from accentkaldi.corpus.prepare import Script, prepare
 from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.speaker_files import speaker_facts
 from accentkaldi.corpus.text import is_mark, read_passage
-from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.corpus.utterances import Utterance, by_speaker
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record
 from accentkaldi.jobs import launchers
@@ -114,26 +114,22 @@ def _check_input(path: Path, option: str, out: Path) -> None:
 
 
 def _list_speakers(utterances: list[Utterance]) -> list[str]:
-    by_speaker, lines = defaultdict(list), []
-    for utterance in utterances:
-        by_speaker[utterance.speaker].append(utterance)
-    for speaker, own in sorted(by_speaker.items()):
-        seconds = sum(u.duration - sum(end - start for start, end in u.overlaps) for u in own)
-        count = f"{len(own)} utterance{'s' * (len(own) > 1)}"
-        sessions = first_few(sorted({u.session for u in own} - {""}))
-        lines.append(
-            f"  {speaker}: {seconds:.1f} s in {count}" + f"; sessions {sessions}" * bool(sessions)
-        )
+    lines = []
+    for speaker, said in sorted(by_speaker(utterances).items()):
+        seconds = sum(u.duration - sum(end - start for start, end in u.overlaps) for u in said)
+        count = f"{len(said)} utterance{'s' if len(said) > 1 else ''}"
+        sessions = first_few(sorted({u.session for u in said} - {""}))
+        sessions = sessions and f"; sessions {sessions}"
+        lines.append(f"  {speaker}: {seconds:.1f} s in {count}{sessions}")
     return lines
 
 
 def _list_groups(groups: pd.Series) -> list[str]:
     sizes = groups[groups != ""].value_counts()
-    small = first_few(sizes.index[sizes < SMALLEST_GROUP])
-    return [
-        f"Groups: {first_few((f'{name} ({size})' for name, size in sizes.items()), 30)}.",
-        *[f"With under {SMALLEST_GROUP} speakers, these get no distance: {small}."] * bool(small),
-    ]
+    lines = [f"Groups: {first_few((f'{name} ({size})' for name, size in sizes.items()), 30)}."]
+    if small := first_few(sizes.index[sizes < SMALLEST_GROUP]):
+        lines.append(f"With under {SMALLEST_GROUP} speakers, these get no distance: {small}.")
+    return lines
 
 
 def _list_unknown(
@@ -148,11 +144,11 @@ def _list_unknown(
     def line(word: str) -> str:
         return f"  {word} ({counts[word]}) in {text or first_few(sorted(names[word]), 3)}"
 
-    generated = [f"{line(word)}: {' '.join(form)}" for word, form in found.generated.items()]
-    missing = [line(word) for word in found.missing]
-    marks = first_few((f"{word} ({n})" for word, n in counts.most_common() if is_mark(word)), 30)
-    return [
-        *[GENERATED, *generated] * bool(generated),
-        *[UNKNOWN, *missing] * bool(missing),
-        *[f"These marks and false starts would not be measured: {marks}."] * bool(marks),
-    ]
+    lines = []
+    if generated := found.generated.items():
+        lines += [GENERATED, *(f"{line(word)}: {' '.join(form)}" for word, form in generated)]
+    if found.missing:
+        lines += [UNKNOWN, *map(line, found.missing)]
+    if marks := [f"{word} ({n})" for word, n in counts.most_common() if is_mark(word)]:
+        lines.append(f"These marks and false starts would not be measured: {first_few(marks, 30)}.")
+    return lines

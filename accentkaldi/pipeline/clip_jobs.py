@@ -1,7 +1,6 @@
 """Work on the user's own recordings in jobs, with a file in the run for what each clip gives."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache
@@ -12,6 +11,7 @@ from accentkaldi.corpus.audio import Audio, Unusable, open_audio
 from accentkaldi.corpus.convert import MAX_RECORDING_SECONDS, files_of
 from accentkaldi.corpus.layouts.kaldi_directory import read_sources
 from accentkaldi.corpus.listing import Clip, Source
+from accentkaldi.grouping import grouped
 from accentkaldi.pipeline.stage import Run
 
 T = TypeVar("T")
@@ -26,11 +26,9 @@ def clip_digest(clip: Clip, *more: object) -> str:
 
 def waiting(out: Path, files: Mapping[Clip, str]) -> list[Recording]:
     """The clips whose results are missing. A command that names no file is always run again."""
-    recordings: dict[Source, Recording] = defaultdict(list)
-    for clip, file in files.items():
-        if not ((out / file).exists() and files_of(clip.source)):
-            recordings[clip.source].append((clip, file))
-    return list(recordings.values())
+    done = {clip for clip, file in files.items() if (out / file).exists() and files_of(clip.source)}
+    missing = (pair for pair in files.items() if pair[0] not in done)
+    return list(grouped(missing, lambda pair: pair[0].source).values())
 
 
 def as_task(run: Run, recordings: Iterable[Recording]) -> list[Any]:
@@ -42,7 +40,7 @@ def as_task(run: Run, recordings: Iterable[Recording]) -> list[Any]:
         corpus = str(run.settings.corpus) if clip.source.command else ""
         return {name: getattr(clip, name) for name in names} | {"source": source, "corpus": corpus}
 
-    return [[(stored(clip), file) for clip, file in own] for own in recordings]
+    return [[(stored(clip), file) for clip, file in clips] for clips in recordings]
 
 
 def from_task(task: list[Any]) -> list[Recording]:
@@ -50,7 +48,7 @@ def from_task(task: list[Any]) -> list[Recording]:
         command = _commands(corpus)[source["file"]] if corpus else ""
         return Clip(replace(Source(**source), command=command), text=None, **rest)
 
-    return [[(restored(**clip), file) for clip, file in own] for own in task]
+    return [[(restored(**clip), file) for clip, file in clips] for clips in task]
 
 
 def read_clips(

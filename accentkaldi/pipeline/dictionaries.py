@@ -8,5 +8,5 @@ from accentkaldi.store import paths
 def dictionary_of(run: Run) -> Dictionary:
     """The user's lexicon, or the copy of it that a reference brought, or else the language's."""
     brought = run.out / paths.OWN_LEXICON
-    own = brought if run.reference and brought.exists() else run.settings.lexicons.get(None)
-    return Dictionary(own, run.settings.language)
+    file = brought if run.reference and brought.exists() else run.settings.lexicons.get(None)
+    return Dictionary(file, run.settings.language)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import soundfile
 
-from accentkaldi.code_digests import code_digest
+from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
 from accentkaldi.files import read_arrays, write_arrays
+from accentkaldi.grouping import in_batches
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames
@@ -30,11 +31,10 @@ if TYPE_CHECKING:  # these take seconds to import
 log = logging.getLogger(__name__)
 
 CACHED = re.compile(r"[0-9a-f]{40}-[0-9a-f]{12}(-[\w.]+)+\.npz")  # what `FrameCache.file` names
-ENCODER = "encoder frames gpu_kernels kernels wav2vec2 whisper whisper_layers"
-CODE = (*(f"neural/{name}.py" for name in ENCODER.split()), "corpus/pauses.py")
+ENCODER = "accentkaldi.neural.encoder"
 CPU_TASK_SECONDS, GPU_TASK_SECONDS = 30, 600  # of audio, which a job holds and finishes at once
 
-Files = list[tuple[str, str]]  # recordings, each with the file for its frames
+Files = list[tuple[str, str, float]]  # recordings, the files for their frames, and their seconds
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class FrameCache:
     def suffix(self) -> str:
         """With the audio's digest, all that the frames depend on, which the alignments are not."""
         used = self.checkpoint
-        return f"-{used.digest[:12]}-{used.layer}-{self.bits}-{code_digest(*CODE)}.npz"
+        return f"-{used.digest[:12]}-{used.layer}-{self.bits}-{code_used_by(ENCODER)}.npz"
 
     def file(self, utterance: Utterance) -> str:
         return f"{paths.FRAME_CACHE}/{utterance.digest}{self.suffix}"
@@ -85,14 +85,13 @@ class FrameCache:
         ]
         log.info(
             "  layer %d of %s, %d bits, %s: %d to compute, %d cached",
-            *(self.checkpoint.layer, self.checkpoint.source.partition("@")[0], self.bits),
-            *("GPU" if self.gpus else "CPU", len(missing)),
+            self.checkpoint.layer, self.checkpoint.source.partition("@")[0], self.bits,
+            "GPU" if self.gpus else "CPU", len(missing),
             sum(map(len, by_folder.values())) - len(missing),
-        )
-        if not missing:
-            return
-        groups = _grouped(missing, GPU_TASK_SECONDS if self.gpus else CPU_TASK_SECONDS)
-        self.spread(paths.log(paths.NEURAL, "frames"), _encode, groups)
+        )  # fmt: skip
+        seconds = GPU_TASK_SECONDS if self.gpus else CPU_TASK_SECONDS
+        if tasks := list(in_batches(missing, lambda file: file[2], seconds)):
+            self.spread(paths.log(paths.NEURAL, "frames"), _encode, tasks)
 
     def spread(self, log: str, function: Callable[..., None], work: Sequence[Any]) -> None:
         """In jobs, call `function((some work, GPU), checkpoint, threads)`."""
@@ -100,7 +99,7 @@ class FrameCache:
         if gpus:
             run = replace(run, settings=replace(run.settings, nj=gpus))
         # Jobs take the tasks in turn, so each job's tasks all name one GPU.
-        tasks = [(own, number % gpus if gpus else None) for number, own in enumerate(work)]
+        tasks = [(some, number % gpus if gpus else None) for number, some in enumerate(work)]
         checkpoint, threads = asdict(self.checkpoint), self.threads(len(tasks))
         run.spread(log, function, tasks, checkpoint=checkpoint, threads=threads)
 
@@ -118,26 +117,16 @@ class FrameCache:
         starts, ends = tokens[["start", "end"]].to_numpy().T * FRAME_SECONDS
         vectors = np.empty((len(tokens), self.checkpoint.width), np.float16)
         rows = tokens.groupby("utterance").indices
-        for utterance, own in tracked(rows.items(), "pooling", len(rows)):
-            vectors[own] = self.read(by_id[str(utterance)]).pool(starts[own], ends[own])
+        for utterance, inside in tracked(rows.items(), "pooling", len(rows)):
+            vectors[inside] = self.read(by_id[str(utterance)]).pool(starts[inside], ends[inside])
         return vectors
-
-
-def _grouped(recordings: Sequence[tuple[str, str, float]], seconds: float) -> list[Files]:
-    """Tasks of about equal length, so that jobs end together and the time left can be told."""
-    groups: dict[float, Files] = {}
-    total = 0.0
-    for wav, file, duration in recordings:
-        groups.setdefault(total // seconds, []).append((wav, file))
-        total += duration
-    return list(groups.values())
 
 
 def _encode(task: tuple[Files, int | None], checkpoint: dict[str, Any], threads: int) -> None:
     files, gpu = task
-    recordings = (soundfile.read(HERE / wav, dtype="float32") for wav, _ in files)
+    recordings = (soundfile.read(HERE / wav, dtype="float32") for wav, _, _ in files)
     found = encoder_for(Checkpoint(**checkpoint), gpu, threads).together(recordings)
-    for (_, file), frames in zip(files, found, strict=True):
+    for (_, file, _), frames in zip(files, found, strict=True):
         write_arrays(HERE / file, **vars(frames))
 
 

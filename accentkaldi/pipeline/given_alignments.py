@@ -1,16 +1,16 @@
 """`--align-model`: word and phone times from a lab's Kaldi system, or from its TextGrids."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import soundfile
 
-from accentkaldi.corpus.lexicon import Lexicon
+from accentkaldi.corpus.lexicon import Lexicon, phones_of
 from accentkaldi.corpus.textgrid_alignments import find_textgrids, read_alignments
-from accentkaldi.corpus.utterances import Shard, Utterance, into_shards, wav_file
+from accentkaldi.corpus.utterances import Shard, Utterance, by_speaker, into_shards, wav_file
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record, read_json, write_json
 from accentkaldi.kaldi.lab.aligner import LabAligner
@@ -30,8 +30,7 @@ def given_alignments(run: Run, utterances: Sequence[Utterance], lexicon: Lexicon
     if directory is None or not directory.is_dir():
         raise UserError(f"--align-model {directory} is not a folder. Check the path.")
     if _holds_textgrids(directory):
-        phones = {phone for forms in lexicon.values() for form in forms for phone in form}
-        return read_alignments(directory, utterances, phones)
+        return read_alignments(directory, utterances, phones_of(lexicon))
 
     _check(run, LabAligner(directory, lexicon), utterances, lexicon)
     write_json(run.out / paths.LAB_TIMES / "lexicon.json", lexicon)
@@ -64,25 +63,22 @@ def _check(
     if unspelt:
         log.warning("  The system lacks %s, so it takes for noise: %s", missing, first_few(unspelt))
     rate = read_band(run.out)[0]
-    if rate < aligner.front_end.rate:
+    if rate < aligner.pipeline.rate:
         log.warning(
             "  The system was trained at %g Hz and the audio is at %d Hz. "
             "Its alignments may be poor: look at some TextGrids.",
-            *(aligner.front_end.rate, rate),
-        )
+            aligner.pipeline.rate, rate,
+        )  # fmt: skip
 
 
 def _align_shard(shard: Shard, directory: str) -> None:
-    by_speaker = defaultdict(list)
     found: Times = {}
-    for utterance in utterances_of(shard):
-        by_speaker[utterance.speaker_id].append(utterance)
-    for own in by_speaker.values():
-        files = (wav_file(HERE / paths.WAVS, u.id) for u in own)
+    for said in by_speaker(utterances_of(shard)).values():
+        files = (wav_file(HERE / paths.WAVS, u.id) for u in said)
         audio, rates = zip(*(soundfile.read(file, dtype="int16") for file in files), strict=True)
         scaled = [samples.astype("float32") for samples in audio]
-        aligned = _aligner(directory).align([u.words for u in own], scaled, rates[0])
-        found |= {u.id: words for u, words in zip(own, aligned, strict=True)}
+        aligned = _aligner(directory).align([u.words for u in said], scaled, rates[0])
+        found |= {u.id: words for u, words in zip(said, aligned, strict=True)}
     write_times(HERE / paths.LAB_TIMES, shard[0], found)
 
 

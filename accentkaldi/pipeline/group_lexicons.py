@@ -44,8 +44,8 @@ def realign(run: Run, group_of: pd.Series) -> None:
 
 
 def tokens_of_groups(out: Path) -> pd.DataFrame:
-    own = out / FOLDER / "tokens.csv"
-    return read_table(own) if own.exists() else read_alignments(out).table
+    path = out / FOLDER / "tokens.csv"
+    return read_table(path) if path.exists() else read_alignments(out).table
 
 
 def _realign_shard(shard: Shard, group_of: dict[str, str]) -> None:
@@ -66,6 +66,6 @@ def _realign_shard(shard: Shard, group_of: dict[str, str]) -> None:
 @cache
 def _aligner(group: str) -> Aligner:
     mono = Aligner.read(HERE / paths.MONO)
-    own = read_json(HERE / FOLDER / "lexicons.json").get(group, {})
-    forms = {word: list(map(tuple, forms)) for word, forms in own.items()}
+    listed = read_json(HERE / FOLDER / "lexicons.json").get(group, {})
+    forms = {word: list(map(tuple, forms)) for word, forms in listed.items()}
     return Aligner(mono.model, Lang(mono.lang.phones, {**mono.lang.lexicon, **forms}))

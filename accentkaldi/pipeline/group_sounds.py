@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis.accent_distances import Phones
+from accentkaldi.analysis.accent_distances import PhoneStates
 from accentkaldi.analysis.confounds import LEAST, scaled, sensitivities
 from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.files import read_table
@@ -16,56 +16,56 @@ from accentkaldi.kaldi.features import stream_features
 from accentkaldi.metrics.cross_entropy import Mixtures
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.accents import Accents
-from accentkaldi.pipeline.stages.vectors import copied_utterances, planned_copies
+from accentkaldi.pipeline.stages.vectors import augmentations_of, augmented_utterances
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments, read_changes
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.speech import Speech
+from accentkaldi.tokens.aligned_frames import AlignedFrames
 from accentkaldi.tokens.table import Tokens
 
 
 @dataclass(frozen=True)
 class ComparedPhones:
     tokens: pd.DataFrame
-    phones: Phones
+    phones: PhoneStates
     dimensions: list[str]
     own_lexicon: set[str]  # the groups whose phones come from one
     conditions: pd.DataFrame  # of each speaker's recordings and voice
     bits: pd.Series  # that each condition is worth
-    regrouped: Callable[[pd.Series], Phones]  # the same, if the tokens had these speakers
+    regrouped: Callable[[pd.Series], PhoneStates]  # the same, if the tokens had these speakers
 
 
 def cepstral_phones(
     settings: Settings,
     tokens: Tokens,
-    speech: Speech,
+    aligned: AlignedFrames,
     common: Mapping[str, Mixtures],
-    phones: Phones,
+    phones: PhoneStates,
     design: Design,
 ) -> ComparedPhones:
-    """The paper's form: `phones` are the statistics of the `speech` under the `common` model."""
-    out, cepstra = settings.out, range(speech.features.shape[1] // 3)
+    """The paper's form: `phones` are the statistics of the frames under the `common` model."""
+    out, cepstra = settings.out, range(aligned.features.shape[1] // 3)
     names = [f"{kind}c{number}" for kind in ("", "delta ", "delta-delta ") for number in cepstra]
 
-    def statistics(own: Speech) -> Phones:
-        return own.statistics({p: model for p, model in common.items() if p in own.phones})
+    def statistics(frames: AlignedFrames) -> PhoneStates:
+        return frames.statistics({p: model for p, model in common.items() if p in frames.phones})
 
-    def regrouped(speakers: pd.Series) -> Phones:
-        said = set(speech.tokens["utterance"])
+    def regrouped(speakers: pd.Series) -> PhoneStates:
+        said = set(aligned.tokens["utterance"])
         utterances = [u for u in read_utterances(out) if u.id in said]
-        table = speech.tokens.assign(speaker=speakers)
-        return statistics(_speech(table, stream_features(out / paths.MFCC, utterances)))
+        table = aligned.tokens.assign(speaker=speakers)
+        return statistics(_aligned(table, stream_features(out / paths.MFCC, utterances)))
 
     # In cepstra, degradation cannot be told from accent.
     conditions, changes = (
-        scaled(own.assign(degradation=0.0)) for own in (tokens.speakers, read_changes(out))
+        scaled(table.assign(degradation=0.0)) for table in (tokens.speakers, read_changes(out))
     )
-    shares = speech.tokens["phone"].value_counts(normalize=True)
-    copies = statistics(_copied_speech(out, settings.seed))
-    bits = sensitivities(copies, shares, changes, design.set_size)
+    shares = aligned.tokens["phone"].value_counts(normalize=True)
+    both = statistics(_before_and_after(out, settings.seed))
+    bits = sensitivities(both, shares, changes, design.set_size)
     own_lexicon = {group for group in settings.lexicons if group}
-    return ComparedPhones(speech.tokens, phones, names, own_lexicon, conditions, bits, regrouped)
+    return ComparedPhones(aligned.tokens, phones, names, own_lexicon, conditions, bits, regrouped)
 
 
 def residual_phones(
@@ -76,13 +76,13 @@ def residual_phones(
     residuals, accents = model.measure(tokens)
     degradation = residuals.means(residuals.degradation, tokens.speaker)
 
-    def gaussians(own: Accents) -> Phones:
-        return (model.in_any_words(own) if texts_differ else own).gaussians(model.variance)
+    def gaussians(found: Accents) -> PhoneStates:
+        return (model.in_any_words(found) if texts_differ else found).gaussians(model.variance)
 
-    def regrouped(owners: pd.Series) -> Phones:
+    def regrouped(owners: pd.Series) -> PhoneStates:
         names = pd.DataFrame(index=np.unique(owners))
-        own = replace(tokens, table=tokens.table.assign(speaker=owners), speakers=names)
-        return gaussians(model.measure(own)[1])
+        dealt = replace(tokens, table=tokens.table.assign(speaker=owners), speakers=names)
+        return gaussians(model.measure(dealt)[1])
 
     return ComparedPhones(
         tokens.table,
@@ -95,17 +95,17 @@ def residual_phones(
     )
 
 
-def _copied_speech(out: Path, seed: int) -> Speech:
-    copies, after = planned_copies(out, seed), read_table(out / paths.COPY_TOKENS)
+def _before_and_after(out: Path, seed: int) -> AlignedFrames:
+    plan, after = augmentations_of(out, seed), read_table(out / paths.AUGMENTED_TOKENS)
     before = read_alignments(out).table.iloc[after["original"]]
     before = before.assign(speaker="before " + after["speaker"].to_numpy())
-    originals = {u.id: u for copy in copies for u in copy.originals}
+    originals = {u.id: u for one in plan for u in one.originals}
     features = chain(
         stream_features(out / paths.MFCC, originals.values()),
-        stream_features(out / paths.COPY_MFCC, copied_utterances(out, copies)),
+        stream_features(out / paths.AUGMENTED_MFCC, augmented_utterances(out, plan)),
     )
-    return _speech(pd.concat([before, after], ignore_index=True), features)
+    return _aligned(pd.concat([before, after], ignore_index=True), features)
 
 
-def _speech(table: pd.DataFrame, features: Iterable[tuple[str, np.ndarray]]) -> Speech:
-    return Speech.of(table, pd.Index(sorted(table["speaker"].unique())), features)
+def _aligned(table: pd.DataFrame, features: Iterable[tuple[str, np.ndarray]]) -> AlignedFrames:
+    return AlignedFrames.of(table, pd.Index(sorted(table["speaker"].unique())), features)

@@ -2,19 +2,20 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from accentkaldi.code_digests import code_digest
+from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus import cutting, signal
 from accentkaldi.corpus.audio import Audio
 from accentkaldi.corpus.convert import SILENCE, files_of
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.files import read_arrays, read_json, write_arrays
+from accentkaldi.grouping import in_batches
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.pipeline.clip_jobs import (
     Recording,
@@ -38,23 +39,20 @@ from accentkaldi.store import paths
 log = logging.getLogger(__name__)
 
 NO_SPEECH = "no speech was heard in it"
-CODE = ("corpus", "neural", "tokens", "model", "reference/identifier.py")
 TASK_BYTES = 4_000_000  # of audio files: about two minutes of WAV
-
-Piece = tuple[str, np.ndarray]  # the file of its clip, and its samples
 
 
 def summarise(run: Run, checkpoint: Checkpoint, clips: Sequence[Clip]) -> dict[Clip, Path]:
     """The file of each clip's summary. Only what is missing is computed."""
     where = FrameCache(run, checkpoint)
     extractor = read_json(run.out / paths.EXTRACTOR / storage.DESCRIPTION)["digest"]
-    state = extractor, where.suffix, code_digest(*CODE)
+    state = extractor, where.suffix, code_used_by(__name__)
     files = {clip: f"{paths.SUMMARIES}/{clip_digest(clip, state)}.npz" for clip in clips}
     for stale in set((run.out / paths.SUMMARIES).glob(f"{'?' * 40}.npz")).difference(
         run.out / file for file in files.values()
     ):
         stale.unlink()
-    if groups := _grouped(waiting(run.out, files)):
+    if groups := list(in_batches(waiting(run.out, files), _bytes, TASK_BYTES)):
         log.info("Listening to %d recordings.", sum(map(len, groups)))
         tasks = [as_task(run, group) for group in groups]
         where.spread(paths.log(paths.SUMMARIES, "identify"), _summarise, tasks)
@@ -70,14 +68,10 @@ def read_summary(file: Path) -> tuple[Summary, float] | str:
     return Summary(**saved), duration
 
 
-def _grouped(recordings: Iterable[Recording]) -> list[list[Recording]]:
-    groups, total = defaultdict(list), 0
-    for recording in recordings:
-        source = recording[0][0].source
-        groups[total // TASK_BYTES].append(recording)
-        is_file = source.offset is None and not source.command
-        total += sum(size for _, size, *_ in files_of(source)) if is_file else TASK_BYTES // 20
-    return list(groups.values())
+def _bytes(recording: Recording) -> int:
+    source = recording[0][0].source
+    is_file = source.offset is None and not source.command
+    return sum(size for _, size, *_ in files_of(source)) if is_file else TASK_BYTES // 20
 
 
 def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads: int) -> None:
@@ -86,14 +80,14 @@ def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads
     rate, problems = cutting.RATE, dict[str, str]()
     durations, summaries = defaultdict[str, float](float), defaultdict(list)
 
-    def pieces(clip: Clip, file: str, audio: Audio) -> Iterator[Piece]:
+    def pieces(clip: Clip, file: str, audio: Audio) -> Iterator[tuple[str, np.ndarray]]:
         for start, end, samples in cutting.pieces(clip, audio):
             durations[file] += end - start
             if signal.speech_level(samples, rate) >= SILENCE:
                 yield file, signal.normalise(samples, rate) / np.float32(2**15)
 
     at_once = rate * threads * (CPU_TASK_SECONDS if gpu is None else GPU_TASK_SECONDS)
-    for batch in _batches(read_clips(recordings, pieces, problems), at_once):
+    for batch in in_batches(read_clips(recordings, pieces, problems), lambda p: len(p[1]), at_once):
         frames = encoder.together((samples, rate) for _, samples in batch)
         for number, summary in identifier.summarise(frames).items():
             summaries[batch[number][0]].append(summary)
@@ -103,17 +97,6 @@ def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads
             write_arrays(HERE / file, duration=durations[file], **whole._asdict())
         else:
             write_arrays(HERE / file, problem=problems.get(file, NO_SPEECH))
-
-
-def _batches(pieces: Iterable[Piece], samples: int) -> Iterator[list[Piece]]:
-    batch: list[Piece] = []
-    for piece in pieces:
-        batch.append(piece)
-        if sum(len(own) for _, own in batch) >= samples:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
 
 
 @cache

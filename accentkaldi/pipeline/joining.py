@@ -1,4 +1,4 @@
-"""Join the results of a corpus's parts. Each part's folder is laid out like a run's."""
+"""Join the results of a corpus's shards. Each shard's folder is laid out like a run's."""
 
 import shutil
 from pathlib import Path
@@ -12,7 +12,7 @@ from accentkaldi.analysis.projection import NEIGHBOURS
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.files import atomic, read_arrays, read_table, write_arrays, write_table
 from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.pipeline.parts import read_frame
+from accentkaldi.pipeline.result_shards import read_frame
 from accentkaldi.pipeline.sound_results import write_heard
 from accentkaldi.store import paths
 from accentkaldi.store.embeddings import read_embeddings, write_embeddings
@@ -21,14 +21,14 @@ from accentkaldi.tokens.flags import LITTLE_SPEECH
 
 HEARD, PROFILES = "heard.npz", "profiles.npz"
 APPENDED = (
-    *(paths.TOKENS, paths.UTTERANCE_RESULTS, paths.SESSIONS),
-    *(paths.VOWELS, paths.VARIANTS, paths.SPEAKER_DIFFERENCES),
-)
+    paths.TOKENS, paths.UTTERANCE_RESULTS, paths.SESSIONS,
+    paths.VOWELS, paths.VARIANTS, paths.SPEAKER_DIFFERENCES,
+)  # fmt: skip
 
 
 def write_profiles(folder: Path, profiles: Profiles) -> None:
-    """Their rows are those of the part's speakers.csv."""
-    vectors = {f"part {n}": own.astype(np.float16) for n, own in enumerate(profiles.vectors)}
+    """Their rows are those of the shard's speakers.csv."""
+    vectors = {f"item {n}": item.astype(np.float16) for n, item in enumerate(profiles.vectors)}
     write_arrays(folder / PROFILES, spoken=profiles.spoken, **vectors)
 
 
@@ -47,7 +47,7 @@ def join(out: Path, folders: list[Path], corpus: Corpus, placing: bool) -> None:
     corrected = holm(changes["p_value"].to_numpy(float))
     write_table(out / paths.SESSION_CHANGES, changes.assign(p_corrected=corrected))
 
-    # Every part lists the training speakers too.
+    # Every shard lists the training speakers too.
     speakers = stacked(paths.SPEAKERS)
     first = ~speakers["speaker"].duplicated().to_numpy()
     speakers = speakers[first].set_index("speaker")
@@ -79,12 +79,14 @@ def _read_profiles(folders: list[Path], wanted: np.ndarray) -> Profiles:
         arrays = read_arrays(folder / PROFILES)
         rows = wanted[start : (start := start + len(arrays["spoken"]))]
         kept.append({name: array[rows] for name, array in arrays.items()})
-    spoken, *vectors = (np.concatenate([own.pop(name) for own in kept]) for name in list(kept[0]))
-    return Profiles([part.astype(np.float32) for part in vectors], spoken)
+    spoken, *vectors = (
+        np.concatenate([shard.pop(name) for shard in kept]) for name in list(kept[0])
+    )
+    return Profiles([item.astype(np.float32) for item in vectors], spoken)
 
 
 def _neighbours(speakers: pd.DataFrame, profiles: Profiles, listed: pd.DataFrame) -> pd.DataFrame:
-    """`listed` has each part's own, which alone knows of those who say other words."""
+    """`listed` has each shard's own, which alone knows of those who say other words."""
     eligible = ~speakers["flags"].str.contains(LITTLE_SPEECH, na=False).to_numpy()
     nearest, distances = neighbours.search(profiles, eligible)
     names = speakers.index.to_numpy()

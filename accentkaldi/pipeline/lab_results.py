@@ -61,10 +61,10 @@ def _add_context(out: Path, utterances: list[Utterance]) -> None:
 
     def columns(tokens: pd.DataFrame) -> pd.DataFrame:
         names = set(tokens["speaker"])
-        own = [u for u in utterances if u.speaker in names]
-        tokens = tokens[tokens["speaker"].isin({u.speaker for u in own})]
-        times = gather_times(out / paths.ALI, own)
-        found = context.neighbours(tokens, {u: times.get(u.id, []) for u in own}, keys)
+        said = [u for u in utterances if u.speaker in names]
+        tokens = tokens[tokens["speaker"].isin({u.speaker for u in said})]
+        times = gather_times(out / paths.ALI, said)
+        found = context.neighbours(tokens, {u: times.get(u.id, []) for u in said}, keys)
         return found if vowels is None else found.join(context.normalised_formants(tokens, vowels))
 
     extend_table(out / paths.TOKENS, columns)
@@ -95,5 +95,5 @@ def _write_lexicons(out: Path, group: pd.Series) -> None:
         "silence_phones": [SILENCE, NOISE],
         "optional_silence": [SILENCE],
     }
-    for name, own in lists.items():
-        write_text(folder / f"{name}.txt", "".join(f"{phone}\n" for phone in own))
+    for name, listed in lists.items():
+        write_text(folder / f"{name}.txt", "".join(f"{phone}\n" for phone in listed))

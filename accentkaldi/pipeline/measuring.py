@@ -1,7 +1,7 @@
 """Measure a run's speakers against a reference, and write the results.
 
 The sample, which is everyone unless the corpus is large, is measured here and fills the square
-tables. The other speakers are measured in jobs, a part at a time, and all parts' tables are joined.
+tables. The other speakers are measured in jobs, a shard at a time, and the tables are joined.
 """
 
 import logging
@@ -14,7 +14,7 @@ import pandas as pd
 
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.files import write_arrays, write_json, write_matrix, write_table
-from accentkaldi.pipeline import joining, parts
+from accentkaldi.pipeline import joining, result_shards
 from accentkaldi.pipeline.sound_results import compare_sounds, write_heard, write_sounds
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.reference.measurement import Measurement
@@ -40,23 +40,23 @@ def measure(
     _write_sample(out, reference, measured)
     if reference.sounds and found:
         compare_sounds(run, reference.sounds, found.measures, sample.speakers.index)
-    part = parts.assign_parts(tokens, sample.speakers.index, corpus.utterances)
-    folders = [f"{paths.PARTS}/{number}" for number in range(part.max() + 1)]
-    for number, rows in pd.Series(tokens.speaker).groupby(part.to_numpy()[tokens.speaker]):
+    shard = result_shards.assign_shards(tokens, sample.speakers.index, corpus.utterances)
+    folders = [f"{paths.RESULT_SHARDS}/{number}" for number in range(shard.max() + 1)]
+    for number, rows in pd.Series(tokens.speaker).groupby(shard.to_numpy()[tokens.speaker]):
         if number:  # the sample needs no job
-            parts.write_part(out / folders[number], tokens, rows.index.to_numpy())
-    recordings = pd.DataFrame((u.id, u.name, part.get(u.speaker)) for u in corpus.utterances)
+            result_shards.write_shard(out / folders[number], tokens, rows.index.to_numpy())
+    recordings = pd.DataFrame((u.id, u.name, shard.get(u.speaker)) for u in corpus.utterances)
     shared = recordings[0][recordings.groupby(1)[2].transform("nunique") > 1].to_list()
-    _write_part(out, folders[0], reference, corpus, sample, measured, found, shared)
+    _write_shard(out, folders[0], reference, corpus, sample, measured, found, shared)
     del sample, measured, found
 
-    if part.any():
-        log.info("  Measuring the %d speakers outside the sample", (part > 0).sum())
+    if shard.any():
+        log.info("  Measuring the %d speakers outside the sample", (shard > 0).sum())
     saved = str(run.base or out / paths.REFERENCE)
     name = paths.log(paths.SPEAKER_MAP, "measure")
-    run.spread(name, _measure_part, folders[1:], saved=saved, shared=shared)
+    run.spread(name, _measure_shard, folders[1:], saved=saved, shared=shared)
     joining.join(out, [out / folder for folder in folders], corpus, placing=bool(run.reference))
-    shutil.rmtree(out / paths.PARTS)
+    shutil.rmtree(out / paths.RESULT_SHARDS)
 
 
 def _measure(
@@ -69,15 +69,15 @@ def _measure(
     return replace(measured, tokens=measured.tokens.join(found.tokens)), found
 
 
-def _measure_part(folder: str, saved: str, shared: list[str]) -> None:
+def _measure_shard(folder: str, saved: str, shared: list[str]) -> None:
     reference, corpus = _inputs(saved)
     whole = Tokens(
-        *(pd.DataFrame(), reference.speakers.units, pd.DataFrame()),
-        *(read_vectors(HERE, reference.front_end), reference.front_end),
-    )
-    tokens = parts.read_part(HERE / folder, whole)
+        pd.DataFrame(), reference.speakers.units, pd.DataFrame(),
+        read_vectors(HERE, reference.front_end), reference.front_end,
+    )  # fmt: skip
+    tokens = result_shards.read_shard(HERE / folder, whole)
     measured, found = _measure(reference, corpus, tokens)
-    _write_part(HERE, folder, reference, corpus, tokens, measured, found, shared)
+    _write_shard(HERE, folder, reference, corpus, tokens, measured, found, shared)
 
 
 @cache
@@ -115,7 +115,7 @@ def _write_lists(
         write_sounds(folder, reference.sounds, found)
 
 
-def _write_part(
+def _write_shard(
     out: Path,
     folder: str,
     reference: Reference,
@@ -125,14 +125,14 @@ def _write_part(
     found: Description | None,
     shared: list[str],
 ) -> None:
-    """The TextGrids of `shared` utterances wait, as other parts' speakers are in them too."""
+    """The TextGrids of `shared` utterances wait, as other shards' speakers are in them too."""
     _write_lists(out / folder, reference, measured, found)
     if (out / paths.SAMPLE).exists():  # else everyone has been compared with everyone
         joining.write_profiles(out / folder, reference.metric.profiles(measured.accents))
     heard = _heard(tokens, found)
     waits = heard["utterance"].isin(shared)
     write_heard(out, corpus.utterances, heard[~waits])
-    parts.write_frame(out / folder / joining.HEARD, heard[waits])
+    result_shards.write_frame(out / folder / joining.HEARD, heard[waits])
 
 
 def _heard(tokens: Tokens, found: Description | None) -> pd.DataFrame:

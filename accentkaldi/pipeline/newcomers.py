@@ -6,7 +6,7 @@ from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import MAX_WORDS_A_SECOND, new_names
-from accentkaldi.corpus.text import Words
+from accentkaldi.corpus.text import Text
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import write_json
 from accentkaldi.kaldi.features import mfcc_options
@@ -19,7 +19,7 @@ from accentkaldi.store import paths
 
 
 def list_newcomers(
-    run: Run, reference: Reference, passage: Words | None
+    run: Run, reference: Reference, passage: Text | None
 ) -> tuple[list[Clip], Findings]:
     settings, front_end, findings = run.settings, reference.front_end, Findings()
     clips = list_corpus(settings.request(passage), findings)
@@ -36,7 +36,7 @@ def list_newcomers(
     return clips, findings
 
 
-def _give_passage(run: Run, clips: list[Clip], passage: Words, rate: int) -> list[Clip]:
+def _give_passage(run: Run, clips: list[Clip], passage: Text, rate: int) -> list[Clip]:
     """To each clip that has no text, and fits it."""
     out, readings = run.out, set()
     without_text = {utterance_id(clip): clip for clip in clips if clip.text is None}

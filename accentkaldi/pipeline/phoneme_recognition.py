@@ -8,7 +8,7 @@ from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.word_recogniser import WithFeatures, WordRecogniser, word_network
-from accentkaldi.metrics.transcript_distance import Word
+from accentkaldi.metrics.phones import Pronunciation
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_passage, read_utterances
@@ -17,13 +17,15 @@ WORK = HERE / paths.SWEEP / "folds"
 
 
 def recognise(
-    run: Run, transcripts: Mapping[str, Sequence[Word]], folds: Mapping[str, int]
-) -> list[list[Word]]:
+    run: Run, transcripts: Mapping[str, Sequence[Pronunciation]], folds: Mapping[str, int]
+) -> list[list[Pronunciation]]:
     """What is heard in each speaker's words, in the order of their phonemic `transcripts`."""
     numbers, work = sorted(set(folds.values())), run.out / WORK
     for fold in numbers:
-        own = {speaker: words for speaker, words in transcripts.items() if folds[speaker] == fold}
-        write_json(work / f"transcripts.{fold}.json", own)
+        theirs = {
+            speaker: words for speaker, words in transcripts.items() if folds[speaker] == fold
+        }
+        write_json(work / f"transcripts.{fold}.json", theirs)
     run.spread(paths.log(paths.SWEEP, "acc"), _accumulate, numbers)
     arguments = {"folds": numbers, "seed": run.settings.seed}
     run.spread(paths.log(paths.SWEEP, "decode"), _decode, numbers, **arguments)
@@ -33,8 +35,8 @@ def recognise(
 
 
 def _accumulate(fold: int) -> None:
-    own = _transcripts(fold)
-    _recogniser().accumulate(_speech(own), own).write(WORK / f"{fold}.acc")
+    said = _transcripts(fold)
+    _recogniser().accumulate(_speech(said), said).write(WORK / f"{fold}.acc")
 
 
 def _decode(fold: int, folds: list[int], seed: int) -> None:
@@ -56,6 +58,6 @@ def _speech(speakers: Container[str]) -> WithFeatures:
     return ((utterances[key], frames) for key, frames in features)
 
 
-def _transcripts(fold: int) -> dict[str, list[Word]]:
+def _transcripts(fold: int) -> dict[str, list[Pronunciation]]:
     rows = read_json(WORK / f"transcripts.{fold}.json")
     return {speaker: list(map(tuple, words)) for speaker, words in rows.items()}

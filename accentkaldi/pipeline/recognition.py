@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from accentkaldi.code_digests import code_digest
+from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus import cutting, signal
 from accentkaldi.corpus.audio import Audio
-from accentkaldi.corpus.automatic_text import Piece, spoken
+from accentkaldi.corpus.automatic_text import HeardPiece, spoken
 from accentkaldi.corpus.convert import (
     RECORDING_TOO_LONG,
     SILENCE,
@@ -38,13 +38,13 @@ log = logging.getLogger(__name__)
 BATCH = 8  # pieces that are decoded together, and at most so many recordings in a task
 ONE_SPEAKER = "So each recording with no text and no turns is taken as one speaker's."
 
-Turn = tuple[int, Iterator[cutting.Piece]]  # with the number of its voice
+VoicedPieces = tuple[int, Iterator[cutting.Piece]]  # with the number of its voice
 
 
 class Recognised(NamedTuple):
     end: float  # of the clip
     doubtful_seconds: float  # of speech that is in no voice's turns
-    pieces: list[Piece]
+    pieces: list[HeardPiece]
 
 
 def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Recognised]:
@@ -52,7 +52,7 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
     voices = [] if all(map(_is_one_speakers, clips)) else _voice_models(findings)
     models = {"folder": str(folder), "language": language, "voices": voices}
     weights = [files_of(Source(str(folder / file)))[0][:3] for file in FILES]
-    state = weights, language, bool(voices), code_digest("neural")
+    state = weights, language, bool(voices), code_used_by(__name__)
     files = {
         clip: f"{paths.RECOGNISED}/{clip_digest(clip, _is_one_speakers(clip), state)}.json"
         for clip in clips
@@ -71,7 +71,9 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
         elif isinstance(found, str):
             findings.skip(clip.label, found)
         else:
-            recognised[clip] = Recognised(found[0], found[1], [Piece(*own) for own in found[2]])
+            recognised[clip] = Recognised(
+                found[0], found[1], [HeardPiece(*piece) for piece in found[2]]
+            )
     findings.stop_at_mistakes()
     return recognised
 
@@ -107,17 +109,17 @@ def _transcribe(task: list[Any], folder: str, language: str, voices: list[str]) 
         transcripts = recogniser(folder, language)([samples for *_, samples in batch])
         for (file, voice, start, end, _), heard in zip(batch, transcripts, strict=True):
             found[file].pieces.append(
-                Piece(voice, start, end, spoken(heard.words), heard.languages)
+                HeardPiece(voice, start, end, spoken(heard.words), heard.languages)
             )
     for file, result in (found | problems).items():
         write_json(HERE / file, result, indent=None)
 
 
-def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[Turn], float]:
+def _turns(clip: Clip, audio: Audio, models: list[str]) -> tuple[list[VoicedPieces], float]:
     """And the seconds that are left out."""
     if _is_one_speakers(clip) or not models:
         return [(0, cutting.pieces(clip, audio))], 0
-    samples = np.concatenate([own for _, _, own in cutting.pieces(clip, audio)])
+    samples = np.concatenate([part for _, _, part in cutting.pieces(clip, audio)])
     voices, doubtful = _diariser(*models)(samples)
     turns = [
         (number, cutting.pieces_of(samples, clip.start, *(round(clip.start + t, 2) for t in span)))

@@ -111,7 +111,7 @@ class Run:
             if not isinstance(value, Path):
                 return repr(value)
             if has_record(value):  # an earlier run counts by its models, and not by its gigabytes
-                return [contents(value / own) for own in (paths.MONO_MODEL, paths.REFERENCE)]
+                return [contents(value / model) for model in (paths.MONO_MODEL, paths.REFERENCE)]
             return stamps.of_input(value)
 
         return {

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from accentkaldi.corpus import automatic_text
-from accentkaldi.corpus.automatic_text import Piece
+from accentkaldi.corpus.automatic_text import HeardPiece
 from accentkaldi.corpus.convert import MAX_SECONDS
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script
@@ -23,7 +23,7 @@ ANOTHER_LANGUAGE = (
     "English, give it a text"
 )
 
-Voices = dict[Clip, list[Piece]]  # a clip for each voice, which spans all that it was found in
+Voices = dict[Clip, list[HeardPiece]]  # a clip for each voice, which spans all that it was found in
 
 
 def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -> list[Clip]:
@@ -35,9 +35,12 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
     voices = _by_voice(recognised, findings)
     if run.settings.language == ENGLISH:  # whoever names a language knows better than Whisper
         voices = _in_english(voices, findings)
-    texts = {c: automatic_text.all_words(own, script.vocabulary) for c, own in voices.items()}
+    texts = {c: automatic_text.all_words(heard, script.vocabulary) for c, heard in voices.items()}
     passage = automatic_text.agreed_passage([*given.values(), *texts.values()])
-    made, doubtful = [], {c: own.doubtful_seconds for c, own in recognised.items() if own.pieces}
+    made, doubtful = (
+        [],
+        {c: found.doubtful_seconds for c, found in recognised.items() if found.pieces},
+    )
     for clip, pieces in voices.items():
         whole = recognised.get(clip)  # if it has only this voice
         if (
@@ -48,8 +51,8 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
         ):
             made.append(replace(clip, text=" ".join(passage), end=whole.end, automatic=True))
             del doubtful[clip]  # all of it is aligned to the passage
-        elif own := automatic_text.as_clips(clip, pieces):
-            made += own
+        elif pieces_said := automatic_text.as_clips(clip, pieces):
+            made += pieces_said
         else:
             findings.skip(clip.label, NO_SPEECH)
     if lost := [f"{c.name} ({seconds:.0f} s)" for c, seconds in doubtful.items() if seconds >= 1]:
@@ -83,10 +86,10 @@ def _by_voice(recognised: dict[Clip, Recognised], findings: Findings) -> Voices:
 
 def _in_english(voices: Voices, findings: Findings) -> Voices:
     """A clip that is too short to judge alone is judged with the rest of its speaker's."""
-    by_speaker: dict[str, list[Piece]] = defaultdict(list)
+    by_speaker: dict[str, list[HeardPiece]] = defaultdict(list)
     for clip, pieces in voices.items():
         by_speaker[clip.speaker] += pieces
-    theirs = {name: automatic_text.other_language(own) for name, own in by_speaker.items()}
+    theirs = {name: automatic_text.other_language(heard) for name, heard in by_speaker.items()}
     kept = {}
     for clip, pieces in voices.items():
         code = theirs[clip.speaker] or automatic_text.other_language(pieces)

@@ -22,14 +22,14 @@ def measure_vowels(run: Run) -> None:
     out, table = run.out, read_alignments(run.out).table
     vowels = table[table["phone"].isin(Inventory.of(table["phone"].unique()).vowels)]
     rows, spans = vowels.groupby("utterance").indices, vowels[["start", "end"]].to_numpy()
-    write_arrays(out / SPANS, **{str(key): spans[own] for key, own in rows.items()})
+    write_arrays(out / SPANS, **{str(key): spans[at] for key, at in rows.items()})
     shards = into_shards(u for u in read_utterances(out) if u.id in rows)
     run.spread(paths.log(paths.VOWELS_WORK, "formants"), _track, shards)
 
     found = np.full((len(table), len(COLUMNS)), np.nan, np.float32)
     for number, _ in shards:
-        for key, own in read_arrays(out / _tracks(number)).items():
-            found[vowels.index[rows[key]]] = own
+        for key, tracks in read_arrays(out / _tracks(number)).items():
+            found[vowels.index[rows[key]]] = tracks
         (out / _tracks(number)).unlink()
     (out / SPANS).unlink()
 

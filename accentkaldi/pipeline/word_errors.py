@@ -34,9 +34,9 @@ def score_hypotheses(settings: Settings) -> None:
     conditions = read_table(out / paths.CONDITIONS).groupby("speaker")[OF_RECORDINGS].mean()
     speakers = speakers.join(measured["strength"]).join(conditions)
     write_table(folder / "speakers.csv", speakers.reset_index())
-    own = read_table(out / paths.SPEAKER_TABLE, text=None).set_index("speaker")
-    if settings.group_column in own:
-        group = own[settings.group_column].reindex(speakers.index).rename("group")
+    given = read_table(out / paths.SPEAKER_TABLE, text=None).set_index("speaker")
+    if settings.group_column in given:
+        group = given[settings.group_column].reindex(speakers.index).rename("group")
         write_table(folder / "groups.csv", word_errors.rates(speakers, group).reset_index())
     write_table(folder / "words.csv", word_errors.by_word(words))
     variants = _variants(out, list(utterances.values()), words)

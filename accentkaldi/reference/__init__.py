@@ -1,1 +1,1 @@
-"""The method, with no run directory in it. Start reading at `model.py`."""
+"""The method, with no run directory in it. Start reading at `reference.py`."""

@@ -72,12 +72,12 @@ def _describe(
     linkage: np.ndarray,
     support: np.ndarray,
 ) -> list[dict[str, Any]]:
-    def defining(effects: np.ndarray, parts: pd.DataFrame) -> list[dict[str, Any]]:
+    def defining(effects: np.ndarray, items: pd.DataFrame) -> list[dict[str, Any]]:
         top = contrasts.largest(effects, LISTED)
-        return parts.assign(effect=effects).iloc[top].to_dict("records")
+        return items.assign(effect=effects).iloc[top].to_dict("records")
 
-    of_parts, of_phones = (
-        contrasts.cluster_effects(p, clusters) for p in (speakers.by_part, speakers.by_phone)
+    of_items, of_phones = (
+        contrasts.cluster_effects(p, clusters) for p in (speakers.by_item, speakers.by_phone)
     )
     descriptions = []
     for index in range(clusters.max()):
@@ -86,7 +86,7 @@ def _describe(
         # A cluster that --clusters forced out of noise has words that differ, and means nothing.
         is_real = branch is not None and support[branch] != 0
         central = distances[np.ix_(members, members)].sum(1).argmin()
-        words = defining(of_parts[index], speakers.parts)
+        words = defining(of_items[index], speakers.items)
         phones = defining(of_phones[index], pd.DataFrame({"label": speakers.phones}))
         descriptions.append(
             {

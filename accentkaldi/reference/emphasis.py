@@ -14,12 +14,12 @@ from accentkaldi.model.parameters import Parameters
 class Emphasis:
     """An accent recurs in other speakers, whereas a noisy room or a slip of the tongue does not.
 
-    So each part is turned towards its speaker's accent vector, the further the more speakers the
+    So each item is turned towards its speaker's accent vector, the further the more speakers the
     factors have heard. In a passage it is also stretched by how unusual the speaker is.
     """
 
-    share: float  # of the accent vector in a part's direction
-    exponent: float  # of a part's length; at 0 only directions count
+    share: float  # of the accent vector in an item's direction
+    exponent: float  # of an item's length; at 0 only directions count
     typical: np.ndarray  # the mean vector of the more ordinary half of the training speakers
     scale: float  # their mean distance from it
     by_length: np.ndarray  # (2,): that distance, as a line in the length of a speaker's residuals
@@ -36,12 +36,12 @@ class Emphasis:
         exponent = 1 if speakers.one_passage else 1 - trust
         blank = cls(share, exponent, typical, float(away.mean()) + TINY, line, np.zeros(2))
         # Learners are slow and far from typical, but dialect speakers need be neither.
-        strength, tempo = (_agreement(own, lengths) for own in (away, np.log(speakers.tempo)))
+        strength, tempo = (_agreement(values, lengths) for values in (away, np.log(speakers.tempo)))
         powers = parameters.strength_power * strength**2, parameters.tempo_power * tempo
         return replace(blank, powers=np.array(powers) * min(trust / parameters.passage_share, 1))
 
     def __call__(self, speakers: Accents, parameters: Parameters) -> Profiles:
-        """A part's own length enters by its root, so that one odd word counts for less."""
+        """An item's own length enters by its root, so that one odd word counts for less."""
         profiles = speakers.filled
         # The vector of a few words is mostly the prior, and then the residuals' lengths tell more.
         measured = np.linalg.norm(speakers.vectors - self.typical, axis=1)
@@ -52,8 +52,8 @@ class Emphasis:
         lengths = (np.sqrt(profiles.lengths()) * stretch[:, None]) ** self.exponent
         shared = self.share**0.5 * directions(speakers.vectors)
         vectors = [
-            np.hstack([(1 - self.share) ** 0.5 * directions(part), shared]) * length[:, None]
-            for part, length in zip(profiles.vectors, lengths.T.astype(np.float32), strict=True)
+            np.hstack([(1 - self.share) ** 0.5 * directions(item), shared]) * length[:, None]
+            for item, length in zip(profiles.vectors, lengths.T.astype(np.float32), strict=True)
         ]
         return Profiles(vectors, profiles.spoken)
 

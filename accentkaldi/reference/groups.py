@@ -20,11 +20,11 @@ CHANCE = 0.02  # groups are told apart if guessing would do as well less often t
 
 @dataclass(frozen=True, repr=False)
 class Groups:
-    """The accent vector says which group is likeliest, and the parts that were said refine that."""
+    """The accent vector says which group is likeliest, and the items that were said refine that."""
 
     by_vector: AccentClassifier
-    by_parts: GroupClassifier
-    weight: float  # of the parts, for a speaker who is heard as clearly as the members
+    by_items: GroupClassifier
+    weight: float  # of the items, for a speaker who is heard as clearly as the members
     members: np.ndarray  # the rows of the training speakers who are in a group
     out_of_fold: np.ndarray  # (2, members, groups): logits and cosines without their own labels
     distinct: bool  # whether the groups can be told apart
@@ -53,16 +53,16 @@ class Groups:
                 f"{first_few(small)}."
             )
         members = np.flatnonzero(column.isin(names))
-        labels, own = names.get_indexer(column.iloc[members]), speakers.select(members)
-        by_vector, logits, cosines = AccentClassifier.fit(names, labels, own, parameters)
-        kernel = own.with_habits.similarities(own.with_habits)
+        labels, labelled = names.get_indexer(column.iloc[members]), speakers.select(members)
+        by_vector, logits, cosines = AccentClassifier.fit(names, labels, labelled, parameters)
+        kernel = labelled.with_habits.similarities(labelled.with_habits)
         tuning = {"penalty": parameters.group_penalty, "size_power": parameters.group_size_power}
         weight = 1 - share
         unseen = out_of_fold(kernel, labels, len(names), parameters.seed, **tuning)
         logits += weight * (_logs(unseen) - logits)
         distinct = _evaluate(logits, labels, names, str(column.name), evaluation)
-        by_parts = GroupClassifier.fit(kernel, labels, len(names), **tuning)
-        return cls(by_vector, by_parts, weight, members, np.array([logits, cosines]), distinct)
+        by_items = GroupClassifier.fit(kernel, labels, len(names), **tuning)
+        return cls(by_vector, by_items, weight, members, np.array([logits, cosines]), distinct)
 
     def predict(self, everyone: Accents) -> tuple[pd.DataFrame, pd.Series]:
         """Each group's probability if a speaker is in one, and the probability that they are.
@@ -73,7 +73,7 @@ class Groups:
         logits, cosines = self.by_vector.compare(everyone.vectors, clarity)
         kernel = everyone.with_habits.similarities(everyone.with_habits[self.members])
         weight = self.weight * clarity[:, None]
-        logits += weight * (_logs(self.by_parts.probabilities(kernel)) - logits)
+        logits += weight * (_logs(self.by_items.probabilities(kernel)) - logits)
         logits[self.members], cosines[self.members] = self.out_of_fold
         probabilities, listed, is_like = self.by_vector.decide(logits, cosines, clarity)
         return (

@@ -67,8 +67,8 @@ class Identifier:
             known = rows[residuals.known[rows]]
             phones, row, count = np.unique(residuals.phone[known], False, True, True)
             sums = group_sums(evidence[known], row, len(phones))
-            own = words[word[rows[0]] : word[rows[-1]] + 1]
-            summaries[number] = Summary(phones, count, sums, own)
+            said = words[word[rows[0]] : word[rows[-1]] + 1]
+            summaries[number] = Summary(phones, count, sums, said)
         return summaries
 
     def identify(
@@ -77,12 +77,12 @@ class Identifier:
         """A row and an embedding for each owner, who has all the summaries beside their name."""
         extractor, whole = self.extractor, Summary.joined(summaries)
         owner, names = pd.factorize(pd.Index(owners))
-        of_rows = owner.repeat([len(own.phone) for own in summaries])
+        of_rows = owner.repeat([len(one.phone) for one in summaries])
         found = extractor.model.factors.posterior(
             whole.evidence, whole.phone, of_rows, whole.tokens
         )
         words = pd.DataFrame(whole.words, columns=["tokens", "seconds", "score", "novelty"])
-        words["owner"] = owner.repeat([len(own.words) for own in summaries])
+        words["owner"] = owner.repeat([len(one.words) for one in summaries])
         by_owner = words.groupby("owner")
         table = pd.DataFrame({"seconds": by_owner["seconds"].sum().astype(float).round(2)})
         novelty = by_owner["novelty"].mean()

@@ -28,11 +28,11 @@ from accentkaldi.model.strength import Distortion, StrengthScorer
 from accentkaldi.phonetics.sound_changes import Change
 from accentkaldi.reference import storage
 from accentkaldi.reference.chart import Chart
+from accentkaldi.reference.components import Components
 from accentkaldi.reference.emphasis import Emphasis
 from accentkaldi.reference.extractor import Extractor
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.metric import Metric
-from accentkaldi.reference.parts import Parts
 from accentkaldi.reference.storage import Array, Each, File, Plain, Record
 from accentkaldi.reference.transcriber import Transcriber
 from accentkaldi.sounds.calibration import Calibration
@@ -67,20 +67,20 @@ FRONT_END = Record(
 )
 
 
-def _phone_model(own: str) -> Record:
+def _phone_model(prefix: str) -> Record:
     """Several parts keep one of their own, whose axes have names of their own."""
     return Record(
         PhoneModel,
         projection=Record(
             Projection,
-            axes=Array(f"width {own}axes"),
+            axes=Array(f"width {prefix}axes"),
             degradation=Array("width"),
             cepstra=Each(Array("width")),
         ),
-        phones=Names(f"{own}phones"),
-        contexts=Names(f"{own}contexts"),
-        effects=Array(f"{own}contexts _"),
-        trust=Array(f"{own}contexts"),
+        phones=Names(f"{prefix}phones"),
+        contexts=Names(f"{prefix}contexts"),
+        effects=Array(f"{prefix}contexts _"),
+        trust=Array(f"{prefix}contexts"),
         new_words=Record(
             NewWords,
             centre=Array("_"),
@@ -114,17 +114,17 @@ MODEL = Record(
 )
 
 
-def _scorer(own: str, base: Record | Plain) -> Record:
+def _scorer(prefix: str, base: Record | Plain) -> Record:
     distortion = Plain(lambda values: Distortion(*values))
     return Record(
         StrengthScorer,
         distance=Record(
             TokenDistance,
-            phones=_phone_model(own),
+            phones=_phone_model(prefix),
             standard=Record(
-                Standard, contexts=Names(f"{own}standards"), sums=Array(f"{own}standards _")
+                Standard, contexts=Names(f"{prefix}standards"), sums=Array(f"{prefix}standards _")
             ),
-            axes=Array(f"{own}dimensions {own}dimensions"),
+            axes=Array(f"{prefix}dimensions {prefix}dimensions"),
             accent_weight=NUMBER,
             usual=DICT,
         ),
@@ -132,8 +132,8 @@ def _scorer(own: str, base: Record | Plain) -> Record:
         novelty=Each(distortion),
         direction=Record(
             AccentDirection,
-            weights=Array(f"{own}phones {own}dimensions"),
-            slopes=Array(f"{own}phones"),
+            weights=Array(f"{prefix}phones {prefix}dimensions"),
+            slopes=Array(f"{prefix}phones"),
             offset=NUMBER,
             strong=NUMBER,
         ),
@@ -181,7 +181,7 @@ EXTRACTOR = Record(
 
 METRIC = Record(
     Metric,
-    parameters=Record(Parameters, **{own.name: Plain(lambda n: n) for own in fields(Parameters)}),
+    parameters=Record(Parameters, **{f.name: Plain(lambda n: n) for f in fields(Parameters)}),
     emphasis=Record(
         Emphasis,
         share=NUMBER,
@@ -219,11 +219,12 @@ SOUNDS = Record(
         speakers=Array("measures"),
         token_variance=Array("measures"),
         noise_share=Array("measures"),
-        widening=NUMBER,
+        widening=("inflation", NUMBER),
     ),
 )
+BY_ITEMS = Record(GroupClassifier, coefficients=Array("members groups"), offsets=Array("groups"))
 REFERENCE = Record(
-    Parts,
+    Components,
     front_end=FRONT_END,
     model=MODEL,
     scorer=SCORER,
@@ -239,9 +240,7 @@ REFERENCE = Record(
     groups=Record(
         Groups,
         by_vector=CLASSIFIER,
-        by_parts=Record(
-            GroupClassifier, coefficients=Array("members groups"), offsets=Array("groups")
-        ),
+        by_parts=("by_items", BY_ITEMS),
         weight=NUMBER,
         members=Array("members"),
         out_of_fold=Array("_ members groups"),

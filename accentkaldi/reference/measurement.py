@@ -14,8 +14,8 @@ from accentkaldi.model.residuals import Residuals
 from accentkaldi.model.strength import StrengthScorer, word_scores
 from accentkaldi.reference.chart import LISTED
 from accentkaldi.reference.checks import self_check
+from accentkaldi.reference.components import Components
 from accentkaldi.reference.metric import ACOUSTIC, BEST, PREDICTED
-from accentkaldi.reference.parts import Parts
 from accentkaldi.tokens import flags
 from accentkaldi.tokens.table import NO_UNIT, Tokens
 
@@ -42,14 +42,14 @@ class Measurement:
 
 
 def tabulate(
-    reference: Parts, corpus: Corpus, tokens: Tokens, residuals: Residuals, everyone: Accents
+    reference: Components, corpus: Corpus, tokens: Tokens, residuals: Residuals, everyone: Accents
 ) -> Measurement:
     """`everyone` is the training speakers, and then those speakers of the tokens who are new."""
     names, known = everyone.names, len(reference.speakers.names)
     placed, matrices = np.arange(len(names)) >= known, reference.distances
     if placed.any():
         matrices = reference.metric.compare(everyone, matrices)[0]
-    square = {kind: pd.DataFrame(own, names, names) for kind, own in matrices.items()}
+    square = {kind: pd.DataFrame(matrix, names, names) for kind, matrix in matrices.items()}
     distances = square.pop(BEST)
 
     faults = flags.flag_speakers(corpus.utterances, tokens, reference.fewest_words)
@@ -67,15 +67,15 @@ def tabulate(
     neighbours = list_neighbours(distances, says_enough)
     neighbours = neighbours[neighbours["speaker"].isin(audible)]
     # A training speaker keeps the nearest that they had when the reference was fitted.
-    own = list_neighbours(distances.iloc[:known, :known], says_enough[:known])
-    nearest = pd.concat([own, neighbours]).groupby("speaker")["neighbour"].first()
+    fitted = list_neighbours(distances.iloc[:known, :known], says_enough[:known])
+    nearest = pd.concat([fitted, neighbours]).groupby("speaker")["neighbour"].first()
     positions, clusters = reference.chart.place(matrices[BEST])
     standard = names.isin(reference.reference_speakers or reference.speakers.names)
-    parts, marked = describe_parts(everyone, standard, known)
-    speakers = pd.DataFrame(index=names.rename("speaker")).assign(
-        **{"cluster": clusters, "x": positions[:, 0], "y": positions[:, 1]},
-        **{"strength": strength.pop("strength"), "nearest": nearest, "placed": placed, **marked},
-    )
+    parts, marked = describe_items(everyone, standard, known)
+    speakers = pd.DataFrame({"cluster": clusters}, names.rename("speaker"))
+    speakers[["x", "y"]] = positions
+    speakers = speakers.assign(strength=strength.pop("strength"), nearest=nearest, placed=placed)
+    speakers = speakers.assign(**marked)
     probabilities = None
     if reference.groups:
         probabilities, listed = reference.groups.predict(everyone)
@@ -185,13 +185,13 @@ def list_neighbours(distances: pd.DataFrame, eligible: np.ndarray) -> pd.DataFra
     """Each speaker's nearest among the `eligible`, by the distances that are known."""
     known = np.where(eligible & distances.notna(), distances, np.inf)
     nearest, names = projection.nearest(known), distances.index.to_numpy()
-    own, rank = np.indices(nearest.shape).reshape(2, -1)
-    table = {"speaker": names[own], "rank": rank + 1, "neighbour": names[nearest.ravel()]}
-    pairs = pd.DataFrame(table).assign(distance=known[own, nearest.ravel()])
+    row, rank = np.indices(nearest.shape).reshape(2, -1)
+    table = {"speaker": names[row], "rank": rank + 1, "neighbour": names[nearest.ravel()]}
+    pairs = pd.DataFrame(table).assign(distance=known[row, nearest.ravel()])
     return pairs[np.isfinite(pairs["distance"]) & (pairs["speaker"] != pairs["neighbour"])]
 
 
-def describe_parts(
+def describe_items(
     everyone: Accents, reference: np.ndarray, known: int
 ) -> tuple[dict[str, np.ndarray], dict[str, list[str]]]:
     """The arrays of parts.npz, and each speaker's marked `words` and `phones`, furthest first.
@@ -201,15 +201,15 @@ def describe_parts(
 
     def furthest(deviations: np.ndarray, labels: list[str]) -> list[str]:
         marked = np.where(contrasts.marked(deviations, reference, known), deviations, 0)
-        ranked = ([labels[part] for part in contrasts.largest(row, len(row))] for row in marked)
+        ranked = ([labels[item] for item in contrasts.largest(row, len(row))] for row in marked)
         return [" ".join(list(dict.fromkeys(row))[:LISTED]) for row in ranked]
 
-    profiles = everyone.by_part, everyone.by_phone
-    parts, phones = (contrasts.deviations(own, reference, known) for own in profiles)
-    codes, steps = contrasts.sketch(everyone.by_part, known)
-    words = furthest(parts, list(everyone.parts["label"]))
+    profiles = everyone.by_item, everyone.by_phone
+    items, phones = (contrasts.deviations(view, reference, known) for view in profiles)
+    codes, steps = contrasts.sketch(everyone.by_item, known)
+    words = furthest(items, list(everyone.items["label"]))
     return (
-        {"deviation": parts, "phone_deviation": phones, "sketch": codes, "step": steps},
+        {"deviation": items, "phone_deviation": phones, "sketch": codes, "step": steps},
         {
             "words": words if everyone.one_passage else [""] * len(words),
             "phones": furthest(phones, everyone.phones),
@@ -218,7 +218,11 @@ def describe_parts(
 
 
 def describe_map(
-    reference: Parts, corpus: Corpus, tokens: Tokens, positions: np.ndarray, distances: np.ndarray
+    reference: Components,
+    corpus: Corpus,
+    tokens: Tokens,
+    positions: np.ndarray,
+    distances: np.ndarray,
 ) -> dict[str, Any]:
     """The self-check reads the user's columns, so only the training speakers' own run has one."""
     speakers, chart, checks = reference.speakers, reference.chart, []
@@ -227,8 +231,8 @@ def describe_map(
     first_new = known % len(distances)  # or 0, if there is nobody new
     if speakers.names.isin(tokens.speakers.index).all():
         table, voices = (
-            own.reindex(speakers.names)
-            for own in (pd.DataFrame(corpus.speaker_table), tokens.speakers)
+            columns.reindex(speakers.names)
+            for columns in (pd.DataFrame(corpus.speaker_table), tokens.speakers)
         )
         seed = reference.metric.parameters.seed
         checks = self_check(distances[:known, :known], table, voices, speakers.tempo, seed)
@@ -236,8 +240,8 @@ def describe_map(
         "reference": list(reference.reference_speakers),
         "parts": {
             "kind": "word" if speakers.one_passage else "phone",
-            "labels": list(speakers.parts["label"]),
-            "slots": list(speakers.parts["slot"]),
+            "labels": list(speakers.items["label"]),
+            "slots": list(speakers.items["slot"]),
         },
         "phones": speakers.phones,
         "projection": {

@@ -60,7 +60,7 @@ class Metric:
             if self.learned:
                 best = heard.improve(acoustic, self.transcriber.transcribed, self.parameters)
                 rows[BEST] = best[new].distances(best)
-        return {kind: _completed(known.get(kind), own) for kind, own in rows.items()}, best
+        return {kind: _completed(known.get(kind), found) for kind, found in rows.items()}, best
 
     def profiles(self, everyone: Accents) -> Profiles:
         """Those behind the best distance. The training speakers come first."""

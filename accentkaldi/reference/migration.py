@@ -23,7 +23,7 @@ from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.projection import Projection
 from accentkaldi.model.residuals import NewWords, PhoneModel
 from accentkaldi.phonetics.sound_changes import Change
-from accentkaldi.reference.parts import Parts
+from accentkaldi.reference.components import Components
 from accentkaldi.reference.storage import ARRAYS, DESCRIPTION, Arrays
 from accentkaldi.sounds.calibration import Calibration
 from accentkaldi.sounds.description import Sounds
@@ -35,7 +35,7 @@ from accentkaldi.tokens.table import Tokens, group_means, is_passage
 PAIRS_OF_TOKENS = 4  # for each phone of a speaker, where texts differ
 
 Stored = dict[str, Any]
-Fitted = TypeVar("Fitted", bound=Parts)
+Fitted = TypeVar("Fitted", bound=Components)
 
 
 def refit(fit: Callable[..., Fitted], folder: Path) -> Fitted:
@@ -118,7 +118,7 @@ def _tokens(space: Stored, speakers: Stored, units: pd.DataFrame, front_end: Fro
         others = np.random.default_rng(0).integers(len(points), size=(PAIRS_OF_TOKENS, len(points)))
         away = directions(points)[others] * reach[:, None]
         points = (points + np.vstack([away, -away])).swapaxes(0, 1).reshape(-1, points.shape[1])
-        speaker, unit = (own.repeat(2 * PAIRS_OF_TOKENS) for own in (speaker, unit))
+        speaker, unit = (column.repeat(2 * PAIRS_OF_TOKENS) for column in (speaker, unit))
         slots = pd.Series(speaker).groupby(speaker).cumcount().to_numpy()
     longer, inverse = points[:, -1:], np.linalg.pinv(axes)
     if front_end.features == "mfcc":
@@ -138,29 +138,31 @@ def _tokens(space: Stored, speakers: Stored, units: pd.DataFrame, front_end: Fro
 
 
 def _transcripts(old: Stored | None, units: pd.DataFrame) -> WordDistances | None:
-    """They were kept for each part, and are wanted for each slot."""
+    """They were kept for each item, and are wanted for each slot."""
     if not old:
         return None
     words, slots = old["words"], units["slot"].unique().clip(0)
-    part = pd.Index(slots).get_indexer(pd.RangeIndex(slots.max() + 1))
-    forms = np.where(part >= 0, words["forms"][:, part], -1)
-    return WordDistances(words["speakers"], forms, [words["tables"][own] for own in part])
+    item = pd.Index(slots).get_indexer(pd.RangeIndex(slots.max() + 1))
+    forms = np.where(item >= 0, words["forms"][:, item], -1)
+    return WordDistances(words["speakers"], forms, [words["tables"][n] for n in item])
 
 
 def _sounds(old: Stored, front_end: FrontEnd) -> Sounds:
     variants, forms = old["variants"], old["listed_forms"]
     if variants:
-        changes = [Change(**own | {"only": tuple(own["only"])}) for own in variants["changes"]]
+        changes = [
+            Change(**change | {"only": tuple(change["only"])}) for change in variants["changes"]
+        ]
         lessons, names = variants["lessons"], [change.name for change in changes]
         variants = Variants(
             _phone_model(variants["types"]["space"], variants["types"]["phones"], front_end),
-            *(changes, variants["weights"], variants["odds"]),
+            changes, variants["weights"], variants["odds"],
             [Calibration(leanings=names, **lessons)] if lessons else [],
             variants["thresholds"],
-        )
+        )  # fmt: skip
     if forms:
-        listed = {word: list(map(tuple, own)) for word, own in forms["forms"].items()}
+        listed = {word: list(map(tuple, said)) for word, said in forms["forms"].items()}
         forms = ListedForms(forms["phones"], listed)
     effects, measures = (pd.DataFrame(**old[name]) for name in ("vowel_effects", "measures"))
-    norms = old["norms"] and Norms(**old["norms"])
+    norms = old["norms"] and Norms(inflation=old["norms"].pop("widening"), **old["norms"])
     return Sounds(old["word_classes"], variants, forms, effects, measures, norms)

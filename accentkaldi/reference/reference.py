@@ -22,11 +22,11 @@ from accentkaldi.model.parameters import DEFAULTS, Parameters
 from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.reference import checks, layouts, migration, storage
 from accentkaldi.reference.chart import Chart
+from accentkaldi.reference.components import Components
 from accentkaldi.reference.extractor import Extractor
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.measurement import Measurement, score_words, strengths, tabulate
 from accentkaldi.reference.metric import BEST, Metric
-from accentkaldi.reference.parts import Parts
 from accentkaldi.sounds.description import Sounds
 from accentkaldi.tokens import flags
 from accentkaldi.tokens.table import Tokens
@@ -35,7 +35,7 @@ FEWEST_WITH_NAMED = 3  # speakers, for strength from reference speakers that the
 FEWEST_TO_HALVE = 40  # speakers; with fewer, all of them are typical
 
 
-class Reference(Parts):
+class Reference(Components):
     """All that measuring new speech needs. It holds no audio, and no path."""
 
     @classmethod
@@ -64,8 +64,8 @@ class Reference(Parts):
         speakers = model.measure(tokens)[1]
         named = names.isin(corpus.reference_speakers)
         scorer, standard = _scorer(model, tokens, speakers, named, start, parameters, evaluation)
-        own = strengths(score_words(scorer, standard, tokens)[1], "speaker", names)
-        own["flags"] = flags.as_text(flags.flag_speakers(corpus.utterances, tokens, fewest))
+        strength = strengths(score_words(scorer, standard, tokens)[1], "speaker", names)
+        strength["flags"] = flags.as_text(flags.flag_speakers(corpus.utterances, tokens, fewest))
 
         heard = model.factors.speakers
         trust = heard / (heard + parameters.trust_speakers)
@@ -82,7 +82,7 @@ class Reference(Parts):
             checks.check_against_transcripts(
                 names, distances, corpus.transcripts, metric.learned, evaluation
             )
-        checks.check_strength(corpus, own["strength"], parameters.seed, evaluation)
+        checks.check_strength(corpus, strength["strength"], parameters.seed, evaluation)
         sounds, earlier = None, start.variants if start else None
         if "f1" in tokens.table:
             sounds = Sounds.fit(corpus, tokens, model.phones, earlier, parameters, evaluation)
@@ -99,7 +99,7 @@ class Reference(Parts):
             credit=start.credit if start else "",
             speakers=replace(speakers, units=units),
             distances=distances,
-            strengths=own,
+            strengths=strength,
             standard=standard,
             fewest_words=fewest,
             audio_digests=_audio_digests(corpus, names),
@@ -112,7 +112,7 @@ class Reference(Parts):
         """The speakers of the tokens, beside the training speakers, who count only once.
 
         No speaker's distances to the training speakers depend on who else is measured, so a corpus
-        of any size can be measured a part at a time.
+        of any size can be measured a shard at a time.
         """
         if not tokens.front_end.matches(self.front_end):
             raise UserError(

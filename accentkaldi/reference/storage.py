@@ -23,9 +23,9 @@ from accentkaldi.files import FORMAT, as_json, read_json, write_arrays, write_js
 
 DESCRIPTION, ARRAYS = "reference.json", "arrays.npz"
 DAMAGE = (
-    *(BadZipFile, EOFError, FileNotFoundError, MemoryError),
-    *(AttributeError, LookupError, TypeError, ValueError),
-)
+    BadZipFile, EOFError, FileNotFoundError, MemoryError,
+    AttributeError, LookupError, TypeError, ValueError,
+)  # fmt: skip
 
 
 @dataclass
@@ -141,7 +141,9 @@ class Record:
 
     def __init__(self, kind: type, /, **parts: Layout | tuple[str, Layout]) -> None:
         self.kind = kind
-        self.parts = {k: own if isinstance(own, tuple) else (k, own) for k, own in parts.items()}
+        self.parts = {
+            k: part if isinstance(part, tuple) else (k, part) for k, part in parts.items()
+        }
 
     def write(self, value: Any, name: str, arrays: Arrays) -> Any:
         stored = dict.fromkeys(self.parts)
@@ -153,8 +155,8 @@ class Record:
     def read(self, stored: Any, name: str, arrays: Arrays) -> Any:
         parts = {
             attribute: None
-            if (own := stored[key]) is None
-            else layout.read(own, f"{name}.{key}", arrays)
+            if (part := stored[key]) is None
+            else layout.read(part, f"{name}.{key}", arrays)
             for key, (attribute, layout) in self.parts.items()
         }
         return self.kind(**parts)

@@ -29,7 +29,7 @@ MOST_TRANSCRIBED = 1000  # the cost of a fit grows with the cube of their number
 @dataclass(frozen=True, repr=False)
 class Transcriber:
     transcribed: np.ndarray  # their rows among the training speakers
-    words: WordDistances  # their transcripts, with a slot for each part
+    words: WordDistances  # their transcripts, with a slot for each item
     ridges: list[KernelRidge]
     out_of_fold: (
         np.ndarray
@@ -61,7 +61,7 @@ class Transcriber:
             random = np.random.default_rng(parameters.seed)
             rows = np.sort(random.choice(rows, MOST_TRANSCRIBED, replace=False))
         transcripts = transcripts.select(speakers.names[rows])
-        transcribed, words = speakers.with_habits[rows], _by_part(transcripts, speakers)
+        transcribed, words = speakers.with_habits[rows], _by_item(transcripts, speakers)
 
         folds = speaker_folds(len(rows), parameters.seed)
         unseen = out_of_fold(transcribed, words, folds, parameters)
@@ -86,8 +86,8 @@ class Transcriber:
         return pd.DataFrame(self.out_of_fold, self.words.speakers, self.words.speakers)
 
 
-def _by_part(words: WordDistances, speakers: Accents) -> WordDistances:
-    slots = speakers.parts["slot"].to_numpy()
+def _by_item(words: WordDistances, speakers: Accents) -> WordDistances:
+    slots = speakers.items["slot"].to_numpy()
     if speakers.one_passage:
         return WordDistances(
             words.speakers, words.forms[:, slots], [words.tables[s] for s in slots]

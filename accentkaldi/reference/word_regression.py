@@ -24,7 +24,7 @@ FORM_AXES = 16
 @dataclass(frozen=True)
 class WordRegression:
     transcribed: Profiles  # the transcribed speakers
-    words: WordDistances  # their transcripts, with a slot for each part of the profiles
+    words: WordDistances  # their transcripts, with a slot for each item of the profiles
     ridges: list[KernelRidge]
     parameters: Parameters
 
@@ -43,9 +43,9 @@ class WordRegression:
         """
         without = None if strangers else speakers.distances(self.transcribed).argmin(1)
         weights = []
-        for part, kernel in enumerate(_kernels(speakers, self.transcribed, self.parameters)):
-            wrote = self.words.forms[:, part, None] == np.arange(len(self.words.tables[part]))
-            weights.append(self.ridges[part].weights(kernel, without) @ wrote.astype(np.float32))
+        for item, kernel in enumerate(_kernels(speakers, self.transcribed, self.parameters)):
+            wrote = self.words.forms[:, item, None] == np.arange(len(self.words.tables[item]))
+            weights.append(self.ridges[item].weights(kernel, without) @ wrote.astype(np.float32))
         taught = np.array([ridge.inverse.any() for ridge in self.ridges])
         return Transcriptions(weights, speakers.spoken & taught, self.words.tables)
 
@@ -79,14 +79,14 @@ class Transcriptions:
         scale = far[transcribed].mean() + TINY  # so the unit of the transcripts does not matter
         usual_sound = (acoustic[transcribed].lengths() ** 2).mean() + TINY
         vectors = []
-        for part, (weights, table) in enumerate(zip(self.weights, self.tables, strict=True)):
-            sound, table = acoustic.vectors[part], 2 * table / scale
+        for item, (weights, table) in enumerate(zip(self.weights, self.tables, strict=True)):
+            sound, table = acoustic.vectors[item], 2 * table / scale
             spread = np.maximum(((weights @ table) * weights).sum(1) / 2, 0)
             heard = parameters.sound_weight * (sound**2).sum(1) / usual_sound
             square = (spread + heard) * far / scale
             point = parameters.form_weight**0.5 * weights @ _form_positions(table)
             both = np.hstack([point, np.sqrt(square)[:, None] * directions(sound)])
-            vectors.append((both * acoustic.spoken[:, [part]]).astype(np.float32))
+            vectors.append((both * acoustic.spoken[:, [item]]).astype(np.float32))
         return Profiles(vectors, acoustic.spoken)
 
 

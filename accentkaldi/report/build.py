@@ -15,14 +15,17 @@ from accentkaldi.report.page import write_page
 from accentkaldi.report.page_data import page_data
 from accentkaldi.report.pairs import Pair, gather_pairs
 from accentkaldi.report.people import explored, has_map, training_speakers, usual_distances
-from accentkaldi.report.phones import Phones
+from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.report.privacy import shared_columns, skipped_by_name, speaker_table
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
 
 def build_report(results: Results) -> None:
-    phones, examples = Phones.of(results.alignments.units["phone"].unique()), Examples.of(results)
+    phones, examples = (
+        PhoneLabels.of(results.alignments.units["phone"].unique()),
+        Examples.of(results),
+    )
     pairs, methods = gather_pairs(results, examples), compare_methods(results)
     sounds = SoundSummary(results, examples)
     geography = (
@@ -54,7 +57,11 @@ def build_report(results: Results) -> None:
 
 
 def _draw_figures(
-    results: Results, phones: Phones, pairs: list[Pair], sounds: SoundSummary, methods: list[Method]
+    results: Results,
+    phones: PhoneLabels,
+    pairs: list[Pair],
+    sounds: SoundSummary,
+    methods: list[Method],
 ) -> None:
     """The page of `place` draws the rest for itself, and should not keep one person waiting."""
     vowel_charts.draw_featured(sounds)
@@ -76,7 +83,7 @@ def _draw_figures(
 
 
 def _of_run(
-    results: Results, phones: Phones, pairs: list[Pair], examples: Examples
+    results: Results, phones: PhoneLabels, pairs: list[Pair], examples: Examples
 ) -> dict[str, Any]:
     return {
         "groups": coverage.group_table(results, pairs),

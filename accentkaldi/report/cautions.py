@@ -60,8 +60,8 @@ def of_variants(results: Results) -> Iterator[Statement]:
     if table.empty or not table["count"].any():
         return
     claim, remedy = "Trust a variant's rate more than one token's label.", ""
-    own = (table["count"] * table["probability"]).sum() / table["count"].sum()
-    evidence = f"By the method's own estimate, {percent(own)} of variant labels are right."
+    right = (table["count"] * table["probability"]).sum() / table["count"].sum()
+    evidence = f"By the method's own estimate, {percent(right)} of variant labels are right."
     if checked := results.evaluation.get("variants_speaker_open"):
         evidence += f" For unseen speakers, IPA transcripts confirm {percent(checked['value'])}."
     else:
@@ -75,7 +75,7 @@ def of_variants(results: Results) -> Iterator[Statement]:
 def _test(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     used = results.table("accents/groups").query("used > 0").set_index("group")["used"]
     settings = results.settings
-    matched = dict.fromkeys(["sex"] * ("sex" in results.speaker_table) + settings.match_columns)
+    matched = dict.fromkeys([*results.speaker_table.filter(["sex"]), *settings.match_columns])
     on = listed(["size", *(name for name in matched if name != settings.group_column)])
     evidence = (
         f"The groups are matched on {on}. A pair counts as different only if its interval is above "
@@ -209,14 +209,14 @@ def _transcripts(results: Results) -> Iterator[Statement]:
         evidence = f"From audio alone, they correlate at r = {number(r, 2)}."
         if learned:
             evidence += " The map also learns from the transcripts, which that figure leaves out."
-        yield Statement(claim, evidence, "evaluation" * is_run)
+        yield Statement(claim, evidence, "evaluation" if is_run else "")
     elif not results.evaluation.keys() & {"strength_vs_ratings", "best_speaker_open"}:
         claim = "Distances between speakers were not checked against transcripts or listeners."
-        yield Statement(claim, remedy="--ipa FILE" * is_run)
+        yield Statement(claim, remedy="--ipa FILE" if is_run else "")
     if results.map["method"] == "mfcc" and not learned:
         evidence = "They carry more of the voice than a pretrained speech model's do."
         claim = "The map rests on MFCC features alone."
-        yield Statement(claim, evidence, remedy="--features whisper" * is_run)
+        yield Statement(claim, evidence, remedy="--features whisper" if is_run else "")
 
 
 def _nuisances(results: Results) -> Iterator[Statement]:

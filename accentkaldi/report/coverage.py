@@ -18,16 +18,16 @@ MOST_NAMED, MOST_LISTED = 8, 5000  # flagged speakers, in a sentence and in the 
 
 
 def title(results: Results, pairs: list[Pair]) -> str:
-    own = subjects(results).index
-    if len(own) == 1:
-        return f"The accent of {own[0]}"
+    names = subjects(results).index
+    if len(names) == 1:
+        return f"The accent of {names[0]}"
     if results.base:
-        return count(len(own), "new speaker")
+        return count(len(names), "new speaker")
     if not pairs:
-        return f"The accents of {count(len(own), 'speaker')}"
+        return f"The accents of {count(len(names), 'speaker')}"
     groups, used = _compared(pairs), results.table("accents/groups")["used"].sum()
-    share = f"{used:,} of " if used < len(own) else ""
-    return f"{len(groups)} groups compared, with {share}{count(len(own), 'speaker')}"
+    share = f"{used:,} of " if used < len(names) else ""
+    return f"{len(groups)} groups compared, with {share}{count(len(names), 'speaker')}"
 
 
 def group_table(results: Results, pairs: list[Pair]) -> list[dict[str, Any]]:
@@ -74,8 +74,8 @@ def _corpus(results: Results) -> Iterator[Statement]:
 def _flags(results: Results) -> Iterator[Statement]:
     speakers = subjects(results)
     raised = speakers.get("flags", pd.Series()).dropna().astype(str).str.split("; ").explode()
-    for flag, own in raised.groupby(raised):
-        names, meaning = list(own.index), MEANINGS[str(flag)]
+    for flag, flagged in raised.groupby(raised):
+        names, meaning = list(flagged.index), MEANINGS[str(flag)]
         if len(names) <= MOST_NAMED:
             who = f": {', '.join(names)}" if len(speakers) > 1 else ""
             yield Statement(f"Flagged “{flag}”{who}.", meaning)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from accentkaldi.grouping import grouped
 from accentkaldi.report.examples import Sound
 from accentkaldi.report.naming import interval, listed, number, percent
 from accentkaldi.report.scope import Scope, variant_clause
 
-Row = dict[str, Any]
+Difference = dict[str, Any]
 
 # For each measure: the kind of sound that it is of, how to write a change, its scale and decimals
 MEASURES = {
@@ -24,7 +25,7 @@ MEASURES = {
 OF_SPEECH = {"speech_rate": "speech", "npvi": "rhythm"}
 
 
-def clear_differences(table: pd.DataFrame) -> list[Row]:
+def clear_differences(table: pd.DataFrame) -> list[Difference]:
     """The rows whose intervals leave out zero, the largest against the speakers' spread first."""
     if "direction" not in table:
         return []
@@ -35,17 +36,20 @@ def clear_differences(table: pd.DataFrame) -> list[Row]:
         values = np.array([row["difference"], row["ci_low"], row["ci_high"]])
         change, *ends = scale * (values.clip(-1, 1) if kind == "variant" else values)
         row["sound"] = kind, OF_SPEECH.get(row["measure"], row["sound"])
-        row["amount"] = form.format("+" * int(change > 0) + number(change, decimals))
+        row["amount"] = form.format(("+" if change > 0 else "") + number(change, decimals))
         row["interval"] = interval(ends, decimals)
     return rows
 
 
 def sentences(
-    rows: list[Row], words: Mapping[Sound, str], narrow: Mapping[Sound, Scope], most: dict[str, int]
+    rows: list[Difference],
+    words: Mapping[Sound, str],
+    narrow: Mapping[Sound, Scope],
+    most: dict[str, int],
 ) -> dict[Sound, str]:
     """One for each sound, up to the `most` of each kind. A variant's row has two `rates`."""
 
-    def precedence(row: Row) -> tuple[bool, float]:
+    def precedence(row: Difference) -> tuple[bool, float]:
         """General sounds come first. Variants go by their change of rate; length says least."""
         order = (
             -abs(row["difference"])
@@ -54,9 +58,7 @@ def sentences(
         )
         return row["sound"] in narrow, order
 
-    by_sound: dict[Sound, list[Row]] = {}
-    for row in sorted(rows, key=precedence):
-        by_sound.setdefault(row["sound"], []).append(row)
+    by_sound = grouped(sorted(rows, key=precedence), lambda row: row["sound"])
     told = [
         s for kind, limit in most.items() for s in [s for s in by_sound if s[0] == kind][:limit]
     ]
@@ -66,14 +68,14 @@ def sentences(
     }
 
 
-def _sentence(rows: list[Row], word: str | None, scope: Scope | None) -> str:
+def _sentence(rows: list[Difference], word: str | None, scope: Scope | None) -> str:
     kind, name = rows[0]["sound"]
     changes = listed([f"{row['direction']} ({row['amount']})" for row in rows])
     example = f", as in “{word}”" if word and not scope else ""
     if kind == "timing":
         return f"The {name} is {changes}."
     if kind == "vowel":
-        where = f" of {scope}" if scope else example + "," * bool(word)
+        where = f" of {scope}" if scope else example and f"{example},"
         return f"The {name} vowel{where} is {changes}."
     often = "more" if rows[0]["direction"] == "commoner" else "less"
     ours, theirs = map(percent, rows[0]["rates"])

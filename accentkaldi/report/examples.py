@@ -31,7 +31,7 @@ EVIDENCE = {
 Sound = tuple[str, str]  # a kind, and the name of a phone, a class of vowels or a variant
 
 
-class Spoken(NamedTuple):
+class Example(NamedTuple):
     word: str
     utterance: str
     start: int  # in frames
@@ -69,15 +69,15 @@ class Examples:
         return f"{name} in {scope}" if scope else name
 
     @cached_property
-    def of_speakers(self) -> dict[str, dict[Sound, Spoken]]:
+    def of_speakers(self) -> dict[str, dict[Sound, Example]]:
         """Each speaker's surest token of a variant, and their most distant one of other sounds."""
         uses = self._uses
         weight = uses["heard_probability"].where(uses["kind"] == "variant", uses["distance"])
         best = uses.iloc[np.argsort(-weight.to_numpy(), kind="stable")]
-        best = best.drop_duplicates(["speaker", *SOUND])[["speaker", *SOUND, *Spoken._fields]]
-        found: dict[str, dict[Sound, Spoken]] = {}
+        best = best.drop_duplicates(["speaker", *SOUND])[["speaker", *SOUND, *Example._fields]]
+        found: dict[str, dict[Sound, Example]] = {}
         for speaker, kind, sound, *spoken in best.to_numpy().tolist():
-            found.setdefault(speaker, {})[kind, sound] = Spoken(*spoken)
+            found.setdefault(speaker, {})[kind, sound] = Example(*spoken)
         return found
 
     def contrast(self, sides: pd.Series) -> Callable[[object, object], dict[Sound, str]]:
@@ -100,10 +100,10 @@ class Examples:
                 for side in (a, b)
             )
             gaps = (mean_a - mean_b) ** 2 / (1 / count_a + 1 / count_b)
-            own = used[used["side"].isin([a, b])].join(gaps, on=SITE)
-            scores = [own[measures].sum(axis=1) for measures in EVIDENCE.values()]
-            own["score"] = np.select([own["kind"] == kind for kind in EVIDENCE], scores)
-            best = own.sort_values(["score", "uses"], ascending=False).drop_duplicates(SOUND)
+            sites = used[used["side"].isin([a, b])].join(gaps, on=SITE)
+            scores = [sites[measures].sum(axis=1) for measures in EVIDENCE.values()]
+            sites["score"] = np.select([sites["kind"] == kind for kind in EVIDENCE], scores)
+            best = sites.sort_values(["score", "uses"], ascending=False).drop_duplicates(SOUND)
             return best.set_index(SOUND)["word"].to_dict()
 
         return words

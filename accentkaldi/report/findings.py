@@ -13,7 +13,7 @@ from accentkaldi.report.examples import Examples
 from accentkaldi.report.naming import Statement, correlation, count, listed, p_value, percent
 from accentkaldi.report.pairs import TEXT, Pair
 from accentkaldi.report.people import has_map, standard_speakers, training_speakers
-from accentkaldi.report.phones import Phones
+from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.store.results import Results
 
 STABLE = 0.7  # the customary threshold for bootstrap support
@@ -54,7 +54,8 @@ def verdict(results: Results, pairs: list[Pair]) -> list[Statement]:
 def hint(results: Results, pair: Pair, pairs: int) -> str:
     """What speaks for a difference that is not established, if anything does."""
     if (p := pair.distance["p_corrected"]) < ALPHA:
-        return f"shuffling seldom gives so large a distance (p {'= ' * (p >= 0.001)}{p_value(p)})"
+        sign = "= " if p >= 0.001 else ""
+        return f"shuffling seldom gives so large a distance (p {sign}{p_value(p)})"
     entry, both = results.evaluation.get("group_balanced_accuracy", {}), [pair.group, pair.base]
     counts = pd.DataFrame(entry.get("confusion"), entry.get("groups"), entry.get("groups"))
     counts = counts.reindex(index=both, columns=both, fill_value=0)
@@ -63,7 +64,7 @@ def hint(results: Results, pair: Pair, pairs: int) -> str:
     return ""
 
 
-def directions(pairs: list[Pair], phones: Phones, examples: Examples) -> list[Statement]:
+def directions(pairs: list[Pair], phones: PhoneLabels, examples: Examples) -> list[Statement]:
     """How the first few of the pairs that differ do so."""
 
     def describe(pair: Pair) -> Statement:
@@ -87,8 +88,8 @@ def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 
 def _few_strengths(results: Results) -> Iterator[Statement]:
-    if len(own := training_speakers(results)["strength"].dropna()):
-        figures = ", ".join(f"{value:.2f} for {name}" for name, value in own.items())
+    if len(strengths := training_speakers(results)["strength"].dropna()):
+        figures = ", ".join(f"{value:.2f} for {name}" for name, value in strengths.items())
         evidence = f"It is measured from {standard_speakers(results)}, who average 1."
         yield Statement(f"Accent strength is {figures}.", evidence, "strength")
 
@@ -148,7 +149,7 @@ def _differing(apart: list[Pair], pairs: list[Pair]) -> Statement:
     return Statement(claim, evidence)
 
 
-def _phones(pair: Pair, phones: Phones) -> Iterator[str]:
+def _phones(pair: Pair, phones: PhoneLabels) -> Iterator[str]:
     assert pair.phones is not None
     adding = pair.phones[pair.phones["contribution"] > 0]
     if len(top := adding.head(3)):
@@ -158,10 +159,10 @@ def _phones(pair: Pair, phones: Phones) -> Iterator[str]:
 
 
 def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
-    own = set(results.speaker_table)
-    if not any(check["column"] in own for check in results.map["self_check"]):
+    columns = set(results.speaker_table)
+    if not any(check["column"] in columns for check in results.map["self_check"]):
         return
-    clear = [check for check in clear_columns(results) if check["column"] in own]
+    clear = [check for check in clear_columns(results) if check["column"] in columns]
     if not clear:
         claim = "No column of the speaker table tells who sounds alike."
         evidence = "None accounts for clearly more of the differences than chance does."

@@ -62,8 +62,11 @@ def skipped_summary(reasons: Sequence[str]) -> str:
     """Speech that was left out on purpose is not counted as lost."""
     excluded, overlapped = (list(reasons).count(reason) for reason in (EXCLUDED, OVERLAPPED))
     parts = [f"{count(len(reasons) - excluded - overlapped, 'recording')} skipped"]
-    parts += [f"{count(overlapped, 'turn')} covered by another voice"] * bool(overlapped)
-    return ", and ".join(parts + [f"--exclude left out {excluded:,}"] * bool(excluded))
+    if overlapped:
+        parts.append(f"{count(overlapped, 'turn')} covered by another voice")
+    if excluded:
+        parts.append(f"--exclude left out {excluded:,}")
+    return ", and ".join(parts)
 
 
 def count(amount: int, noun: str) -> str:

@@ -20,13 +20,13 @@ HERE = Path(__file__).parent
 STYLES = ("page", "tables", "explorer")
 # In this order they make one script, in which each file may use those before it.
 SCRIPTS = (
-    *("dom", "data", "state", "colours", "saving", "plot", "gestures", "map", "search"),
-    *("geography", "audio", "passage", "panel", "standing", "sounds", "speaker", "tree", "page"),
-)
+    "dom", "data", "state", "colours", "saving", "plot", "gestures", "map", "search",
+    "geography", "audio", "passage", "panel", "standing", "sounds", "speaker", "tree", "page",
+)  # fmt: skip
 FILTERS = (
-    *(naming.number, naming.interval, naming.percent, naming.probability, naming.count),
-    *(naming.duration, naming.p_value),
-)
+    naming.number, naming.interval, naming.percent, naming.probability, naming.count,
+    naming.duration, naming.p_value,
+)  # fmt: skip
 MEDIA_TYPES = {".svg": "image/svg+xml", ".pdf": "application/pdf"}
 
 

@@ -23,7 +23,7 @@ from accentkaldi.report.people import (
     training_speakers,
     usual_distances,
 )
-from accentkaldi.report.phones import Phones
+from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.report.playback import Playback
 from accentkaldi.report.privacy import shared_columns
 from accentkaldi.report.sound_summary import SoundSummary
@@ -46,7 +46,7 @@ MOST_ROWS = 12  # of groups, in the chart of strengths
 
 
 def page_data(
-    results: Results, phones: Phones, sounds: SoundSummary, geography: Geography | None
+    results: Results, phones: PhoneLabels, sounds: SoundSummary, geography: Geography | None
 ) -> dict[str, Any]:
     table, groups = shared_columns(results), group_column(results)
     columns, playback = _columns(results, table), Playback(results, sounds.examples)
@@ -79,7 +79,7 @@ def page_data(
 
 
 def _speakers(
-    results: Results, table: pd.DataFrame, phones: Phones, playback: Playback
+    results: Results, table: pd.DataFrame, phones: PhoneLabels, playback: Playback
 ) -> list[dict[str, Any]]:
     """A speaker's `nearest` are named, since some may not be on the page's map."""
     speakers, near = explored(results), results.neighbours
@@ -105,10 +105,10 @@ def _speakers(
         }
 
     return [
-        {"name": row.Index, "at": _known(row.x, row.y), "colour": colour, "cells": own}
+        {"name": row.Index, "at": _known(row.x, row.y), "colour": colour, "cells": given}
         | {"cluster": row.cluster, "placed": row.placed}
         | (details(row) if row.placed or not results.base else {"earlier": True, "nearest": []})
-        for row, colour, own in zip(speakers.itertuples(), colours, cells, strict=False)
+        for row, colour, given in zip(speakers.itertuples(), colours, cells, strict=False)
     ]
 
 
@@ -154,7 +154,7 @@ def _strengths(results: Results) -> list[tuple[str, list[float | None]]]:
     rows = pd.Series("all", strength.index) if groups is None else groups.fillna(NO_GROUP)
     rows = rows.where(rows.isin(rows.value_counts().index[:MOST_ROWS]), "others")
     ordered = sorted(strength.groupby(rows), key=lambda row: row[1].mean())
-    return [(name, list(map(short, sorted(own)))) for name, own in ordered]
+    return [(name, list(map(short, sorted(values)))) for name, values in ordered]
 
 
 def _distances(results: Results) -> dict[str, Any]:
@@ -170,11 +170,13 @@ def _distances(results: Results) -> dict[str, Any]:
         "firstRow": first,
         "step": step,
         "steps": pack(np.nan_to_num(np.round(known / step) + 1).astype(int)),  # 0 if unknown
-        "usual": {name: short(own) for name, own in usual_distances(results)._asdict().items()},
+        "usual": {
+            name: short(median) for name, median in usual_distances(results)._asdict().items()
+        },
     }
 
 
-def _parts(results: Results, phones: Phones) -> dict[str, Any]:
+def _parts(results: Results, phones: PhoneLabels) -> dict[str, Any]:
     parts, arrays = results.map["parts"], results.parts
     steps = np.nan_to_num(np.clip(np.round(arrays["deviation"] / DEVIATION_STEP), 1, 255))
     if results.base:  # only whether an earlier speaker said it

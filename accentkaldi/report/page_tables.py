@@ -50,11 +50,11 @@ def cluster_table(results: Results, examples: Examples) -> list[dict[str, Any]]:
     groups, clusters = group_column(results), results.speakers["cluster"]
 
     def describe(row: dict[str, Any]) -> dict[str, Any]:
-        own = clusters == row["cluster"]
+        members = clusters == row["cluster"]
         return row | {
-            "speakers": own.sum(),
-            "groups": [] if groups is None else group_sizes(groups[own])[:3],
-            "examples": examples.contrast(own)(True, False) if row["phones"] else {},
+            "speakers": members.sum(),
+            "groups": [] if groups is None else group_sizes(groups[members])[:3],
+            "examples": examples.contrast(members)(True, False) if row["phones"] else {},
         }
 
     return [describe(row) for row in results.map["clusters"]]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from accentkaldi.analysis.inference import ALPHA
-from accentkaldi.report.differences import Row, clear_differences
+from accentkaldi.report.differences import Difference, clear_differences
 from accentkaldi.report.examples import Examples, Sound
 from accentkaldi.report.naming import accent_pairs
 from accentkaldi.report.people import group_column
@@ -25,7 +25,7 @@ class Pair:
     base: str
     distance: dict[str, Any]  # its row of accent_distances.csv
     phones: pd.DataFrame | None = None  # most telling first; None for the last of many pairs
-    differences: list[Row] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
     words: dict[Sound, str] = field(default_factory=dict)
     vowels: dict[str, Any] = field(default_factory=dict)  # for `vowelChart` in static/sounds.js
 
@@ -59,7 +59,7 @@ class Pair:
 
 
 def gather_pairs(results: Results, examples: Examples) -> list[Pair]:
-    """Those with the main group come first, since it is the usual yardstick; then the furthest."""
+    """Those with the main group come first, since it is the usual baseline; then the furthest."""
     rows, groups = accent_pairs(results), group_column(results)
     if not rows or groups is None:
         return []
@@ -78,10 +78,10 @@ def gather_pairs(results: Results, examples: Examples) -> list[Pair]:
             pairs.append(Pair(*key, row))
             continue
         tested = signed.get(key, pd.DataFrame(columns=["measure", "sound", "direction", "size"]))
-        found = sorted(clear_differences(tested), key=lambda own: own["sound"] in examples.narrow)
-        for own in found:
-            own["rates"] = [
-                own.get(f"mean_{side}", means.get((name, "variant", own["sound"][1])))
+        found = sorted(clear_differences(tested), key=lambda d: d["sound"] in examples.narrow)
+        for shown in found:
+            shown["rates"] = [
+                shown.get(f"mean_{side}", means.get((name, "variant", shown["sound"][1])))
                 for side, name in zip("ab", key, strict=True)
             ]
         formants = tested[tested["measure"].isin(["f1", "f2"])].groupby("sound")["direction"]

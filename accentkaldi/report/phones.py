@@ -11,11 +11,11 @@ ARPABET |= {"OH": "ɒ", "IA": "ɪə", "EA": "ɛə", "UA": "ʊə"}
 
 
 @dataclass(frozen=True)
-class Phones:
+class PhoneLabels:
     is_arpabet: bool
 
     @classmethod
-    def of(cls, phones: Collection[str]) -> "Phones":
+    def of(cls, phones: Collection[str]) -> "PhoneLabels":
         """Other phone sets stay as they are: SAMPA's S and T are not ARPAbet's."""
         known = [phone for phone in phones if phone.upper() in ARPABET]
         return cls(len(known) >= 0.9 * len(phones) and any(len(phone) > 1 for phone in known))

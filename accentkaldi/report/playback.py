@@ -27,9 +27,14 @@ class Playback:
 
     def example(self, speaker: str, sound: Sound) -> list[Any] | None:
         """A word in which the speaker shows that sound, and its file, start and length."""
-        if not (own := self.examples.of_speakers.get(speaker, {}).get(sound)):
+        if not (found := self.examples.of_speakers.get(speaker, {}).get(sound)):
             return None
-        return [own.word, self._number(OWN_RUN, own.utterance), own.start, own.end - own.start]
+        return [
+            found.word,
+            self._number(OWN_RUN, found.utterance),
+            found.start,
+            found.end - found.start,
+        ]
 
     def for_page(self) -> dict[str, Any]:
         """The same for each speaker and part. It lists the files, so it comes after all examples.
@@ -43,7 +48,7 @@ class Playback:
             clips.append(self._clips(f"../../{base.name}", read_alignments(base)))
         keys = pd.Index(parts["slots" if parts["kind"] == "word" else "labels"])
         table = pd.concat(clips).drop_duplicates(["speaker", "part"])
-        table = table[table["part"].isin(keys)].assign(frames=lambda own: own["end"] - own["start"])
+        table = table[table["part"].isin(keys)].assign(frames=lambda t: t["end"] - t["start"])
         cells = names.get_indexer(table["speaker"]), keys.get_indexer(table["part"])
 
         def grid(column: str) -> dict[str, str]:

@@ -26,9 +26,9 @@ LEAST_SHARED = 0.5  # of the speakers who have a value, another must have the sa
 def speaker_table(results: Results) -> pd.DataFrame:
     """The page of `place` is the newcomers', so of earlier speakers it knows only the group."""
     table = results.speaker_table
-    own = table.loc[subjects(results).index].reindex(table.index)
+    known = table.loc[subjects(results).index].reindex(table.index)
     group = table.filter([results.settings.group_column])
-    return own.assign(**group).dropna(axis="columns", how="all")
+    return known.assign(**group).dropna(axis="columns", how="all")
 
 
 def skipped_by_name(results: Results) -> pd.DataFrame:

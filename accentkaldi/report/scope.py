@@ -43,8 +43,10 @@ def occurrences(tokens: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
     ]
     for name, change in {change.name: change for change in changes}.items():
         applies = np.array([change.applies(site, inventory.vowels) for site in sites.distinct])
-        own = tokens.loc[applies[sites.of_token], ["phone", "heard", "changed"]]
-        shows = own["changed"] & (own["heard"] == own["phone"].map(change.heard))
+        sites_said = tokens.loc[applies[sites.of_token], ["phone", "heard", "changed"]]
+        shows = sites_said["changed"] & (
+            sites_said["heard"] == sites_said["phone"].map(change.heard)
+        )
         found.append(pd.DataFrame({"kind": "variant", "sound": name, "shows": shows}))
     return pd.concat(found)
 
@@ -52,10 +54,10 @@ def occurrences(tokens: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
 def narrow_sounds(tokens: pd.DataFrame, found: pd.DataFrame) -> dict[tuple[str, str], Scope]:
     """Of the `occurrences`, the vowels and variants that only a few of the spoken words have."""
     narrow, table = {}, found[found["kind"] != "phone"].join(tokens[["word", "stress"]])
-    for (kind, name), own in table.groupby(["kind", "sound"]):
-        words = list(own["word"].value_counts().index)
+    for (kind, name), rows in table.groupby(["kind", "sound"]):
+        words = list(rows["word"].value_counts().index)
         if len(words) < FEWEST_WORDS or name.endswith(LISTED):
-            narrow[kind, name] = Scope(words, name[0] in "ʌə" and (own["stress"] == 0).all())
+            narrow[kind, name] = Scope(words, name[0] in "ʌə" and (rows["stress"] == 0).all())
     return narrow
 
 
@@ -76,10 +78,10 @@ def variant_clause(name: str, scope: Scope | None = None) -> str:
     label = variant_label(name.removesuffix(LISTED))
     clause = label.replace("/ ", "/ is ", 1) if label[0] == "/" else f"{label.capitalize()} occurs"
     if not scope:
-        return clause + " in some words" * name.endswith(LISTED)
+        return f"{clause} in some words" if name.endswith(LISTED) else clause
     phone, heard = _sides(name, scope)
     if scope.is_schwa and heard not in REDUCED:
-        return f"{scope} keep{'s' * (len(scope.words) == 1)} a full [{heard}]"
+        return f"{scope} {'keeps' if len(scope.words) == 1 else 'keep'} a full [{heard}]"
     clause = f"/{phone}/ is said as [{heard}]" if heard else clause[0].lower() + clause[1:]
     return f"In {scope}, {clause}"
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from accentkaldi.grouping import grouped
 from accentkaldi.report.differences import OF_SPEECH, clear_differences, sentences
 from accentkaldi.report.examples import Examples, Sound
 from accentkaldi.report.naming import file_stem
@@ -39,7 +40,7 @@ class SoundSummary:
 
     @cached_property
     def symbols(self) -> pd.Series:
-        return self.vowels.groupby("vowel")["ipa"].agg(lambda own: own.value_counts().index[0])
+        return self.vowels.groupby("vowel")["ipa"].agg(lambda ipa: ipa.value_counts().index[0])
 
     @cached_property
     def groups(self) -> pd.Series:
@@ -48,7 +49,7 @@ class SoundSummary:
         if groups is None:
             return pd.Series("all speakers", self.results.speakers.index)
         largest = [name for name, _ in group_sizes(groups)[:MOST_GROUPS]]
-        return groups.fillna(NO_GROUP).where(lambda own: own.isin(largest))
+        return groups.fillna(NO_GROUP).where(lambda names: names.isin(largest))
 
     @cached_property
     def variants(self) -> list[str]:
@@ -86,24 +87,23 @@ class SoundSummary:
         """The mean speech rate and nPVI of each group."""
         if (table := self.results.speaker_differences).empty:
             return table
-        own = table[table["measure"].isin(list(OF_SPEECH))]
-        means = own.groupby([own["speaker"].map(self.groups), "measure"])["value"].mean()
+        rows = table[table["measure"].isin(list(OF_SPEECH))]
+        means = rows.groupby([rows["speaker"].map(self.groups), "measure"])["value"].mean()
         return means.unstack().reindex(columns=list(OF_SPEECH))
 
     @cached_property
     def unusual(self) -> dict[str, dict[Sound, str]]:
         """By speaker, sentences on what lies clearly outside the reference speakers' range."""
-        by_speaker: dict[str, list[dict[str, Any]]] = {}
-        for row in clear_differences(self._measures):
+        rows = clear_differences(self._measures)
+        for row in rows:
             row["rates"] = row["value"], row["value"] - row["difference"]
-            by_speaker.setdefault(row["speaker"], []).append(row)
 
         def words(name: str) -> dict[Sound, str]:
-            return {s: own.word for s, own in self.examples.of_speakers.get(name, {}).items()}
+            return {s: said.word for s, said in self.examples.of_speakers.get(name, {}).items()}
 
         return {
-            name: sentences(rows, words(name), self.examples.narrow, TOLD)
-            for name, rows in by_speaker.items()
+            name: sentences(theirs, words(name), self.examples.narrow, TOLD)
+            for name, theirs in grouped(rows, lambda row: row["speaker"]).items()
         }
 
     def for_page(self, playback: Playback) -> dict[str, Any] | None:
@@ -130,15 +130,15 @@ class SoundSummary:
             "variants": [
                 {"name": self.examples.label(("variant", name)), **row("variant", name, 100)}
                 | {"tokens": whole(tokens.get(("variant", name), ()))}
-                | {"clips": [playback.example(own, ("variant", name)) for own in names]}
+                | {"clips": [playback.example(who, ("variant", name)) for who in names]}
                 for name in self.variants
             ],
             "rate": row("speech_rate", "", 10),
             "npvi": row("npvi", ""),
             "hasNorms": bool(means),
             "unusual": [
-                [[text, playback.example(own, s)] for s, text in self.unusual.get(own, {}).items()]
-                for own in names
+                [[text, playback.example(who, s)] for s, text in self.unusual.get(who, {}).items()]
+                for who in names
             ],
         }
 

@@ -101,7 +101,7 @@ def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
         yield Statement("There is no figure for strength.", NO_STRENGTH)
         return
     bounds = interval([row.get(f"strength_{end}", np.nan) for end in ("low", "high")])
-    claim = f"Strength is {number(row['strength'], 2)}" + f" (95% interval {bounds})" * bool(bounds)
+    claim = f"Strength is {number(row['strength'], 2)}" + (bounds and f" (95% interval {bounds})")
     evidence = _scale(results)
     if LITTLE_SPEECH in row.get("flags", ""):
         evidence += " With so little speech, neither this nor the nearest speakers can be trusted."
@@ -117,7 +117,7 @@ def _scale(results: Results) -> str:
     names = old.index.intersection(results.map["reference"])
     whom = count(len(names), "reference speaker") + _groups(results, names)
     usual = interval(list(old.loc[names, "strength"].quantile(USUAL_RANGE)))
-    average = f" Their own strengths average 1, and nine in ten are from {usual}." * bool(usual)
+    average = usual and f" Their own strengths average 1, and nine in ten are from {usual}."
     return f"It says how far the speech lies from that of {whom}.{average}"
 
 

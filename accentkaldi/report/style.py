@@ -16,9 +16,9 @@ from accentkaldi.files import atomic
 
 # Okabe and Ito's colours without their faint yellow, then Tol's wine and sand. Shapes help them.
 COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222"),
-    *("#882255", "#ddcc77"),
-)
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222",
+    "#882255", "#ddcc77",
+)  # fmt: skip
 MARKERS = ("o", "s", "^", "D", "v")
 MISSING = "#bbbbbb"
 GREY = "#777777"

@@ -73,11 +73,11 @@ def _plot_bands(canvas: Figure, scores: pd.DataFrame, methods: tuple[str, ...], 
     axes = canvas.add_subplot(xscale="log", xlabel="band width K")
     axes.set(ylabel="r with the reference", title=f"{title}: {scores['test_pairs'].max():,} pairs")
     for method in methods:
-        (label, colour, line), own = METHODS[method], scores[scores["method"] == method]
-        if own["band"].any():
-            axes.plot(own["band"], own["r"], line, color=colour, label=label, ms=3.5, lw=1.2)
-        elif len(own):
-            axes.axhline(own["r"].item(), ls=line, color=colour, label=label, lw=1.2)
+        (label, colour, line), rows = METHODS[method], scores[scores["method"] == method]
+        if rows["band"].any():
+            axes.plot(rows["band"], rows["r"], line, color=colour, label=label, ms=3.5, lw=1.2)
+        elif len(rows):
+            axes.axhline(rows["r"].item(), ls=line, color=colour, label=label, lw=1.2)
     bands = sorted(set(scores["band"]) - {0})
     axes.set_xticks(bands, labels=map(str, bands))
     axes.minorticks_off()
@@ -87,10 +87,10 @@ def _plot_bands(canvas: Figure, scores: pd.DataFrame, methods: tuple[str, ...], 
 def _plot_clouds(canvas: Figure, points: pd.DataFrame) -> None:
     for place, (protocol, method) in enumerate(CLOUDS, 1):
         if (column := f"{protocol}_{method}") in points:
-            own = points[["reference", column]].dropna()
+            pairs = points[["reference", column]].dropna()
             label, colour, _ = METHODS[method]
             kind = "pair-open" if protocol == PAIR_OPEN else "speaker-open"
             axes = canvas.add_subplot(2, 3, place, xlabel="reference", ylabel="predicted")
-            axes.set_title(f"{label}\n{kind}, r = {own.corr().iloc[0, 1]:.2f}", size=8)
-            x, y = own[:MOST_DOTS].to_numpy().T
+            axes.set_title(f"{label}\n{kind}, r = {pairs.corr().iloc[0, 1]:.2f}", size=8)
+            x, y = pairs[:MOST_DOTS].to_numpy().T
             axes.scatter(x, y, 3, colour, alpha=0.4, linewidths=0, rasterized=True)

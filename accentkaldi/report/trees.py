@@ -139,19 +139,10 @@ def plot_dendrogram(
             axes.text(*at, f"{100 * share:.0f}", transform=beside(-1, 2), **SUPPORT_TEXT)
 
 
-def draw_dendrogram(
-    linkage: np.ndarray,
-    names: Sequence[str],
-    *paths: Path,
-    title: str = "",
-    axis: str = "distance",
-    colours: Sequence[str] | None = None,
-    support: np.ndarray | None = None,
-) -> None:
+def draw_dendrogram(linkage: np.ndarray, names: Sequence[str], *paths: Path, axis: str) -> None:
     """Save a dendrogram, tall enough for every name, as each .svg, .pdf or .png path."""
     with figure(*paths, size=(5, tree_height(len(names)))) as canvas:
-        axes = canvas.add_subplot(title=title, xlabel=axis)
-        plot_dendrogram(axes, linkage, names, colours, support)
+        plot_dendrogram(canvas.add_subplot(xlabel=axis), linkage, names)
 
 
 def tree_height(leaves: int) -> float:

@@ -62,18 +62,18 @@ class Calibration:
         names = tokens.table["speaker"][said.notna()].unique().tolist()
         folds = dict(zip(names, speaker_folds(len(names), seed).tolist(), strict=True))
         fold, place = tokens.table["speaker"].map(folds).to_numpy(), _places(tokens)
-        changes, written = [own.change.name for own in evidence], said.to_numpy(object)
+        changes, written = [e.change.name for e in evidence], said.to_numpy(object)
         leanings = _leanings(evidence, tokens, changes)
         as_listed = written == tokens.table["phone"].to_numpy(object)
         places, weights = {}, {}
-        for own in evidence:
-            name, changed = own.change.name, written[own.rows] == own.heard
-            places[name] = sorted(set(place[own.rows][said.notna().to_numpy()[own.rows]]))
-            features, spreads = _features(own, tokens, leanings, place, places[name])
-            usable = changed | as_listed[own.rows]
-            trained = [usable & (fold[own.rows] != k) for k in range(max(folds.values()) + 1)]
+        for found in evidence:
+            name, changed = found.change.name, written[found.rows] == found.heard
+            places[name] = sorted(set(place[found.rows][said.notna().to_numpy()[found.rows]]))
+            features, spreads = _features(found, tokens, leanings, place, places[name])
+            usable = changed | as_listed[found.rows]
+            trained = [usable & (fold[found.rows] != k) for k in range(max(folds.values()) + 1)]
             scaled = features * spreads
-            fits = [_regress(scaled[rows], own.odds[rows], changed[rows]) for rows in trained]
+            fits = [_regress(scaled[rows], found.odds[rows], changed[rows]) for rows in trained]
             weights[name] = np.array(fits, np.float32) * spreads
         return cls(folds, changes, places, weights)
 
@@ -82,17 +82,17 @@ class Calibration:
         fold = tokens.table["speaker"].map(self.folds).fillna(-1).to_numpy(int)
         leanings, place = _leanings(evidence, tokens, self.leanings), _places(tokens)
 
-        def corrected(own: Evidence) -> Evidence:
-            weights, places = self.weights[own.change.name], self.places[own.change.name]
-            features, _ = _features(own, tokens, leanings, place, places)
-            chosen = np.vstack([weights, weights.mean(0)])[fold[own.rows]]
-            return own._replace(odds=own.odds + (features * chosen).sum(1))
+        def corrected(e: Evidence) -> Evidence:
+            weights, places = self.weights[e.change.name], self.places[e.change.name]
+            features, _ = _features(e, tokens, leanings, place, places)
+            chosen = np.vstack([weights, weights.mean(0)])[fold[e.rows]]
+            return e._replace(odds=e.odds + (features * chosen).sum(1))
 
-        return [corrected(own) if own.change.name in self.weights else own for own in evidence]
+        return [corrected(e) if e.change.name in self.weights else e for e in evidence]
 
     def for_strangers(self, changes: Collection[str]) -> Self:
         """The mean corrections of these changes, and no speaker's name."""
-        means = {c: own.mean(0, keepdims=True) for c, own in self.weights.items() if c in changes}
+        means = {c: w.mean(0, keepdims=True) for c, w in self.weights.items() if c in changes}
         return replace(self, folds={}, places={c: self.places[c] for c in means}, weights=means)
 
 
@@ -162,22 +162,22 @@ def transcribed_changes(
 
 
 def _features(
-    own: Evidence,
+    found: Evidence,
     tokens: Tokens,
     leanings: np.ndarray,
     place: np.ndarray,
     places: list[str],
 ) -> tuple[np.ndarray, np.ndarray]:
     """(rows, features), and the standard deviation that is expected of each one's weight."""
-    points, speaker = own.points[own.rows], tokens.speaker[own.rows]
+    points, speaker = found.points[found.rows], tokens.speaker[found.rows]
     blocks = {
         "constant": np.ones((len(speaker), 1)),
-        "odds": (own.odds - own.usual)[:, None],
+        "odds": (found.odds - found.usual)[:, None],
         "token": points[:, :-1],
         "duration": points[:, -1:],
         "others": mean_of_others(points, speaker),
         "leanings": leanings[speaker],
-        "place": place[own.rows, None] == np.array(places, object),
+        "place": place[found.rows, None] == np.array(places, object),
     }
     spreads = [np.full(block.shape[1], SPREADS[k]) for k, block in blocks.items()]
     return np.hstack(list(blocks.values()), dtype=np.float32), np.hstack(spreads, dtype=np.float32)
@@ -185,11 +185,13 @@ def _features(
 
 def _leanings(evidence: list[Evidence], tokens: Tokens, changes: list[str]) -> np.ndarray:
     """(speakers, changes): how far each speaker's tokens raise the odds of each change."""
-    size, by_name = len(tokens.speakers), {own.change.name: own for own in evidence}
+    size, named = len(tokens.speakers), {e.change.name: e for e in evidence}
     means = np.zeros((size, len(changes)))
-    for column, own in enumerate(map(by_name.get, changes)):
-        if own and len(own.rows):
-            means[:, column] = group_means(own.odds - own.usual, tokens.speaker[own.rows], size)
+    for column, found in enumerate(map(named.get, changes)):
+        if found and len(found.rows):
+            means[:, column] = group_means(
+                found.odds - found.usual, tokens.speaker[found.rows], size
+            )
     return means
 
 

@@ -130,15 +130,15 @@ class Sounds:
 
     def against_reference(self, measures: pd.DataFrame) -> pd.DataFrame:
         """The measures, with each speaker's difference from the reference speakers."""
-        own = measures.drop(columns="variance")
+        table = measures.drop(columns="variance")
         if not self.norms:
-            return own
+            return table
         names = pd.Index(measures["speaker"].unique(), name="speaker")
         found = self.norms.compare(_means(measures, names, self.measures))
         rows = _tabulate(found, names.to_frame(index=False), self.measures)
         # One token of a vowel may be a slip of the formant tracker.
-        tested = own[~own["measure"].isin(SCALED) | (own["tokens"] > 1)][["speaker", *KEY]]
-        return own.merge(rows.merge(tested), how="left", on=["speaker", *KEY])
+        tested = table[~table["measure"].isin(SCALED) | (table["tokens"] > 1)][["speaker", *KEY]]
+        return table.merge(rows.merge(tested), how="left", on=["speaker", *KEY])
 
     def reference_means(self) -> pd.DataFrame:
         """The reference speakers' mean and standard deviation on each measure."""
@@ -162,8 +162,8 @@ class Sounds:
     def _normalised(self, vowels: pd.DataFrame) -> pd.DataFrame:
         means = vowels.groupby(["speaker", "vowel"])[SCALED].mean()
         scales = normalisation.speaker_scales(means, self.vowel_effects).reindex(vowels["speaker"])
-        own = {name: scales[name.partition("_")[0]].to_numpy() for name in SCALED + GLIDES}
-        return vowels.assign(**{f"{name}_normalised": vowels[name] / own[name] for name in own})
+        scale = {name: scales[name.partition("_")[0]].to_numpy() for name in SCALED + GLIDES}
+        return vowels.assign(**{f"{name}_normalised": vowels[name] / scale[name] for name in scale})
 
 
 def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series) -> pd.DataFrame:
@@ -198,8 +198,8 @@ def _vowel_tokens(tokens: Tokens, word_classes: dict[str, str]) -> pd.DataFrame:
     vowels = table[table["phone"].isin(Inventory.of(table["phone"].unique()).vowels)]
     weakness = vowels["stress"].map({1: 0, 2: 1}).fillna(2)
     strongest = weakness.groupby([vowels["utterance"], vowels["position"]]).idxmin()
-    own = vowels["word"].map(word_classes).where(vowels.index.isin(strongest))
-    classes = own.astype(object).fillna(vowels["vowel"])
+    given = vowels["word"].map(word_classes).where(vowels.index.isin(strongest))
+    classes = given.astype(object).fillna(vowels["vowel"])
     return vowels.assign(vowel=classes, duration=_milliseconds(vowels))[classes != ""]
 
 

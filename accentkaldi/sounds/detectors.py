@@ -21,13 +21,13 @@ from accentkaldi.tokens.rhoticity import share_without_r
 from accentkaldi.tokens.sites import Sites
 from accentkaldi.tokens.table import Tokens
 
-CONTEXT_WEIGHT = 6  # a direction in which contexts differ is a worse cue than one where tokens do
+CONTEXT_WEIGHT = 6  # a direction in which contexts differ is a worse score than one where tokens do
 RIDGE = 0.3  # in variances of an average dimension
 OTHERS_WEIGHT = 0.6  # of the speaker's other tokens, beside 1 for the token itself
 SHORTNESS = 0.5  # the weight of log duration for a consonant, which is shorter when it changes
 CLEAREST_HABIT = 0.2  # as a share of the way from the one phone to the other
-LEAST_SLOPE = 0.3  # of the log odds on the standardised cue, where speakers do not differ
-SKEW_PRIOR = 100  # tokens' worth of belief that a cue has no skew
+LEAST_SLOPE = 0.3  # of the log odds on the standardised score, where speakers do not differ
+SKEW_PRIOR = 100  # the prior count, in tokens, of a score with no skew
 UNTAUGHT_ODDS = -3.0
 R_SHARES = (0.01, 0.95)  # the bounds on how often F3 alone can say that r is dropped
 
@@ -44,7 +44,7 @@ PRIORS: dict[Kind, Prior] = {
     "occasional": Prior(-2.7, 6.7, -2.0, 8.5),
     "rare": Prior(-3.5, 6.7, -2.0, 8.5),
     "listed": Prior(-1.5, 4.2, -2.0, 8.5),
-    # Vowels shade into each other, so a cue says less.
+    # Vowels shade into each other, so a score says less.
     "vowel": Prior(-1.7, 0, -0.3, 3.5),
     "rare vowel": Prior(-3.8, 0, -0.3, 3.5),
 }
@@ -111,9 +111,9 @@ class DetectorFinder:
         noise = first @ self.noise @ first if change.kind == "listed" else np.inf
         strength = min(habit(points[:, :-1] @ first, speaker, noise), CLEAREST_HABIT)
         skew = (standard**3).sum() / (len(rows) + SKEW_PRIOR)
-        own = PRIORS[change.kind]
-        odds = own.odds + own.habit * strength + own.skew * skew
-        slope = LEAST_SLOPE + own.slope * strength
+        prior = PRIORS[change.kind]
+        odds = prior.odds + prior.habit * strength + prior.skew * skew
+        slope = LEAST_SLOPE + prior.slope * strength
         if change.name == R_DROPPED:  # if all drop it, no speaker stands out, but F3 tells
             share = np.clip(share_without_r(self.tokens, rows), *R_SHARES)
             root = scipy.optimize.brentq
@@ -130,7 +130,9 @@ class DetectorFinder:
             site = self.sites.distinct[number]
             beside = site.phones[site.place - 1 if site.place else 1 % len(site.phones)]
             rivals = [p for p in change.heard[site.phone].split() if p != site.phone] or [beside]
-            if (own := self.centres.get(site.phone)) is None:
+            if (centre := self.centres.get(site.phone)) is None:
                 continue
-            total += count * (np.mean([self.centres.get(p, own) for p in rivals], axis=0) - own)
+            total += count * (
+                np.mean([self.centres.get(p, centre) for p in rivals], axis=0) - centre
+            )
         return total / len(rows)

@@ -62,8 +62,8 @@ class Variants:
             rows = _rows(earlier.changes, sites, inventory)
             found = [
                 (change, Detector(earlier.weights[n], earlier.odds[n]))
-                for n, (change, own) in enumerate(zip(earlier.changes, rows, strict=True))
-                if not change.only or (tokens.one_passage and len(own))
+                for n, (change, at) in enumerate(zip(earlier.changes, rows, strict=True))
+                if not change.only or (tokens.one_passage and len(at))
             ]
         known, finder = (
             {change.name for change, _ in found},
@@ -85,7 +85,7 @@ class Variants:
             found += [(change, finder.blank) for change in more]
         kept, detectors = zip(*found, strict=True)
         weights, odds = map(np.array, zip(*detectors, strict=True))
-        calibrations = [own.for_strangers(known) for own in earlier.calibrations] if earlier else []
+        calibrations = [c.for_strangers(known) for c in earlier.calibrations] if earlier else []
         variants = cls(model, list(kept), weights, odds, calibrations, {})
         evidence = variants._evidence(tokens, finder.points, sites)
         if said is not None:
@@ -93,13 +93,13 @@ class Variants:
             evidence = calibrations[-1].correct(evidence, tokens)
         best = _contest(_chances(evidence))
         by_phone = best["changed"].groupby(tokens.table["phone"].to_numpy()[best.index])
-        thresholds = by_phone.agg(lambda own: own.quantile(1 - own.mean())).clip(*THRESHOLDS)
+        thresholds = by_phone.agg(lambda p: p.quantile(1 - p.mean())).clip(*THRESHOLDS)
         settled = earlier.thresholds if earlier and said is None else {}
         return replace(variants, thresholds=thresholds.to_dict() | settled)
 
     def for_strangers(self) -> Self:
         names = [change.name for change in self.changes]
-        return replace(self, calibrations=[own.for_strangers(names) for own in self.calibrations])
+        return replace(self, calibrations=[c.for_strangers(names) for c in self.calibrations])
 
     def hear(self, tokens: Tokens) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Two tables. The first has `heard` and `heard_probability` for each token.
@@ -129,9 +129,9 @@ class Variants:
         for change, rows, weights, odds in zip(
             self.changes, all_rows, self.weights, self.odds, strict=True
         ):
-            own = odds + evidence_of(weights, points[rows], tokens.speaker[rows])
+            log_odds = odds + evidence_of(weights, points[rows], tokens.speaker[rows])
             heard = phone.iloc[rows].map(change.heard).to_numpy(object)
-            evidence.append(Evidence(change, rows, heard, own, odds, points))
+            evidence.append(Evidence(change, rows, heard, log_odds, odds, points))
         for calibration in self.calibrations:
             evidence = calibration.correct(evidence, tokens)
         return evidence
@@ -140,10 +140,10 @@ class Variants:
 def _chances(evidence: list[Evidence]) -> pd.DataFrame:
     """A token's `row`, a `variant` that it could have, what is then `heard`, and its `odds`."""
     return pd.concat(
-        pd.DataFrame({"row": own.rows, "variant": own.change.name, "heard": own.heard}).assign(
-            odds=np.exp(own.odds.clip(max=HIGHEST_ODDS))
+        pd.DataFrame({"row": e.rows, "variant": e.change.name, "heard": e.heard}).assign(
+            odds=np.exp(e.odds.clip(max=HIGHEST_ODDS))
         )
-        for own in evidence
+        for e in evidence
     )
 
 

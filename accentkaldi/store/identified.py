@@ -16,9 +16,9 @@ from accentkaldi.store.embeddings import read_embeddings, write_embeddings
 from accentkaldi.store.paths import IDENTIFIED
 
 FILES = (
-    *(IDENTIFIED, "skipped.csv", "speaker_distances.csv", "spk2accent", "utt2accent"),
+    IDENTIFIED, "skipped.csv", "speaker_distances.csv", "spk2accent", "utt2accent",
     *(f"{stem}.{kind}" for stem in ("speakers", "utterances") for kind in ("csv", "ark", "scp")),
-)
+)  # fmt: skip
 NO_ACCENT = "unknown"  # Kaldi's maps have no empty value
 
 

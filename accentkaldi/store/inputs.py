@@ -18,7 +18,7 @@ from accentkaldi.store.settings import Settings
 from accentkaldi.tokens.flags import independent_speakers
 from accentkaldi.tokens.front_end import FrontEnd, SpeechModel
 from accentkaldi.tokens.phone_classifier import PhoneClassifier
-from accentkaldi.tokens.table import Augmentations, Tokens
+from accentkaldi.tokens.table import AugmentedTokens, Tokens
 
 
 def read_corpus(out: Path) -> Corpus:
@@ -75,7 +75,7 @@ def read_sample(out: Path) -> Tokens:
 
 
 def read_independent_speakers(out: Path) -> pd.Index:
-    """Those who count in a test: they say enough, and are not copies."""
+    """Those who count in a test: they say enough, and are not duplicates."""
     return independent_speakers(read_utterances(out), read_sample(out))
 
 
@@ -87,7 +87,9 @@ def read_tokens(settings: Settings) -> Tokens:
         speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
         vectors=read_vectors(out, front_end),
         front_end=front_end,
-        augmentations=_read_augmentations(out) if (out / paths.COPY_VECTORS).exists() else None,
+        augmentations=_read_augmentations(out)
+        if (out / paths.AUGMENTED_VECTORS).exists()
+        else None,
         extractor=out / paths.EXTRACTOR if (out / paths.EXTRACTOR).exists() else None,
     )
 
@@ -97,17 +99,20 @@ def read_vectors(out: Path, front_end: FrontEnd) -> np.ndarray:
     return np.load(out / path, mmap_mode="r")
 
 
-def _read_augmentations(out: Path) -> Augmentations:
-    table, vectors = read_table(out / paths.COPY_TOKENS), np.load(out / paths.COPY_VECTORS)
+def _read_augmentations(out: Path) -> AugmentedTokens:
+    table, vectors = (
+        read_table(out / paths.AUGMENTED_TOKENS),
+        np.load(out / paths.AUGMENTED_VECTORS),
+    )
     rows, names = table["original"].to_numpy(), table["speaker"].to_numpy()
     durations = table["duration"].to_numpy() if "duration" in table else None
-    return Augmentations(rows, names, vectors, read_changes(out), durations)
+    return AugmentedTokens(rows, names, vectors, read_changes(out), durations)
 
 
 def read_changes(out: Path) -> pd.DataFrame:
     """What each augmentation that has tokens did to its recording's conditions."""
-    names = read_table(out / paths.COPY_TOKENS, only=["speaker"])["speaker"].unique()
-    return read_table(out / paths.COPY_CHANGES).set_index("speaker").loc[names]
+    names = read_table(out / paths.AUGMENTED_TOKENS, only=["speaker"])["speaker"].unique()
+    return read_table(out / paths.AUGMENTED_CHANGES).set_index("speaker").loc[names]
 
 
 def read_front_end(settings: Settings) -> FrontEnd:

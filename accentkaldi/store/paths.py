@@ -37,8 +37,8 @@ MODEL_FILES = ("final.mdl", "tree", "phones.txt", "lexicon.txt", "topo", "cmvn_o
 # All that a reference keeps in order to align new speech. Format 2 had a model of the passage too.
 ALIGNER = (
     *(f"{folder}/{name}" for folder in (MONO, "exp/passage") for name in MODEL_FILES),
-    *(PASSAGE, MFCC_CONFIG, OWN_LEXICON),
-)
+    PASSAGE, MFCC_CONFIG, OWN_LEXICON,
+)  # fmt: skip
 
 # The accent model
 EXTRACTOR = "exp/extractor"  # the one that the run starts from, if any
@@ -55,15 +55,19 @@ SPEECH_MODEL, FRAME_CACHE = f"{NEURAL}/model.json", f"{NEURAL}/cache"
 NEURAL_VECTORS, MFCC_VECTORS = f"{NEURAL}/tokens.npy", "exp/vectors/states.npy"
 PHONE_CLASSIFIER = f"{NEURAL}/classifier.npz"
 VOICES = "exp/vectors/voices.npz"  # a value for each speaker under each name
-COPIES = "exp/copies"  # degraded copies of some recordings
-COPY_WAVS, COPY_MFCC, COPY_CHANGES = f"{COPIES}/wav", f"{COPIES}/mfcc", f"{COPIES}/changes.csv"
-COPY_TOKENS, COPY_VECTORS = f"{COPIES}/tokens.csv", f"{COPIES}/tokens.npy"
+AUGMENTED = "exp/copies"  # some of the recordings, degraded
+AUGMENTED_WAVS, AUGMENTED_MFCC, AUGMENTED_CHANGES = (
+    f"{AUGMENTED}/wav",
+    f"{AUGMENTED}/mfcc",
+    f"{AUGMENTED}/changes.csv",
+)
+AUGMENTED_TOKENS, AUGMENTED_VECTORS = f"{AUGMENTED}/tokens.csv", f"{AUGMENTED}/tokens.npy"
 VOWELS_WORK = "exp/vowels"
 VOWEL_COLUMNS = f"{VOWELS_WORK}/columns.npz"  # more columns of the table of tokens
 VECTORS = (
-    *(NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, PHONE_CLASSIFIER, VOICES),
-    *(COPY_TOKENS, COPY_VECTORS, VOWELS_WORK),
-)
+    NEURAL_VECTORS, MFCC_VECTORS, SPEECH_MODEL, PHONE_CLASSIFIER, VOICES,
+    AUGMENTED_TOKENS, AUGMENTED_VECTORS, VOWELS_WORK,
+)  # fmt: skip
 
 # The work of the later stages and commands
 GROUPS = "exp/groups"
@@ -71,7 +75,7 @@ GROUP_LEXICONS = f"{GROUPS}/own_lexicons"
 TRANSCRIPTS = "exp/transcripts"
 WORD_DISTANCES = f"{TRANSCRIPTS}/words.npz"
 SPEAKER_MAP = "exp/speaker_map"
-PARTS = f"{SPEAKER_MAP}/parts"  # of a large corpus, while they are measured
+RESULT_SHARDS = f"{SPEAKER_MAP}/shards"  # of a large corpus, while they are measured
 IDENTIFIED = "identify.json"  # marks the folder of `identify`
 SUMMARIES = "exp/summaries"  # a cache of what `identify` keeps of each clip
 MISMATCH, SWEEP = "exp/mismatch", "exp/sweep"
@@ -144,6 +148,6 @@ NOTED = (BAND, TABLE_NOTES, f"{ALI}/notes.json")  # the last, in runs of format 
 EVALUATED = (evaluation("exp/*"), MISMATCH_SUMMARY)
 # The results that the report shows.
 REPORTED = (
-    *(f"{RESULTS}/*.csv", MAP, ACCENTS, distances("*"), speaker_open("*")),
-    *(PAIR_OPEN, SWEEP_RESULTS, WORD_ERRORS),
-)
+    f"{RESULTS}/*.csv", MAP, ACCENTS, distances("*"), speaker_open("*"),
+    PAIR_OPEN, SWEEP_RESULTS, WORD_ERRORS,
+)  # fmt: skip

@@ -23,12 +23,16 @@ if TYPE_CHECKING:  # scikit-learn is slow to import, and most readers do not nee
     from accentkaldi.reference.reference import Reference
 
 TEXT_COLUMNS = (
-    *("nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group"),
-    *("flags", "session", "session_a", "session_b"),
-    *("group_a", "group_b", "model_group", "test_group"),
-    *("previous_phone", "next_phone", "previous_word", "next_word"),
-    *("heard", "vowel", "ipa", "variant", "sound", "direction"),
-)
+    "nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group",
+    "flags", "session", "session_a", "session_b",
+    "group_a", "group_b", "model_group", "test_group",
+    "previous_phone", "next_phone", "previous_word", "next_word",
+    "heard", "vowel", "ipa", "variant", "sound", "direction",
+)  # fmt: skip
+
+
+def _table(name: str) -> cached_property[pd.DataFrame]:
+    return cached_property(lambda results: results.table(name))
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +41,17 @@ class Results:
 
     settings: Settings
     base: Path | None = None  # for `place`: the reference, or the run that holds it
+
+    accent_distances = _table("accent_distances")
+    neighbours = _table("map/neighbours")
+    tokens = _table("tokens")
+    utterances = _table("utterances")
+    sessions = _table("sessions")
+    vowels = _table("vowels")
+    variants = _table("variants")
+    group_differences = _table("group_differences")
+    speaker_differences = _table("speaker_differences")
+    skipped = _table("skipped")
 
     @classmethod
     def of(cls, directory: Path) -> Results:
@@ -121,22 +136,6 @@ class Results:
         return self._matrix("speaker_open", predictor)
 
     @cached_property
-    def accent_distances(self) -> pd.DataFrame:
-        return self.table("accent_distances")
-
-    @cached_property
-    def neighbours(self) -> pd.DataFrame:
-        return self.table("map/neighbours")
-
-    @cached_property
-    def tokens(self) -> pd.DataFrame:
-        return self.table("tokens")
-
-    @cached_property
-    def utterances(self) -> pd.DataFrame:
-        return self.table("utterances")
-
-    @cached_property
     def embeddings(self) -> pd.DataFrame:
         """An accent vector of length 1 for each of this directory's own speakers."""
         return self._embeddings(paths.SPEAKER_EMBEDDINGS, self.speakers.index)
@@ -146,30 +145,6 @@ class Results:
         """The same for each row of `utterances`, by its `utterance`."""
         keys = pd.Index(self.utterances.get("utterance", []))
         return self._embeddings(paths.UTTERANCE_EMBEDDINGS, keys)
-
-    @cached_property
-    def sessions(self) -> pd.DataFrame:
-        return self.table("sessions")
-
-    @cached_property
-    def vowels(self) -> pd.DataFrame:
-        return self.table("vowels")
-
-    @cached_property
-    def variants(self) -> pd.DataFrame:
-        return self.table("variants")
-
-    @cached_property
-    def group_differences(self) -> pd.DataFrame:
-        return self.table("group_differences")
-
-    @cached_property
-    def speaker_differences(self) -> pd.DataFrame:
-        return self.table("speaker_differences")
-
-    @cached_property
-    def skipped(self) -> pd.DataFrame:
-        return self.table("skipped")
 
     @cached_property
     def evaluation(self) -> dict[str, Any]:
@@ -183,7 +158,7 @@ class Results:
 
     @cached_property
     def parts(self) -> dict[str, np.ndarray]:
-        """How each speaker says each word, or each phone where texts differ."""
+        """How each speaker says each item: a word, or a phone where texts differ."""
         return read_arrays(self.directory / paths.MAP_PARTS)
 
     def table(self, name: str) -> pd.DataFrame:

@@ -85,8 +85,8 @@ class Stamps:
                 yield
             finished = True
         finally:
-            own = (file for file in self._matches(writes) if file in made)
-            outputs = {file: self.digest(self.out / file) for file in own}
+            ours = (file for file in self._matches(writes) if file in made)
+            outputs = {file: self.digest(self.out / file) for file in ours}
             self.written |= outputs
             self._settle(aside)
             write_json(self.out / paths.WRITTEN, self.written)

@@ -1,16 +1,15 @@
 """Alignments as a CTM file and as Praat TextGrids."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from praatio import textgrid
 
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.corpus.utterances import SpokenWord, Utterance, as_key
+from accentkaldi.corpus.utterances import Spoken, as_key, by_speaker
 from accentkaldi.files import atomic, write_text
+from accentkaldi.grouping import grouped
 
-Spoken = Mapping[Utterance, Sequence[SpokenWord]]
 Interval = tuple[float, float, str]
 
 
@@ -32,42 +31,34 @@ def write_textgrids(
 
     `heard` has the phones that were heard in each utterance, by its id, for a third tier.
     """
-    recordings: dict[str, dict[str, list[Utterance]]] = defaultdict(lambda: defaultdict(list))
-    for utterance in spoken:
-        recordings[utterance.name][utterance.speaker].append(utterance)
-    for name, speakers in recordings.items():
-        end = max(u.start + u.duration for own in speakers.values() for u in own)
-        grid = textgrid.Textgrid(0, end)
-        for speaker, own in speakers.items():
-            timed = [(u.start, word) for u in own for word in spoken[u]]
-            tiers = {
-                "words": [(t + w.start, t + w.end, w.word) for t, w in timed],
-                "phones": [(t + a, t + b, phone) for t, w in timed for phone, a, b in w.phones],
-            }
+    for name, utterances in grouped(spoken, lambda u: u.name).items():
+        speakers, tiers = by_speaker(utterances), {}
+        for speaker, said in speakers.items():
+            timed = [(u.start, word) for u in said for word in spoken[u]]
+            prefix = f"{speaker} - " if len(speakers) > 1 else ""
+            tiers[f"{prefix}words"] = [(t + w.start, t + w.end, w.word) for t, w in timed]
+            tiers[f"{prefix}phones"] = [(t + a, t + b, p) for t, w in timed for p, a, b in w.phones]
             if heard:
-                said = ((u.start, *phone) for u in own for phone in heard.get(u.id, ()))
-                tiers["heard phones"] = [(t + a, t + b, phone) for t, a, b, phone in said]
-            for tier, intervals in tiers.items():
-                label = tier if len(speakers) == 1 else f"{speaker} - {tier}"
-                grid.addTier(textgrid.IntervalTier(label, _disjoint(intervals, end), 0, end))
-        _save(grid, folder, name)
+                phones = ((u.start, *phone) for u in said for phone in heard.get(u.id, ()))
+                tiers[f"{prefix}heard phones"] = [(t + a, t + b, p) for t, a, b, p in phones]
+        _save(folder, name, tiers, max(u.start + u.duration for u in utterances))
 
 
 def write_automatic_text(folder: Path, clips: Sequence[Clip]) -> None:
     """As the TextGrids that a corpus may have: a tier of utterances for each speaker."""
-    recordings: dict[str, dict[str, list[Interval]]] = defaultdict(lambda: defaultdict(list))
-    for clip in clips:
-        if clip.automatic and clip.end and clip.text:
-            recordings[clip.name][clip.speaker].append((clip.start, clip.end, clip.text))
-    for name, speakers in recordings.items():
-        end = max(end for own in speakers.values() for _, end, _ in own)
-        grid = textgrid.Textgrid(0, end)
-        for speaker, own in speakers.items():
-            grid.addTier(textgrid.IntervalTier(speaker, _disjoint(own, end), 0, end))
-        _save(grid, folder, name)
+    automatic = (clip for clip in clips if clip.automatic and clip.end and clip.text)
+    for name, pieces in grouped(automatic, lambda clip: clip.name).items():
+        tiers = {
+            speaker: [(clip.start, clip.end or 0, clip.text or "") for clip in said]
+            for speaker, said in grouped(pieces, lambda clip: clip.speaker).items()
+        }
+        _save(folder, name, tiers, max(clip.end or 0 for clip in pieces))
 
 
-def _save(grid: textgrid.Textgrid, folder: Path, name: str) -> None:
+def _save(folder: Path, name: str, tiers: dict[str, list[Interval]], end: float) -> None:
+    grid = textgrid.Textgrid(0, end)
+    for label, intervals in tiers.items():
+        grid.addTier(textgrid.IntervalTier(label, _disjoint(intervals, end), 0, end))
     inside = "/".join(part if part.strip(".") else f"_{part}" for part in name.split("/"))
     with atomic(folder / f"{inside}.TextGrid") as partial:
         grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)

@@ -1,7 +1,6 @@
 """Degraded copies of some of the recordings. They show what changes when the accent does not."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 import soundfile
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, by_speaker, wav_file
 from accentkaldi.files import atomic
 from accentkaldi.tokens.degradation import Degradation
 from accentkaldi.tokens.table import BOUNDS
@@ -22,12 +21,12 @@ if TYPE_CHECKING:
 SHARE = 0.18  # of a large corpus is copied
 FEWEST_SECONDS, MOST_SECONDS = 700, 2400  # of all the copies together
 MOST_ROUNDS = 3  # of copying every speaker of a small corpus
-COPY_SECONDS = 35  # of one speaker under one degradation
-COPIES_A_SHARD = 8
+EXCERPT_SECONDS = 35  # of one speaker under one degradation
+SHARD_SIZE = 8
 
 
 @dataclass(frozen=True)
-class Copy:
+class Augmentation:
     """Some of one speaker's utterances, of which the last may be cut short."""
 
     name: str
@@ -61,32 +60,30 @@ class Copy:
         ]
 
 
-def plan_copies(utterances: Sequence[Utterance], seed: int) -> list[Copy]:
+def plan_augmentations(utterances: Sequence[Utterance], seed: int) -> list[Augmentation]:
     """A speaker's turn and degradation follow from their name, so a new speaker changes few."""
-    by_speaker = defaultdict(list)
-    for utterance in utterances:
-        by_speaker[utterance.speaker].append(utterance)
+    speakers = by_speaker(utterances)
     left = np.clip(SHARE * sum(u.duration for u in utterances), FEWEST_SECONDS, MOST_SECONDS)
-    copies: list[Copy] = []
+    plan: list[Augmentation] = []
     for turn in range(MOST_ROUNDS):
-        draws = sorted((_draw(f"{seed} {turn} {name}"), name) for name in by_speaker)
+        draws = sorted((_draw(f"{seed} {turn} {name}"), name) for name in speakers)
         for draw, name in draws:
             if left <= 0:
-                return copies
-            originals, number = _excerpt(by_speaker[name], draw), len(copies)
-            shard = 1 + number // COPIES_A_SHARD
-            copies.append(Copy(f"copy{number:04}", Degradation.draw(draw), originals, shard))
+                return plan
+            originals, number = _excerpt(speakers[name], draw), len(plan)
+            shard = 1 + number // SHARD_SIZE
+            plan.append(Augmentation(f"copy{number:04}", Degradation.draw(draw), originals, shard))
             left -= sum(u.duration for u in originals)
-    return copies
+    return plan
 
 
-def copied_tokens(table: pd.DataFrame, copies: Sequence[Copy]) -> pd.DataFrame:
+def augmented_tokens(table: pd.DataFrame, plan: Sequence[Augmentation]) -> pd.DataFrame:
     """Rows like those of `table`, each with the number of its `original` there."""
     pieces = pd.DataFrame(
         [
-            (u.id, copy.key(u), copy.name, copy.degradation.speed, u.duration / FRAME_SECONDS)
-            for copy in copies
-            for u in copy.originals
+            (u.id, one.key(u), one.name, one.degradation.speed, u.duration / FRAME_SECONDS)
+            for one in plan
+            for u in one.originals
         ],
         columns=["utterance", "key", "copy", "speed", "frames"],
     )
@@ -99,7 +96,7 @@ def copied_tokens(table: pd.DataFrame, copies: Sequence[Copy]) -> pd.DataFrame:
 
 def realigned(
     table: pd.DataFrame,
-    copies: Sequence[Copy],
+    plan: Sequence[Augmentation],
     aligner: "FinalAligner",
     features: Iterable[tuple[str, np.ndarray]],
 ) -> pd.DataFrame:
@@ -112,7 +109,7 @@ def realigned(
         words = table.iloc[rows[key]].groupby("position", sort=False)["phone"].agg(tuple)
         if (found := aligner.bounds(list(words), frames)) is not None:
             bounds[rows[key]] = found
-    speed = table["speaker"].map({copy.name: copy.degradation.speed for copy in copies})
+    speed = table["speaker"].map({one.name: one.degradation.speed for one in plan})
     duration = (bounds[:, -1] - bounds[:, 0]) * speed
     return table.assign(**dict(zip(BOUNDS, bounds.T, strict=True)), duration=duration)
 
@@ -122,8 +119,8 @@ def _draw(text: str) -> int:
 
 
 def _excerpt(utterances: list[Utterance], draw: int) -> tuple[Utterance, ...]:
-    """COPY_SECONDS at most, from a random utterance on."""
-    first, left, excerpt = draw % len(utterances), float(COPY_SECONDS), []
+    """EXCERPT_SECONDS at most, from a random utterance on."""
+    first, left, excerpt = draw % len(utterances), float(EXCERPT_SECONDS), []
     for utterance in utterances[first:] + utterances[:first]:
         if left >= 1:
             excerpt.append(replace(utterance, duration=min(utterance.duration, left)))

@@ -12,7 +12,7 @@ from accentkaldi.metrics import recording
 from accentkaldi.metrics.pitch import median_pitch
 from accentkaldi.metrics.voice_size import spectra_at, voice_sizes
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.tokens.augmentations import Copy
+from accentkaldi.tokens.augmentations import Augmentation
 from accentkaldi.tokens.table import Tokens, group_means
 
 OF_RECORDINGS = ["noise_db", "reverberation", "clipping"]
@@ -38,11 +38,13 @@ def by_speaker(recordings: pd.DataFrame) -> pd.DataFrame:
     return recordings.groupby("speaker")[OF_RECORDINGS].mean()
 
 
-def changes(copies: Sequence[Copy], before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """What degrading did to each copy, from what `measure_recordings` found before and after."""
-    originals = before.loc[[u.id for copy in copies for u in copy.originals], OF_RECORDINGS]
+def changes(
+    plan: Sequence[Augmentation], before: pd.DataFrame, after: pd.DataFrame
+) -> pd.DataFrame:
+    """What degrading did to each one, from what `measure_recordings` found before and after."""
+    originals = before.loc[[u.id for one in plan for u in one.originals], OF_RECORDINGS]
     differences = after.assign(**after[OF_RECORDINGS] - originals.to_numpy())
-    sizes = pd.Series({copy.name: 1 / copy.degradation.speed for copy in copies})
+    sizes = pd.Series({one.name: 1 / one.degradation.speed for one in plan})
     return by_speaker(differences).assign(voice_size=sizes).reset_index()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord, Utterance
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Spoken, SpokenWord
 from accentkaldi.kaldi.lang import SILENCE
 
 WORD = ["speaker", "recording", "position"]
@@ -12,9 +12,7 @@ NEIGHBOURS = ["utterance", "previous_phone", "next_phone", "previous_word", "nex
 NORMALISED = {"f1": "f1_normalised", "f2": "f2_normalised"}
 
 
-def neighbours(
-    tokens: pd.DataFrame, spoken: Mapping[Utterance, Sequence[SpokenWord]], keys: Mapping[str, str]
-) -> pd.DataFrame:
+def neighbours(tokens: pd.DataFrame, spoken: Spoken, keys: Mapping[str, str]) -> pd.DataFrame:
     """For rows of tokens.csv. `spoken` has every aligned word, whether it is measured or not."""
     rows = (
         (u.speaker, u.name, position, u.start + start, keys[u.id], *around)
@@ -23,11 +21,11 @@ def neighbours(
     )
     types = {"speaker": str, "recording": str, "position": int, "start": float}
     phones = pd.DataFrame(rows, columns=[*types, *NEIGHBOURS]).astype(types).sort_values("start")
-    own = tokens[list(types)].astype(types).sort_values("start")
+    starts = tokens[list(types)].astype(types).sort_values("start")
     found = pd.merge_asof(
-        own, phones, on="start", by=WORD, direction="nearest", tolerance=FRAME_SECONDS / 2
+        starts, phones, on="start", by=WORD, direction="nearest", tolerance=FRAME_SECONDS / 2
     )
-    return found.set_axis(own.index)[NEIGHBOURS].reindex(tokens.index)
+    return found.set_axis(starts.index)[NEIGHBOURS].reindex(tokens.index)
 
 
 def normalised_formants(tokens: pd.DataFrame, vowels: pd.DataFrame) -> pd.DataFrame:

@@ -51,11 +51,11 @@ def reverberate(samples: np.ndarray, rate: int, random: np.random.Generator) -> 
 def add_noise(samples: np.ndarray, rate: int, random: np.random.Generator) -> np.ndarray:
     """From hiss to rumble, and steady or in bursts about as long as a syllable."""
     slope, ratio, unsteady = random.uniform(-6, 1), random.uniform(8, 28), random.random() < 0.5
-    own = np.random.default_rng(len(samples))  # a speaker's recordings do not share one noise
+    draws = np.random.default_rng(len(samples))  # a speaker's recordings do not share one noise
     noise, syllables = np.zeros(len(samples)), np.arange(len(samples)) * 6 / rate
     for seconds in (1.3, 1.7, 2.3):  # short loops are quick to make
-        loop = _coloured(own.standard_normal(round(seconds * rate)), rate, random, slope)
-        swell = _gain(own.normal(0, 7 * unsteady, 2 + int(syllables[-1])))
+        loop = _coloured(draws.standard_normal(round(seconds * rate)), rate, random, slope)
+        swell = _gain(draws.normal(0, 7 * unsteady, 2 + int(syllables[-1])))
         noise += np.resize(loop, len(samples)) * np.interp(syllables, range(len(swell)), swell)
     return samples + noise * speech_level(samples, rate) / noise.std() / _gain(ratio)
 

@@ -38,18 +38,18 @@ def fewest_words(word_counts: np.ndarray) -> float:
 
 
 def independent_speakers(utterances: Sequence[Utterance], tokens: Tokens) -> pd.Index:
-    """Those who may shape a map or count in a test: they say enough, and are not copies."""
+    """Those who may shape a map or count in a test: they say enough, and are not duplicates."""
     enough = ~_say_little(tokens, fewest_words(tokens.word_counts))
     enough |= not enough.any()
-    return tokens.speakers.index[enough & ~_are_copies(utterances, tokens.speakers.index)]
+    return tokens.speakers.index[enough & ~_are_duplicates(utterances, tokens.speakers.index)]
 
 
 def flag_utterances(utterances: Sequence[Utterance], tokens: Tokens) -> pd.DataFrame:
     """A boolean column for each flag, by the id of each utterance that has tokens."""
     found = tokens.table.groupby("utterance")["position"].unique()
-    own = [u for u in utterances if u.id in found.index]
-    flags = _measured(tokens).loc[[u.speaker for u in own]].set_axis([u.id for u in own])
-    return flags.assign(**{INCOMPLETE: [_gap(u.words, found[u.id]) > LONGEST_GAP for u in own]})
+    aligned = [u for u in utterances if u.id in found.index]
+    flags = _measured(tokens).loc[[u.speaker for u in aligned]].set_axis([u.id for u in aligned])
+    return flags.assign(**{INCOMPLETE: [_gap(u.words, found[u.id]) > LONGEST_GAP for u in aligned]})
 
 
 def flag_speakers(utterances: Sequence[Utterance], tokens: Tokens, fewest: float) -> pd.DataFrame:
@@ -59,7 +59,7 @@ def flag_speakers(utterances: Sequence[Utterance], tokens: Tokens, fewest: float
     return flags.loc[tokens.speakers.index].assign(
         **{
             LITTLE_SPEECH: _say_little(tokens, fewest),
-            SAME_AUDIO: _are_copies(utterances, tokens.speakers.index),
+            SAME_AUDIO: _are_duplicates(utterances, tokens.speakers.index),
         }
     )
 
@@ -81,10 +81,10 @@ def _measured(tokens: Tokens) -> pd.DataFrame:
     return pd.DataFrame(raised, speakers.index, dtype=bool)
 
 
-def _are_copies(utterances: Sequence[Utterance], speakers: pd.Index) -> np.ndarray:
+def _are_duplicates(utterances: Sequence[Utterance], speakers: pd.Index) -> np.ndarray:
     """Whether most of each speaker's audio is also under an earlier name."""
-    own = set(speakers)
-    digests = {u.digest for u in utterances if u.speaker in own}
+    names = set(speakers)
+    digests = {u.digest for u in utterances if u.speaker in names}
     rows = [(u.speaker, u.digest, u.duration) for u in utterances if u.digest in digests]
     table = pd.DataFrame(sorted(rows), columns=["speaker", "digest", "seconds"])
     repeated = table["speaker"] != table.groupby("digest")["speaker"].transform("first")

@@ -12,10 +12,9 @@ from accentkaldi.errors import UserError
 from accentkaldi.metrics.articulation import articulatory_costs
 from accentkaldi.metrics.gaussians import Statistics
 from accentkaldi.metrics.phone_table import PhoneTable
-from accentkaldi.metrics.phones import split_phones
+from accentkaldi.metrics.phones import Pronunciation, split_phones
 from accentkaldi.metrics.structure import unit_distance
 from accentkaldi.metrics.transcript_distance import (
-    Word,
     WordDistances,
     response_distances,
     word_distances,
@@ -26,7 +25,7 @@ from accentkaldi.tokens.states import BACK_OFF
 NOT_ENGLISH = "The phonemic baselines are left out: they need a lexicon in CMUdict's phones."
 
 
-def responses_of(table: pd.DataFrame) -> list[list[list[Word]]]:
+def responses_of(table: pd.DataFrame) -> list[list[list[Pronunciation]]]:
     """For each row of what `read_ipa` gives, and each word, the phones of each response."""
     rows = table.fillna("").to_numpy()[:, 1:]
     return [[list(map(split_phones, cell.split("/"))) for cell in row] for row in rows]
@@ -35,7 +34,7 @@ def responses_of(table: pd.DataFrame) -> list[list[list[Word]]]:
 def measure_words(
     table: pd.DataFrame, path: Path | None, mfcc_config: Path
 ) -> tuple[WordDistances, list[str]]:
-    """Word distances by the --phone-distances at `path`, and notes for the user."""
+    """Pronunciation distances by the --phone-distances at `path`, and notes for the user."""
     speakers, transcripts = table["speaker"].to_list(), responses_of(table)
     if not path:
         return response_distances(speakers, transcripts, articulatory_costs), []
@@ -57,7 +56,9 @@ def read_phone_distances(path: Path, mfcc_config: Path) -> PhoneTable:
     from accentkaldi.metrics.phone_hmms import hmm_distances, split_at_pauses
 
     files = ipa_phones.list_phone_recordings(path)
-    audio = {file: ipa_phones.read_phone_recording(file) for own in files.values() for file in own}
+    audio = {
+        file: ipa_phones.read_phone_recording(file) for paths in files.values() for file in paths
+    }
     bandwidth = min(ipa_phones.SAMPLE_RATE, *(rate for _, rate in audio.values())) / 2
     options = mfcc_options(mfcc_config, ipa_phones.SAMPLE_RATE, bandwidth)
 
@@ -69,7 +70,7 @@ def read_phone_distances(path: Path, mfcc_config: Path) -> PhoneTable:
             raise UserError(f"{file} holds no sound of 30 ms or more. Record it again.")
         return found
 
-    by_phone = [[token for file in own for token in tokens(file)] for own in files.values()]
+    by_phone = [[token for file in paths for token in tokens(file)] for paths in files.values()]
     return PhoneTable(list(files), hmm_distances(by_phone))
 
 
@@ -86,18 +87,20 @@ class Phonemes:
         if not set(units) <= set(PHONEME_OF.values()):
             return None
         everyone = speakers.pooled()
-        pooled = [vars(everyone[own].pooled()).values() for own in units.values()]
+        pooled = [vars(everyone[rows].pooled()).values() for rows in units.values()]
         statistics = Statistics(*map(np.array, zip(*pooled, strict=True)))
         hmms = statistics.adapt(everyone.pooled((0, 1)).estimate(), BACK_OFF)
         return cls(pd.DataFrame(unit_distance(hmms[:, None], hmms[None]), list(units), list(units)))
 
-    def transcripts(self, table: pd.DataFrame, speakers: Sequence[str]) -> list[list[Word]]:
+    def transcripts(
+        self, table: pd.DataFrame, speakers: Sequence[str]
+    ) -> list[list[Pronunciation]]:
         """These speakers' first responses in what `read_ipa` gives, in phonemes."""
         convert = phonemiser(set(self.distances.index))
         rows = dict(zip(table["speaker"], responses_of(table), strict=True))
         return [[convert(cell[0]) for cell in rows[speaker]] for speaker in speakers]
 
-    def compare(self, transcripts: Sequence[Sequence[Word]]) -> np.ndarray:
+    def compare(self, transcripts: Sequence[Sequence[Pronunciation]]) -> np.ndarray:
         def costs(phonemes: Sequence[str]) -> np.ndarray:
             return self.distances.loc[phonemes, phonemes].to_numpy()
 

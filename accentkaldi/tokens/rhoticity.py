@@ -18,8 +18,8 @@ def share_without_r(tokens: Tokens, rows: np.ndarray) -> float:
     logs = np.log(table[["f3_20", "f3", "f3_80"]])
     lowering = -logs.sub(logs["f3"].groupby(tokens.speaker).transform("median"), axis="index")
     # An r is too short to measure, so it is judged by the edge of the vowel beside it.
-    own = lowering[["f3", "f3_80"]].max(axis="columns")
-    after = own.where(english == "ER", lowering["f3_80"].shift()).iloc[rows]
+    middle = lowering[["f3", "f3_80"]].max(axis="columns")
+    after = middle.where(english == "ER", lowering["f3_80"].shift()).iloc[rows]
     onset = (english.shift() == "R") & (table["position"].diff() == 0)
     before = lowering["f3_20"][onset].groupby(tokens.speaker[onset]).mean()
     both = pd.DataFrame({"before": before, "after": after.groupby(tokens.speaker[rows]).mean()})

@@ -39,15 +39,15 @@ def is_english(words: Set[str], cmudict: Lexicon) -> bool:
     return len(words & cmudict.keys()) >= LEAST_ENGLISH * len(words)
 
 
-def dictionary_columns(table: pd.DataFrame, own: Lexicon, english: Lexicon) -> pd.DataFrame:
+def dictionary_columns(table: pd.DataFrame, users: Lexicon, english: Lexicon) -> pd.DataFrame:
     """For each token: `stress` (0, 1, 2 or NaN), and `vowel`, the class that it is averaged in.
 
-    Both lexicons keep their stress digits. `english` is CMUdict, and a class is a lexical set; or
-    it is empty, and a class is a phone. Consonants and weak vowels have none.
+    The user's lexicon and `english` keep their stress digits. With CMUdict as `english`, a class is
+    a lexical set; with none, it is a phone. Consonants and weak vowels have no class.
     """
     sites, vowels = Sites.of(table), Inventory.of(table["phone"].unique()).vowels
     if any(phone[-1].isdigit() for phone in vowels):  # they are tones, or stress would be gone
-        own = {}
+        users = {}
 
     def describe(site: Site) -> tuple[float, str]:
         if site.phone not in vowels:
@@ -56,7 +56,7 @@ def dictionary_columns(table: pd.DataFrame, own: Lexicon, english: Lexicon) -> p
         syllable = sum(phone in vowels for phone in site.phones[: site.place])
         marked, usual = (
             [form for form in lexicon.get(site.word, ()) if len(_digits(form)) == syllables]
-            for lexicon in (own, english)
+            for lexicon in (users, english)
         )
         aligned = [f for f in marked or usual if tuple(p.rstrip(DIGITS) for p in f) == site.phones]
         digits = _digits((aligned or marked or usual or [()])[0])

@@ -18,9 +18,9 @@ BACK_OFF = 3.0  # frames' worth of all speech in each state, so that a rare unit
 def state_means(table: pd.DataFrame, features: Features) -> np.ndarray:
     """(tokens, width): the mean frame of each of a token's states, side by side."""
     order, means = [], []
-    for rows, own in _by_token(table, features):
+    for rows, sums in _by_token(table, features):
         order.append(rows)
-        states = own.sums / np.maximum(own.count, 1)[..., None]
+        states = sums.sums / np.maximum(sums.count, 1)[..., None]
         means.append(states.reshape(len(rows), -1).astype(np.float32))
     return np.concatenate(means)[np.argsort(np.concatenate(order))]
 
@@ -28,8 +28,8 @@ def state_means(table: pd.DataFrame, features: Features) -> np.ndarray:
 def unit_statistics(tokens: Tokens, features: Features) -> Statistics:
     """(speakers, units, states)."""
     shape, totals = (len(tokens.speakers), len(tokens.units)), None
-    for rows, own in _by_token(tokens.table, features):
-        parts = vars(own).values()
+    for rows, sums in _by_token(tokens.table, features):
+        parts = vars(sums).values()
         totals = totals or [np.zeros((*shape, *part.shape[1:]), np.float32) for part in parts]
         for total, part in zip(totals, parts, strict=True):
             np.add.at(total, (tokens.speaker[rows], tokens.unit[rows]), part)
@@ -46,9 +46,9 @@ def common_model(speakers: Statistics) -> Gaussians:
 def speaker_models(speakers: Statistics, prior_weight: float) -> tuple[Gaussians, np.ndarray]:
     """The MAP-adapted models of the static MFCCs, and which units each speaker spoke."""
     static = np.s_[..., : speakers.sums.shape[-1] // 3]
-    own = Statistics(speakers.count, speakers.sums[static], speakers.squares[static])
-    prior = Gaussians(*(part.astype(np.float32) for part in vars(common_model(own)).values()))
-    return own.adapt(prior, prior_weight), speakers.count.sum(-1) > 0
+    cepstra = Statistics(speakers.count, speakers.sums[static], speakers.squares[static])
+    prior = Gaussians(*(part.astype(np.float32) for part in vars(common_model(cepstra)).values()))
+    return cepstra.adapt(prior, prior_weight), speakers.count.sum(-1) > 0
 
 
 def cross_entropy_of_speakers(
@@ -69,11 +69,11 @@ def _by_token(table: pd.DataFrame, features: Features) -> Iterator[tuple[np.ndar
     rows_of, bounds = table.groupby("utterance").indices, table[BOUNDS].to_numpy()
     for key, frames in features:
         if key in rows_of:
-            own = bounds[rows_of[key]]
+            edges = bounds[rows_of[key]]
             sums, squares = (
                 np.diff(
-                    np.cumulative_sum(x, axis=0, dtype=float, include_initial=True)[own], axis=1
+                    np.cumulative_sum(x, axis=0, dtype=float, include_initial=True)[edges], axis=1
                 )
                 for x in (frames, frames**2)
             )
-            yield rows_of[key], Statistics(np.diff(own), sums, squares)
+            yield rows_of[key], Statistics(np.diff(edges), sums, squares)

@@ -19,18 +19,18 @@ CEPSTRA_A_TOKEN = 9  # each state has its cepstra, their deltas and their delta-
 
 
 @dataclass(frozen=True, repr=False)
-class Augmentations:
+class AugmentedTokens:
     """Some tokens once more, from degraded audio. Each is one speaker under one degradation."""
 
-    originals: np.ndarray  # (copied tokens,): rows of the table
-    names: np.ndarray  # (copied tokens,): of their augmentations
+    originals: np.ndarray  # (augmented tokens,): rows of the table
+    names: np.ndarray  # (augmented tokens,): of their augmentations
     vectors: np.ndarray
     changes: pd.DataFrame | None = None  # by name: what it did to the recording's conditions
     durations: np.ndarray | None = None  # in frames, if the degraded audio was aligned anew
 
     def where(self, rows: np.ndarray) -> Self:
-        columns = {n: own for n, own in vars(self).items() if isinstance(own, np.ndarray)}
-        chosen: dict[str, Any] = {name: own[rows] for name, own in columns.items()}
+        columns = {n: values for n, values in vars(self).items() if isinstance(values, np.ndarray)}
+        chosen: dict[str, Any] = {name: values[rows] for name, values in columns.items()}
         return replace(self, **chosen)
 
 
@@ -53,7 +53,7 @@ class Tokens:
     # The alignments come first, and these are added once the tokens have been listened to.
     vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (tokens, width)
     front_end: FrontEnd = field(default_factory=FrontEnd)  # what made all this
-    augmentations: Augmentations | None = None
+    augmentations: AugmentedTokens | None = None
     extractor: Path | None = None  # the folder of the one that a fit to these tokens starts from
 
     @property
@@ -120,32 +120,32 @@ class Tokens:
         """The tokens of a mask, and the speakers who have any."""
         if rows.all():
             return self
-        copies = self.augmentations
-        if copies:
-            copies = copies.where(rows[copies.originals])
-            copies = replace(copies, originals=rows.cumsum()[copies.originals] - 1)
+        augmented = self.augmentations
+        if augmented:
+            augmented = augmented.where(rows[augmented.originals])
+            augmented = replace(augmented, originals=rows.cumsum()[augmented.originals] - 1)
         return replace(
             self,
-            augmentations=copies if copies and len(copies.names) else None,
+            augmentations=augmented if augmented and len(augmented.names) else None,
             table=self.table[rows].reset_index(drop=True),
             speakers=self.speakers[self.speakers.index.isin(self.table["speaker"][rows])],
             vectors=self.vectors[rows] if len(self.vectors) else self.vectors,
         )
 
     def before_and_after(self) -> tuple[Self, Self]:
-        """The copied tokens as they were and as degraded, with each augmentation as a speaker."""
-        copies = self.augmentations
-        assert copies
-        rows, names = copies.originals, copies.names
+        """The augmented tokens as they were and as degraded. Each augmentation is a speaker."""
+        augmented = self.augmentations
+        assert augmented
+        rows, names = augmented.originals, augmented.names
         table = self.table.iloc[rows].reset_index(drop=True)
         table = table.assign(speaker=names, utterance=names + " " + table["utterance"])
         speakers = pd.DataFrame(index=np.unique(names))
         before = replace(
             self, table=table, speakers=speakers, vectors=self.vectors[rows], augmentations=None
         )
-        if copies.durations is not None:
-            table = table.assign(end=table["start"] + copies.durations)
-        return before, replace(before, table=table, vectors=copies.vectors)
+        if augmented.durations is not None:
+            table = table.assign(end=table["start"] + augmented.durations)
+        return before, replace(before, table=table, vectors=augmented.vectors)
 
     def by_speaker(self) -> list[np.ndarray]:
         """The rows of each speaker."""

@@ -15,12 +15,14 @@ def timing(table: pd.DataFrame, vowels: frozenset[str]) -> pd.DataFrame:
     stretch = (
         (table["utterance"] != before["utterance"]) | (table["start"] > before["end"])
     ).cumsum()
-    own = table[table["phone"].isin(vowels)].assign(length=table["end"] - table["start"])
-    earlier = own[["start", "length"]].groupby(stretch).shift().dropna()
-    own = own.loc[earlier.index]
-    seconds = (own["start"] - earlier["start"]) * FRAME_SECONDS
-    rate = 1 / seconds.groupby(own["speaker"]).transform("mean")
-    change = (own["length"] - earlier["length"]).abs() / ((own["length"] + earlier["length"]) / 2)
+    nuclei = table[table["phone"].isin(vowels)].assign(length=table["end"] - table["start"])
+    earlier = nuclei[["start", "length"]].groupby(stretch).shift().dropna()
+    nuclei = nuclei.loc[earlier.index]
+    seconds = (nuclei["start"] - earlier["start"]) * FRAME_SECONDS
+    rate = 1 / seconds.groupby(nuclei["speaker"]).transform("mean")
+    change = (nuclei["length"] - earlier["length"]).abs() / (
+        (nuclei["length"] + earlier["length"]) / 2
+    )
     # The mean of 1 / seconds would overstate the rate. Its tangent at the mean does not.
     columns = {"speech_rate": rate * (2 - rate * seconds), "npvi": 100 * change}
-    return pd.DataFrame({"speaker": own["speaker"], **columns})
+    return pd.DataFrame({"speaker": nuclei["speaker"], **columns})

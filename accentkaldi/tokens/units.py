@@ -6,16 +6,14 @@ from functools import cache
 import pandas as pd
 
 from accentkaldi.corpus.passage import Passage, Text, matches
-from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord, Utterance
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Spoken, Utterance
 from accentkaldi.tokens.table import BOUNDS, NO_UNIT, Tokens
-
-Words = Mapping[Utterance, Sequence[SpokenWord]]
 
 COLUMNS = ["utterance", "speaker", "position", "word", "phone", "unit", *BOUNDS]
 
 
 def tabulate(
-    words: Words,
+    words: Spoken,
     quality: Mapping[Utterance, tuple[float, float]],
     passage: Passage | None,
     units: pd.DataFrame | None = None,
@@ -27,7 +25,7 @@ def tabulate(
     else:
         table = token_rows(words, units, passage)
     measured = set(table["utterance"])
-    rows = [(u.speaker, *own) for u, own in quality.items() if u.id in measured]
+    rows = [(u.speaker, *values) for u, values in quality.items() if u.id in measured]
     speakers = pd.DataFrame(rows, columns=["speaker", "snr_db", "fit"]).groupby("speaker").mean()
     frames = (table["end"] - table["start"]).groupby(table["speaker"]).sum()
     return Tokens(table, units, speakers.assign(seconds=frames * FRAME_SECONDS))
@@ -39,13 +37,13 @@ def passage_units(passage: Passage) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["slot", "word", "phone"])
 
 
-def phone_units(words: Words) -> pd.DataFrame:
-    examples = {p: w.word for own in words.values() for w in own for p in w.pronunciation}
+def phone_units(words: Spoken) -> pd.DataFrame:
+    examples = {p: w.word for said in words.values() for w in said for p in w.pronunciation}
     rows = [(-1, word, phone) for phone, word in sorted(examples.items())]
     return pd.DataFrame(rows, columns=["slot", "word", "phone"])
 
 
-def token_rows(words: Words, units: pd.DataFrame, passage: Passage | None) -> pd.DataFrame:
+def token_rows(words: Spoken, units: pd.DataFrame, passage: Passage | None) -> pd.DataFrame:
     """A row for each phone, but for those that a reader of the passage adds to it.
 
     Another text, or a phone that `units` lacks, has the unit `NO_UNIT`.
@@ -60,9 +58,12 @@ def token_rows(words: Words, units: pd.DataFrame, passage: Passage | None) -> pd
 
     @cache
     def in_passage(slot: int | None, phones: tuple[str, ...]) -> list[tuple[int, str, int]]:
-        own = in_slot.get(slot, [])
-        same = matches(phones, [phone_of[unit] for unit in own], substitutes=True)
-        return [(index, phone_of[own[usual]], own[usual]) for index, usual in same.items()]
+        usual_units = in_slot.get(slot, [])
+        same = matches(phones, [phone_of[unit] for unit in usual_units], substitutes=True)
+        return [
+            (index, phone_of[usual_units[usual]], usual_units[usual])
+            for index, usual in same.items()
+        ]
 
     def find_units(text: Text, position: int, phones: Sequence[str]) -> list[tuple[int, str, int]]:
         """The index in the word, the phone and the unit."""
@@ -72,8 +73,8 @@ def token_rows(words: Words, units: pd.DataFrame, passage: Passage | None) -> pd
 
     rows = [
         (u.id, u.speaker, w.position, w.word, phone, unit, *w.states[index])
-        for u, own in words.items()
-        for w in own
+        for u, said in words.items()
+        for w in said
         for index, phone, unit in find_units(u.words, w.position, w.pronunciation)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

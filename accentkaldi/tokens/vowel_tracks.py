@@ -1,13 +1,12 @@
 """The formants of the vowel tokens, as columns of the table of tokens."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, by_speaker, wav_file
 from accentkaldi.metrics.formants import POINTS, excerpts, measure_formants
 
 # f1 is at the middle of the vowel, and f1_20 a fifth of the way through it.
@@ -22,19 +21,16 @@ def track_vowels(
 
     Returns (vowels, COLUMNS) in Hz for each utterance.
     """
-    by_speaker = defaultdict(list)
     found: dict[str, np.ndarray] = {}
-    for utterance in utterances:
-        if utterance.id in spans:
-            by_speaker[utterance.speaker].append(utterance.id)
-    for keys in by_speaker.values():
+    for said in by_speaker(u for u in utterances if u.id in spans).values():
+        keys = [u.id for u in said]
         times, parts = [spans[key] * FRAME_SECONDS for key in keys], []
-        for key, own in zip(keys, times, strict=True):
+        for key, edges in zip(keys, times, strict=True):
             samples, rate = soundfile.read(wav_file(audio, key), dtype="float32")
-            parts.append(excerpts(samples, rate, *own.T))
+            parts.append(excerpts(samples, rate, *edges.T))
         seconds = np.diff(np.concatenate(times))[:, 0].round(3)
         formants, ceiling = measure_formants(np.concatenate(parts), seconds, rate)
         rows = np.column_stack([formants.reshape(len(seconds), -1), np.full(len(seconds), ceiling)])
-        ends = np.cumsum([len(own) for own in times])
+        ends = np.cumsum([len(edges) for edges in times])
         found |= dict(zip(keys, np.split(rows.round().astype(np.float32), ends[:-1]), strict=True))
     return found

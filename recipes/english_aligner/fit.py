@@ -15,14 +15,17 @@ import numpy as np
 import soundfile
 import soxr
 import sphinx_model
+from _kalpy import gmm
+from _kalpy.matrix import FloatVector
 from sklearn.mixture import GaussianMixture
 
 from accentkaldi.corpus import signal
 from accentkaldi.corpus.convert import NARROW, WIDE
 from accentkaldi.files import write_text
 from accentkaldi.kaldi import features
+from accentkaldi.kaldi.archives import to_kaldi
 from accentkaldi.kaldi.lang import NOISE, SILENCE, STATES, Lang
-from accentkaldi.kaldi.model import AcousticModel
+from accentkaldi.kaldi.model import AcousticModel, Mixture
 from accentkaldi.kaldi.options import describe
 from accentkaldi.phonetics import arpabet
 
@@ -59,6 +62,20 @@ def draw_states(lang: Lang, random: np.random.Generator) -> list[np.ndarray]:
     return [frames for phone in lang.phones for frames in drawn[phone]]
 
 
+def model_of(mixtures: list[Mixture]) -> AcousticModel:
+    """With a mixture for each state of each phone, in order."""
+    model = AcousticModel.flat(len(mixtures) // STATES, np.vstack([m for _, m, _ in mixtures]))
+    model.densities = gmm.AmDiagGmm()
+    for weights, means, variances in (mixtures[i] for i in model.pdfs.ravel().argsort()):
+        density, vector = gmm.DiagGmm(*means.shape), FloatVector()
+        vector.from_numpy(weights.astype(np.float32))
+        density.SetWeights(vector)
+        density.SetInvVarsAndMeans(to_kaldi(1 / variances), to_kaldi(means))
+        density.ComputeGconsts()
+        model.densities.AddPdf(density)
+    return model
+
+
 def main(speech: Path, out: Path) -> None:
     random, lang = np.random.default_rng(0), Lang.of({}, arpabet.IPA)
     pairs = [paired_frames(file, random) for file in sorted(speech.glob("*.wav"))]
@@ -78,7 +95,7 @@ def main(speech: Path, out: Path) -> None:
             mixtures.append((fitted.weights_, fitted.means_, fitted.covariances_))
         folder = out / str(rate)
         lang.write_for_model(folder)
-        AcousticModel.of_mixtures(mixtures).write(folder / "final.mdl")
+        model_of(mixtures).write(folder / "final.mdl")
         write_text(folder / "mfcc.conf", describe(features.mfcc_options(CONFIG, rate, rate // 2)))
 
 

@@ -20,7 +20,7 @@ from accentkaldi.commands.select import Candidates
 from accentkaldi.kaldi.group_models import train_model
 from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline.stages.groups import read_speech
-from accentkaldi.tokens.speech import Speech
+from accentkaldi.tokens.aligned_frames import Speech
 
 TARGETS = ("british", "australian", "arabic", "mandarin", "spanish")
 LABELLED, TRAINERS, RANDOM_DRAWS = 5, 16, 5

@@ -12,8 +12,8 @@ from accentkaldi.files import read_matrix
 from accentkaldi.kaldi.archives import read_matrices
 from accentkaldi.metrics.gaussians import Gaussians
 from accentkaldi.metrics.structure import absolute_distances, structural_distances
-from accentkaldi.report.style import look
-from accentkaldi.report.trees import draw_dendrogram
+from accentkaldi.report.style import figure, look
+from accentkaldi.report.trees import plot_dendrogram, tree_height
 from accentkaldi.store.inputs import read_alignments
 from accentkaldi.tokens.table import Tokens
 
@@ -53,14 +53,10 @@ def main(run: Path, out: Path) -> None:
         report(f"{method}, the 11 vowels", linkage, names)
         whole = read_matrix(run / f"results/distances/structure_{method.lower()}.csv")
         report(f"{method}, the whole passage", average_linkage(whole.to_numpy()), names)
-        draw_dendrogram(
-            linkage,
-            names,
-            out / f"{method.lower()}.svg",
-            title="Synthetic voices A to L, coloured by vowel pattern 1 to 8",
-            axis=f"{method} between vowel systems",
-            colours=[look(int(pattern) - 1)[0] for _, pattern in names],
-        )
+        with figure(out / f"{method.lower()}.svg", size=(5, tree_height(len(names)))) as canvas:
+            axes = canvas.add_subplot(xlabel=f"{method} between vowel systems")
+            axes.set_title("Synthetic voices A to L, coloured by vowel pattern 1 to 8")
+            plot_dendrogram(axes, linkage, names, [look(int(p) - 1)[0] for _, p in names])
 
 
 if __name__ == "__main__":

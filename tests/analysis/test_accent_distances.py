@@ -1,14 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binomtest, kstest
+from scipy.stats import binomtest, false_discovery_control, kstest
 
 from accentkaldi.analysis import speaker_sets
 from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.accent_trees import accent_tree, misplaced
 from accentkaldi.analysis.clustering import average_linkage
 from accentkaldi.analysis.group_difference import Contrast
-from accentkaldi.analysis.inference import holm
+from accentkaldi.analysis.inference import ALPHA, discoveries, holm
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.metrics.cross_entropy import Mixtures, cross_entropy, cross_entropy_table
 from accentkaldi.metrics.reestimation import StateStatistics
@@ -119,6 +119,14 @@ def test_p_values_are_uniform_when_only_size_and_sex_differ():
 
 def test_holm():
     np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.6])), [0.09, 0.04, 0.09, 0.6])
+
+
+def test_discoveries_are_scipys():
+    p = np.random.default_rng(0).beta(0.2, 2, (200, 12)).round(3)  # with ties
+    expected = false_discovery_control(p, axis=1)
+    clear = ~np.isclose(expected, ALPHA).any(1)
+    assert np.array_equal(discoveries(p)[clear], expected[clear] < ALPHA)
+    assert 0.2 < discoveries(p).mean() < 0.8
 
 
 def test_a_sets_mixture_has_the_moments_of_its_frames(monkeypatch):

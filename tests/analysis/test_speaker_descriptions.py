@@ -117,7 +117,7 @@ def test_the_sketch_gives_a_pairs_distance_on_a_word():
     axes, rest = codes[:, 0, :-1].astype(float), codes[:, 0, -1].astype(float)
     pairs = np.triu_indices(len(GROUP), 1)
     estimate = steps[0] * np.sqrt(cdist(axes, axes) ** 2 + rest[:, None] ** 2 + rest**2)[pairs]
-    true = profiles.part_distances(profiles, 0)[pairs]
+    true = profiles.item_distances(profiles, 0)[pairs]
     assert estimate == pytest.approx(true / np.sqrt((true**2).mean()), abs=0.15)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from accentkaldi.corpus import cutting
 from accentkaldi.corpus.audio import open_audio
 from accentkaldi.corpus.automatic_text import (
-    Piece,
+    HeardPiece,
     agreed_passage,
     as_text,
     is_reading_of,
@@ -27,13 +27,13 @@ def test_unsure_words_are_bracketed():
 
 def test_another_language_needs_more_evidence_than_an_accent_gives():
     def piece(seconds, english):
-        return Piece(0, 0, seconds, [], {"en": english, "de": 0.2, "nl": 0.8 - english})
+        return HeardPiece(0, 0, seconds, [], {"en": english, "de": 0.2, "nl": 0.8 - english})
 
     assert other_language([piece(10, 0.02)]) == "nl"
     assert other_language([piece(30, 0.1)]) is other_language([piece(3, 0.02)]) is None
     assert other_language([piece(1, 0.02)] * 10) == "nl"
     assert other_language([piece(10, 0.02), piece(10, 0.7)]) is None
-    assert other_language([Piece(0, 0, 10, [], {})]) is None
+    assert other_language([HeardPiece(0, 0, 10, [], {})]) is None
 
 
 def test_readers_outvote_each_others_errors():

@@ -52,7 +52,7 @@ def accents_in(model, tokens):
 
 
 def profiles_in(model, tokens):
-    return accents_in(model, tokens).by_part
+    return accents_in(model, tokens).by_item
 
 
 def neighbours_alike(profiles, labels):
@@ -108,7 +108,7 @@ def test_the_context_of_a_phone_is_no_accent():
 def test_factors_bring_out_a_faint_accent_and_keep_a_copy_at_zero():
     tokens = tokens_of(made_up(np.random.default_rng(4), noise=1))
     accents = accents_in(AccentModel.fit(tokens, DEFAULTS), tokens)
-    profiles, with_copy = accents.by_part, accents.followed_by(accents.select([0]))
+    profiles, with_copy = accents.by_item, accents.followed_by(accents.select([0]))
     emphasised = Emphasis.fit(accents, 0.8, DEFAULTS)(with_copy, DEFAULTS)
     assert neighbours_alike(emphasised[:-1], ACCENT) > neighbours_alike(profiles, ACCENT)
     assert emphasised.distances(emphasised)[-1, 0] < 0.01

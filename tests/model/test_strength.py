@@ -12,7 +12,7 @@ from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.strength import Distortion, StrengthScorer
 from accentkaldi.reference.emphasis import Emphasis
-from accentkaldi.tokens.table import Augmentations, Tokens
+from accentkaldi.tokens.table import AugmentedTokens, Tokens
 
 SIZE, UNITS, WIDTH = 60, 60, 24
 SMALL = Parameters(axes=20)
@@ -53,7 +53,7 @@ def training():
     copied = degraded(spoken(1), np.linspace(0, 1.3, SIZE), 2).reshape(-1, WIDTH)
     names = ("copy " + tokens.table["speaker"]).to_numpy(str)
     return corpus, replace(
-        tokens, augmentations=Augmentations(np.arange(len(copied)), names, copied)
+        tokens, augmentations=AugmentedTokens(np.arange(len(copied)), names, copied)
     )
 
 

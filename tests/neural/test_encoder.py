@@ -5,11 +5,12 @@ import pytest
 import soundfile
 import torch
 import transformers
+from safetensors.numpy import save_file
 
 from accentkaldi import demo
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.errors import UserError
-from accentkaldi.neural.checkpoint import LIKE_WAV2VEC2, find_checkpoint
+from accentkaldi.neural.checkpoint import LIKE_WAV2VEC2, find_checkpoint, tensors
 from accentkaldi.neural.encoder import Encoder
 from accentkaldi.neural.frames import (
     CONTEXT_FRAMES,
@@ -18,6 +19,8 @@ from accentkaldi.neural.frames import (
     windows,
 )
 from accentkaldi.neural.kernels import CpuKernels
+from accentkaldi.neural.voice_files import find_voice_models
+from accentkaldi.neural.voice_models import VoiceEncoder
 from accentkaldi.neural.wav2vec2 import with_mirrored_band
 
 RATE = 16000
@@ -159,3 +162,26 @@ def test_only_the_top_of_a_narrow_band_is_mirrored():
     tones = np.sin(2 * np.pi * 500 * time) + np.sin(2 * np.pi * 3700 * time)
     heights = abs(np.fft.rfft(with_mirrored_band(tones))) / 8000
     assert heights[[500, 3700, 4300, 7500]] == pytest.approx([1, 1, 0.7, 0], abs=0.02)
+
+
+def test_mapped_tensors_are_those_that_safetensors_wrote(tmp_path):
+    saved = {"b": noise(0.01).reshape(4, -1), "a": noise(0.001).astype(np.float16)}
+    save_file(saved, tmp_path / "model.safetensors", {"format": "pt"})
+    found = tensors(tmp_path)
+    assert list(found) == ["a", "b"]
+    for name, values in saved.items():
+        np.testing.assert_array_equal(found[name], values, strict=True)
+    save_file({"a": np.arange(3)}, tmp_path / "model.safetensors")
+    with pytest.raises(UserError, match="holds I64"):
+        tensors(tmp_path)
+
+
+def test_a_voice_vector_does_not_depend_on_its_batch():
+    try:
+        encoder = VoiceEncoder(find_voice_models()[1])
+    except UserError as error:
+        pytest.skip(str(error))
+    chunks = [syllables(0.5), noise(1.5)]
+    alone = np.vstack([encoder([chunk]) for chunk in chunks])
+    np.testing.assert_allclose(encoder(chunks), alone, atol=1e-4)
+    assert alone[0] @ alone[1] < 0.99

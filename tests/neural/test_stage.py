@@ -74,7 +74,7 @@ def computed(monkeypatch):
     def spread(self, log, function, tasks, **arguments):
         monkeypatch.chdir(self.out)
         for task in tasks:
-            recordings.extend(Path(wav).stem for wav, _ in task[0])
+            recordings.extend(Path(wav).stem for wav, *_ in task[0])
             function(task, **arguments)
 
     monkeypatch.setattr(Run, "spread", spread)

@@ -10,7 +10,7 @@ import accentkaldi
 from accentkaldi import demo
 from accentkaldi.cli.main import main
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
-from accentkaldi.kaldi.group_models import Examples, read_mixtures, train_model
+from accentkaldi.kaldi.group_models import TrainingFrames, read_mixtures, train_model
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.phone_loop import PhoneLoop
 from accentkaldi.pipeline import runner
@@ -45,7 +45,9 @@ def test_kaldi_trains_mixtures_as_large_as_the_data_allow_and_decodes_with_them(
     features = (rng.normal(size=(len(state), 4)) + 5 * state[:, None]).astype(np.float32)
     support = np.bincount(state).reshape(2, 3)
     entering = np.arange(len(state)) % 4 == 0
-    train_model(Examples(np.array(["Z", "AA"]), features, state, entering, support), tmp_path, 0)
+    train_model(
+        TrainingFrames(np.array(["Z", "AA"]), features, state, entering, support), tmp_path, 0
+    )
     mixtures = read_mixtures(tmp_path)
     assert (mixtures["AA"].weights > 0).sum(1).tolist() == [3, 1, 1]
     assert 15 < mixtures["Z"].weights.shape[1] <= 20

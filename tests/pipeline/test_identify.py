@@ -16,8 +16,9 @@ from accentkaldi import UserError, demo
 from accentkaldi.analysis.subsets import balanced_order
 from accentkaldi.cli.main import main
 from accentkaldi.files import read_arrays
-from accentkaldi.pipeline import identification
+from accentkaldi.pipeline.clip_jobs import from_task
 from accentkaldi.pipeline.extractors import checkpoint_for
+from accentkaldi.pipeline.stage import Run
 from accentkaldi.reference import layouts
 from accentkaldi.reference.extractor import BUILTIN
 from accentkaldi.store.identified import Identified
@@ -108,13 +109,14 @@ def test_a_repeated_command_computes_only_what_is_new(model, tmp_path, monkeypat
     assert first.speakers.loc["brief", ["accent", "strength"]].isna().all()
     assert list(first.skipped["file"].map(lambda file: Path(file).name)) == ["silent.wav"]
 
-    heard, summarise = [], identification._summarise
+    heard, spread = [], Run.spread
 
-    def spy(out, recordings, *rest):
+    def spy(run, log, function, tasks, **arguments):
+        recordings = (recording for task, _ in tasks for recording in from_task(task))
         heard.extend(clip.speaker for recording in recordings for clip, _ in recording)
-        summarise(out, recordings, *rest)
+        spread(run, log, function, tasks, **arguments)
 
-    monkeypatch.setattr(identification, "_summarise", spy)
+    monkeypatch.setattr(Run, "spread", spy)
     shutil.copy(corpus / "ann.wav", corpus / "twin.wav")
     assert main(command) == 0
     assert heard == ["twin"]

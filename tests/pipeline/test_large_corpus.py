@@ -14,7 +14,7 @@ from accentkaldi.cli.main import main
 from accentkaldi.corpus.utterances import utterance_keys
 from accentkaldi.files import read_table
 from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.pipeline import parts
+from accentkaldi.pipeline import result_shards
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import speaker_map, tables
 from accentkaldi.reference.sample import choose_sample
@@ -28,13 +28,13 @@ def sampled(demo_run, tmp_path_factory):
     out = tmp_path_factory.mktemp("sampled") / "run"
     shutil.copytree(demo_run, out, ignore=shutil.ignore_patterns("results", "reference"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(parts, "MOST_SPEAKERS", 6)
+        patch.setattr(result_shards, "MOST_SPEAKERS", 6)
         for stage in (tables, speaker_map):
             stage.STAGE.run(Run(stored_settings(demo_run, out=out, sample=20, nj=1)))
     return open_run(out)
 
 
-def test_the_parts_give_what_one_measurement_of_everyone_gives(sampled):
+def test_the_shards_give_what_one_measurement_of_everyone_gives(sampled):
     whole = sampled.reference.measure(sampled.corpus, sampled.speech)
     assert (len(sampled.distances), sampled.speakers["placed"].sum()) == (20, 12)
     assert list(sampled.speakers.index[:20]) == list(sampled.distances.index)
@@ -55,7 +55,7 @@ def test_the_parts_give_what_one_measurement_of_everyone_gives(sampled):
         whole.embeddings.to_numpy(), abs=1e-5
     )
     assert len(list((sampled.folder / "textgrids").iterdir())) == 32
-    assert not (sampled.directory / "exp/speaker_map/parts").exists()
+    assert not (sampled.directory / "exp/speaker_map/shards").exists()
 
 
 def test_kaldi_reads_the_embeddings_and_they_find_the_accent(demo_run):

@@ -49,6 +49,15 @@ def test_names_come_back_as_typed(awkward_run):
         results.distances_by("ipa")
 
 
+def test_placing_imports_nothing_that_only_fitting_needs(demo_run, tmp_path):
+    program = (
+        "import sys; from accentkaldi.cli.main import main; assert main(sys.argv[1:]) == 0; "
+        "print({'scipy.stats', 'sklearn', 'torch'} & sys.modules.keys())"
+    )
+    place = "place", demo_run, demo.AUDIO / "scottish_f2.ogg", "--out", tmp_path / "placed"
+    assert subprocess.check_output([sys.executable, "-c", program, *place], text=True) == "set()\n"
+
+
 def test_imports_are_light():
     """`--help` must not wait for numpy, and a plain pip install has no Kaldi or matplotlib."""
     program = (

@@ -9,10 +9,10 @@ from accentkaldi.report.differences import clear_differences, sentences
 from accentkaldi.report.examples import Examples
 from accentkaldi.report.naming import number
 from accentkaldi.report.pairs import gather_pairs
-from accentkaldi.report.phones import Phones
+from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.store.results import Results
 
-PHONES = Phones.of(["AE", "R"])
+PHONES = PhoneLabels.of(["AE", "R"])
 APART = (1, 0.5, 2, 0.01, "")
 SIGNED = ["measure", "sound", "difference", "ci_low", "ci_high", "size", "direction"]
 
@@ -238,7 +238,7 @@ def test_a_map_is_not_scored_on_transcripts_it_learnt_from(say):
 
 
 def test_only_arpabet_is_turned_into_ipa():
-    assert Phones.of(["S", "T", "{"]).label("S") == "/S/"
+    assert PhoneLabels.of(["S", "T", "{"]).label("S") == "/S/"
     assert PHONES.label("AE", "bath") == "/æ/ in “bath”"
 
 

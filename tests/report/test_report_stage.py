@@ -18,7 +18,7 @@ from accentkaldi.report import page_data
 from accentkaldi.report.colours import Categories
 from accentkaldi.report.examples import Examples
 from accentkaldi.report.page_tables import cluster_table
-from accentkaldi.report.phones import Phones
+from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.report.style import COLOURS
 from accentkaldi.store.directory import write_record
@@ -82,7 +82,7 @@ def test_the_opening_says_who_then_what_then_how_sure(demo_run):
     opening = text[: text.index("Distances between groups")]
     order = [
         *("Who was measured", "speakers are synthetic", "scottish 8 4 / 4 all"),
-        *("All 6 pairs of groups differ", "The yardstick", "How american differs from english"),
+        *("All 6 pairs of groups differ", "The baseline", "How american differs from english"),
         *("How far to trust that", "of variant labels are right"),
     ]
     places = [opening.index(words) for words in order]
@@ -172,7 +172,7 @@ def test_distances_that_do_not_fit_leave_the_last_speakers_rows(crowded_run, mon
     monkeypatch.setattr(page_data, "FEWEST_DISTANCES", 500)
     results = Results(crowded_run.settings)
     sounds = SoundSummary(results, Examples.of(results))
-    held = page_data.page_data(results, Phones(True), sounds, None)["distances"]
+    held = page_data.page_data(results, PhoneLabels(True), sounds, None)["distances"]
     steps = np.frombuffer(base64.b64decode(held["steps"]["bytes"]), held["steps"]["type"])
     assert 500 <= len(steps) < 600 and len(steps) == sum(range(held["firstRow"], 90))
     assert (steps[-89:] - 1) * held["step"] == pytest.approx(results.distances.iloc[-1, :-1], 1e-3)

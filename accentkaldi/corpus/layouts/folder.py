@@ -16,7 +16,7 @@ from accentkaldi.corpus.sidecars import (
     find_transcripts,
     may_be_text,
 )
-from accentkaldi.corpus.text import Words
+from accentkaldi.corpus.text import Text
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import is_run_directory
 
@@ -104,7 +104,7 @@ def _audio_among(files: dict[str, Path]) -> list[Path]:
     return named or [path for path in files.values() if path.is_file() and looks_like_audio(path)]
 
 
-def _root(corpus: Path, files: list[Path], passage: Words | None) -> Path:
+def _root(corpus: Path, files: list[Path], passage: Text | None) -> Path:
     """The folder that holds all recordings, unless it is the folder of the only speaker."""
     root = Path(os.path.commonpath([file.parent for file in files] or [corpus]))
     flat = all(file.parent == root for file in files)

@@ -43,9 +43,11 @@ def read(request: Request, findings: Findings) -> list[Clip]:
             continue
         speaker, segment = speakers.get(utterance, name), utterance if segments else ""
         text = texts.get(utterance)
-        own = tuple((column, values.get(composed(speaker), "")) for column, values in facts.items())
+        known = tuple(
+            (column, values.get(composed(speaker), "")) for column, values in facts.items()
+        )
         clip = Clip(sources[name], name, speaker, text, start, end, segment)
-        clips.append(replace(clip, channel=channel, facts=own, key=utterance))
+        clips.append(replace(clip, channel=channel, facts=known, key=utterance))
     for name in sources.keys() - heard:
         findings.skip(sources[name].label, "it has no line in segments")
     if are_valid_ids({clip.key: clip.speaker for clip in clips}):

@@ -16,7 +16,7 @@ from accentkaldi.kaldi.alignment import ACOUSTIC_SCALE, Decoded, decode, spoken_
 from accentkaldi.kaldi.archives import to_kaldi, to_numpy
 from accentkaldi.kaldi.graphs import Graph, text_graph
 from accentkaldi.kaldi.lab.directory import NOISES, PAUSES, phone_named, read_model, read_phones
-from accentkaldi.kaldi.lab.features import LabFeatures
+from accentkaldi.kaldi.lab.features import FeaturePipeline
 from accentkaldi.kaldi.lang import NOISE, SILENCE
 from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.phonetics.phone_labels import POSITION, lexicon_phones
@@ -29,7 +29,7 @@ class LabAligner:
         self.model = read_model(directory)
         adapted = (directory / "final.alimdl").exists()
         self.first_pass = read_model(directory, "final.alimdl") if adapted else self.model
-        self.front_end = LabFeatures.read(directory, self.model.densities.Dim())
+        self.pipeline = FeaturePipeline.read(directory, self.model.densities.Dim())
         symbols = read_phones(directory, self.model)
         self.pause = phone_named(PAUSES, symbols) or min(symbols.values())
         self.noise = phone_named(NOISES, symbols) or self.pause
@@ -54,8 +54,8 @@ class LabAligner:
     ) -> list[list[SpokenWord]]:
         """The utterances of one speaker. One that cannot be aligned has no words."""
         kept = [np.flatnonzero(without_silence(samples, rate)) for samples in audio]
-        mfccs = [self.front_end.mfccs(a[k], rate) for a, k in zip(audio, kept, strict=True)]
-        features = self.front_end.features(mfccs)
+        mfccs = [self.pipeline.mfccs(a[k], rate) for a, k in zip(audio, kept, strict=True)]
+        features = self.pipeline.features(mfccs)
         matrix = self._estimate_fmllr(texts, features)
         results = []
         for text, frames, samples in zip(texts, features, kept, strict=True):
@@ -83,7 +83,7 @@ class LabAligner:
     ) -> list[SpokenWord]:
         """`samples` are the indices of those that were not cut out as silence."""
         lengths = map(len, hmm.SplitToPhones(self.model.transitions, path[0]))
-        edges = (self.front_end.seconds(np.cumsum([0, *lengths])) * rate).round().astype(int)
+        edges = (self.pipeline.seconds(np.cumsum([0, *lengths])) * rate).round().astype(int)
         starts, last = samples.take([edges[:-1], edges[1:] - 1], mode="clip")
         words = spoken_words(graph, path[1], (np.column_stack([starts, last + 1]) / rate).tolist())
         return [w if w.word in self.lexicon else replace(w, phones=()) for w in words]

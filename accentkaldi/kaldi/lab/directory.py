@@ -114,7 +114,7 @@ def phone_named(names: Iterable[str], phones: dict[str, int]) -> int | None:
     return next((ids[name] for name in names if name in ids), None)
 
 
-def _nearest(directory: Path, own: str, in_recipe: str) -> Path | None:
+def _nearest(directory: Path, name: str, in_recipe: str) -> Path | None:
     roots = [directory, *directory.resolve().parents[:3]]
-    places = [directory / own, *(root / in_recipe for root in roots)]
+    places = [directory / name, *(root / in_recipe for root in roots)]
     return next((place for place in places if place.is_file()), None)

@@ -23,7 +23,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class LabFeatures:
+class FeaturePipeline:
     mfcc: feat.MfccOptions
     dither: float
     options: dict[str, Any]  # those of DEFAULTS
@@ -43,10 +43,10 @@ class LabFeatures:
         if (path := directory / "final.mat").exists() or path.is_symlink():
             read_kaldi(path, "matrix", b"", matrix := FloatMatrix())
             lda = to_numpy(matrix)
-        front_end = cls(mfcc, dither, read_recorded_options(directory), lda)
+        found = cls(mfcc, dither, read_recorded_options(directory), lda)
         try:
-            probe = front_end.mfccs(np.zeros(16000, np.float32), 16000)
-            fits = front_end.features([probe])[0].shape[1] == dimensions
+            probe = found.mfccs(np.zeros(16000, np.float32), 16000)
+            fits = found.features([probe])[0].shape[1] == dimensions
         except (ValueError, RuntimeError):
             fits = False
         if not fits:
@@ -55,7 +55,7 @@ class LabFeatures:
                 f"{dimensions} that final.mdl takes. Is final.mat, splice_opts or delta_opts "
                 "missing? Systems trained on pitch, PLP or filterbank features cannot be used."
             )
-        return front_end
+        return found
 
     @property
     def rate(self) -> float:

@@ -48,9 +48,11 @@ def read_monophones(directory: Path) -> Monophones:
     phones, totals = {}, {}
     for phone, states in pdfs.items():
         members = [sorted(states[state]) for state in sorted(states)]
-        if all(weights[own].sum() > 0 for own in members):
-            phones[phone] = Mixtures.stack([_pooled(model, own, weights[own]) for own in members])
-            totals[phone] = sum(weights[own].sum() for own in members)
+        if all(weights[shared].sum() > 0 for shared in members):
+            phones[phone] = Mixtures.stack(
+                [_pooled(model, shared, weights[shared]) for shared in members]
+            )
+            totals[phone] = sum(weights[shared].sum() for shared in members)
     return Monophones(phones, None if frames is None else totals, _feature_options(directory))
 
 

@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from accentkaldi.pipeline.stage import Stage
 
 NAMES = (
-    *("data", "tables", "lang", "mfcc", "train", "align", "structure", "vectors"),
-    *("groups", "transcripts", "speaker_map", "report"),
-)
+    "data", "tables", "lang", "mfcc", "train", "align", "structure", "vectors",
+    "groups", "transcripts", "speaker_map", "report",
+)  # fmt: skip
 
 
 def stage_named(name: str) -> "Stage":

@@ -151,9 +151,9 @@ STAGE = Stage(
     "forced alignment",
     (align,),
     reads=(
-        *(paths.UTTERANCES, paths.UNUSABLE, paths.LANG, paths.MFCC),
-        *(paths.SEED_TIMES, paths.OWN_TIMES, paths.MONO, paths.EXTRACTOR),
+        paths.UTTERANCES, paths.UNUSABLE, paths.LANG, paths.MFCC,
+        paths.SEED_TIMES, paths.OWN_TIMES, paths.MONO, paths.EXTRACTOR,
     ),
     writes=(paths.ALI, paths.CTM, paths.TEXTGRIDS, paths.SKIPPED),
     drafts=(paths.TEXTGRIDS,),
-)
+)  # fmt: skip

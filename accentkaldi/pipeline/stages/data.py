@@ -72,9 +72,9 @@ STAGE = Stage(
     (prepare_data,),
     reads=(),
     writes=(
-        *(paths.UTTERANCES, paths.BAND, paths.UNUSABLE, paths.RENAMED, paths.AUTOMATIC_TEXT),
-        *(paths.FACTS, paths.OWN_TIMES),
+        paths.UTTERANCES, paths.BAND, paths.UNUSABLE, paths.RENAMED, paths.AUTOMATIC_TEXT,
+        paths.FACTS, paths.OWN_TIMES,
         *(f"{paths.KALDI_DATA}/{name}" for name in kaldi_data.FILES),
     ),
     always=True,
-)
+)  # fmt: skip

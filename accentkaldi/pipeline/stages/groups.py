@@ -15,7 +15,7 @@ from accentkaldi.analysis.speaker_sets import Design
 from accentkaldi.errors import first_few
 from accentkaldi.files import write_json, write_matrix, write_table
 from accentkaldi.kaldi.features import stream_features
-from accentkaldi.kaldi.group_models import read_mixtures, train_on_examples
+from accentkaldi.kaldi.group_models import read_mixtures, train_in_folder
 from accentkaldi.pipeline.group_lexicons import realign, tokens_of_groups
 from accentkaldi.pipeline.group_sounds import ComparedPhones, cepstral_phones, residual_phones
 from accentkaldi.pipeline.stage import Run, Stage
@@ -31,7 +31,7 @@ from accentkaldi.store.inputs import (
 )
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.speech import Speech
+from accentkaldi.tokens.aligned_frames import AlignedFrames
 from accentkaldi.tokens.states import cross_entropy_of_speakers
 
 log = logging.getLogger(__name__)
@@ -53,9 +53,11 @@ def read_members(settings: Settings, speakers: pd.Index) -> Members:
     return Members.of(table, settings.group_column or "", speakers, settings.match_columns)
 
 
-def read_speech(out: Path, speakers: pd.Index) -> Speech:
+def read_frames(out: Path, speakers: pd.Index) -> AlignedFrames:
     utterances = [u for u in read_utterances(out) if u.speaker in speakers]
-    return Speech.of(tokens_of_groups(out), speakers, stream_features(out / paths.MFCC, utterances))
+    return AlignedFrames.of(
+        tokens_of_groups(out), speakers, stream_features(out / paths.MFCC, utterances)
+    )
 
 
 def _between_groups(run: Run, speakers: pd.Index) -> list[str]:
@@ -83,17 +85,17 @@ def _between_groups(run: Run, speakers: pd.Index) -> list[str]:
 def _compare(run: Run, design: Design, random: np.random.Generator) -> Comparison:
     """Write the results, and return the comparison that follows --features."""
     settings, tokens = run.settings, in_sample(run.out, read_tokens(run.settings))
-    speech = read_speech(run.out, design.speakers)
-    common, *models = map(read_mixtures, _train_models(run, speech, design))
-    statistics = speech.statistics(common)
-    sounds = cepstral_phones(settings, tokens, speech, common, statistics, design)
+    aligned = read_frames(run.out, design.speakers)
+    common, *models = map(read_mixtures, _train_models(run, aligned, design))
+    statistics = aligned.statistics(common)
+    sounds = cepstral_phones(settings, tokens, aligned, common, statistics, design)
     comparison, tables = _tabulate(sounds, design, random)
     for name, table in tables.items():
         write_table(run.out / paths.ACCENTS / f"cepstral_{name}.csv", table)
     phonetic, cross_accent = phone_trees(models, statistics, design, random)
 
     if settings.uses_model:
-        texts_differ = bool(text_gaps(speech.tokens, design).any())
+        texts_differ = bool(text_gaps(aligned.tokens, design).any())
         sounds = residual_phones(read_model(run.out), tokens, design.speakers, texts_differ)
         comparison, tables = _tabulate(sounds, design, random)
     write_table(run.out / paths.ACCENT_DISTANCES, tables.pop("distances"))
@@ -131,18 +133,18 @@ def _tabulate(
     }
 
 
-def _train_models(run: Run, speech: Speech, design: Design) -> list[Path]:
+def _train_models(run: Run, aligned: AlignedFrames, design: Design) -> list[Path]:
     """The folder of the common model, and then that of each group's own."""
     common = f"{paths.GROUPS}/common"
-    own = [f"{paths.GROUPS}/mono{number + 1}" for number in range(len(design.groups))]
-    index = pd.DataFrame({"group": design.groups, "folder": own})
+    of_groups = [f"{paths.GROUPS}/mono{number + 1}" for number in range(len(design.groups))]
+    index = pd.DataFrame({"group": design.groups, "folder": of_groups})
     write_table(run.out / paths.GROUPS / "models.csv", index)
     # The common model is blind to the groups, so its components favour none when they are alike.
-    speech.examples(np.ones(len(design.speakers)), design.set_size).write(run.out / common)
-    for folder, weights in zip(own, design.weights(), strict=True):
-        speech.examples(weights).write(run.out / folder)
-    folders = [common, *own]
-    run.spread(paths.log(paths.GROUPS, "train"), train_on_examples, folders, seed=run.settings.seed)
+    aligned.training_frames(np.ones(len(design.speakers)), design.set_size).write(run.out / common)
+    for folder, weights in zip(of_groups, design.weights(), strict=True):
+        aligned.training_frames(weights).write(run.out / folder)
+    folders = [common, *of_groups]
+    run.spread(paths.log(paths.GROUPS, "train"), train_in_folder, folders, seed=run.settings.seed)
     return [run.out / folder for folder in folders]
 
 
@@ -152,10 +154,10 @@ STAGE = Stage(
     (measure,),
     fits=(measure,),
     reads=(
-        *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.SAMPLE, paths.MFCC, paths.MONO),
-        *(*paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.COPIES, paths.MODEL),
+        paths.UTTERANCES, paths.SPEAKER_TABLE, paths.SAMPLE, paths.MFCC, paths.MONO,
+        *paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.AUGMENTED, paths.MODEL,
     ),
     # `mismatch` writes among these too, so its tables go when this stage is redone.
     writes=(paths.GROUPS, paths.ACCENTS, paths.ACCENT_DISTANCES, paths.distances("cross_entropy")),
     options=("group_by", "match", "features", "lexicons", "map_weight", "seed"),
-)
+)  # fmt: skip

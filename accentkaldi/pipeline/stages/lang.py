@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 
 def keep_lexicon(run: Run) -> None:
-    if own := run.settings.lexicons.get(None):
-        write_bytes(run.out / paths.OWN_LEXICON, own.read_bytes())
+    if lexicon := run.settings.lexicons.get(None):
+        write_bytes(run.out / paths.OWN_LEXICON, lexicon.read_bytes())
 
 
 def prepare_lang(run: Run) -> None:

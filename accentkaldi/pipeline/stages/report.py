@@ -29,10 +29,10 @@ def merged_evaluation(results: Results) -> dict[str, Any]:
     def read(folder: Path, patterns: tuple[str, ...]) -> list[dict[str, Any]]:
         return [read_json(path) for pattern in patterns for path in sorted(folder.glob(pattern))]
 
-    own, noted = read(results.directory, paths.EVALUATED), read(results.directory, paths.NOTED)
+    scored, noted = read(results.directory, paths.EVALUATED), read(results.directory, paths.NOTED)
     inherited = read(results.base_run, (paths.EVALUATION,)) if results.base_run else []
-    notes = [note for source in noted + own for note in source.get("notes", [])]
-    scores = {name: entry for source in inherited + own for name, entry in source.items()}
+    notes = [note for source in noted + scored for note in source.get("notes", [])]
+    scores = {name: entry for source in inherited + scored for name, entry in source.items()}
     return scores | {"notes": list(dict.fromkeys(notes))}
 
 
@@ -57,9 +57,9 @@ STAGE = Stage(
     "figures, exports and the report",
     (write_report,),
     reads=(
-        *(paths.UTTERANCES, paths.SPEAKER_TABLE, paths.REFERENCE_TABLE, *paths.ALIGNED),
-        *(*paths.NOTED, *paths.EVALUATED, *paths.REPORTED),
+        paths.UTTERANCES, paths.SPEAKER_TABLE, paths.REFERENCE_TABLE, *paths.ALIGNED,
+        *paths.NOTED, *paths.EVALUATED, *paths.REPORTED,
     ),
     writes=(paths.EVALUATION, paths.REPORT, paths.FIGURES, paths.EXPORTS),
     options=("group_by", "lexicons", "neural_model", "seed"),
-)
+)  # fmt: skip

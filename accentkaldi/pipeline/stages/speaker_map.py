@@ -43,17 +43,17 @@ STAGE = Stage(
     (fit, apply),
     fits=(fit,),
     reads=(
-        *(paths.UTTERANCES, *paths.ALIGNER, *paths.ALIGNED, *paths.VECTORS, paths.WORD_DISTANCES),
-        *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS),
-        *(paths.SAMPLE, paths.IPA, paths.WORD_CLASSES, paths.HYPOTHESES, paths.ALI),
-        *(paths.EXTRACTOR, paths.MODEL),
+        paths.UTTERANCES, *paths.ALIGNER, *paths.ALIGNED, *paths.VECTORS, paths.WORD_DISTANCES,
+        paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS,
+        paths.SAMPLE, paths.IPA, paths.WORD_CLASSES, paths.HYPOTHESES, paths.ALI,
+        paths.EXTRACTOR, paths.MODEL,
     ),
     writes=(
-        *(paths.REFERENCE, paths.SPEAKER_MAP, paths.MAP, paths.speaker_open("best")),
-        *(paths.SPEAKER_DISTANCES, paths.SPEAKERS, paths.TOKENS, paths.EMBEDDINGS),
-        *(paths.UTTERANCE_RESULTS, paths.SESSIONS, paths.SESSION_CHANGES, *paths.SOUNDS),
-        *(paths.WORD_ERRORS, paths.KALDI_RESULTS),
+        paths.REFERENCE, paths.SPEAKER_MAP, paths.MAP, paths.speaker_open("best"),
+        paths.SPEAKER_DISTANCES, paths.SPEAKERS, paths.TOKENS, paths.EMBEDDINGS,
+        paths.UTTERANCE_RESULTS, paths.SESSIONS, paths.SESSION_CHANGES, *paths.SOUNDS,
+        paths.WORD_ERRORS, paths.KALDI_RESULTS,
         *map(paths.distances, (*FEATURES, PREDICTED)),
     ),
     options=("features", "group_by", "match", "clusters", "seed", "text", "location"),
-)
+)  # fmt: skip

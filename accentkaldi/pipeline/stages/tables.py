@@ -15,7 +15,7 @@ from accentkaldi.corpus.pronunciations import Dictionary
 from accentkaldi.corpus.speaker_files import SpeakerFiles
 from accentkaldi.corpus.spelling import column_name
 from accentkaldi.corpus.spreadsheets import match_names
-from accentkaldi.corpus.text import Words
+from accentkaldi.corpus.text import Text
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.corpus.word_classes import read_word_classes
 from accentkaldi.errors import UserError, first_few
@@ -74,7 +74,7 @@ def read_tables(
     settings: Settings,
     speakers: set[str],
     facts: pd.DataFrame,
-    passage: Words | None,
+    passage: Text | None,
     findings: Findings,
 ) -> Tables:
     """Each table that can be read."""
@@ -145,7 +145,7 @@ def _check_groups(table: pd.DataFrame, settings: Settings) -> None:
         )
 
 
-def _transcripts(path: Path, passage: Words | None, files: SpeakerFiles) -> pd.DataFrame:
+def _transcripts(path: Path, passage: Text | None, files: SpeakerFiles) -> pd.DataFrame:
     """Speakers who have no recording stay, under the table's own names."""
     table = read_ipa(path, passage)
     found = match_names(table["speaker"], files.speakers)
@@ -163,9 +163,9 @@ STAGE = Stage(
     (match_tables,),
     reads=(paths.UTTERANCES, paths.FACTS),
     writes=(
-        *(paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA),
-        *(paths.SAMPLE, paths.HYPOTHESES),
-        *(paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES),
+        paths.SPEAKER_TABLE, paths.RATINGS, paths.REFERENCE_SPEAKERS, paths.IPA,
+        paths.SAMPLE, paths.HYPOTHESES,
+        paths.TABLE_NOTES, paths.GENDERS, paths.WORD_CLASSES,
     ),
     always=True,
-)
+)  # fmt: skip

@@ -18,7 +18,7 @@ from accentkaldi.store.settings import Settings
 
 
 def train(run: Run) -> None:
-    def gather(number: int, shards: list[Shard], source: viterbi.Source) -> None:
+    def gather(number: int, shards: list[Shard], source: viterbi.AlignedBy) -> None:
         run.spread(paths.log(paths.MONO, f"acc.{number}"), _accumulate, shards, source=source)
 
     out, features = run.out, run.out / paths.MFCC
@@ -35,7 +35,7 @@ def train(run: Run) -> None:
     write_passage(out, trainer.finish())
 
 
-def _accumulate(shard: Shard, source: viterbi.Source) -> None:
+def _accumulate(shard: Shard, source: viterbi.AlignedBy) -> None:
     features = read_features(HERE / paths.MFCC, *shard)
     times = read_times(HERE / paths.SEED_TIMES, shard[0])
     viterbi.accumulate(HERE / paths.MONO, source, utterances_of(shard), features, times)

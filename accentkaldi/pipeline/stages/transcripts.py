@@ -97,10 +97,10 @@ STAGE = Stage(
     fits=(measure_transcripts,),
     reads=(paths.IPA, paths.REFERENCE_SPEAKERS, paths.RATINGS, *paths.ALIGNED, paths.STRUCTURE),
     writes=(
-        *(paths.TRANSCRIPTS, paths.PAIR_OPEN, paths.speaker_open("svr")),
+        paths.TRANSCRIPTS, paths.PAIR_OPEN, paths.speaker_open("svr"),
         *map(paths.distances, ("ipa", "phonemic", "svr")),
-        *(paths.SWEEP, paths.SWEEP_RESULTS),  # `sweep` writes these, and they would be stale
+        paths.SWEEP, paths.SWEEP_RESULTS,  # `sweep` writes these, and they would be stale
     ),
     options=("phone_distances", "svr_pairs", "svr_band", "map_weight", "seed"),
     wanted=lambda settings: bool(settings.ipa),
-)
+)  # fmt: skip

@@ -29,7 +29,12 @@ from accentkaldi.store.inputs import (
 )
 from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.tokens import conditions
-from accentkaldi.tokens.augmentations import Copy, copied_tokens, plan_copies, realigned
+from accentkaldi.tokens.augmentations import (
+    Augmentation,
+    augmented_tokens,
+    plan_augmentations,
+    realigned,
+)
 from accentkaldi.tokens.phone_classifier import PhoneClassifier
 from accentkaldi.tokens.states import state_means
 
@@ -39,12 +44,14 @@ CLASSIFIER_TOKENS = 30_000  # are enough to learn the phones from
 
 def augment(run: Run) -> None:
     """Write the degraded audio and its MFCCs. It is too little work to be worth a job."""
-    out, copies = run.out, _copies(run)
+    out, plan = run.out, _planned(run)
     options = mfcc_options(out / paths.MFCC_CONFIG, *read_band(out))
-    for copy in copies:
-        copy.write(out / paths.WAVS, out / paths.COPY_WAVS)
-    for shard, utterances in groupby(copied_utterances(out, copies), lambda u: u.shard):
-        write_features(out / paths.COPY_MFCC, shard, [*utterances], out / paths.COPY_WAVS, options)
+    for one in plan:
+        one.write(out / paths.WAVS, out / paths.AUGMENTED_WAVS)
+    for shard, utterances in groupby(augmented_utterances(out, plan), lambda u: u.shard):
+        write_features(
+            out / paths.AUGMENTED_MFCC, shard, [*utterances], out / paths.AUGMENTED_WAVS, options
+        )
 
 
 def fit(run: Run) -> None:
@@ -60,26 +67,27 @@ def read_model(out: Path) -> AccentModel:
     return model
 
 
-def planned_copies(out: Path, seed: int) -> list[Copy]:
+def augmentations_of(out: Path, seed: int) -> list[Augmentation]:
     measured = set(read_sample(out).table["utterance"])
-    return plan_copies([u for u in read_utterances(out) if u.id in measured], seed)
+    return plan_augmentations([u for u in read_utterances(out) if u.id in measured], seed)
 
 
-def copied_utterances(out: Path, copies: Sequence[Copy]) -> list[Utterance]:
-    return [utterance for copy in copies for utterance in copy.utterances(out / paths.COPY_WAVS)]
+def augmented_utterances(out: Path, plan: Sequence[Augmentation]) -> list[Utterance]:
+    return [utterance for one in plan for utterance in one.utterances(out / paths.AUGMENTED_WAVS)]
 
 
 def listen(run: Run) -> None:
     """With no speech model, a token's vector is made of its MFCCs."""
-    out, tokens, copies = run.out, read_alignments(run.out), _copies(run)
+    out, tokens, plan = run.out, read_alignments(run.out), _planned(run)
     prepared, measured = read_utterances(out), set(tokens.table["utterance"])
-    utterances, copied = [u for u in prepared if u.id in measured], copied_utterances(out, copies)
+    utterances = [u for u in prepared if u.id in measured]
+    augmented = augmented_utterances(out, plan)
     start = read_extractor(out)
     checkpoint = checkpoint_of(run.settings, start)
     cache = FrameCache(run, checkpoint) if checkpoint else None
     if cache:
-        cache.keep_only([*prepared, *copied])
-        cache.fill({paths.WAVS: utterances, paths.COPY_WAVS: [] if start else copied})
+        cache.keep_only([*prepared, *augmented])
+        cache.fill({paths.WAVS: utterances, paths.AUGMENTED_WAVS: [] if start else augmented})
         used = {name: value for name, value in asdict(cache.checkpoint).items() if name != "folder"}
         write_json(out / paths.SPEECH_MODEL, used | {"bits": cache.bits})
         known = start.front_end.classifier if start else None
@@ -87,21 +95,21 @@ def listen(run: Run) -> None:
             out / paths.PHONE_CLASSIFIER
         )
 
-    own = paths.NEURAL_VECTORS if cache else paths.MFCC_VECTORS
-    parts = [(own, tokens.table, utterances, paths.MFCC)]
+    stored = paths.NEURAL_VECTORS if cache else paths.MFCC_VECTORS
+    parts = [(stored, tokens.table, utterances, paths.MFCC)]
     recordings = conditions.measure_recordings(out / paths.WAVS, utterances)
-    if copies:
-        table = copied_tokens(tokens.table, copies)
+    if plan:
+        table = augmented_tokens(tokens.table, plan)
         if not (start or run.settings.align_model):
             aligner = read_aligner(out, Lang.read(out / paths.LANG))
             table = realigned(
-                table, copies, aligner, stream_features(out / paths.COPY_MFCC, copied)
+                table, plan, aligner, stream_features(out / paths.AUGMENTED_MFCC, augmented)
             )
         if not start:
-            parts.append((paths.COPY_VECTORS, table, copied, paths.COPY_MFCC))
-        degraded = conditions.measure_recordings(out / paths.COPY_WAVS, copied)
-        write_table(out / paths.COPY_TOKENS, table)
-        write_table(out / paths.COPY_CHANGES, conditions.changes(copies, recordings, degraded))
+            parts.append((paths.AUGMENTED_VECTORS, table, augmented, paths.AUGMENTED_MFCC))
+        degraded = conditions.measure_recordings(out / paths.AUGMENTED_WAVS, augmented)
+        write_table(out / paths.AUGMENTED_TOKENS, table)
+        write_table(out / paths.AUGMENTED_CHANGES, conditions.changes(plan, recordings, degraded))
     for path, table, sources, mfcc in parts:
         write_blocks(out / path, len(table), _pooled(table, sources, cache, out / mfcc))
 
@@ -128,14 +136,14 @@ def _pooled(
     by_id = {u.id: u for u in utterances}
     for start in range(0, len(table), BLOCK_TOKENS):
         block = table.iloc[start : start + BLOCK_TOKENS]
-        own = [by_id[key] for key in block["utterance"].unique()]
-        yield cache.pool(block, own) if cache else state_means(block, stream_features(mfcc, own))
+        said = [by_id[key] for key in block["utterance"].unique()]
+        yield cache.pool(block, said) if cache else state_means(block, stream_features(mfcc, said))
 
 
-def _copies(run: Run) -> list[Copy]:
+def _planned(run: Run) -> list[Augmentation]:
     """An extractor has heard degraded speech already. Then only the groups' cepstra need any."""
     is_needed = run.settings.group_by or not (run.out / paths.EXTRACTOR).exists()
-    return planned_copies(run.out, run.settings.seed) if is_needed and not run.reference else []
+    return augmentations_of(run.out, run.settings.seed) if is_needed and not run.reference else []
 
 
 STAGE = Stage(
@@ -144,9 +152,9 @@ STAGE = Stage(
     (augment, listen, fit),
     fits=(augment, fit),
     reads=(
-        *(paths.UTTERANCES, paths.SAMPLE, paths.MFCC, paths.MONO),
-        *(paths.LANG, paths.OWN_LEXICON, paths.EXTRACTOR, *paths.ALIGNED),
+        paths.UTTERANCES, paths.SAMPLE, paths.MFCC, paths.MONO,
+        paths.LANG, paths.OWN_LEXICON, paths.EXTRACTOR, *paths.ALIGNED,
     ),
-    writes=(*paths.VECTORS, paths.COPIES, paths.CONDITIONS, paths.MODEL),
+    writes=(*paths.VECTORS, paths.AUGMENTED, paths.CONDITIONS, paths.MODEL),
     options=("features", "neural_model", "neural_layer", "seed", "has_groups"),
-)
+)  # fmt: skip

@@ -10,7 +10,7 @@ from accentkaldi.report.colours import main_categories
 from accentkaldi.report.figures.common import name_points, saved
 from accentkaldi.report.naming import accent_trees
 from accentkaldi.report.pairs import Pair
-from accentkaldi.report.phones import Phones
+from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.report.style import COLOURS, GREY, INK, MISSING, shorten
 from accentkaldi.report.trees import plot_dendrogram, tree_arrays, tree_height
 from accentkaldi.store.results import Results
@@ -21,7 +21,7 @@ MOST_GROUPS = 12
 RANKED_PHONES = 15
 
 
-def draw_accents(results: Results, pairs: list[Pair], phones: Phones) -> None:
+def draw_accents(results: Results, pairs: list[Pair], phones: PhoneLabels) -> None:
     if not pairs:
         return
     trees, categories = accent_trees(results), main_categories(results)
@@ -75,7 +75,7 @@ def _draw_tree(
         plot_dendrogram(axes, linkage, labels, colours, support, markers)
 
 
-def _draw_pair(results: Results, pair: Pair, phones: Phones) -> None:
+def _draw_pair(results: Results, pair: Pair, phones: PhoneLabels) -> None:
     table: pd.DataFrame = pair.phones
     top = table.head(RANKED_PHONES)
     labels = [phones.label(p, shorten(pair.words.get(("phone", p), ""), 16)) for p in top["phone"]]
@@ -89,7 +89,7 @@ def _draw_pair(results: Results, pair: Pair, phones: Phones) -> None:
         _plot_inter_against_intra(cloud, table, phones)
 
 
-def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: Phones) -> None:
+def _plot_inter_against_intra(axes: Axes, table: pd.DataFrame, phones: PhoneLabels) -> None:
     """The paper's figure 5. A phone above the diagonal differs more between groups than within."""
     intra, inter = (table["intra_a"] + table["intra_b"]).to_numpy() / 2, table["inter"].to_numpy()
     points = np.c_[intra, inter]

@@ -60,7 +60,7 @@ def draw_tree(results: Results) -> None:
         return
     linkage, support = tree_arrays(results.map["tree"])
     linkage, ticks = stretched(linkage)
-    axis = "Ward distance" + " (uneven scale)" * (len(linkage) > FEW_JOINS)
+    axis = "Ward distance (uneven scale)" if len(linkage) > FEW_JOINS else "Ward distance"
     columns = -(-len(names) // COLUMN_LEAVES)
     rows = -(-len(names) // columns)
     width = max(PAGE_WIDTH, columns * COLUMN_INCHES)
@@ -70,7 +70,7 @@ def draw_tree(results: Results) -> None:
             looks = categories.colours, support, categories.markers
             plot_dendrogram(axes, linkage, names, *looks, rows=part)
             axes.set_xticks(list(ticks), labels=list(ticks.values()))
-            axes.set(xlabel=axis, title=f"{column + 1} of {columns}" * (columns > 1))
+            axes.set(xlabel=axis, title=f"{column + 1} of {columns}" if columns > 1 else "")
         add_legend(canvas, categories, below=True)
 
 
@@ -98,7 +98,9 @@ def draw_heat_map(results: Results) -> None:
         if size <= MOST_NAMES:
             for row, name in enumerate(results.speakers.index[order]):
                 heat.text(1.01 * size - 0.5, row, shorten(name), va="center_baseline", size=7)
-        label = "distance" + f" ({len(shown)} speakers, evenly spaced)" * (len(shown) < size)
+        label = "distance"
+        if len(shown) < size:
+            label += f" ({len(shown)} speakers, evenly spaced)"
         canvas.colorbar(image, ax=heat, location="top", label=label, shrink=0.6, aspect=30)
         add_legend(canvas, categories, below=True)
 
@@ -150,6 +152,6 @@ def draw_strength(results: Results) -> None:
             )
             dots.set_rasterized(len(strength) > MOST_SHAPES)
             axes.vlines(values.median(), row - 0.4, row + 0.4, color="black", linewidth=1.2)
-        labels = [f"{shorten(categories.label(code))} ({len(own):,})" for code, own in rows]
+        labels = [f"{shorten(categories.label(code))} ({len(members):,})" for code, members in rows]
         axes.set_yticks(range(len(rows)), labels=labels)
         axes.set_title(f"By {shorten(categories.name)}")

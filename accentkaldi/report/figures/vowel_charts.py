@@ -25,9 +25,9 @@ LEAST_GLIDE = 0.25  # the length of a diphthong's path, as a share of its forman
 WIDTH, HEIGHT = 5.2, 4.4  # inches
 CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 32)), np.sin(turn)])
 ARROWS: dict[str, Any] = {
-    **{"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "zorder": 4.5},
-    **{"headwidth": 4.5, "headlength": 6, "headaxislength": 5.5},
-}
+    "angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "zorder": 4.5,
+    "headwidth": 4.5, "headlength": 6, "headaxislength": 5.5,
+}  # fmt: skip
 
 ARROW: Any = ((-1, 0), (1, 0), (0.5, 0.3), (0.5, -0.3), (1, 0))  # markers, for a key
 RING: Any = CIRCLE.T * [1, 0.6]
@@ -88,9 +88,9 @@ def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
 
 
 def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
-    own, looks = sounds.vowels[sounds.vowels["speaker"] == name], {name: (OWN, "o")}
-    centres, middles, moved = _centres(own), None, set()
-    tokens, key = own.set_index("vowel")["tokens"], {GLIDE: (OWN, ARROW)}
+    vowels, looks = sounds.vowels[sounds.vowels["speaker"] == name], {name: (OWN, "o")}
+    centres, middles, moved = _centres(vowels), None, set()
+    tokens, key = vowels.set_index("vowel")["tokens"], {GLIDE: (OWN, ARROW)}
     if {"f1", "f2"} <= set(sounds.usual.index.unique("measure")):
         usual = sounds.usual.unstack("measure").reindex(centres.index)
         middles, spreads = (usual[column][["f2", "f1"]].dropna() for column in ("mean", "sd"))
@@ -102,7 +102,7 @@ def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
         _plot_shifts(axes, middles, centres[tokens[centres.index] > 1], moved)
         key = {SPREAD: (GREY, RING), **SHIFTS}
     else:
-        _plot_glides(axes, own, OWN)
+        _plot_glides(axes, vowels, OWN)
     _plot_points(axes, centres, looks[name])
     _label(axes, centres, sounds, moved, middles, tokens)
     _legend(axes, looks, key | {"in brackets: tokens": ("none", ARROW)})
@@ -111,7 +111,7 @@ def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
 def _plot_own_rates(axes: Axes, sounds: SoundSummary, name: str) -> None:
     table, rows = sounds.results.variants, range(len(sounds.variants))
     rates = table[table["speaker"] == name].set_index("variant")["rate"].reindex(sounds.variants)
-    usual = [sounds.usual["mean"].get(("variant", own), np.nan) for own in sounds.variants]
+    usual = [sounds.usual["mean"].get(("variant", v), np.nan) for v in sounds.variants]
     axes.scatter(100 * np.array(usual), rows, 22, GREY, marker="s")
     axes.scatter(100 * rates, rows, 22, OWN, zorder=3)
 
@@ -119,7 +119,9 @@ def _plot_own_rates(axes: Axes, sounds: SoundSummary, name: str) -> None:
 def _draw_rates(sounds: SoundSummary) -> None:
     table, categories = sounds.results.variants, main_categories(sounds.results)
     rates = table.groupby([table["speaker"].map(sounds.groups), "variant"])["rate"]
-    means, errors = (100 * own.unstack()[sounds.variants] for own in (rates.mean(), rates.sem()))
+    means, errors = (
+        100 * series.unstack()[sounds.variants] for series in (rates.mean(), rates.sem())
+    )
     names = [name for name, _ in group_sizes(sounds.groups.dropna()) if name in means.index]
     looks = {name: categories.look_of(name) if len(names) > 1 else (INK, "o") for name in names}
     with saved(sounds.results, "variant_rates", _rates_height(sounds, len(names)), WIDTH) as canvas:
@@ -156,7 +158,7 @@ def _plot_points(axes: Axes, centres: pd.DataFrame, look: Look) -> None:
 def _plot_spreads(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
     """One standard deviation of the speakers' means."""
     enough = vowels[vowels.groupby("vowel")["vowel"].transform("size") >= SMALLEST_GROUP]
-    covariances = [np.cov(own.to_numpy().T) for _, own in enough[XY].groupby(enough["vowel"])]
+    covariances = [np.cov(rows.to_numpy().T) for _, rows in enough[XY].groupby(enough["vowel"])]
     _plot_ellipses(axes, _centres(enough), covariances, colour)
 
 
@@ -182,8 +184,8 @@ def _plot_glides(axes: Axes, vowels: pd.DataFrame, colour: str) -> None:
 def _plot_shifts(axes: Axes, start: pd.DataFrame, end: pd.DataFrame, clear: set[str]) -> None:
     shared = start.index.intersection(end.index)
     for is_clear, colour, width in ((False, MISSING, 0.6), (True, INK, 1.0)):
-        own = shared[shared.isin(clear) == is_clear]
-        _plot_arrows(axes, start.loc[own].to_numpy(), end.loc[own].to_numpy(), colour, width)
+        vowels = shared[shared.isin(clear) == is_clear]
+        _plot_arrows(axes, start.loc[vowels].to_numpy(), end.loc[vowels].to_numpy(), colour, width)
 
 
 def _plot_arrows(

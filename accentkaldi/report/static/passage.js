@@ -43,7 +43,7 @@ function againstReference(speaker) {
 // Their true distance, its rank among the first speaker's, and what is usual.
 function howFar(a, b) {
   const [own, { usual }] = [distance(a, b), data.distances];
-  const yardsticks = [
+  const typical = [
     usual.nearest !== null && `${short(usual.nearest)} for nearest neighbours`,
     usual.same_group !== null && `${short(usual.same_group)} within a group`,
     usual.any_pair !== null && `${short(usual.any_pair)} for any pair`,
@@ -57,7 +57,7 @@ function howFar(a, b) {
     { id: "how-far" },
     ["Their distance is ", html("b", {}, short(own)), "."],
     !others.includes(null) && rank,
-    yardsticks.length && ` Typical distances are ${yardsticks.join(", ")}.`,
+    typical.length && ` Typical distances are ${typical.join(", ")}.`,
   );
 }
 

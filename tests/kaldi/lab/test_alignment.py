@@ -56,8 +56,8 @@ def agreement(words, recipe, system, utterance, delay=0):
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_features_are_those_of_kaldis_programs(recipe, lexicon, utterance, system):
-    front_end = LabAligner(recipe / "exp" / system, lexicon).front_end
-    ours = front_end.features([read_matrices(recipe / "mfcc.ark")[utterance.id]])[0]
+    pipeline = LabAligner(recipe / "exp" / system, lexicon).pipeline
+    ours = pipeline.features([read_matrices(recipe / "mfcc.ark")[utterance.id]])[0]
     expected = read_matrices(recipe / "exp" / system / "feats.ark")[utterance.id]
     np.testing.assert_allclose(ours, expected, atol=1e-3)
 

@@ -17,7 +17,7 @@ from accentkaldi.tokens.front_end import FrontEnd
 
 
 @dataclass(frozen=True, repr=False)
-class Parts:
+class Components:
     front_end: FrontEnd  # recordings to tokens
     model: AccentModel  # tokens to residuals and accents
     scorer: StrengthScorer | None  # residuals to strength; too few speakers give none

@@ -1,4 +1,4 @@
-"""Cut the speakers outside the sample into parts, and hand each part's tokens to a job."""
+"""Cut the speakers outside the sample into shards, and hand each shard's tokens to a job."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,28 +10,28 @@ from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_arrays, write_arrays
 from accentkaldi.tokens.table import Tokens
 
-MOST_SPEAKERS, MOST_TOKENS = 1000, 150_000  # of a part, roughly
+MOST_SPEAKERS, MOST_TOKENS = 1000, 150_000  # of a shard, roughly
 
 
-def assign_parts(tokens: Tokens, sample: pd.Index, utterances: list[Utterance]) -> pd.Series:
-    """Each speaker's part. The sample is part 0, and the others follow the shards of the audio."""
-    shard = pd.Series({u.speaker: u.shard for u in utterances})[tokens.speakers.index]
+def assign_shards(tokens: Tokens, sample: pd.Index, utterances: list[Utterance]) -> pd.Series:
+    """Each speaker's. The sample is shard 0, and the others follow the order of the audio's."""
+    of_audio = pd.Series({u.speaker: u.shard for u in utterances})[tokens.speakers.index]
     counts = pd.Series(np.bincount(tokens.speaker), tokens.speakers.index)
     load = np.maximum(counts / MOST_TOKENS, 1 / MOST_SPEAKERS)
-    load = load[shard.drop(sample).sort_values(kind="stable").index]
-    part = ((load.cumsum() - load) // 1).rank(method="dense")
-    return part.reindex(tokens.speakers.index, fill_value=0).astype(int)
+    load = load[of_audio.drop(sample).sort_values(kind="stable").index]
+    shard = ((load.cumsum() - load) // 1).rank(method="dense")
+    return shard.reindex(tokens.speakers.index, fill_value=0).astype(int)
 
 
-def write_part(folder: Path, tokens: Tokens, rows: np.ndarray) -> None:
-    """Without the vectors, which `read_part` takes from those of the whole corpus."""
+def write_shard(folder: Path, tokens: Tokens, rows: np.ndarray) -> None:
+    """Without the vectors, which `read_shard` takes from those of the whole corpus."""
     table = tokens.table.iloc[rows]
     speakers = tokens.speakers[tokens.speakers.index.isin(table["speaker"])]
     write_frame(folder / "tokens.npz", table.assign(row=rows))
     write_frame(folder / "speakers.npz", speakers.reset_index())
 
 
-def read_part(folder: Path, empty: Tokens) -> Tokens:
+def read_shard(folder: Path, empty: Tokens) -> Tokens:
     """`empty` has the units, the front end and the vectors of the whole corpus."""
     table = read_frame(folder / "tokens.npz")
     vectors = empty.vectors[table.pop("row").to_numpy()]

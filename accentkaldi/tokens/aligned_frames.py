@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.errors import UserError, first_few
-from accentkaldi.kaldi.group_models import FEWEST_FRAMES, Examples
+from accentkaldi.kaldi.group_models import FEWEST_FRAMES, TrainingFrames
 from accentkaldi.metrics.cross_entropy import Mixtures
 from accentkaldi.metrics.reestimation import StateStatistics
 from accentkaldi.tokens.states import STATES, Features
@@ -20,7 +20,7 @@ MOST_TOKENS = 500_000  # about 12 hours; past that, every speaker gives an equal
 
 
 @dataclass(frozen=True)
-class Speech:
+class AlignedFrames:
     """Only the phones of known words: pauses, fillers and unknown words are cut out."""
 
     speakers: pd.Index
@@ -73,7 +73,7 @@ class Speech:
         frames = np.bincount(self.speaker)
         return np.median(frames) / frames
 
-    def examples(self, weights: np.ndarray, set_size: int | None = None) -> Examples:
+    def training_frames(self, weights: np.ndarray, set_size: int | None = None) -> TrainingFrames:
         """A sample of each state's frames to train on, in which speakers count by their weights.
 
         With `set_size`, the model has every phone, and mixtures that so many speakers can
@@ -96,7 +96,7 @@ class Speech:
         chosen = np.concatenate(samples)
         state = np.arange(len(samples)).repeat([len(sample) for sample in samples])
         features, entering = self.features[chosen], self.entering[chosen]
-        return Examples(np.array(phones), features, state, entering, np.array(support))
+        return TrainingFrames(np.array(phones), features, state, entering, np.array(support))
 
     def statistics(self, common_model: Mapping[str, Mixtures]) -> dict[str, list[StateStatistics]]:
         """Each speaker's share of each state of a model that was trained on them all."""
