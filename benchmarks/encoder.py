@@ -1,6 +1,6 @@
 """Whisper's encoder beside other libraries: the same layers on the same windows, on one core.
 
-pip install ctranslate2
+pip install ctranslate2 openvino nncf && opt_in_out --opt_out
 python benchmarks/encoder.py FOLDER_FOR_CONVERTED_MODELS [RECORDING ...]
 """
 
@@ -70,6 +70,19 @@ def exported(plain: Unpadded, folder: Path, example: Tensor) -> Encode:
     return lambda mel: session.run(None, {"mel": mel})[0]
 
 
+def in_openvino(folder: Path, calibration: list[np.ndarray]) -> Encode:
+    """The exported model: in 8 bits by NNCF, or with no `calibration` as OpenVINO chooses."""
+    import nncf
+    import openvino
+
+    model = openvino.Core().read_model(folder / "float32.onnx")
+    if calibration:
+        kind = nncf.ModelType.TRANSFORMER
+        model = nncf.quantize(model, nncf.Dataset(calibration), model_type=kind)
+    compiled = openvino.compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": 1})
+    return lambda mel: compiled(mel)[0]
+
+
 def ctranslate(model: WhisperForConditionalGeneration, folder: Path) -> Encode:
     import ctranslate2
     from ctranslate2.converters.transformers import WhisperLoader
@@ -134,11 +147,14 @@ def main() -> None:
 
     runtime = exported(plain, arguments.folder, torch.from_numpy(mel(windows[0])))
     translator = ctranslate(model, arguments.folder / "ctranslate2")
+    default, quantised = (in_openvino(arguments.folder, w) for w in ([], [*map(mel, windows)]))
     rivals = {
         "transformers' layers, float32": lambda w: plain(torch.from_numpy(mel(w)))[0].numpy(),
         "transformers, padded to 30 s": padded,
         "ONNX Runtime, exported, 8 bits": lambda window: runtime(mel(window))[0],
         "CTranslate2, 8 bits": lambda window: translator(mel(window))[0],
+        "OpenVINO, its default precision": lambda window: default(mel(window))[0],
+        "OpenVINO, 8 bits": lambda window: quantised(mel(window))[0],
         "ours, 8 bits": lambda window: ours([window])[0],
     }
     compare(rivals, windows, len(windows) * size / RATE)

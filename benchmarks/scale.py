@@ -111,7 +111,7 @@ def synthetic_vectors(table: pd.DataFrame, seed: int) -> Iterator[np.ndarray]:
 
 
 def make_up_sounds(source: Path, out: Path, original: dict[str, str]) -> None:
-    """Every token's vector, and the MFCCs and degraded copies that the sample needs."""
+    """Every token's vector, and the MFCCs and augmentations that the sample needs."""
     table, sample = inputs.read_alignments(out).table, inputs.read_sample(out).speakers.index
     write_blocks(out / paths.NEURAL_VECTORS, len(table), synthetic_vectors(table, 1))
     heard: dict[str, Utterance] = {u.id: u for u in read_utterances(out) if u.speaker in sample}
@@ -124,20 +124,18 @@ def make_up_sounds(source: Path, out: Path, original: dict[str, str]) -> None:
             out / paths.MFCC, number, [heard[k] for k in keys], out / paths.WAVS, options
         )
 
-    copies = vectors.augmentations_of(out, 0)
+    plan = vectors.augmentations_of(out, 0)
     vectors.augment(Run(settings_of(out)))
-    copied = augmented_tokens(table, copies)
-    write_table(out / paths.AUGMENTED_TOKENS, copied)
-    again = synthetic_vectors(table.iloc[copied["original"]], 2)
-    write_blocks(out / paths.AUGMENTED_VECTORS, len(copied), again)
-    before = conditions.measure_recordings(
-        out / paths.WAVS, [u for c in copies for u in c.originals]
-    )
+    augmented = augmented_tokens(table, plan)
+    write_table(out / paths.AUGMENTED_TOKENS, augmented)
+    again = synthetic_vectors(table.iloc[augmented["original"]], 2)
+    write_blocks(out / paths.AUGMENTED_VECTORS, len(augmented), again)
+    before = conditions.measure_recordings(out / paths.WAVS, [u for c in plan for u in c.originals])
     after = conditions.measure_recordings(
-        out / paths.AUGMENTED_WAVS, vectors.augmented_utterances(out, copies)
+        out / paths.AUGMENTED_WAVS, vectors.augmented_utterances(out, plan)
     )
     before = before[~before.index.duplicated()]
-    write_table(out / paths.AUGMENTED_CHANGES, conditions.changes(copies, before, after))
+    write_table(out / paths.AUGMENTED_CHANGES, conditions.changes(plan, before, after))
 
 
 def check_neighbours(out: Path) -> None:

@@ -116,13 +116,21 @@ def weighted_attention(
 
 
 def compile_graph(graph: str, **constants: np.ndarray) -> Layer:
-    model = onnx.parser.parse_model(HEADER + graph)
-    model.graph.initializer.extend(map(onnx.numpy_helper.from_array, constants.values(), constants))
-    return open_graph(model.SerializeToString())
+    """The constants go to the runtime directly, since the model's bytes would be copied thrice."""
+    model, options = onnx.parser.parse_model(HEADER + graph), onnxruntime.SessionOptions()
+    for name, values in constants.items():
+        kind = onnx.helper.np_dtype_to_tensor_dtype(values.dtype)
+        model.graph.initializer.add(
+            name=name, dims=values.shape, data_type=kind, data_location=onnx.TensorProto.EXTERNAL
+        ).external_data.add(key="location", value=name)
+    arrays = [np.ascontiguousarray(values) for values in constants.values()]
+    if given := list(map(onnxruntime.OrtValue.ortvalue_from_numpy, arrays)):
+        options.add_external_initializers(list(constants), given)
+    return open_graph(model.SerializeToString(), options)
 
 
-def open_graph(model: bytes) -> Layer:
-    options = onnxruntime.SessionOptions()
+def open_graph(model: bytes, options: onnxruntime.SessionOptions | None = None) -> Layer:
+    options = options or onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # jobs share out the cores
     options.add_session_config_entry("session.use_env_allocators", "1")
     session = onnxruntime.InferenceSession(model, options)

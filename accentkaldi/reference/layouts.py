@@ -201,6 +201,7 @@ METRIC = Record(
             tables=Each(Array("_ _")),
         ),
         ridges=Each(Record(KernelRidge, inverse=Array("ridge ridge"))),
+        weights=Each(Array("speakers _")),
         out_of_fold=Array("transcribed transcribed"),
         improves_map=SWITCH,
     ),

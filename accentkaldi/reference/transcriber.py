@@ -31,9 +31,8 @@ class Transcriber:
     transcribed: np.ndarray  # their rows among the training speakers
     words: WordDistances  # their transcripts, with a slot for each item
     ridges: list[KernelRidge]
-    out_of_fold: (
-        np.ndarray
-    )  # (transcribed, transcribed): predicted with neither in training, or NaN
+    weights: list[np.ndarray]  # for each item, those of its forms for each training speaker
+    out_of_fold: np.ndarray  # between the transcribed: predicted with neither in training, or NaN
     improves_map: bool
 
     @classmethod
@@ -72,14 +71,17 @@ class Transcriber:
         obstacle = _obstacle(len(rows), score)
         if obstacle:
             evaluation.notes.append(f"The map is made from the audio alone: {obstacle}.")
-        ridges = WordRegression.fit(transcribed, words, parameters).ridges
-        return cls(rows, words, ridges, unseen, improves_map=not obstacle)
+        model = WordRegression.fit(transcribed, words, parameters)
+        weights = model.transcribe(speakers.with_habits).weights
+        return cls(rows, words, model.ridges, weights, unseen, improves_map=not obstacle)
 
     def transcribe(self, everyone: Accents, parameters: Parameters) -> Transcriptions:
         """The training speakers come first."""
         transcribed = everyone.with_habits[self.transcribed]
         model = WordRegression(transcribed, self.words, self.ridges, parameters)
-        return model.transcribe(everyone.with_habits)
+        new = model.transcribe(everyone.with_habits[len(self.weights[0]) :])
+        weights = list(map(np.vstack, zip(self.weights, new.weights, strict=True)))
+        return Transcriptions(weights, everyone.with_habits.spoken & model.taught, new.tables)
 
     @property
     def speaker_open(self) -> pd.DataFrame:

@@ -7,6 +7,7 @@ between the forms. It learns from speakers rather than pairs, so it takes second
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -46,8 +47,12 @@ class WordRegression:
         for item, kernel in enumerate(_kernels(speakers, self.transcribed, self.parameters)):
             wrote = self.words.forms[:, item, None] == np.arange(len(self.words.tables[item]))
             weights.append(self.ridges[item].weights(kernel, without) @ wrote.astype(np.float32))
-        taught = np.array([ridge.inverse.any() for ridge in self.ridges])
-        return Transcriptions(weights, speakers.spoken & taught, self.words.tables)
+        return Transcriptions(weights, speakers.spoken & self.taught, self.words.tables)
+
+    @cached_property
+    def taught(self) -> np.ndarray:
+        """Whether anyone's transcript has each word."""
+        return np.array([ridge.inverse.any() for ridge in self.ridges])
 
 
 @dataclass(frozen=True)
