@@ -38,6 +38,4 @@ dependencies:
       - espeakng-loader==0.2.4
       - onnx==1.24.0
       - onnxruntime==1.32.0
-      - pocketsphinx==5.1.1
       - praat-parselmouth==0.4.7
-      - webvtt-py==0.6.0

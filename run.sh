@@ -39,7 +39,8 @@ accentkaldi $command --only-record ${train_cmd:+--cmd "$train_cmd"} "${options[@
   mapfile -d '' plan
 dir=${plan[0]} stage=${plan[1]} stop_stage=${plan[2]} how=("${plan[@]:3}")
 
-# A stage that is up to date does nothing. Paths in the comments are under $dir.
+# A stage that is up to date does nothing, but 0 and 1 always look at your files.
+# Paths in the comments are under $dir.
 
 if [ "$stage" -le 0 ] && [ "$stop_stage" -ge 0 ]; then
   # The corpus's recordings and text become data/all, a Kaldi data directory, and data/wav.

@@ -21,7 +21,6 @@ def main() -> int:
     """The console entry point."""
     if environment.is_active():
         os.environ["PATH"] = _search_path(environment.programs())
-        os.environ.setdefault("KMP_BLOCKTIME", "0")  # else the idle threads of BLAS spin
         gc.set_threshold(100_000)  # else a fifth of the start-up is spent in looking for garbage
         status = cli.main()
         gc.freeze()  # and likewise at the exit

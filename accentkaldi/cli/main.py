@@ -1,6 +1,7 @@
 """The `accentkaldi` command, in an environment that has Kaldi."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,6 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.getLogger("accentkaldi").setLevel(logging.INFO)
     try:
         import_module(f"accentkaldi.commands.{arguments.command}").main(**as_keywords(arguments))
+        sys.stdout.flush()
+    except BrokenPipeError:  # as with `| head`, which has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 141
     except (UserError, OSError) as error:
         print(printable(f"accentkaldi: error: {error}"), file=sys.stderr)
         return 1

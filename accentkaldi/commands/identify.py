@@ -23,7 +23,7 @@ from accentkaldi.jobs import tickets
 from accentkaldi.pipeline.extractors import checkpoint_for
 from accentkaldi.pipeline.identification import read_summary, summarise
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.reference import layouts, storage
+from accentkaldi.reference import schema, storage
 from accentkaldi.reference.extractor import BUILTIN, OTHER, Extractor
 from accentkaldi.reference.identifier import LEAST_SECONDS, Identifier
 from accentkaldi.store import directory, paths
@@ -56,13 +56,13 @@ def main(corpus: Sequence[Path], out: Path | None, reference: Path | None, **opt
     for line in [*findings.notes, *findings.skipped_lines(most=5)]:
         log.warning("%s", line)
     standard = "The reference's standard speakers" if reference else "Americans"
-    log.info("%s have a strength of 1. Its interval is 95%%, and seconds omit pauses.", standard)
+    log.info("%s have a strength of 1. Intervals are 95%%. Pauses are not counted.", standard)
     print("\n".join(map(printable, _lines(found, extractor, everyone=not out))))
 
 
 def _extractor(reference: Path | None) -> Extractor:
     if not reference:
-        return layouts.load_extractor(BUILTIN)
+        return schema.load_extractor(BUILTIN)
     extractor = open_reference(reference).extractor
     if not extractor.front_end.classifier:
         raise UserError(
@@ -97,7 +97,7 @@ def _identify(run: Run, extractor: Extractor, clips: list[Clip], findings: Findi
     model, stamps = extractor.front_end.speech_model, Stamps(run.out)
     assert model
     checkpoint = checkpoint_for(model, run.settings.neural_model)
-    storage.save(extractor, layouts.EXTRACTOR, run.out / paths.EXTRACTOR)
+    storage.save(extractor, schema.EXTRACTOR, run.out / paths.EXTRACTOR)
     files, identifier = summarise(run, checkpoint, clips), Identifier(extractor)
     keys, parts = _keys(clips), []
     for block in _blocks(clips):

@@ -11,7 +11,7 @@ from accentkaldi.pipeline.extractors import checkpoint_for
 from accentkaldi.pipeline.runner import run_stages
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.stages import NAMES, stage_named
-from accentkaldi.reference import layouts, storage
+from accentkaldi.reference import schema, storage
 from accentkaldi.reference.reference import Reference
 from accentkaldi.reference.storage import ARRAYS, DESCRIPTION
 from accentkaldi.store import directory, paths
@@ -46,7 +46,7 @@ def main(base: Path, corpus: Path | None, out: Path, **options: Any) -> None:
 def unpack(run: Run) -> None:
     reference = run.reference
     assert reference
-    storage.save(reference.extractor, layouts.EXTRACTOR, run.out / paths.EXTRACTOR)
+    storage.save(reference.extractor, schema.EXTRACTOR, run.out / paths.EXTRACTOR)
     write_table(
         run.out / paths.REFERENCE_TABLE, reference.speaker_table.reset_index(names="speaker")
     )

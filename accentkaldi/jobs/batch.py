@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +24,7 @@ CARRIED = (
 SCRIPT = """\
 #!/usr/bin/env bash
 job=${{1:-$SLURM_ARRAY_TASK_ID}}
-echo "#" {quoted_command} "$job"
+echo "# cd" {quoted_out} "&&" {quoted_command} "$job"
 echo "# Started on $HOSTNAME at $(date)"
 export {variables}
 cd {out} && {command} "$job"
@@ -68,10 +69,12 @@ class Batch:
 
     def run_here(self, number: int) -> None:
         """In a fork of the run's own process, which spares the job its imports."""
-        print("#", self.command, number, flush=True)
+        print(f"# cd {shlex.quote(str(self.out))} && {self.command} {number}")
+        print(f"# Started at {time.ctime()}")
         os.environ.update(ONE_THREAD)
         threadpool_limits(1)
         job.perform(self.plan, number, self.ticket)
+        print(f"# Ended (code 0) at {time.ctime()}")
 
     def write_script(self) -> None:
         variables = {name: os.environ[name] for name in CARRIED if name in os.environ}
@@ -81,6 +84,7 @@ class Batch:
             command=self.command,
             quoted_command=shlex.quote(self.command),
             variables=shlex.join(f"{name}={value}" for name, value in variables.items()),
+            quoted_out=shlex.quote(shlex.quote(str(self.out))),
             out=shlex.quote(str(self.out)),
             ticket_variable=job.TICKET_VARIABLE,
         )

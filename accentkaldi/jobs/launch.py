@@ -121,7 +121,7 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
             if behind and (any(codes) or None not in codes):
                 failed = (job for job, code in enumerate(codes, 1) if code and job in behind)
                 job = next(failed, behind[0])
-                raise UserError(_failure(batch, job, killed=-signal.SIGKILL in codes))
+                raise UserError(_failure(batch, job, min(code or 0 for code in codes)))
             for job in behind:  # a scheduler kills a job's script too, so nothing reports it
                 if now - last_seen.get(job, now) > GRACE_SECONDS:
                     raise UserError(_failure(batch, job))
@@ -130,10 +130,10 @@ def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None
             wait(running, timeout=min(0.05 + (now - began) / 100, 1))
 
 
-def _failure(batch: Batch, job: int, killed: bool = False) -> str:
+def _failure(batch: Batch, job: int, code: int = 0) -> str:
     parts = [f"Job {job} of {batch.jobs} did not finish."]
-    if killed:
-        parts.append("It was killed (code 137), perhaps for want of memory. Try a smaller --nj.")
+    if code < 0:
+        parts.append(f"It was killed (code {128 - code}). If memory ran out, give a smaller --nj.")
     if said := _tail(batch.launcher_output):
         parts.append(f"The launcher said:\n{said}")
     if logged := _tail(batch.log_file(job)):

@@ -40,10 +40,10 @@ class AccentModel:
     def on_phones(cls, phones: PhoneModel, tokens: Tokens, parameters: Parameters) -> Self:
         residuals, correlation = phones.residuals(tokens), parameters.token_correlation
         pooled = Pooled.of(residuals, tokens.speaker, len(phones.phones), correlation)
-        height = pitch_weights(pooled.rows(), tokens.speakers["pitch"].to_numpy())
-        nuisance = Nuisance.fit(phones, residuals, tokens, height, parameters)
+        on_pitch = pitch_weights(pooled.rows(), tokens.speakers["pitch"].to_numpy())
+        nuisance = Nuisance.fit(phones, residuals, tokens, on_pitch, parameters)
         variance = float(np.square(nuisance.removed(residuals, tokens)).mean()) or 1
-        model = cls(phones, FactorModel.fit(pooled, height, parameters), nuisance, variance, {})
+        model = cls(phones, FactorModel.fit(pooled, on_pitch, parameters), nuisance, variance, {})
         return replace(model, sensitivities=model._sensitivities(tokens))
 
     def adapted(self, tokens: Tokens, parameters: Parameters) -> Self:

@@ -1,7 +1,7 @@
 """The factor model of a speaker's residuals, pooled by phone: Kaldi's i-vectors, with phones.
 
 For speaker s and phone p, the mean of n residuals is T[p] z[s] and noise. The first factors of z
-are accent. The last may be nuisance: the height of the voice.
+are accent. The last may be nuisance: the pitch of the voice.
 """
 
 from dataclasses import dataclass, replace
@@ -54,10 +54,10 @@ class FactorModel:
     speakers: int  # whom it has heard
 
     @classmethod
-    def fit(cls, pooled: Pooled, height: np.ndarray | None, parameters: Parameters) -> Self:
-        """`height` is that of `pitch_weights`."""
+    def fit(cls, pooled: Pooled, on_pitch: np.ndarray | None, parameters: Parameters) -> Self:
+        """`on_pitch` is from `pitch_weights`."""
         rows, weights = pooled.rows(), pooled.weights.mean(0) + TINY
-        nuisance = rows[:0].T if height is None else (height @ rows)[:, None]
+        nuisance = rows[:0].T if on_pitch is None else (on_pitch @ rows)[:, None]
         noise = np.square(rows).sum() / (pooled.weights > 0).sum() / pooled.means.shape[2]
         shape = len(weights), pooled.means.shape[2], nuisance.shape[1]
         loadings = nuisance.reshape(shape) / np.sqrt(weights)[:, None, None]
@@ -166,13 +166,13 @@ def pitch_weights(rows: np.ndarray, pitch: np.ndarray) -> np.ndarray | None:
 
     Strength and the first factor are covariates, or the slope would take accent with it.
     """
-    height = np.log(np.clip(pitch, *np.percentile(pitch, [5, 95])))
-    if len(rows) < 6 or not height.std() > 0:
+    logs = np.log(np.clip(pitch, *np.percentile(pitch, [5, 95])))
+    if len(rows) < 6 or not logs.std() > 0:
         return None
-    height = ((height - height.mean()) / height.std()).astype(np.float32)
-    level = rows - np.outer(height, height @ rows / len(rows))  # or that factor may be the voice
+    logs = ((logs - logs.mean()) / logs.std()).astype(np.float32)
+    level = rows - np.outer(logs, logs @ rows / len(rows))  # or that factor may be the voice
     lengths, first = np.linalg.norm(level, axis=1), rows @ _principal(level, 0, 1)
-    covariates = np.column_stack([height, lengths, first])
+    covariates = np.column_stack([logs, lengths, first])
     weights = np.linalg.pinv(covariates - covariates.mean(0))[0].astype(np.float32)
     slope, chance = weights @ rows, np.square(weights * lengths).sum()
     return weights if slope @ slope > VOICE_OVER_CHANCE * chance else None

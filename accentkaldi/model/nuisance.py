@@ -1,4 +1,4 @@
-"""What a poor recording and the height of a voice do to each sound, and how to play that down."""
+"""What a poor recording and the pitch of a voice do to each sound, and how to play that down."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -25,17 +25,17 @@ class Nuisance:
         phones: PhoneModel,
         residuals: Residuals,
         tokens: Tokens,
-        height: np.ndarray | None,
+        on_pitch: np.ndarray | None,
         parameters: Parameters,
     ) -> Self:
-        """`height` weights the speakers so that a sum over them is a slope on pitch."""
+        """`on_pitch` weights the speakers so that a sum over them is a slope on pitch."""
         points = residuals.centred(residuals.points, tokens)
         room = np.zeros((0, *2 * points.shape[1:]), np.float32)
         if tokens.augmentations:
             room = _wiener_filters(phones, points, residuals.phone, tokens, parameters)
-        if height is None:
+        if on_pitch is None:
             return cls(room, phones.contexts[:0], points[:0])
-        values, prior = points * height[tokens.speaker, None], parameters.context_prior
+        values, prior = points * on_pitch[tokens.speaker, None], parameters.context_prior
         slopes = fit_effects(phones.contexts, phones.phones, residuals.contexts, values, prior)[0]
         return cls(room, phones.contexts, slopes)
 

@@ -9,7 +9,7 @@ from accentkaldi.corpus.lexicon import read_lexicon as read_dictionary
 from accentkaldi.errors import UserError
 from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.reference import layouts, storage
+from accentkaldi.reference import schema, storage
 from accentkaldi.reference.extractor import BUILTIN, Extractor
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_lexicon
@@ -31,20 +31,20 @@ def choose_extractor(settings: Settings) -> None:
     if settings.extractor == "none":
         return
     builtin = settings.extractor in (None, "builtin")
-    extractor = layouts.load_extractor(BUILTIN) if builtin else _of_reference(settings)
+    extractor = schema.load_extractor(BUILTIN) if builtin else _of_reference(settings)
     obstacle = _other_features(settings, extractor)
     if builtin and not _is_english(settings):
         obstacle = "it knows only English, in ARPAbet or IPA phones"
     if not obstacle:
         log.info("  Starting from the extractor %s", settings.extractor or "builtin")
-        storage.save(extractor, layouts.EXTRACTOR, settings.out / paths.EXTRACTOR)
+        storage.save(extractor, schema.EXTRACTOR, settings.out / paths.EXTRACTOR)
     elif settings.extractor:
         raise UserError(f"--extractor {settings.extractor} cannot be used: {obstacle}.")
 
 
 def read_extractor(out: Path) -> Extractor | None:
     folder = out / paths.EXTRACTOR
-    return layouts.load_extractor(folder) if (folder / storage.ARRAYS).exists() else None
+    return schema.load_extractor(folder) if (folder / storage.ARRAYS).exists() else None
 
 
 def chosen_checkpoint(settings: Settings) -> Checkpoint:

@@ -32,7 +32,7 @@ from accentkaldi.pipeline.frame_cache import (
     encoder_for,
 )
 from accentkaldi.pipeline.stage import HERE, Run
-from accentkaldi.reference import layouts, storage
+from accentkaldi.reference import schema, storage
 from accentkaldi.reference.identifier import Identifier, Summary
 from accentkaldi.store import paths
 
@@ -53,7 +53,7 @@ def summarise(run: Run, checkpoint: Checkpoint, clips: Sequence[Clip]) -> dict[C
     ):
         stale.unlink()
     if groups := list(in_batches(waiting(run.out, files), _bytes, TASK_BYTES)):
-        log.info("Listening to %d recordings.", sum(map(len, groups)))
+        log.info("Recordings to listen to: %d.", sum(map(len, groups)))
         tasks = [as_task(run, group) for group in groups]
         where.spread(paths.log(paths.SUMMARIES, "identify"), _summarise, tasks)
     return {clip: run.out / file for clip, file in files.items()}
@@ -101,4 +101,4 @@ def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads
 
 @cache
 def _identifier() -> Identifier:
-    return Identifier(layouts.load_extractor(HERE / paths.EXTRACTOR))
+    return Identifier(schema.load_extractor(HERE / paths.EXTRACTOR))

@@ -46,14 +46,22 @@ def run_stages(this: Run, stages: Sequence[Stage]) -> None:
 def run_stage(this: Run, name: str) -> None:
     """One stage of a run whose options are recorded."""
     stage = stage_named(name)
+    was_finished, number = directory.is_finished(this.out), NAMES.index(name)
     with this.claim() as stamps, _recorded(this, stamps, [stage]):
-        for earlier in map(stage_named, NAMES[:-1] if name == LAST else ()):
-            if this.is_stale(earlier, stamps):
-                raise UserError(
-                    f"What the stage {earlier.name} reads has changed, so run it again. If your "
-                    f"own line has replaced it, delete {paths.STAMPS}/{earlier.name}.json."
-                )
-        _run_stage(NAMES.index(name), stage, this, stamps)
+        for earlier in NAMES[:number]:
+            if stamps.was_interrupted(earlier):
+                fault = f"The stage {earlier} did not finish"
+            elif name == LAST and this.is_stale(stage_named(earlier), stamps):
+                fault = f"What the stage {earlier} reads has changed"
+            else:
+                continue
+            raise UserError(
+                f"{fault}, so run it again. If your own line has replaced it, delete "
+                f"{paths.STAMPS}/{earlier}.json."
+            )
+        _run_stage(number, stage, this, stamps)
+    if was_finished and not directory.is_finished(this.out):
+        log.info("  The run is now unfinished, until the later stages have run again.")
     _summarise(this, [stage])
 
 

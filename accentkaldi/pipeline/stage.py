@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from threadpoolctl import threadpool_limits
+
 from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import Shard, Utterance
 from accentkaldi.errors import UserError
@@ -46,8 +48,10 @@ class Stage:
     always: bool = False  # for a stage that reads outside files, and keeps a cache of its own
 
     def run(self, run: "Run") -> None:
+        """Only fitting has matrices so large that more threads do more than spin."""
         for step in self.steps:
-            step(run)
+            with threadpool_limits(None if step in self.fits else 1):
+                step(run)
 
     def applied(self) -> "Stage":
         """Without what it learns."""

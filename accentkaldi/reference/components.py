@@ -8,10 +8,10 @@ from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.accents import Accents
 from accentkaldi.model.strength import StrengthScorer
-from accentkaldi.reference.chart import Chart
 from accentkaldi.reference.extractor import Extractor
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.metric import Distances, Metric
+from accentkaldi.reference.speaker_map import SpeakerMap
 from accentkaldi.sounds.description import Sounds
 from accentkaldi.tokens.front_end import FrontEnd
 
@@ -22,7 +22,7 @@ class Components:
     model: AccentModel  # tokens to residuals and accents
     scorer: StrengthScorer | None  # residuals to strength; too few speakers give none
     metric: Metric  # accents to distances
-    chart: Chart  # distances to positions and clusters
+    speaker_map: SpeakerMap  # distances to positions and clusters
     groups: Groups | None  # accents to groups
     sounds: Sounds | None  # tokens to vowels and variants, if they had formants
     credit: str  # that of the extractor which it started from

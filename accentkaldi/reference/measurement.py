@@ -12,10 +12,10 @@ from accentkaldi.model.accent_model import embeddings
 from accentkaldi.model.accents import Accents
 from accentkaldi.model.residuals import Residuals
 from accentkaldi.model.strength import StrengthScorer, word_scores
-from accentkaldi.reference.chart import LISTED
 from accentkaldi.reference.checks import self_check
 from accentkaldi.reference.components import Components
 from accentkaldi.reference.metric import ACOUSTIC, BEST, PREDICTED
+from accentkaldi.reference.speaker_map import LISTED
 from accentkaldi.tokens import flags
 from accentkaldi.tokens.table import NO_UNIT, Tokens
 
@@ -69,7 +69,7 @@ def tabulate(
     # A training speaker keeps the nearest that they had when the reference was fitted.
     fitted = list_neighbours(distances.iloc[:known, :known], says_enough[:known])
     nearest = pd.concat([fitted, neighbours]).groupby("speaker")["neighbour"].first()
-    positions, clusters = reference.chart.place(matrices[BEST])
+    positions, clusters = reference.speaker_map.place(matrices[BEST])
     standard = names.isin(reference.reference_speakers or reference.speakers.names)
     parts, marked = describe_items(everyone, standard, known)
     speakers = pd.DataFrame({"cluster": clusters}, names.rename("speaker"))
@@ -225,7 +225,7 @@ def describe_map(
     distances: np.ndarray,
 ) -> dict[str, Any]:
     """The self-check reads the user's columns, so only the training speakers' own run has one."""
-    speakers, chart, checks = reference.speakers, reference.chart, []
+    speakers, speaker_map, checks = reference.speakers, reference.speaker_map, []
     is_own = not reference.scorer or (len(reference.standard) and not reference.scorer.base)
     known = len(speakers.names)
     first_new = known % len(distances)  # or 0, if there is nobody new
@@ -248,8 +248,8 @@ def describe_map(
             "faithfulness": projection.faithfulness(positions, distances, first_new),
             "neighbours_kept": projection.neighbours_kept(positions, distances),
         },
-        "tree": {"linkage": chart.linkage, "support": chart.support},
-        "clusters": chart.descriptions,
+        "tree": {"linkage": speaker_map.linkage, "support": speaker_map.support},
+        "clusters": speaker_map.descriptions,
         "self_check": checks,
         "method": reference.front_end.features,
         "credit": reference.credit,

@@ -11,7 +11,7 @@ from accentkaldi.metrics.transcript_distance import WordDistances
 from accentkaldi.model.accents import Accents
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.reference.emphasis import Emphasis
-from accentkaldi.reference.transcriber import Transcriber
+from accentkaldi.reference.transcript_model import TranscriptModel
 
 # The kinds of distance: from audio alone; the best there is; and the transcripts' as predicted.
 ACOUSTIC, BEST, PREDICTED = "acoustic", "best", "predicted_ipa"
@@ -23,7 +23,7 @@ Distances = dict[str, np.ndarray]  # by kind
 class Metric:
     parameters: Parameters
     emphasis: Emphasis
-    transcriber: Transcriber | None = None
+    transcript_model: TranscriptModel | None = None
 
     @classmethod
     def fit(
@@ -38,13 +38,13 @@ class Metric:
         if not transcripts:
             return metric
         acoustic = metric.emphasis(speakers, parameters)
-        transcriber = Transcriber.fit(speakers, acoustic, transcripts, parameters, evaluation)
-        return replace(metric, transcriber=transcriber)
+        learnt = TranscriptModel.fit(speakers, acoustic, transcripts, parameters, evaluation)
+        return replace(metric, transcript_model=learnt)
 
     @property
     def learned(self) -> bool:
         """Whether the best distance owes anything to transcripts."""
-        return bool(self.transcriber and self.transcriber.improves_map)
+        return bool(self.transcript_model and self.transcript_model.improves_map)
 
     def compare(self, everyone: Accents, known: Distances) -> tuple[Distances, Profiles]:
         """The square matrices of everyone, and the profiles behind the best of them.
@@ -54,21 +54,21 @@ class Metric:
         new = slice(len(known.get(BEST, ())), None)
         acoustic = best = self.emphasis(everyone, self.parameters)
         rows = dict.fromkeys((ACOUSTIC, BEST), acoustic[new].distances(acoustic))
-        if self.transcriber:
-            heard = self.transcriber.transcribe(everyone, self.parameters)
+        if self.transcript_model:
+            heard = self.transcript_model.transcribe(everyone, self.parameters)
             rows[PREDICTED] = heard.distances(new)
             if self.learned:
-                best = heard.improve(acoustic, self.transcriber.transcribed, self.parameters)
+                best = heard.improve(acoustic, self.transcript_model.transcribed, self.parameters)
                 rows[BEST] = best[new].distances(best)
         return {kind: _completed(known.get(kind), found) for kind, found in rows.items()}, best
 
     def profiles(self, everyone: Accents) -> Profiles:
         """Those behind the best distance. The training speakers come first."""
         acoustic = self.emphasis(everyone, self.parameters)
-        if not (self.transcriber and self.learned):
+        if not (self.transcript_model and self.learned):
             return acoustic
-        heard = self.transcriber.transcribe(everyone, self.parameters)
-        return heard.improve(acoustic, self.transcriber.transcribed, self.parameters)
+        heard = self.transcript_model.transcribe(everyone, self.parameters)
+        return heard.improve(acoustic, self.transcript_model.transcribed, self.parameters)
 
 
 def _completed(known: np.ndarray | None, rows: np.ndarray) -> np.ndarray:

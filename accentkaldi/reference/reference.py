@@ -20,13 +20,13 @@ from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.accents import Accents
 from accentkaldi.model.parameters import DEFAULTS, Parameters
 from accentkaldi.model.strength import StrengthScorer
-from accentkaldi.reference import checks, layouts, migration, storage
-from accentkaldi.reference.chart import Chart
+from accentkaldi.reference import checks, migration, schema, storage
 from accentkaldi.reference.components import Components
 from accentkaldi.reference.extractor import Extractor
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.measurement import Measurement, score_words, strengths, tabulate
 from accentkaldi.reference.metric import BEST, Metric
+from accentkaldi.reference.speaker_map import SpeakerMap
 from accentkaldi.sounds.description import Sounds
 from accentkaldi.tokens import flags
 from accentkaldi.tokens.table import Tokens
@@ -59,7 +59,7 @@ class Reference(Components):
         if group_by and group_by not in table:
             raise UserError(f"The speaker table has no {group_by}. It has {first_few(table, 20)}.")
 
-        start = layouts.load_extractor(tokens.extractor) if tokens.extractor else None
+        start = schema.load_extractor(tokens.extractor) if tokens.extractor else None
         model = model or fit_model(tokens, start, parameters)
         speakers = model.measure(tokens)[1]
         named = names.isin(corpus.reference_speakers)
@@ -76,8 +76,8 @@ class Reference(Components):
             groups = Groups.fit(
                 speakers, table[group_by], metric.emphasis.share, parameters, evaluation
             )
-        chart = Chart.fit(speakers, profiles, distances[BEST], parameters, evaluation)
-        checks.check_map(chart.positions, distances[BEST], evaluation)
+        speaker_map = SpeakerMap.fit(speakers, profiles, distances[BEST], parameters, evaluation)
+        checks.check_map(speaker_map.positions, distances[BEST], evaluation)
         if corpus.transcripts:
             checks.check_against_transcripts(
                 names, distances, corpus.transcripts, metric.learned, evaluation
@@ -93,7 +93,7 @@ class Reference(Components):
             model=model,
             scorer=scorer,
             metric=metric,
-            chart=chart,
+            speaker_map=speaker_map,
             groups=groups,
             sounds=sounds,
             credit=start.credit if start else "",
@@ -132,14 +132,14 @@ class Reference(Components):
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""
-        storage.save(self, layouts.REFERENCE, Path(folder))
+        storage.save(self, schema.REFERENCE, Path(folder))
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         with storage.reading(Path(folder)) as description:
             if description["format"] < FORMAT:
                 return migration.refit(cls.fit, Path(folder))
-        return cls(**vars(storage.load(layouts.REFERENCE, Path(folder))))
+        return cls(**vars(storage.load(schema.REFERENCE, Path(folder))))
 
     def __repr__(self) -> str:
         return f"<accentkaldi reference of {len(self.speakers.names)} speakers>"

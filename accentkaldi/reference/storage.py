@@ -1,6 +1,6 @@
 """Write a value as a JSON file beside a file of arrays, and read it back whole or not at all.
 
-A layout says what is stored, under which names and in which shapes. Nothing else is written, and
+A schema says what is stored, under which names and in which shapes. Nothing else is written, and
 nothing else is read, so a file can never name code to be run.
 """
 
@@ -63,7 +63,7 @@ class Arrays:
         return total.hexdigest()
 
 
-class Layout(Protocol):
+class Schema(Protocol):
     def write(self, value: Any, name: str, arrays: Arrays) -> Any:
         """The value for JSON. Any array moves into `arrays`."""
 
@@ -116,9 +116,9 @@ class Plain:
 
 @dataclass(frozen=True)
 class Each:
-    """A list or a dictionary of things that share a layout."""
+    """A list or a dictionary of things that share a schema."""
 
-    item: Layout
+    item: Schema
 
     def write(self, value: Any, name: str, arrays: Arrays) -> Any:
         return self._apply(self.item.write, value, name, arrays)
@@ -134,12 +134,12 @@ class Each:
 
 
 class Record:
-    """An object, or None. A keyword is a stored name, and gives that part's layout.
+    """An object, or None. A keyword is a stored name, and gives that part's schema.
 
-    Where the attribute has another name than the stored one, it gives (attribute, layout).
+    Where the attribute has another name than the stored one, it gives (attribute, schema).
     """
 
-    def __init__(self, kind: type, /, **parts: Layout | tuple[str, Layout]) -> None:
+    def __init__(self, kind: type, /, **parts: Schema | tuple[str, Schema]) -> None:
         self.kind = kind
         self.parts = {
             k: part if isinstance(part, tuple) else (k, part) for k, part in parts.items()
@@ -147,35 +147,35 @@ class Record:
 
     def write(self, value: Any, name: str, arrays: Arrays) -> Any:
         stored = dict.fromkeys(self.parts)
-        for key, (attribute, layout) in self.parts.items():
+        for key, (attribute, schema) in self.parts.items():
             if (part := getattr(value, attribute)) is not None:
-                stored[key] = layout.write(part, f"{name}.{key}", arrays)
+                stored[key] = schema.write(part, f"{name}.{key}", arrays)
         return stored
 
     def read(self, stored: Any, name: str, arrays: Arrays) -> Any:
         parts = {
             attribute: None
             if (part := stored[key]) is None
-            else layout.read(part, f"{name}.{key}", arrays)
-            for key, (attribute, layout) in self.parts.items()
+            else schema.read(part, f"{name}.{key}", arrays)
+            for key, (attribute, schema) in self.parts.items()
         }
         return self.kind(**parts)
 
 
-def save(value: Any, layout: Layout, folder: Path) -> None:
+def save(value: Any, schema: Schema, folder: Path) -> None:
     if (folder / ARRAYS).exists() and not (folder / DESCRIPTION).exists():
         raise UserError(f"{folder} holds another {ARRAYS}. Save the reference in a new folder.")
     arrays = Arrays()
-    contents = as_json(layout.write(value, "", arrays))
+    contents = as_json(schema.write(value, "", arrays))
     write_arrays(folder / ARRAYS, **arrays.found)
     heading = {"accentkaldi": __version__, "format": FORMAT, "digest": arrays.digest(contents)}
     write_json(folder / DESCRIPTION, heading | {"contents": contents}, indent=None)
 
 
-def load(layout: Layout, folder: Path) -> Any:
+def load(schema: Schema, folder: Path) -> Any:
     with reading(folder) as description:
         arrays = Arrays(folder / ARRAYS)
-        value = layout.read(description["contents"], "", arrays)
+        value = schema.read(description["contents"], "", arrays)
         if arrays.digest(description["contents"]) != description["digest"]:
             raise ValueError("its digest has changed")
         return value

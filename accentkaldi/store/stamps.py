@@ -47,6 +47,9 @@ class Stamps:
     def has_finished(self, name: str) -> bool:
         return bool(self._read(_stamp(name)).get("inputs"))
 
+    def was_interrupted(self, name: str) -> bool:
+        return bool(self._read(_stamp(name))) and not self.has_finished(name)
+
     def of_run(self, patterns: Iterable[str]) -> str:
         """One digest of the files that match: the run's own, or the user's where it has none."""
         files = set[str]()

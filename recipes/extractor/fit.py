@@ -15,7 +15,7 @@ from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.classifier import AccentClassifier
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.strength import StrengthScorer
-from accentkaldi.reference import layouts, storage
+from accentkaldi.reference import schema, storage
 from accentkaldi.reference.extractor import OTHER, Extractor
 from accentkaldi.sounds.calibration import transcribed_tokens
 from accentkaldi.sounds.variants import Variants
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
     parser.add_argument("out", type=Path, metavar="FOLDER")
     given = parser.parse_args()
-    storage.save(fit(*read_run(given.run)), layouts.EXTRACTOR, given.out)
+    storage.save(fit(*read_run(given.run)), schema.EXTRACTOR, given.out)
 
 
 if __name__ == "__main__":

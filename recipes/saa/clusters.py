@@ -39,7 +39,7 @@ def main() -> None:
 
     def clusters(names: pd.Index) -> pd.Series:
         reference = Reference.fit(corpus, speech.select(names))
-        return pd.Series(reference.chart.clusters, reference.speakers.names)
+        return pd.Series(reference.speaker_map.clusters, reference.speakers.names)
 
     for name, spread in SPREADS.items():
         claimed = sum(map(is_split, random.standard_normal((100, 40, len(AXES))) * spread))

@@ -1,7 +1,6 @@
 """Jobs on this machine, and through a launcher that is as careless with paths as Kaldi's are."""
 
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -105,9 +104,10 @@ def test_every_task_is_done_in_the_run_directory(out, cmd, nj):
 def test_a_log_begins_with_a_command_that_repeats_the_job(out, checkout):
     spread(out, "local", "write", [1, 2], text="once")
     (out / "2.txt").unlink()
-    command = shlex.split((out / f"{LOG}.2.log").read_text().splitlines()[0].removeprefix("# "))
+    first, *_, last = (out / f"{LOG}.2.log").read_text().splitlines()
+    assert last.startswith("# Ended (code 0)")
     variables = os.environ | {"PYTHONPATH": f"{checkout}:{Path.cwd()}"}
-    subprocess.run(command, cwd=out, env=variables, check=True)
+    subprocess.run(first.removeprefix("# "), shell=True, env=variables, check=True)
     assert (out / "2.txt").read_text() == "once"
 
 

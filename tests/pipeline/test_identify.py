@@ -19,7 +19,7 @@ from accentkaldi.files import read_arrays
 from accentkaldi.pipeline.clip_jobs import from_task
 from accentkaldi.pipeline.extractors import checkpoint_for
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.reference import layouts
+from accentkaldi.reference import schema
 from accentkaldi.reference.extractor import BUILTIN
 from accentkaldi.store.identified import Identified
 
@@ -31,7 +31,7 @@ STAND_IN = '#!/bin/sh\nmkdir "$4" && grep -wFf "$2" "$3/utt2spk" >"$4/utt2spk"\n
 @pytest.fixture(scope="module")
 def model():
     try:
-        return checkpoint_for(layouts.load_extractor(BUILTIN).front_end.speech_model, None)
+        return checkpoint_for(schema.load_extractor(BUILTIN).front_end.speech_model, None)
     except UserError:
         pytest.skip("the default speech model could not be downloaded")
 
@@ -154,7 +154,7 @@ def test_the_builtin_extractor_is_small_and_holds_nobody():
     assert not re.search(
         r"(english|arabic|mandarin|spanish)\d", (BUILTIN / "reference.json").read_text("utf-8")
     )
-    speakers = layouts.load_extractor(BUILTIN).model.factors.speakers
+    speakers = schema.load_extractor(BUILTIN).model.factors.speakers
     for name, array in read_arrays(BUILTIN / "arrays.npz").items():
         assert speakers not in array.shape, name
 

@@ -73,6 +73,13 @@ def test_a_damaged_or_unfinished_stage_is_redone_alone(first, redone):
     assert redone() == ["mfcc", "align"]
 
 
+def test_a_stage_by_hand_names_an_earlier_one_that_was_interrupted(demo_run, tmp_path, capsys):
+    out = shutil.copytree(demo_run, tmp_path / "run")
+    write_json(out / "exp/stamps/mfcc.json", {"aside": []})
+    assert main(["stage", "groups", str(out), "--redo"]) == 1
+    assert "The stage mfcc did not finish" in capsys.readouterr().err
+
+
 def test_other_code_leaves_no_stage_up_to_date(first, tmp_path, monkeypatch, capsys):
     out = shutil.copytree(first / "out", tmp_path / "out")
     assert run(first, "--stage", 3, "--stop-stage", 3, out=out) == 0

@@ -58,6 +58,14 @@ def test_placing_imports_nothing_that_only_fitting_needs(demo_run, tmp_path):
     assert subprocess.check_output([sys.executable, "-c", program, *place], text=True) == "set()\n"
 
 
+def test_a_reader_that_stops_early_is_no_error(demo_run):
+    command = sys.executable, "-m", "accentkaldi", "select", demo_run, "--hours=1", "--balanced"
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"rror" not in process.stderr.read()
+    assert process.returncode == 141
+
+
 def test_imports_are_light():
     """`--help` must not wait for numpy, and a plain pip install has no Kaldi or matplotlib."""
     program = (

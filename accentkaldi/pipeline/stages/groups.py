@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from accentkaldi.analysis.accent_distances import Comparison
 from accentkaldi.analysis.accent_rankings import rank_dimensions, rank_phones
@@ -69,7 +70,8 @@ def _between_groups(run: Run, speakers: pd.Index) -> list[str]:
     summary, notes = members.summary(design, left_out), members.notes(design, left_out)
     realign(run, members.group)
     if design:
-        comparison = _compare(run, design, random)
+        with threadpool_limits(1):  # its many small products are slower in threads
+            comparison = _compare(run, design, random)
         within = [comparison.mean(comparison.by_draw, g, g).mean() for g in np.unique(design.group)]
         summary.loc[design.groups, "intra"] = within
         write_table(run.out / paths.ACCENTS / "unshared_phones.csv", comparison.unshared())

@@ -19,8 +19,8 @@ def fit(run: Run) -> None:
     sample, model = in_sample(run.out, read_tokens(settings)), read_model(run.out)
     reference = Reference.fit(corpus, sample, settings.group_column, settings.parameters, model)
     reference.save(run.out / paths.REFERENCE)
-    if transcriber := reference.metric.transcriber:
-        write_matrix(run.out / paths.speaker_open("best"), transcriber.speaker_open)
+    if transcript_model := reference.metric.transcript_model:
+        write_matrix(run.out / paths.speaker_open("best"), transcript_model.speaker_open)
 
 
 def apply(run: Run) -> None:

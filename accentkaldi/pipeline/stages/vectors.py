@@ -18,7 +18,7 @@ from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.stages.align import read_aligner
 from accentkaldi.pipeline.vowel_columns import measure_vowels
-from accentkaldi.reference import layouts, storage
+from accentkaldi.reference import schema, storage
 from accentkaldi.reference.reference import fit_model
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import (
@@ -57,13 +57,11 @@ def augment(run: Run) -> None:
 def fit(run: Run) -> None:
     settings, start = run.settings, read_extractor(run.out)
     tokens = read_tokens(settings).select(read_independent_speakers(run.out))
-    storage.save(
-        fit_model(tokens, start, settings.parameters), layouts.MODEL, run.out / paths.MODEL
-    )
+    storage.save(fit_model(tokens, start, settings.parameters), schema.MODEL, run.out / paths.MODEL)
 
 
 def read_model(out: Path) -> AccentModel:
-    model: AccentModel = storage.load(layouts.MODEL, out / paths.MODEL)
+    model: AccentModel = storage.load(schema.MODEL, out / paths.MODEL)
     return model
 
 
@@ -76,7 +74,7 @@ def augmented_utterances(out: Path, plan: Sequence[Augmentation]) -> list[Uttera
     return [utterance for one in plan for utterance in one.utterances(out / paths.AUGMENTED_WAVS)]
 
 
-def listen(run: Run) -> None:
+def measure_tokens(run: Run) -> None:
     """With no speech model, a token's vector is made of its MFCCs."""
     out, tokens, plan = run.out, read_alignments(run.out), _planned(run)
     prepared, measured = read_utterances(out), set(tokens.table["utterance"])
@@ -149,7 +147,7 @@ def _planned(run: Run) -> list[Augmentation]:
 STAGE = Stage(
     "vectors",
     "a vector for each phone token, formants and the accent model",
-    (augment, listen, fit),
+    (augment, measure_tokens, fit),
     fits=(augment, fit),
     reads=(
         paths.UTTERANCES, paths.SAMPLE, paths.MFCC, paths.MONO,

@@ -27,7 +27,7 @@ MOST_TRANSCRIBED = 1000  # the cost of a fit grows with the cube of their number
 
 
 @dataclass(frozen=True, repr=False)
-class Transcriber:
+class TranscriptModel:
     transcribed: np.ndarray  # their rows among the training speakers
     words: WordDistances  # their transcripts, with a slot for each item
     ridges: list[KernelRidge]

@@ -19,7 +19,7 @@ MOST_FOR_SUPPORT = 2000  # speakers: resampling holds every word's distances in 
 
 
 @dataclass(frozen=True, repr=False)
-class Chart:
+class SpeakerMap:
     positions: np.ndarray  # (speakers, 2)
     clusters: np.ndarray  # (speakers,), numbered from 1
     linkage: np.ndarray

@@ -1,7 +1,7 @@
 """Format 3: the name and shape of everything that a reference or an extractor stores.
 
 A keyword here is a stored name. To rename an attribute, keep the keyword and give it
-(new name, layout). Axes with one name have one length throughout a folder.
+(new name, schema). Axes with one name have one length throughout a folder.
 """
 
 from dataclasses import fields
@@ -27,14 +27,14 @@ from accentkaldi.model.standard import AccentDirection, Standard, TokenDistance
 from accentkaldi.model.strength import Distortion, StrengthScorer
 from accentkaldi.phonetics.sound_changes import Change
 from accentkaldi.reference import storage
-from accentkaldi.reference.chart import Chart
 from accentkaldi.reference.components import Components
 from accentkaldi.reference.emphasis import Emphasis
 from accentkaldi.reference.extractor import Extractor
 from accentkaldi.reference.groups import Groups
 from accentkaldi.reference.metric import Metric
+from accentkaldi.reference.speaker_map import SpeakerMap
 from accentkaldi.reference.storage import Array, Each, File, Plain, Record
-from accentkaldi.reference.transcriber import Transcriber
+from accentkaldi.reference.transcript_model import TranscriptModel
 from accentkaldi.sounds.calibration import Calibration
 from accentkaldi.sounds.description import Sounds
 from accentkaldi.sounds.listed_forms import ListedForms
@@ -191,8 +191,8 @@ METRIC = Record(
         by_length=Array("_"),
         powers=Array("_"),
     ),
-    transcriber=Record(
-        Transcriber,
+    transcript_model=Record(
+        TranscriptModel,
         transcribed=Array("transcribed"),
         words=Record(
             WordDistances,
@@ -220,28 +220,29 @@ SOUNDS = Record(
         speakers=Array("measures"),
         token_variance=Array("measures"),
         noise_share=Array("measures"),
-        widening=("inflation", NUMBER),
+        inflation=NUMBER,
     ),
 )
 BY_ITEMS = Record(GroupClassifier, coefficients=Array("members groups"), offsets=Array("groups"))
+SPEAKER_MAP = Record(
+    SpeakerMap,
+    positions=Array("speakers _"),
+    clusters=Array("speakers"),
+    linkage=Array("branches _"),
+    support=Array("branches"),
+    descriptions=LIST,
+)
 REFERENCE = Record(
     Components,
     front_end=FRONT_END,
     model=MODEL,
     scorer=SCORER,
     metric=METRIC,
-    chart=Record(
-        Chart,
-        positions=Array("speakers _"),
-        clusters=Array("speakers"),
-        linkage=Array("branches _"),
-        support=Array("branches"),
-        descriptions=LIST,
-    ),
+    speaker_map=SPEAKER_MAP,
     groups=Record(
         Groups,
         by_vector=CLASSIFIER,
-        by_parts=("by_items", BY_ITEMS),
+        by_items=BY_ITEMS,
         weight=NUMBER,
         members=Array("members"),
         out_of_fold=Array("_ members groups"),
