@@ -120,7 +120,7 @@ DAMAGE = {
     "an array lost": changed_arrays(lambda own: {k: v for k, v in own.items() if k != VECTORS}),
     "another shape": changed_arrays(lambda own: own | {VECTORS: own[VECTORS][1:]}),
     "other values": changed_arrays(lambda own: own | {VECTORS: -own[VECTORS]}),
-    "a part lost": changed_contents(lambda own: own.pop("chart")),
+    "a part lost": changed_contents(lambda own: own.pop("speaker_map")),
     "other names": changed_contents(lambda own: own["speakers"]["names"].reverse()),
 }
 
