@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 import soxr
+from threadpoolctl import threadpool_limits
 
 from accentkaldi.corpus.pauses import without_silence
 from accentkaldi.grouping import in_batches
@@ -35,7 +36,8 @@ class SpeechNetwork(Protocol):
 class Encoder:
     def __init__(self, checkpoint: Checkpoint, gpu: str | None = None, threads: int = 1) -> None:
         """`gpu` is a device of PyTorch, such as cuda:1."""
-        self.threads = threads
+        # BLAS keeps its limit for each thread, and its own threads would only spin beside ours.
+        self.pool = ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1,))
         self.model: SpeechNetwork
         if checkpoint.family == "whisper":
             self.model = Whisper(checkpoint, gpu)
@@ -51,9 +53,8 @@ class Encoder:
     def together(self, recordings: Iterable[tuple[np.ndarray, int]]) -> list[Frames]:
         """The frames of each mono recording. The model's memory depends only on the batch."""
         cut = [self._cut(*recording) for recording in recordings]
-        with ThreadPoolExecutor(self.threads) as pool:
-            batches = in_batches((audio for _, parts in cut for audio, _ in parts), len, self.batch)
-            found = chain.from_iterable(pool.map(self.model, batches))
+        batches = in_batches((audio for _, parts in cut for audio, _ in parts), len, self.batch)
+        found = chain.from_iterable(self.pool.map(self.model, batches))
         return [
             Frames(
                 times, np.concatenate([next(found)[kept] for _, kept in parts], dtype=np.float16)
