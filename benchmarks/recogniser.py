@@ -31,7 +31,7 @@ def main(corpus: str, count: str) -> None:
     clips = random.Random(0).sample(list_corpus(Request(Path(corpus)), Findings()), int(count))
     pieces, texts = [], [split_words(clip.text) for clip in clips]
     for clip in clips:
-        with open_audio(clip.source, cutting.LONGEST) as audio:
+        with open_audio(clip.source, cutting.LONGEST_SECONDS) as audio:
             *_, samples = next(cutting.pieces(clip, audio))
         pieces.append(samples * signal.SPEECH_LEVEL / signal.speech_level(samples, cutting.RATE))
     seconds = sum(map(len, pieces)) / cutting.RATE

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from tqdm import trange
 
-from accentkaldi.analysis.accent_distances import Comparison, Phones
+from accentkaldi.analysis.accent_distances import Comparison, PhoneStates
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.kaldi.group_models import read_mixtures, train_model
 from accentkaldi.pipeline.group_sounds import residual_phones
-from accentkaldi.pipeline.stages.groups import read_members, read_speech
+from accentkaldi.pipeline.stages.groups import read_frames, read_members
 from accentkaldi.pipeline.stages.vectors import read_model
 from accentkaldi.store.directory import stored_settings
 from accentkaldi.store.inputs import read_alignments, read_tokens
@@ -27,15 +27,17 @@ from accentkaldi.store.settings import Settings
 SMALL_GROUP = 20
 
 
-def sounds_of(run: Settings, speakers: pd.Index, set_size: int) -> tuple[Phones, pd.DataFrame]:
+def sounds_of(run: Settings, speakers: pd.Index, set_size: int) -> tuple[PhoneStates, pd.DataFrame]:
     """Their phones, and how often each says each. These know nothing of the groups."""
     if run.uses_model:
         sounds = residual_phones(read_model(run.out), read_tokens(run), speakers)
         phones, tokens = sounds.phones, sounds.tokens
     else:
-        speech = read_speech(run.out, speakers)
+        speech = read_frames(run.out, speakers)
         with TemporaryDirectory() as scratch:
-            train_model(speech.examples(np.ones(len(speakers)), set_size), Path(scratch), run.seed)
+            train_model(
+                speech.training_frames(np.ones(len(speakers)), set_size), Path(scratch), run.seed
+            )
             phones, tokens = speech.statistics(read_mixtures(Path(scratch))), speech.tokens
     return phones, pd.crosstab(tokens["speaker"], tokens["phone"]).loc[speakers]
 

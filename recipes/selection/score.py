@@ -19,17 +19,19 @@ from accentkaldi.analysis.recognition import phone_errors
 from accentkaldi.commands.select import Candidates
 from accentkaldi.kaldi.group_models import train_model
 from accentkaldi.kaldi.phone_loop import PhoneLoop
-from accentkaldi.pipeline.stages.groups import read_speech
-from accentkaldi.tokens.aligned_frames import Speech
+from accentkaldi.pipeline.stages.groups import read_frames
+from accentkaldi.tokens.aligned_frames import AlignedFrames
 
 TARGETS = ("british", "australian", "arabic", "mandarin", "spanish")
 LABELLED, TRAINERS, RANDOM_DRAWS = 5, 16, 5
 
 
-def error_rates(speech: Speech, trainers: pd.Index, tested: pd.Index) -> pd.Series:
+def error_rates(speech: AlignedFrames, trainers: pd.Index, tested: pd.Index) -> pd.Series:
     """Of each tested speaker, in percent, by Kaldi monophones with no language model."""
     with TemporaryDirectory() as folder:
-        train_model(speech.examples(speech.speakers.isin(trainers) * 1.0), Path(folder), seed=0)
+        train_model(
+            speech.training_frames(speech.speakers.isin(trainers) * 1.0), Path(folder), seed=0
+        )
         recogniser, rates = PhoneLoop(Path(folder)), {}
     for name in tested:
         frames = speech.features[speech.speaker == speech.speakers.get_loc(name)]
@@ -57,7 +59,7 @@ def main() -> None:
     found = Reference.fit(corpus, tokens).measure(corpus, tokens)
     utterances = found.utterances.set_index("utterance").join(known.rename("accent"), on="speaker")
     candidates = Candidates(utterances, found.embeddings, found.utterance_embeddings)
-    speech = read_speech(run.directory, table.index)
+    speech = read_frames(run.directory, table.index)
 
     print("target, speakers tested, picked of that accent, selected, random, difference")
     for target in TARGETS:
