@@ -1,6 +1,5 @@
 """Predict a speaker's group from their profile, with a calibrated probability."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +7,7 @@ import numpy as np
 import scipy
 from scipy.special import log_softmax, softmax
 
+from accentkaldi.analysis.folds import Split, splits_of
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 
 FOLDS = 10
@@ -40,11 +40,11 @@ class GroupClassifier:
         return softmax(kernel @ self.coefficients + self.offsets, axis=1)
 
 
-def dealt_folds(labels: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def dealt_folds(labels: np.ndarray, seed: int) -> list[Split]:
     """Training and test rows, dealt like cards. StratifiedKFold refuses groups under FOLDS."""
     order = np.random.default_rng(seed).permutation(len(labels))
     folds = np.argsort(order[np.argsort(labels[order], kind="stable")]) % FOLDS
-    return ((np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds))
+    return splits_of(folds)
 
 
 def out_of_fold(

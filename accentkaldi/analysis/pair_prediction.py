@@ -22,8 +22,8 @@ from accentkaldi.analysis.evaluation import (
     pearson,
     speaker_folds,
 )
+from accentkaldi.analysis.folds import Split, splits_of
 from accentkaldi.analysis.svr import (
-    Split,
     Svr,
     cross_validate,
     rbf,
@@ -64,10 +64,7 @@ class Sample:
         return cls(pairs[chosen], distances[chosen], pair_folds(distances)[chosen], folds)
 
     def pair_open(self) -> list[Split]:
-        return [
-            (np.flatnonzero(self.halves != half), np.flatnonzero(self.halves == half))
-            for half in np.unique(self.halves)
-        ]
+        return splits_of(self.halves)
 
     def speaker_open(self) -> list[Split]:
         """Training pairs have neither speaker in the fold, and test pairs have both."""

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from accentkaldi.analysis.folds import Split
 from accentkaldi.metrics.pair_features import PairFeatures
 from accentkaldi.progress import tracked
 
@@ -15,8 +16,6 @@ SCALING_PAIRS = 2000
 KERNEL_CELLS = 40_000_000  # held at once in prediction
 MOST_ROWS = 16_000
 EXACT_DIRECTIONS, ROWS_IN_CACHE = 64, 500  # of `predict_many`
-
-Split = tuple[np.ndarray, np.ndarray]  # the positions of training pairs, and of test pairs
 
 
 def standardised(features: PairFeatures, pairs: np.ndarray, weight: float) -> PairFeatures:

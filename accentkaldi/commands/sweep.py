@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 BANDS = (1, 2, 5, 10, 20, 50, 100)  # and the whole structure
 
-# ByMethod for the sample's pairs, by protocol, method and band (0 for a method with none).
+# Predictions for the sample's pairs, by protocol, method and band (0 for a method with none).
 ByMethod = dict[tuple[str, str, int], np.ndarray]
 
 

@@ -32,9 +32,8 @@ def pieces_of(samples: np.ndarray, offset: float, start: float, end: float) -> I
 def _cut(start: float, end: float, read: Callable[[float, float], np.ndarray]) -> Iterator[Piece]:
     while end - start > LONGEST_SECONDS:
         samples = read(start, start + LONGEST_SECONDS)
-        latest = min(
-            LONGEST_SECONDS, end - start - SHORTEST_SECONDS
-        )  # so that the last piece is no scrap
+        # The last piece must be no scrap.
+        latest = min(LONGEST_SECONDS, end - start - SHORTEST_SECONDS)
         first = round(round(latest / 2, 2) * RATE)
         cut = first + quietest(samples[first : 2 * first], RATE)
         following = round(start + cut / RATE, 2)

@@ -52,7 +52,6 @@ def spread(
         name = f"{function.__module__}:{function.__name__}"
         plan = {"function": name, "tasks": list(tasks), "arguments": arguments, "jobs": jobs}
         write_json(batch.plan, plan)
-        batch.write_script()
         for job in batch.numbers:
             batch.log_file(job).unlink(missing_ok=True)
         with launchers.prepare(words, batch) as launch, _started(batch, launch) as processes:

@@ -73,6 +73,7 @@ def _slurm(words: list[str], batch: Batch) -> Iterator[Launch]:
     if "\\" in log:
         raise UserError("Slurm cannot write logs to a path with a backslash. Choose another --out.")
     ours = ["--wait", f"--array=1-{batch.jobs}", f"--job-name={name}", f"--output={log}"]
+    batch.write_script()
     command = ["sbatch", *words[1:], *ours, str(batch.script)]
     # `sbatch --wait` looks at its jobs only twice a minute.
     submit, cancel = partial(os.execvp, "sbatch", command), ("scancel", f"--name={name}")
@@ -86,6 +87,7 @@ def _kaldi(words: list[str], batch: Batch) -> Iterator[Launch]:
     Kaldi's launchers paste their working directory and their arguments into shell scripts
     unquoted, so all that they get to see is names of our own.
     """
+    batch.write_script()
     with TemporaryDirectory(dir=_safe_folder(batch), ignore_cleanup_errors=True) as name:
         recipe = Path(name)
         (recipe / "path.sh").write_text("# job.sh sets all that the job needs.\n")

@@ -37,10 +37,8 @@ def with_text(run: Run, clips: list[Clip], script: Script, findings: Findings) -
         voices = _in_english(voices, findings)
     texts = {c: automatic_text.all_words(heard, script.vocabulary) for c, heard in voices.items()}
     passage = automatic_text.agreed_passage([*given.values(), *texts.values()])
-    made, doubtful = (
-        [],
-        {c: found.doubtful_seconds for c, found in recognised.items() if found.pieces},
-    )
+    doubtful = {c: found.doubtful_seconds for c, found in recognised.items() if found.pieces}
+    made = []
     for clip, pieces in voices.items():
         whole = recognised.get(clip)  # if it has only this voice
         if (

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import eigh
 
+from accentkaldi.analysis.folds import splits_of
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.analysis.projection import gram
 from accentkaldi.metrics.profiles import TINY, Profiles, directions, squared_distances
@@ -100,8 +101,7 @@ def out_of_fold(
 ) -> np.ndarray:
     """Predictions within each fold from the other folds' transcripts; NaN across folds."""
     predicted = np.full((len(folds), len(folds)), np.nan)
-    for fold in np.unique(folds):
-        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+    for train, test in splits_of(folds):
         seen = words.select([words.speakers[row] for row in train])
         model = WordRegression.fit(transcribed[train], seen, parameters)
         heard = model.transcribe(transcribed[test], strangers=True)

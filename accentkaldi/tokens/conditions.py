@@ -34,7 +34,7 @@ def measure_recordings(folder: Path, utterances: Sequence[Utterance]) -> pd.Data
     return pd.DataFrame(rows, [utterance.id for utterance in utterances], columns)
 
 
-def by_speaker(recordings: pd.DataFrame) -> pd.DataFrame:
+def speaker_means(recordings: pd.DataFrame) -> pd.DataFrame:
     return recordings.groupby("speaker")[OF_RECORDINGS].mean()
 
 
@@ -45,7 +45,7 @@ def changes(
     originals = before.loc[[u.id for one in plan for u in one.originals], OF_RECORDINGS]
     differences = after.assign(**after[OF_RECORDINGS] - originals.to_numpy())
     sizes = pd.Series({one.name: 1 / one.degradation.speed for one in plan})
-    return by_speaker(differences).assign(voice_size=sizes).reset_index()
+    return speaker_means(differences).assign(voice_size=sizes).reset_index()
 
 
 def measure_voices(folder: Path, tokens: Tokens) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def responses_of(table: pd.DataFrame) -> list[list[list[Pronunciation]]]:
 def measure_words(
     table: pd.DataFrame, path: Path | None, mfcc_config: Path
 ) -> tuple[WordDistances, list[str]]:
-    """Pronunciation distances by the --phone-distances at `path`, and notes for the user."""
+    """Word distances by the --phone-distances at `path`, and notes for the user."""
     speakers, transcripts = table["speaker"].to_list(), responses_of(table)
     if not path:
         return response_distances(speakers, transcripts, articulatory_costs), []

@@ -113,7 +113,7 @@ def measure_tokens(run: Run) -> None:
 
     measure_vowels(run)
     voices = conditions.measure_voices(out / paths.WAVS, tokens)
-    speakers = voices.join(conditions.by_speaker(recordings))
+    speakers = voices.join(conditions.speaker_means(recordings))
     write_arrays(out / paths.VOICES, **{str(name): column for name, column in speakers.items()})
     write_table(out / paths.CONDITIONS, recordings.join(voices, on="speaker"), float_format="%.7g")
 
