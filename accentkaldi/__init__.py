@@ -16,14 +16,14 @@ from accentkaldi.errors import UserError
 
 if TYPE_CHECKING:  # These are imported on first use, so that `--help` is instant.
     from accentkaldi.model.parameters import Parameters
-    from accentkaldi.reference.reference import Reference
+    from accentkaldi.model.reference.reference import Reference
     from accentkaldi.store.identified import Identified
     from accentkaldi.store.results import Results
 
 __version__ = "0.3.0"
 __all__ = ["Parameters", "Reference", "UserError", "identify", "open_run", "place", "run"]
 
-_HOMES = {"Parameters": "model.parameters", "Reference": "reference.reference"}
+_HOMES = {"Parameters": "model.parameters", "Reference": "model.reference.reference"}
 
 
 def identify(

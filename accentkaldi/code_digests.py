@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+RUNNER = "pipeline/stage.py"
 
 
 @cache
@@ -18,7 +19,9 @@ def code_used_by(module: str) -> str:
     while waiting:
         if (file := _module_file(waiting.pop())) and file not in found:
             found.add(file)
-            waiting += [] if file.name in ("__init__.py", "stage.py") else _imports(file)
+            waiting += (
+                [] if file.name == "__init__.py" or file == PACKAGE / RUNNER else _imports(file)
+            )
     found |= {data for folder in {file.parent for file in found} for data in _data_files(folder)}
     return hashlib.sha1("".join(map(_file_digest, sorted(found))).encode()).hexdigest()[:12]
 

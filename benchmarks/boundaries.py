@@ -16,8 +16,8 @@ import pandas as pd
 import soundfile
 from measure import accentkaldi
 
-from accentkaldi.corpus.tiers import named_kind, timed_words
-from accentkaldi.corpus.timed_files import read_tiers
+from accentkaldi.corpus.transcripts.tiers import named_kind, timed_words
+from accentkaldi.corpus.transcripts.timed_files import read_tiers
 from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord
 from accentkaldi.files import write_text
 from accentkaldi.phonetics.respelling import is_arpabet

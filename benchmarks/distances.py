@@ -16,10 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.distance import Metric
 from accentkaldi.model.parameters import DEFAULTS
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.neural.frames import Frames
-from accentkaldi.reference.metric import Metric
-from accentkaldi.tokens.table import Tokens
 
 WORDS, UNITS, WIDTH = 69, 220, 768
 WORD_OF_UNIT = np.arange(UNITS) * WORDS // UNITS

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_table
-from accentkaldi.metrics.pitch import median_pitch
+from accentkaldi.model.tokens.voice import median_pitch
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
 

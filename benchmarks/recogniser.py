@@ -16,15 +16,15 @@ from ctranslate2.converters import TransformersConverter
 from faster_whisper import WhisperModel
 from kaldialign import edit_distance
 
-from accentkaldi.corpus import cutting, signal
-from accentkaldi.corpus.audio import open_audio
+from accentkaldi.corpus.audio import cutting, signal
+from accentkaldi.corpus.audio.decoding import open_audio
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Findings, Request
-from accentkaldi.corpus.text import split_words
+from accentkaldi.corpus.text.words import split_words
 from accentkaldi.neural.hub import model_folder
 from accentkaldi.neural.recogniser import PADDING_STRIDE, Recogniser
 from accentkaldi.neural.recogniser_files import DEFAULT_RECOGNISER, FILES
-from accentkaldi.pipeline.recognition import BATCH
+from accentkaldi.pipeline.clips.speech_to_text import BATCH
 
 
 def main(corpus: str, count: str) -> None:

@@ -20,26 +20,20 @@ import pandas as pd
 from measure import accentkaldi
 
 from accentkaldi import open_run
+from accentkaldi.analysis.profiles import Profiles
 from accentkaldi.corpus.kaldi_data import SHARD_SECONDS
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, into_shards, wav_file
-from accentkaldi.files import (
-    LOCK,
-    read_arrays,
-    write_arrays,
-    write_blocks,
-    write_table,
-)
+from accentkaldi.files import LOCK, read_arrays, write_arrays, write_blocks, write_table
 from accentkaldi.kaldi.features import mfcc_options, write_features
 from accentkaldi.kaldi.word_times import gather_times, write_times
-from accentkaldi.metrics.profiles import Profiles
+from accentkaldi.model.tokens import conditions
+from accentkaldi.model.tokens.augmentations import augmented_tokens
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import vectors
 from accentkaldi.store import directory, inputs, paths
 from accentkaldi.store.prepared import read_band, read_utterances, write_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens import conditions
-from accentkaldi.tokens.augmentations import augmented_tokens
-from accentkaldi.tokens.table import Tokens
 
 SECONDS, WIDTH, PATTERNS, GROUPS = 10, 768, 30, 8
 ACCENT = 0.5  # the size of an accent, beside 1 for a token's noise

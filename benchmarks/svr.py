@@ -9,9 +9,9 @@ import time
 import numpy as np
 from sklearn.svm import SVR
 
-from accentkaldi.analysis import svr
 from accentkaldi.analysis.evaluation import known_pairs
 from accentkaldi.metrics.pair_features import edges_in_band, structural_features
+from accentkaldi.structures import svr
 
 SPEAKERS, UNITS, TRAITS = 345, 221, 20
 

@@ -12,14 +12,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.hypotheses import read_hypotheses
+from accentkaldi.corpus.transcripts.hypotheses import read_hypotheses
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_json, read_table, write_table
-from accentkaldi.pipeline.word_errors import score_hypotheses
+from accentkaldi.model.tokens.conditions import OF_RECORDINGS
+from accentkaldi.pipeline.results.hypotheses import score_hypotheses
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import write_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.conditions import OF_RECORDINGS
 
 WORDS, VOCABULARY, VARIANTS = 25, 2000, 100
 

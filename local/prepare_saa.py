@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.spreadsheets import read_user_table
+from accentkaldi.corpus.tables.spreadsheets import read_user_table
 
 ACCENTS = {"usa": "american", "uk": "british", "australia": "australian"}
 COLUMNS = ["speaker", "native_language", "country", "sex", "age", "age_onset", "accent"]

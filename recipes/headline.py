@@ -18,9 +18,9 @@ from accentkaldi import Parameters, Reference, open_run
 from accentkaldi.analysis.evaluation import correlation, correlation_without_speaker_effects
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.files import read_matrix
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.store.identified import Identified
 from accentkaldi.store.results import Results
-from accentkaldi.tokens.table import Tokens
 
 WITHOUT = {
     "nothing": {},

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from accentkaldi import code_digests
-from accentkaldi.pipeline.stages import NAMES
+from accentkaldi.pipeline.stages import NAMES, stage_named
 
 
 def forget():
@@ -14,9 +14,7 @@ def forget():
 def digests(package, monkeypatch):
     monkeypatch.setattr(code_digests, "PACKAGE", package)
     forget()
-    found = {
-        name: code_digests.code_used_by(f"accentkaldi.pipeline.stages.{name}") for name in NAMES
-    }
+    found = {name: stage_named(name).code for name in NAMES}
     forget()
     return found
 
@@ -24,7 +22,7 @@ def digests(package, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "stale", "spared"),
     [
-        ("report/static/*.css", {"report"}, set(NAMES) - {"report"}),
+        ("report/page/static/*.css", {"report"}, set(NAMES) - {"report"}),
         ("kaldi/viterbi.py", {"train"}, {"mfcc"}),
         ("kaldi/english_model/8000/final.mdl", {"train", "align"}, set()),
         ("model/factors.py", {"vectors", "speaker_map"}, {"mfcc", "train", "structure"}),

@@ -1,1 +1,1 @@
-"""Clustering, maps, prediction, tests of significance and evaluation, on arrays."""
+"""Clustering, scaling, tests of significance and confounds, on arrays."""

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from accentkaldi.analysis.accent_distances import PhoneStates
 from accentkaldi.analysis.speaker_sets import Design
+from accentkaldi.metrics.cross_entropy import PhoneStates
 
 # The least difference between two groups' means that matters, on the scales of `scaled`.
 QUALITY = "sound quality"  # the degradation that the speech model hears, whatever its cause

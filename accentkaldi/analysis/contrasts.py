@@ -5,43 +5,43 @@ import pandas as pd
 from scipy.special import fdtrc, stdtr
 
 from accentkaldi.analysis.inference import ALPHA, discoveries
-from accentkaldi.metrics.profiles import TINY, Profiles, norms
+from accentkaldi.analysis.profiles import TINY, Profiles, norms
 
 SKETCH_AXES, SKETCH_ROUNDS = 7, 3
 FEWEST_FOR_SPREAD = 3
 PRIOR_SPEAKERS = 10  # of all items' spread, in each item's own
 
 
-def reference_centres(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
+def reference_centres(vectors: np.ndarray, reference_speakers: np.ndarray) -> np.ndarray:
     """For each speaker, the mean vector of the reference speakers other than themselves."""
-    total = vectors[reference].sum(0, dtype=np.float32)
-    others = np.maximum(reference.sum() - reference, 1).astype(np.float32)
-    centres = (total - vectors * reference[:, None]) / others[:, None]
-    return centres if reference.sum() > 1 else np.broadcast_to(total, vectors.shape)
+    total = vectors[reference_speakers].sum(0, dtype=np.float32)
+    others = np.maximum(reference_speakers.sum() - reference_speakers, 1).astype(np.float32)
+    centres = (total - vectors * reference_speakers[:, None]) / others[:, None]
+    return centres if reference_speakers.sum() > 1 else np.broadcast_to(total, vectors.shape)
 
 
-def deviations(profiles: Profiles, reference: np.ndarray, old: int) -> np.ndarray:
+def deviations(profiles: Profiles, reference_speakers: np.ndarray, old: int) -> np.ndarray:
     """(speakers, items): distance from the reference, where a reference speaker's is about 1.
 
     Where too few of the reference said an item, the first `old` speakers set that scale.
     """
     result = np.full(profiles.spoken.shape, np.nan, np.float32)
     for item, (vectors, said) in enumerate(zip(profiles.vectors, profiles.spoken.T, strict=True)):
-        models = reference & said
+        models = reference_speakers & said
         away = norms(vectors - reference_centres(vectors, models))
         usual = away[models] if models.sum() >= FEWEST_FOR_SPREAD else away[:old][said[:old]]
         result[said, item] = away[said] / (usual.mean() if usual.any() else 1)
     return result
 
 
-def marked(deviations: np.ndarray, reference: np.ndarray, old: int) -> np.ndarray:
+def marked(deviations: np.ndarray, reference_speakers: np.ndarray, old: int) -> np.ndarray:
     """(speakers, items): whether an item lies further out than the reference speakers' do.
 
     False discoveries are controlled over all items of the first `old` speakers together, and over
     each later speaker's own, so that nobody's depend on who else is new.
     """
     logs = pd.DataFrame(np.log(np.maximum(deviations, TINY)))
-    usual = logs[reference]
+    usual = logs[reference_speakers]
     count = usual.count().where(lambda count: count >= FEWEST_FOR_SPREAD)
     freedom = count - 1 + (prior := np.minimum(count, PRIOR_SPEAKERS))
     variance = (usual.var() * (count - 1) + prior * usual.var().mean()) / freedom

@@ -130,3 +130,11 @@ def _interval(r: float, resampled: np.ndarray, speakers: int) -> list[float]:
     if len(finite := resampled[np.isfinite(resampled)]):
         ends = np.append(ends, np.percentile(finite, [2.5, 97.5]))
     return [float(ends.min()), float(ends.max())]
+
+
+Split = tuple[np.ndarray, np.ndarray]  # the positions to train on, and those to test
+
+
+def splits_of(folds: np.ndarray) -> list[Split]:
+    """As scikit-learn's PredefinedSplit gives them, which is slow to import."""
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)]

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from scipy.special import log_softmax, softmax
 
-from accentkaldi.analysis.folds import Split, splits_of
+from accentkaldi.analysis.evaluation import Split, splits_of
 from accentkaldi.analysis.kernel_ridge import KernelRidge
 
 FOLDS = 10

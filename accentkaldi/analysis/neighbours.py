@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from accentkaldi.analysis import projection
-from accentkaldi.metrics.profiles import Profiles, squared_distances
+from accentkaldi.analysis.profiles import Profiles, squared_distances
 
 PIVOTS, AXES = 600, 100
 BLOCK, CANDIDATES = 128, 5000  # so many speakers are compared exactly with so many

@@ -8,8 +8,8 @@ from scipy.spatial.distance import squareform
 
 from accentkaldi.analysis.clustering import ward_linkage
 from accentkaldi.analysis.inference import SMALLEST_GROUP, Estimate
+from accentkaldi.analysis.profiles import TINY, Profiles
 from accentkaldi.analysis.projection import project
-from accentkaldi.metrics.profiles import TINY, Profiles
 
 REPLICATES = 100
 FALSE_ALARMS = 0.02  # under the usual 5%, since real speakers are not quite Gaussian

@@ -4,11 +4,20 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 
 from accentkaldi.cli.options import as_keywords
 from accentkaldi.cli.parser import build_parser
 from accentkaldi.errors import UserError, printable
+
+COMMANDS = {
+    **{name: f"cli.commands.run:{name}" for name in ("run", "demo", "stage")},
+    **{name: f"cli.commands.{name}:main" for name in ("identify", "place", "select", "validate")},
+    "compare": "cross_entropy.compare:main",
+    "mismatch": "cross_entropy.mismatch:main",
+    "transcripts": "structures.transcript_map:main",
+    "sweep": "structures.sweep:main",
+}
 
 
 class PlainText(logging.Formatter):
@@ -23,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(handlers=[handler])
     logging.getLogger("accentkaldi").setLevel(logging.INFO)
     try:
-        import_module(f"accentkaldi.commands.{arguments.command}").main(**as_keywords(arguments))
+        resolve_name(f"accentkaldi.{COMMANDS[arguments.command]}")(**as_keywords(arguments))
         sys.stdout.flush()
     except BrokenPipeError:  # as with `| head`, which has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -47,7 +47,7 @@ def as_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def _read_config(path: Path) -> dict[str, Any]:
     """Both of Kaldi's forms: `--group-by=accent` as in conf/, and `group_by=accent` as in shell."""
-    from accentkaldi.corpus.text import read_text
+    from accentkaldi.corpus.spelling import read_text
 
     parser = argparse.ArgumentParser(exit_on_error=False, allow_abbrev=False, add_help=False)
     add_options(parser, [name for name in OPTIONS if name not in SWITCHES])

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 
-from accentkaldi.corpus.bandwidth import choose_band
-from accentkaldi.corpus.convert import Converted, Converter
+from accentkaldi.corpus.audio.bandwidth import choose_band
+from accentkaldi.corpus.audio.convert import Converted, Converter
 from accentkaldi.corpus.kaldi_data import RETURNING, assign_shards, speaker_id, utterance_id
 from accentkaldi.corpus.listing import Clip, Findings, check_size
-from accentkaldi.corpus.text import Text, split_words
-from accentkaldi.corpus.utterances import Corpus, Utterance
+from accentkaldi.corpus.text.words import split_words
+from accentkaldi.corpus.utterances import Corpus, Text, Utterance
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.grouping import grouped
 

@@ -1,9 +1,12 @@
-"""One spelling for names and words that people type in different ways."""
+"""What people type: their files as text, and one spelling for names and words."""
 
+import json
 import os
 import re
 import unicodedata
 from pathlib import Path
+
+from accentkaldi.errors import UserError
 
 APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑", "-") | {"İ": "i"})
 INVISIBLE = re.compile("[\u00ad\u2060\ufeff\u200e\u200f]")
@@ -32,3 +35,18 @@ def as_on_disk(path: Path) -> Path:
     forms = [Path(unicodedata.normalize(form, str(path))) for form in ("NFC", "NFD")]
     mixed = [folder.parent / file.name for folder in (path, *forms) for file in (path, *forms)]
     return next(filter(os.path.exists, mixed), path)
+
+
+def read_text(path: Path) -> str:
+    """The contents of a file that a user typed or saved."""
+    if not path.exists() or path.is_dir():
+        raise UserError(f"{path} is not a file. Check the path.")
+    try:
+        text = path.read_text(json.detect_encoding(path.read_bytes()))  # UTF-8, or UTF-16
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, CSV UTF-8).")
+    if text.startswith("{\\rtf"):
+        raise UserError(f"{path} is rich text (RTF). Save it again as plain text.")
+    return text

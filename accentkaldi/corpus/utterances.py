@@ -15,7 +15,7 @@ from accentkaldi.grouping import grouped
 if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
     import pandas as pd
 
-    from accentkaldi.corpus.lexicon import Lexicon
+    from accentkaldi.corpus.text.lexicon import Lexicon
     from accentkaldi.metrics.transcript_distance import WordDistances
 
 FRAME_SECONDS = 0.01  # the step of features and alignments

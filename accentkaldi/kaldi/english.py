@@ -6,8 +6,7 @@ from pathlib import Path
 from accentkaldi.kaldi.lang import NOISE, SILENCE, Lang
 from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.options import read_options
-from accentkaldi.phonetics.nearest_english import nearest_english
-from accentkaldi.phonetics.respelling import in_ipa
+from accentkaldi.phonetics.respelling import in_ipa, nearest_english
 
 FOLDERS = {rate: Path(__file__).with_name("english_model") / str(rate) for rate in (8000, 16000)}
 

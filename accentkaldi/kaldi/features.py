@@ -9,6 +9,7 @@ import numpy as np
 import soxr
 from _kalpy import feat
 
+from accentkaldi.corpus.audio.quality import band_powers, noise_db
 from accentkaldi.corpus.utterances import (
     FRAME_SECONDS,
     Utterance,
@@ -25,7 +26,6 @@ from accentkaldi.kaldi.archives import (
     write_matrices,
 )
 from accentkaldi.kaldi.options import read_mfcc_options
-from accentkaldi.metrics.recording import band_powers, noise_db
 
 DITHER = 4.0  # of 32768: about 50 dB under the speech, so digital silence looks like a quiet room
 CLICK_FRAMES, QUIET_C0 = 20, 25  # what is quieter than speech by so much, about 23 dB, is a pause

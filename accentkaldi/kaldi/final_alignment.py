@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from _kalpy import feat
 
-from accentkaldi.corpus.lexicon import Pronunciation
-from accentkaldi.corpus.passage import Passage, Text
+from accentkaldi.corpus.text.lexicon import Pronunciation
+from accentkaldi.corpus.text.passage import Passage, Text
 from accentkaldi.corpus.utterances import SpokenWord
 from accentkaldi.kaldi.aligner import Aligner, in_pause
 from accentkaldi.kaldi.alignment import Alignment, align

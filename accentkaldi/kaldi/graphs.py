@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import pywrapfst as fst
 from _kalpy import fstext, hmm
 
-from accentkaldi.corpus.lexicon import Pronunciation
+from accentkaldi.corpus.text.lexicon import Pronunciation
 from accentkaldi.kaldi.lang import NOISE, SILENCE
 from accentkaldi.kaldi.model import AcousticModel
 

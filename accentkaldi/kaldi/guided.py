@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from accentkaldi.corpus.lexicon import Pronunciation
-from accentkaldi.corpus.passage import matches
+from accentkaldi.corpus.text.lexicon import Pronunciation
+from accentkaldi.corpus.text.passage import matches
 from accentkaldi.corpus.utterances import FRAME_SECONDS, SpokenWord
 from accentkaldi.kaldi.alignment import Alignment, align
 from accentkaldi.kaldi.graphs import text_graph

@@ -11,7 +11,7 @@ from typing import Self
 
 import pywrapfst as fst
 
-from accentkaldi.corpus.lexicon import Lexicon, Pronunciation, phones_of
+from accentkaldi.corpus.text.lexicon import Lexicon, Pronunciation, phones_of
 from accentkaldi.files import write_bytes, write_text
 from accentkaldi.phonetics.respelling import in_ipa, nearest
 

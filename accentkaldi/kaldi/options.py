@@ -5,7 +5,7 @@ from typing import Any
 
 from _kalpy import feat
 
-from accentkaldi.corpus.text import read_text
+from accentkaldi.corpus.spelling import read_text
 from accentkaldi.errors import UserError
 
 TRUTH = {"": True, "true": True, "false": False}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from accentkaldi.corpus.lexicon import Pronunciation
+from accentkaldi.corpus.text.lexicon import Pronunciation
 from accentkaldi.kaldi.aligner import Aligner
 from accentkaldi.kaldi.lang import NOISE_ID, SILENCE_ID
 

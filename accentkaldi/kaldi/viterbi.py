@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from accentkaldi.corpus.passage import Passage, find_passage
+from accentkaldi.corpus.text.passage import Passage, find_passage
 from accentkaldi.corpus.utterances import Shard, Utterance, into_shards
 from accentkaldi.files import write_text
 from accentkaldi.kaldi.aligner import Aligner

@@ -1,1 +1,1 @@
-"""Arrays in, arrays out: divergences, cross entropy, structures, transcript distance."""
+"""The mathematics of the two papers, on arrays. cross_entropy/ and structures/ apply it."""

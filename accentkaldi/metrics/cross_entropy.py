@@ -4,9 +4,9 @@ As in the paper, "cross entropy" is the Kullback-Leibler divergence, made symmet
 the marginals of one feature dimension at a time, and summed over dimensions and states.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -131,3 +131,16 @@ def speaker_cross_entropy(
         distances = (directed + directed.T) / ((spoken * probabilities) @ spoken.T)
     np.fill_diagonal(distances, 0)
     return np.maximum(distances, 0) * BITS_PER_NAT / 4
+
+
+class State(Protocol):
+    """A part of a phone, from which the model of any set of speakers can be estimated."""
+
+    def cross_entropies(self, sets: np.ndarray) -> np.ndarray:
+        """(draws, dimensions, sets, sets), from masks (draws, sets, speakers)."""
+
+    def similarities(self, set_size: int) -> np.ndarray:
+        """(speakers, speakers). To second order, cross entropy is a squared distance in these."""
+
+
+PhoneStates = Mapping[str, Sequence[State]]

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.confounds import scaled, sensitivities
-from accentkaldi.metrics.profiles import directions
-from accentkaldi.model.accents import Accents
+from accentkaldi.analysis.profiles import directions
 from accentkaldi.model.contexts import PHONE_PRIOR, fit_effects
 from accentkaldi.model.factors import FactorModel, Pooled, pitch_weights
 from accentkaldi.model.nuisance import Nuisance
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel, Residuals
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.model.speakers import Speakers
+from accentkaldi.model.tokens.table import Tokens
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,12 +55,12 @@ class AccentModel:
         factors = self.factors.adapted(_pooled(phones, tokens, parameters), parameters)
         return replace(self, phones=phones, factors=factors)
 
-    def measure(self, tokens: Tokens) -> tuple[Residuals, Accents]:
+    def measure(self, tokens: Tokens) -> tuple[Residuals, Speakers]:
         residuals = self.phones.residuals(tokens)
         points = self.nuisance.removed(residuals, tokens)
-        return residuals, Accents.of(self.phones, self.factors, tokens, residuals, points)
+        return residuals, Speakers.of(self.phones, self.factors, tokens, residuals, points)
 
-    def in_any_words(self, accents: Accents) -> Accents:
+    def in_any_words(self, accents: Speakers) -> Speakers:
         """With each unit as the accent vector alone predicts it."""
         by_phone = np.pad(self.factors.general(accents.vectors), ((0, 0), (0, 1), (0, 1)))
         return replace(accents, coordinates=by_phone[:, self.phones.rows_of(accents.units)])

@@ -9,10 +9,10 @@ import scipy
 from scipy.special import expit, softmax
 
 from accentkaldi.analysis.group_prediction import dealt_folds, sharpness
-from accentkaldi.metrics.profiles import TINY, directions
-from accentkaldi.model.accents import Accents
+from accentkaldi.analysis.profiles import TINY, directions
 from accentkaldi.model.parameters import Parameters
-from accentkaldi.tokens.table import group_means
+from accentkaldi.model.speakers import Speakers
+from accentkaldi.model.tokens.table import group_means
 
 LEAST_OVERLAP = 0.8  # of two speakers' probabilities for the groups, as a cosine
 
@@ -38,7 +38,7 @@ class AccentClassifier:
 
     @classmethod
     def fit(
-        cls, names: pd.Index, labels: np.ndarray, members: Accents, parameters: Parameters
+        cls, names: pd.Index, labels: np.ndarray, members: Speakers, parameters: Parameters
     ) -> tuple[Self, np.ndarray, np.ndarray]:
         """Also the members' logits and cosines, each from a fit without their own label."""
         points, groups, rows = directions(members.vectors), len(names), np.arange(len(labels))

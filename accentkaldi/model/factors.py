@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.linalg import eigh
 
-from accentkaldi.metrics.profiles import TINY, directions
+from accentkaldi.analysis.profiles import TINY, directions
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import Residuals
-from accentkaldi.tokens.table import group_means, group_sums
+from accentkaldi.model.tokens.table import group_means, group_sums
 
 FEWEST_FACTORS = 5
 BLOCK = 2000  # posteriors that are solved at once

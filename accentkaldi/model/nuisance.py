@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.metrics.profiles import TINY, directions
+from accentkaldi.analysis.profiles import TINY, directions
 from accentkaldi.model.contexts import design, fit_effects
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel, Residuals
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.model.tokens.table import Tokens
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.metrics.profiles import TINY
+from accentkaldi.analysis.profiles import TINY
+from accentkaldi.model.axes import Projection
 from accentkaldi.model.contexts import LEFT, PHONE, WORD, contexts_of, design, fit_effects, shared
 from accentkaldi.model.parameters import Parameters
-from accentkaldi.model.projection import Projection
+from accentkaldi.model.tokens.table import Tokens, group_means
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.tokens.table import Tokens, group_means
 
 HELD_OUT_TOKENS = 30_000
 LEAST_NOVELTY = 0.1  # that held-out words must add, to show what novelty does

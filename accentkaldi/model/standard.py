@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
-from accentkaldi.metrics.profiles import TINY
+from accentkaldi.analysis.profiles import TINY
 from accentkaldi.model.contexts import PHONE, WORD, shared
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel, Residuals
-from accentkaldi.tokens.table import Tokens, group_means, group_sums
+from accentkaldi.model.tokens.table import Tokens, group_means, group_sums
 
 PRIOR_TOKENS = 3  # that shrink a phone towards all phones, and a word's phone towards that phone
 SATURATION = 2  # times the standard's distance along the accents' axes, where it levels off
@@ -66,16 +66,22 @@ class TokenDistance:
 
     @classmethod
     def fit(
-        cls, phones: PhoneModel, tokens: Tokens, reference: pd.Index, parameters: Parameters
+        cls,
+        phones: PhoneModel,
+        tokens: Tokens,
+        reference_speakers: pd.Index,
+        parameters: Parameters,
     ) -> Self:
         residuals, novel = phones.residuals(tokens), phones.without_contexts().residuals(tokens)
-        inside, fewest = tokens.said_by(reference), parameters.context_speakers
+        inside, fewest = tokens.said_by(reference_speakers), parameters.context_speakers
         if tokens.one_passage:  # its words are nobody's own
-            fewest = min(fewest, len(reference))
+            fewest = min(fewest, len(reference_speakers))
         standard = Standard.fit(residuals, tokens.speaker, inside, fewest)
         away = _departures(standard, residuals, tokens, inside)
         # With too few reference speakers to show how they vary, everyone's tokens set the scale.
-        usual = (inside | (tokens.speakers.index.isin(reference).sum() < 2)) & residuals.known
+        usual = (
+            inside | (tokens.speakers.index.isin(reference_speakers).sum() < 2)
+        ) & residuals.known
         nuisance = [(novel.points - residuals.points)[:: len(away) // NUISANCE_TOKENS + 1]]
         if tokens.augmentations:
             both = tokens.before_and_after()
@@ -89,10 +95,12 @@ class TokenDistance:
         means = (by_phone.sum() + PRIOR_TOKENS * typical) / (by_phone.size() + PRIOR_TOKENS)
         return replace(unscaled, usual={"": typical, **means.to_dict()})
 
-    def __call__(self, tokens: Tokens, reference: Collection[str]) -> tuple[np.ndarray, Residuals]:
-        """NaN for an unknown phone. The `reference` speakers are those in the standard."""
+    def __call__(
+        self, tokens: Tokens, reference_speakers: Collection[str]
+    ) -> tuple[np.ndarray, Residuals]:
+        """NaN for an unknown phone. The `reference_speakers` are those in the standard."""
         residuals = self.phones.residuals(tokens)
-        away = _departures(self.standard, residuals, tokens, tokens.said_by(reference))
+        away = _departures(self.standard, residuals, tokens, tokens.said_by(reference_speakers))
         return np.where(residuals.known, self._lengths(away, residuals), np.nan), residuals
 
     def _lengths(self, away: np.ndarray, residuals: Residuals) -> np.ndarray:

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import pooling
+from accentkaldi.analysis.profiles import TINY
 from accentkaldi.corpus.utterances import FRAME_SECONDS
-from accentkaldi.metrics.profiles import TINY
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import HELD_OUT_TOKENS, LEAST_NOVELTY, PhoneModel
 from accentkaldi.model.standard import AccentDirection, TokenDistance
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.model.tokens.table import Tokens
 
 MOST_SHARE, MOST_HIDING = 1.1, 0.7
 CLEANEST = 0.15  # of degradation below the usual; no augmentation shows what lies beyond
@@ -65,29 +65,31 @@ class StrengthScorer:
         cls,
         phones: PhoneModel,
         tokens: Tokens,
-        reference: pd.Index,
+        reference_speakers: pd.Index,
         earlier: Self | None,
         parameters: Parameters,
     ) -> Self:
         """`earlier` is that of the extractor which the `phones` were adapted from, if any."""
 
         def fitted(model: PhoneModel, speech: Tokens) -> tuple[TokenDistance, AccentDirection]:
-            distance = TokenDistance.fit(model, speech, reference, parameters)
-            scores = distance(speech, reference)[0]
-            return distance, AccentDirection.fit(model, speech, scores, speech.said_by(reference))
+            distance = TokenDistance.fit(model, speech, reference_speakers, parameters)
+            scores = distance(speech, reference_speakers)[0]
+            return distance, AccentDirection.fit(
+                model, speech, scores, speech.said_by(reference_speakers)
+            )
 
         (distance, direction), residuals = fitted(phones, tokens), phones.residuals(tokens)
-        level = float(residuals.degradation[tokens.said_by(reference)].mean())
+        level = float(residuals.degradation[tokens.said_by(reference_speakers)].mean())
         degradation = earlier.degradation._replace(usual=level) if earlier else Distortion(level)
         if tokens.augmentations:
             degradation = _degradation(distance, level, *tokens.before_and_after())
 
         sample, usual = tokens.thinned(HELD_OUT_TOKENS), float(residuals.novelty.mean())
-        known = new = _both_scores(distance, direction, sample, reference)
+        known = new = _both_scores(distance, direction, sample, reference_speakers)
         if halves := [
             _both_scores(*fitted(other, old), unseen, ())
             for other, old, unseen in phones.held_out(sample, parameters, own_axes=not earlier)
-            if old.said_by(reference).any()
+            if old.said_by(reference_speakers).any()
         ]:
             new = pd.concat(halves).reindex(known.index).fillna(known)
         of_distances, of_projections = (
@@ -108,9 +110,11 @@ class StrengthScorer:
             (of_distances, halved),
             errors,
         )
-        if len(reference) < 2:
+        if len(reference_speakers) < 2:
             return scorer
-        usual = np.nanmean(scorer.score(tokens, reference)[tokens.said_by(reference)])
+        usual = np.nanmean(
+            scorer.score(tokens, reference_speakers)[tokens.said_by(reference_speakers)]
+        )
         return replace(scorer, weights=(1 - float(usual), 1, 0))
 
     def refined(
@@ -139,9 +143,9 @@ class StrengthScorer:
         words = word_scores(tokens, both.score(tokens, standard))
         return replace(both, errors=pooling.usual_errors(words, words)), standard
 
-    def score(self, tokens: Tokens, reference: Collection[str] = ()) -> np.ndarray:
-        """Each token's, or NaN. The `reference` speakers are those in the standard."""
-        found, residuals = self.distance(tokens, reference)
+    def score(self, tokens: Tokens, reference_speakers: Collection[str] = ()) -> np.ndarray:
+        """Each token's, or NaN. The `reference_speakers` are those in the standard."""
+        found, residuals = self.distance(tokens, reference_speakers)
         utterance = pd.factorize(tokens.table["utterance"])[0]
         noise = residuals.means(residuals.degradation, utterance)[utterance]
         noise = noise.clip(self.degradation.usual - CLEANEST)
@@ -198,10 +202,13 @@ def _degradation(
 
 
 def _both_scores(
-    distance: TokenDistance, direction: AccentDirection, tokens: Tokens, reference: Collection[str]
+    distance: TokenDistance,
+    direction: AccentDirection,
+    tokens: Tokens,
+    reference_speakers: Collection[str],
 ) -> pd.DataFrame:
     """By word: its distance as the `score`, its projection `along` the accent, and its novelty."""
-    scores, residuals = distance(tokens, reference)
+    scores, residuals = distance(tokens, reference_speakers)
     along = np.where(residuals.known, direction(residuals, tokens), np.nan)
     return word_scores(tokens, scores, along=along, novelty=residuals.novelty).set_index(WORD)
 

@@ -9,7 +9,7 @@ import numpy as np
 import soxr
 from threadpoolctl import threadpool_limits
 
-from accentkaldi.corpus.pauses import without_silence
+from accentkaldi.corpus.audio.pauses import without_silence
 from accentkaldi.grouping import in_batches
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames, windows

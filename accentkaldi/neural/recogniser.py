@@ -16,14 +16,7 @@ from scipy.special import softmax
 from tokenizers import Tokenizer
 
 from accentkaldi.neural.kernels import CpuKernels, weighted_attention
-from accentkaldi.neural.whisper_layers import (
-    FFT_SIZE,
-    MEL_HOP,
-    RATE,
-    AudioEncoder,
-    Block,
-    Weights,
-)
+from accentkaldi.neural.whisper_layers import FFT_SIZE, MEL_HOP, RATE, AudioEncoder, Block, Weights
 
 WINDOW_SECONDS = 30
 MARGIN_SECONDS, PADDING_STRIDE = 1, 32  # the padding is heard whole, and then one frame in so many

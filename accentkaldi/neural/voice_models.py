@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from accentkaldi.metrics.profiles import directions
+from accentkaldi.analysis.profiles import directions
 from accentkaldi.neural.kernels import compile_graph, open_graph
 from accentkaldi.neural.whisper_layers import FFT_SIZE, RATE, mel_filters, mel_power
 

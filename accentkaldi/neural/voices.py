@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from accentkaldi.analysis.profiles import directions
 from accentkaldi.corpus.utterances import Span
-from accentkaldi.metrics.profiles import directions
 from accentkaldi.neural.voice_models import (
     FRAME_SECONDS,
     Segmentation,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from accentkaldi.metrics.articulation import LETTERS, letter_cost
+from accentkaldi.metrics.articulation import LETTERS, articulatory_costs, letter_cost
 from accentkaldi.metrics.phones import split_phones
 from accentkaldi.phonetics import arpabet
 
@@ -70,3 +70,21 @@ def in_arpabet(sounds: Sequence[str]) -> tuple[str, ...]:
     return tuple(
         p for p, last in zip(phones, ("", *phones), strict=False) if (last, p) != ("ER", "R")
     )
+
+
+def nearest_english(phones: Sequence[str]) -> dict[str, str]:
+    """The English phone most like each one; empty unless they are ARPAbet or IPA."""
+    if is_arpabet(phones):
+        return {phone: phone.upper() for phone in phones if phone.upper() in arpabet.IPA}
+    exact = {ipa: name for name, ipa in arpabet.IPA.items()} | {
+        "ə": "AH",
+        "a": "AA",
+        "o": "OW",
+        "e": "EY",
+    }
+    simple = [ipa for ipa in exact if len(ipa) == 1]
+    english = {}
+    for phone in in_ipa(phones):
+        nearest = simple[articulatory_costs([letters(phone)[0], *simple])[0, 1:].argmin()]
+        english[phone] = exact.get(letters(phone), exact[nearest])
+    return english

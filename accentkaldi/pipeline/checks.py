@@ -6,23 +6,23 @@ from pathlib import Path
 import pandas as pd
 
 from accentkaldi.analysis.inference import SMALLEST_GROUP
-from accentkaldi.corpus.convert import Converter
+from accentkaldi.corpus.audio.convert import Converter
 from accentkaldi.corpus.layouts import list_corpus
-from accentkaldi.corpus.lexicon import read_lexicon
 from accentkaldi.corpus.listing import Clip, Findings
-from accentkaldi.corpus.passage import words_of_transcripts
 from accentkaldi.corpus.prepare import Script, prepare
-from accentkaldi.corpus.pronunciations import Dictionary
-from accentkaldi.corpus.speaker_files import speaker_facts
-from accentkaldi.corpus.text import is_mark, read_passage
+from accentkaldi.corpus.tables.speaker_files import speaker_facts
+from accentkaldi.corpus.text.lexicon import read_lexicon
+from accentkaldi.corpus.text.passage import words_of_transcripts
+from accentkaldi.corpus.text.pronunciations import Dictionary
+from accentkaldi.corpus.text.words import is_mark, read_passage
 from accentkaldi.corpus.utterances import Utterance, by_speaker
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record
-from accentkaldi.jobs import launchers
 from accentkaldi.kaldi.options import read_mfcc_options
 from accentkaldi.neural.devices import require_gpus
 from accentkaldi.phonetics.espeak import check_language
-from accentkaldi.pipeline.given_alignments import check_align_model
+from accentkaldi.pipeline.alignment.given_alignments import check_align_model
+from accentkaldi.pipeline.jobs import launchers
 from accentkaldi.pipeline.stages import NAMES
 from accentkaldi.pipeline.stages.tables import hypotheses, read_tables
 from accentkaldi.store import paths

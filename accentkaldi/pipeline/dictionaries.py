@@ -1,6 +1,6 @@
 """Where a run's pronunciations come from."""
 
-from accentkaldi.corpus.pronunciations import Dictionary
+from accentkaldi.corpus.text.pronunciations import Dictionary
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store import paths
 

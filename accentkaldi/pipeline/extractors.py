@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from accentkaldi.corpus.lexicon import read_lexicon as read_dictionary
+from accentkaldi.corpus.text.lexicon import read_lexicon as read_dictionary
 from accentkaldi.errors import UserError
+from accentkaldi.model.extractors.extractor import BUILTIN, Extractor
+from accentkaldi.model.storage import records, schema
+from accentkaldi.model.tokens.front_end import SpeechModel
 from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
 from accentkaldi.phonetics.inventory import Inventory
-from accentkaldi.reference import schema, storage
-from accentkaldi.reference.extractor import BUILTIN, Extractor
+from accentkaldi.sounds.sites import is_english
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_lexicon
 from accentkaldi.store.migration import open_reference
 from accentkaldi.store.prepared import read_band
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.front_end import SpeechModel
-from accentkaldi.tokens.sites import is_english
 
 log = logging.getLogger(__name__)
 
@@ -37,14 +37,14 @@ def choose_extractor(settings: Settings) -> None:
         obstacle = "it knows only English, in ARPAbet or IPA phones"
     if not obstacle:
         log.info("  Starting from the extractor %s", settings.extractor or "builtin")
-        storage.save(extractor, schema.EXTRACTOR, settings.out / paths.EXTRACTOR)
+        records.save(extractor, schema.EXTRACTOR, settings.out / paths.EXTRACTOR)
     elif settings.extractor:
         raise UserError(f"--extractor {settings.extractor} cannot be used: {obstacle}.")
 
 
 def read_extractor(out: Path) -> Extractor | None:
     folder = out / paths.EXTRACTOR
-    return schema.load_extractor(folder) if (folder / storage.ARRAYS).exists() else None
+    return schema.load_extractor(folder) if (folder / records.ARRAYS).exists() else None
 
 
 def chosen_checkpoint(settings: Settings) -> Checkpoint:

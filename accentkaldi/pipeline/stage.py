@@ -13,14 +13,14 @@ from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import Shard, Utterance
 from accentkaldi.errors import UserError
 from accentkaldi.files import FORMAT, has_record
-from accentkaldi.jobs import launch, tickets
+from accentkaldi.pipeline.jobs import launch, tickets
 from accentkaldi.store import directory, paths
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
 
 if TYPE_CHECKING:
-    from accentkaldi.reference.reference import Reference
+    from accentkaldi.model.reference.reference import Reference
 
 Step = Callable[["Run"], None]
 HERE = Path()  # jobs start in the run directory
@@ -52,6 +52,10 @@ class Stage:
         for step in self.steps:
             with threadpool_limits(None if step in self.fits else 1):
                 step(run)
+
+    @property
+    def code(self) -> list[str]:
+        return sorted({code_used_by(step.__module__) for step in self.steps})
 
     def applied(self) -> "Stage":
         """Without what it learns."""
@@ -119,7 +123,7 @@ class Run:
             return stamps.of_input(value)
 
         return {
-            "code": code_used_by(stage.steps[0].__module__),
+            "code": stage.code,
             "options": {name: contents(getattr(self.settings, name)) for name in stage.options},
             "files": stamps.of_run(stage.reads),
             "outside": [stamps.of_input(path) for path in stage.outside(self.settings)],

@@ -3,20 +3,19 @@
 from functools import partial
 from typing import Any
 
-from accentkaldi.report import cautions, coverage, findings, standing
-from accentkaldi.report import page_tables as tables
-from accentkaldi.report.examples import Examples
 from accentkaldi.report.exports import write_exports
 from accentkaldi.report.figures import accents, errors, evaluation, speakers, vowel_charts
 from accentkaldi.report.geography import locate
 from accentkaldi.report.methods import Method, compare_methods
-from accentkaldi.report.naming import accent_trees, skipped_summary
-from accentkaldi.report.page import write_page
-from accentkaldi.report.page_data import page_data
+from accentkaldi.report.naming import PhoneLabels, accent_trees, skipped_summary
+from accentkaldi.report.page import tables as tables
+from accentkaldi.report.page.data import page_data
+from accentkaldi.report.page.html import write_page
 from accentkaldi.report.pairs import Pair, gather_pairs
 from accentkaldi.report.people import explored, has_map, training_speakers, usual_distances
-from accentkaldi.report.phones import PhoneLabels
 from accentkaldi.report.privacy import shared_columns, skipped_by_name, speaker_table
+from accentkaldi.report.prose import cautions, coverage, findings, standing
+from accentkaldi.report.prose.examples import Examples
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex, to_rgba_array
 
+from accentkaldi.report.figures.style import MISSING, look
 from accentkaldi.report.people import NO_GROUP, group_column
-from accentkaldi.report.style import MISSING, look
 from accentkaldi.store.results import Results
 
 MOST_LEVELS = 21  # rarer values are drawn together, in grey

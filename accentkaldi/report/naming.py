@@ -1,12 +1,14 @@
-"""What methods, numbers and files are called in the report."""
+"""What methods, numbers, phones and files are called in the report."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from accentkaldi.corpus.listing import EXCLUDED, OVERLAPPED
+from accentkaldi.phonetics import arpabet
 from accentkaldi.store.results import Results
 
 # The distances that come from audio alone, in the order in which they are shown.
@@ -20,6 +22,10 @@ METHODS = {
 }
 NO_STRENGTH = "A strength needs more speech, or more speakers to measure it against."
 PREDICTORS = {"best": "Word-by-word regression", "svr": "Support vector regression (SVR)"}
+
+# Without their stress marks, AH and ER each stand for two vowels. The rest are not in CMUdict.
+ARPABET = arpabet.IPA | {"AH": "ʌ~ə", "ER": "ɝ~ɚ", "AX": "ə", "AXR": "ɚ", "IX": "ɨ", "DX": "ɾ"}
+ARPABET |= {"OH": "ɒ", "IA": "ɪə", "EA": "ɛə", "UA": "ʊə"}
 
 
 class Statement(NamedTuple):
@@ -125,3 +131,21 @@ def accent_trees(results: Results) -> dict[str, dict[str, Any]]:
         if tree := cross.get((pair["group_a"], pair["group_b"])):
             named[f"{pair['stem']}-vowels"] = tree
     return named
+
+
+@dataclass(frozen=True)
+class PhoneLabels:
+    is_arpabet: bool
+
+    @classmethod
+    def of(cls, phones: Collection[str]) -> "PhoneLabels":
+        """Other phone sets stay as they are: SAMPA's S and T are not ARPAbet's."""
+        known = [phone for phone in phones if phone.upper() in ARPABET]
+        return cls(len(known) >= 0.9 * len(phones) and any(len(phone) > 1 for phone in known))
+
+    def ipa(self, phone: str) -> str:
+        return ARPABET.get(phone.upper(), phone) if self.is_arpabet else phone
+
+    def label(self, phone: str, word: str | None = None) -> str:
+        """Such as: /æ/ in “black”"""
+        return f"/{self.ipa(phone)}/" + (f" in “{word}”" if word else "")

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from accentkaldi.analysis.inference import ALPHA
-from accentkaldi.report.differences import Difference, clear_differences
-from accentkaldi.report.examples import Examples, Sound
 from accentkaldi.report.naming import accent_pairs
 from accentkaldi.report.people import group_column
+from accentkaldi.report.prose.differences import Difference, clear_differences
+from accentkaldi.report.prose.examples import Examples, Sound
 from accentkaldi.store.results import Results
 
 MOST_DESCRIBED = 100

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.grouping import grouped
-from accentkaldi.report.differences import OF_SPEECH, clear_differences, sentences
-from accentkaldi.report.examples import Examples, Sound
 from accentkaldi.report.naming import file_stem
+from accentkaldi.report.page.playback import Playback
 from accentkaldi.report.people import NO_GROUP, explored, group_column, group_sizes, subjects
-from accentkaldi.report.playback import Playback
+from accentkaldi.report.prose.differences import OF_SPEECH, clear_differences, sentences
+from accentkaldi.report.prose.examples import Examples, Sound
 from accentkaldi.store.results import Results
 
 FORMANTS = ["f1_normalised", "f2_normalised"]

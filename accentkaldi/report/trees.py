@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 from scipy.cluster.hierarchy import leaves_list
 
-from accentkaldi.report.style import INK, figure, shorten
+from accentkaldi.report.figures.style import INK, figure, shorten
 
 LEAF_INCHES = 0.125
 FEW_JOINS = 40

@@ -16,14 +16,14 @@ import pandas as pd
 import scipy
 from scipy.special import expit
 
-from accentkaldi.analysis.co_training import mean_of_others
 from accentkaldi.analysis.evaluation import Score, speaker_folds
-from accentkaldi.corpus.lexicon import Lexicon
+from accentkaldi.corpus.text.lexicon import Lexicon
+from accentkaldi.model.tokens.table import Tokens, group_means
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import Change, change_name, facing
 from accentkaldi.phonetics.transcribed import transcribed_phones
-from accentkaldi.tokens.sites import Sites
-from accentkaldi.tokens.table import Tokens, group_means
+from accentkaldi.sounds.co_training import mean_of_others
+from accentkaldi.sounds.sites import Sites
 
 FEWEST_EXAMPLES, LEAST_RATE = 10, 0.02  # of a change that only the transcripts show
 FEWEST_TRANSCRIBED = 4  # speakers, for two folds

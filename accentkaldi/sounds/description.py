@@ -10,27 +10,22 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.analysis import normalisation
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.analysis.inference import SMALLEST_GROUP
-from accentkaldi.analysis.signed_differences import (
-    Differences,
-    Means,
-    Norms,
-    compare_groups,
-)
 from accentkaldi.analysis.speaker_sets import MOST_GROUPS
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
 from accentkaldi.errors import first_few
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.phonetics import lexical_sets
 from accentkaldi.phonetics.inventory import Inventory
+from accentkaldi.sounds import normalisation
 from accentkaldi.sounds.calibration import confirmation, transcribed_tokens
 from accentkaldi.sounds.listed_forms import ListedForms
+from accentkaldi.sounds.signed_differences import Differences, Means, Norms, compare_groups
+from accentkaldi.sounds.timing import timing
 from accentkaldi.sounds.variants import Variants
-from accentkaldi.tokens.table import Tokens
-from accentkaldi.tokens.timing import timing
 
 SCALED = ["f1", "f2", "duration"]
 FORMANTS = [f"f{n}{at}" for at in ("", "_20", "_35", "_65", "_80") for n in (1, 2, 3)]

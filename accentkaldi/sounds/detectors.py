@@ -11,15 +11,16 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import scipy
 from scipy.special import expit
 
-from accentkaldi.analysis.co_training import TINY, co_train, habit, mean_of_others
 from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.model.tokens.table import Tokens
+from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import R_DROPPED, Change, Kind
-from accentkaldi.tokens.rhoticity import share_without_r
-from accentkaldi.tokens.sites import Sites
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.sounds.co_training import TINY, co_train, habit, mean_of_others
+from accentkaldi.sounds.sites import Sites
 
 CONTEXT_WEIGHT = 6  # a direction in which contexts differ is a worse score than one where tokens do
 RIDGE = 0.3  # in variances of an average dimension
@@ -30,6 +31,8 @@ LEAST_SLOPE = 0.3  # of the log odds on the standardised score, where speakers d
 SKEW_PRIOR = 100  # the prior count, in tokens, of a score with no skew
 UNTAUGHT_ODDS = -3.0
 R_SHARES = (0.01, 0.95)  # the bounds on how often F3 alone can say that r is dropped
+
+LEAST_LOWERING = 0.03  # of log F3; a tap or a trill may lower it less, and then tells nothing
 
 
 class Prior(NamedTuple):
@@ -136,3 +139,21 @@ class DetectorFinder:
                 np.mean([self.centres.get(p, centre) for p in rivals], axis=0) - centre
             )
         return total / len(rows)
+
+
+def share_without_r(tokens: Tokens, rows: np.ndarray) -> float:
+    """The share of speakers whose r lowers F3 more before a vowel than at the tokens `rows`."""
+    table = tokens.table
+    if "f3" not in table:
+        return 0
+    english = table["phone"].map(Inventory.of(table["phone"].unique()).english)
+    logs = np.log(table[["f3_20", "f3", "f3_80"]])
+    lowering = -logs.sub(logs["f3"].groupby(tokens.speaker).transform("median"), axis="index")
+    # An r is too short to measure, so it is judged by the edge of the vowel beside it.
+    middle = lowering[["f3", "f3_80"]].max(axis="columns")
+    after = middle.where(english == "ER", lowering["f3_80"].shift()).iloc[rows]
+    onset = (english.shift() == "R") & (table["position"].diff() == 0)
+    before = lowering["f3_20"][onset].groupby(tokens.speaker[onset]).mean()
+    both = pd.DataFrame({"before": before, "after": after.groupby(tokens.speaker[rows]).mean()})
+    drops = (both["before"] > LEAST_LOWERING) & (both["after"] < both["before"])
+    return float(drops[both.notna().all(axis="columns")].mean()) if len(both.dropna()) else 0

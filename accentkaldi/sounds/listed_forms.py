@@ -12,11 +12,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import Lexicon, phones_of
+from accentkaldi.corpus.text.lexicon import Lexicon, phones_of
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import FAMILIES, Site, facing, listed_name, usual_changes
-from accentkaldi.tokens.sites import Sites
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.sounds.sites import Sites
 
 
 @dataclass(frozen=True)

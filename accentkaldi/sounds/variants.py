@@ -14,15 +14,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import Lexicon, phones_of
+from accentkaldi.corpus.text.lexicon import Lexicon, phones_of
 from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.phonetics import sound_changes
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import Change
 from accentkaldi.sounds.calibration import Calibration, Evidence, transcribed_changes
 from accentkaldi.sounds.detectors import Detector, DetectorFinder, evidence_of, points_of
-from accentkaldi.tokens.sites import Sites
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.sounds.sites import Sites
 
 FEWEST_SPEAKERS = 5  # who have a site of a change; with fewer, habit cannot be told from voice
 UNFORESEEN, UNFORESEEN_IF_TAUGHT = 0.05, 0.015  # the chance of a sound that no change describes

@@ -11,7 +11,7 @@ from accentkaldi import __version__
 from accentkaldi.corpus.kaldi_data import write_map
 from accentkaldi.corpus.utterances import as_key
 from accentkaldi.files import FORMAT, read_table, write_json, write_matrix, write_table
-from accentkaldi.reference.sample import MOST_IN_A_SQUARE
+from accentkaldi.model.reference.sample import MOST_IN_A_SQUARE
 from accentkaldi.store.embeddings import read_embeddings, write_embeddings
 from accentkaldi.store.paths import IDENTIFIED
 

@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import Lexicon
+from accentkaldi.analysis.members import Members
+from accentkaldi.corpus.text.lexicon import Lexicon
 from accentkaldi.corpus.utterances import Corpus, common_passage
 from accentkaldi.files import read_arrays, read_json, read_table, write_arrays
 from accentkaldi.metrics.gaussians import Statistics
 from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.model.tokens.flags import independent_speakers
+from accentkaldi.model.tokens.front_end import FrontEnd, SpeechModel
+from accentkaldi.model.tokens.phone_classifier import PhoneClassifier
+from accentkaldi.model.tokens.table import AugmentedTokens, Tokens
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_band, read_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.flags import independent_speakers
-from accentkaldi.tokens.front_end import FrontEnd, SpeechModel
-from accentkaldi.tokens.phone_classifier import PhoneClassifier
-from accentkaldi.tokens.table import AugmentedTokens, Tokens
 
 
 def read_corpus(out: Path) -> Corpus:
@@ -156,3 +157,9 @@ def read_word_distances(out: Path) -> WordDistances:
     arrays = read_arrays(out / paths.WORD_DISTANCES)
     tables = [arrays[f"slot{slot}"] for slot in range(arrays["forms"].shape[1])]
     return WordDistances(arrays["speakers"].tolist(), arrays["forms"], tables)
+
+
+def read_members(settings: Settings, speakers: pd.Index) -> Members:
+    speakers = speakers.intersection(read_independent_speakers(settings.out), sort=False)
+    table = read_speaker_table(settings.out)
+    return Members.of(table, settings.group_column or "", speakers, settings.match_columns)

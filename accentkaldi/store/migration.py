@@ -12,7 +12,9 @@ import numpy as np
 
 from accentkaldi.errors import UserError
 from accentkaldi.files import FORMAT, RECORD, has_record, read_arrays, read_json, write_json
-from accentkaldi.reference.reference import Reference
+from accentkaldi.model.reference.reference import Reference
+from accentkaldi.model.tokens.states import state_means
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.store import directory, paths
 from accentkaldi.store.inputs import (
     in_sample,
@@ -24,8 +26,6 @@ from accentkaldi.store.inputs import (
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
-from accentkaldi.tokens.states import state_means
-from accentkaldi.tokens.table import Tokens
 
 # Format 1 noted the digests of all that lay in these folders, the user's own files included.
 SHARED_FOLDERS = re.compile(r"results/(accents|map|sweep|transcripts)/")

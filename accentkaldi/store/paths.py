@@ -3,7 +3,7 @@
 # The corpus
 UTTERANCES = "data/utterances.json"
 BAND = "data/audio.json"  # the sample rate and bandwidth that they share
-WAVS, WAV_CACHE = "data/wav", "exp/audio.json"
+WAVS, WAV_CACHE = "data/wav", "exp/audio"
 CONVERSION = "exp/conversion"
 KALDI_DATA = "data/all"
 GENDERS = f"{KALDI_DATA}/spk2gender"

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from accentkaldi.corpus.passage import Passage
+from accentkaldi.corpus.text.passage import Passage
 from accentkaldi.corpus.utterances import Utterance
 from accentkaldi.files import read_json, write_json
 from accentkaldi.store import paths

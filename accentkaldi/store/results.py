@@ -13,14 +13,14 @@ import pandas as pd
 from accentkaldi.corpus.utterances import Corpus, as_key
 from accentkaldi.errors import UserError
 from accentkaldi.files import has_record, read_arrays, read_json, read_matrix, read_table
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.store import inputs, paths
 from accentkaldi.store.directory import read_record, stored_settings
 from accentkaldi.store.embeddings import read_embeddings
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.table import Tokens
 
 if TYPE_CHECKING:  # scikit-learn is slow to import, and most readers do not need it
-    from accentkaldi.reference.reference import Reference
+    from accentkaldi.model.reference.reference import Reference
 
 TEXT_COLUMNS = (
     "nearest", "neighbour", "recording", "words", "phones", "example", "predicted_group",

@@ -19,8 +19,8 @@ from _kalpy import gmm
 from _kalpy.matrix import FloatVector
 from sklearn.mixture import GaussianMixture
 
-from accentkaldi.corpus import signal
-from accentkaldi.corpus.convert import NARROW, WIDE
+from accentkaldi.corpus.audio import signal
+from accentkaldi.corpus.audio.convert import NARROW, WIDE
 from accentkaldi.files import write_text
 from accentkaldi.kaldi import features
 from accentkaldi.kaldi.archives import to_kaldi

@@ -13,16 +13,16 @@ import pandas as pd
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.classifier import AccentClassifier
+from accentkaldi.model.extractors.extractor import OTHER, Extractor
 from accentkaldi.model.parameters import Parameters
+from accentkaldi.model.storage import records, schema
 from accentkaldi.model.strength import StrengthScorer
-from accentkaldi.reference import schema, storage
-from accentkaldi.reference.extractor import OTHER, Extractor
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.sounds.calibration import transcribed_tokens
 from accentkaldi.sounds.variants import Variants
 from accentkaldi.store.directory import read_record
 from accentkaldi.store.inputs import read_corpus, read_independent_speakers, read_tokens
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.table import Tokens
 
 PARAMETERS = Parameters(context_speakers=10)  # so that no statistic is of fewer speakers
 CREDIT = (
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
     parser.add_argument("out", type=Path, metavar="FOLDER")
     given = parser.parse_args()
-    storage.save(fit(*read_run(given.run)), schema.EXTRACTOR, given.out)
+    records.save(fit(*read_run(given.run)), schema.EXTRACTOR, given.out)
 
 
 if __name__ == "__main__":

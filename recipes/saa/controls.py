@@ -14,14 +14,15 @@ import numpy as np
 import pandas as pd
 from tqdm import trange
 
-from accentkaldi.analysis.accent_distances import Comparison, PhoneStates
 from accentkaldi.analysis.speaker_sets import plan_sets
-from accentkaldi.kaldi.group_models import read_mixtures, train_model
-from accentkaldi.pipeline.group_sounds import residual_phones
-from accentkaldi.pipeline.stages.groups import read_frames, read_members
-from accentkaldi.pipeline.stages.vectors import read_model
+from accentkaldi.cross_entropy.compared_phones import residual_phones
+from accentkaldi.cross_entropy.distances import Comparison
+from accentkaldi.cross_entropy.group_models import read_mixtures, train_model
+from accentkaldi.cross_entropy.stage import read_frames
+from accentkaldi.metrics.cross_entropy import PhoneStates
+from accentkaldi.pipeline.tokens.fitting import read_model
 from accentkaldi.store.directory import stored_settings
-from accentkaldi.store.inputs import read_alignments, read_tokens
+from accentkaldi.store.inputs import read_alignments, read_members, read_tokens
 from accentkaldi.store.settings import Settings
 
 SMALL_GROUP = 20

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.corpus.kaldi_data import write_map
-from accentkaldi.corpus.text import read_text, split_words
+from accentkaldi.corpus.spelling import read_text
+from accentkaldi.corpus.text.words import split_words
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_table
 from accentkaldi.store.paths import WAVS

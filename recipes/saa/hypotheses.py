@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from accentkaldi.corpus.pauses import quietest, without_silence
+from accentkaldi.corpus.audio.pauses import quietest, without_silence
 from accentkaldi.corpus.utterances import utterance_keys, wav_file
 from accentkaldi.neural.recogniser import WINDOW_SECONDS, Recogniser
 from accentkaldi.neural.recogniser_files import find_recogniser

@@ -11,8 +11,8 @@ import pandas as pd
 
 from accentkaldi import open_run
 from accentkaldi.kaldi.lang import Lang
+from accentkaldi.sounds.group_pronunciations import group_lexicons
 from accentkaldi.store import paths
-from accentkaldi.tokens.pronunciations import group_lexicons
 
 SHUFFLES = 40
 

@@ -19,7 +19,7 @@ import pandas as pd
 import soundfile
 
 import accentkaldi
-from accentkaldi.corpus.signal import speech_level
+from accentkaldi.corpus.audio.signal import speech_level
 from accentkaldi.store import paths
 from accentkaldi.store.results import Results
 

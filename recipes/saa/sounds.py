@@ -18,9 +18,9 @@ from accentkaldi import Parameters, open_run
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.model.residuals import PhoneModel
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.sounds.calibration import transcribed_tokens
 from accentkaldi.sounds.description import Description, Sounds, between_groups
-from accentkaldi.tokens.table import Tokens
 
 # The phones of each sound, and the words in which it is scored
 SOUNDS = {

@@ -17,7 +17,7 @@ from sklearn.model_selection import KFold
 
 from accentkaldi import Reference, open_run
 from accentkaldi.corpus.utterances import Corpus
-from accentkaldi.tokens.table import NO_UNIT, Tokens
+from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 
 CLIP_WORDS = (3, 10, 35)
 

@@ -15,12 +15,12 @@ import pandas as pd
 from scipy import stats
 
 from accentkaldi import Reference, open_run
-from accentkaldi.analysis.recognition import phone_errors
-from accentkaldi.commands.select import Candidates
-from accentkaldi.kaldi.group_models import train_model
-from accentkaldi.kaldi.phone_loop import PhoneLoop
-from accentkaldi.pipeline.stages.groups import read_frames
-from accentkaldi.tokens.aligned_frames import AlignedFrames
+from accentkaldi.asr.word_errors import phone_errors
+from accentkaldi.cli.commands.select import Candidates
+from accentkaldi.cross_entropy.aligned_frames import AlignedFrames
+from accentkaldi.cross_entropy.group_models import train_model
+from accentkaldi.cross_entropy.phone_loop import PhoneLoop
+from accentkaldi.cross_entropy.stage import read_frames
 
 TARGETS = ("british", "australian", "arabic", "mandarin", "spanish")
 LABELLED, TRAINERS, RANDOM_DRAWS = 5, 16, 5

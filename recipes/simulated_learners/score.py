@@ -12,10 +12,10 @@ from accentkaldi.files import read_matrix
 from accentkaldi.kaldi.archives import read_matrices
 from accentkaldi.metrics.gaussians import Gaussians
 from accentkaldi.metrics.structure import absolute_distances, structural_distances
-from accentkaldi.report.style import figure, look
+from accentkaldi.model.tokens.table import Tokens
+from accentkaldi.report.figures.style import figure, look
 from accentkaldi.report.trees import plot_dendrogram, tree_height
 from accentkaldi.store.inputs import read_alignments
-from accentkaldi.tokens.table import Tokens
 
 
 def vowel_models(run: Path, aligned: Tokens) -> tuple[Gaussians, np.ndarray]:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import accentkaldi
-from accentkaldi.reference.measurement import Measurement
+from accentkaldi.model.reference.measurement import Measurement
 from accentkaldi.store.results import Results
 
 ADULT = 18

@@ -15,7 +15,7 @@ import numpy as np
 from accentkaldi.kaldi.features import stream_features
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.word_times import gather_times
-from accentkaldi.pipeline.phone_posteriors import PhonePosteriors
+from accentkaldi.pipeline.alignment.phone_posteriors import PhonePosteriors
 from accentkaldi.pipeline.stages.align import read_aligner
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances

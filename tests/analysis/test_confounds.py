@@ -10,11 +10,11 @@ from accentkaldi import demo
 from accentkaldi.analysis.confounds import LEAST, QUALITY, confound, sensitivities, text_gaps
 from accentkaldi.analysis.members import Members
 from accentkaldi.analysis.speaker_sets import plan_sets
-from accentkaldi.metrics import recording
+from accentkaldi.corpus.audio import quality
 from accentkaldi.metrics.cross_entropy import BITS_PER_NAT
 from accentkaldi.metrics.tied_gaussians import TiedGaussians
-from accentkaldi.metrics.voice_size import spectra_at, voice_sizes
-from accentkaldi.tokens import degradation
+from accentkaldi.model.tokens import degradation
+from accentkaldi.model.tokens.voice import spectra_at, voice_sizes
 
 RATE = 16000
 
@@ -26,9 +26,9 @@ def speech():
 
 
 def conditions(samples):
-    powers = recording.band_powers(samples, RATE)
-    measured = recording.noise_db(powers), recording.reverberation(powers)
-    return np.array([*measured, recording.clipping(samples)])
+    powers = quality.band_powers(samples, RATE)
+    measured = quality.noise_db(powers), quality.reverberation(powers)
+    return np.array([*measured, quality.clipping(samples)])
 
 
 @pytest.mark.parametrize(

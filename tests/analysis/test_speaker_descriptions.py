@@ -8,9 +8,9 @@ from scipy.stats import pearsonr
 
 from accentkaldi.analysis import contrasts, projection, speaker_tree
 from accentkaldi.analysis.clustering import ward_linkage
+from accentkaldi.analysis.profiles import Profiles
+from accentkaldi.analysis.ratings import mean_distance
 from accentkaldi.analysis.self_check import check_columns
-from accentkaldi.analysis.strength import mean_distance
-from accentkaldi.metrics.profiles import Profiles
 
 GROUP = np.repeat([0, 1, 2], [14, 10, 6])
 

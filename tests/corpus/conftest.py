@@ -12,20 +12,20 @@ import pandas as pd
 import pytest
 import soundfile
 
-from accentkaldi.commands.place import unpack
+from accentkaldi.cli.commands.place import unpack
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.files import read_json, read_table
+from accentkaldi.model.extractors.extractor import Extractor
+from accentkaldi.model.tokens.front_end import FrontEnd
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import data, tables
-from accentkaldi.reference.extractor import Extractor
 from accentkaldi.store.directory import read_record, write_record
 from accentkaldi.store.inputs import read_front_end
 from accentkaldi.store.paths import BAND, UNUSABLE, WAVS
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.front_end import FrontEnd
 
 
 def unfitted_reference(run):
@@ -109,7 +109,7 @@ class Corpus:
         settings = Settings(corpus or self.folder, self.out, **options)
         write_record(settings, base, finished=False)
         run = Run(settings, base, base and unfitted_reference(base))
-        with patch("accentkaldi.pipeline.newcomers._give_passage", give_passage_to_all):
+        with patch("accentkaldi.pipeline.clips.newcomers._give_passage", give_passage_to_all):
             for step in (*[unpack] * bool(base), data.prepare_data, tables.match_tables):
                 step(run)
         return {u.name: u for u in self.utterances}

@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 from accentkaldi.metrics.articulation import LETTERS, articulatory_costs
-from accentkaldi.metrics.phone_hmms import hmm_distances, split_at_pauses, train_hmm
-from accentkaldi.metrics.phone_table import PhoneTable
+from accentkaldi.metrics.phone_distances import (
+    PhoneTable,
+    hmm_distances,
+    split_at_pauses,
+    train_hmm,
+)
 from accentkaldi.metrics.phones import split_phones
 from accentkaldi.metrics.transcript_distance import warp, word_distances
 

@@ -7,16 +7,16 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 
+from accentkaldi.analysis.profiles import Profiles
 from accentkaldi.analysis.projection import nearest
-from accentkaldi.metrics.profiles import Profiles
 from accentkaldi.model import contexts
 from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.distance import Emphasis
 from accentkaldi.model.factors import FactorModel
 from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.model.residuals import PhoneModel, Residuals
-from accentkaldi.reference.emphasis import Emphasis
-from accentkaldi.tokens.front_end import FrontEnd
-from accentkaldi.tokens.table import Tokens
+from accentkaldi.model.tokens.front_end import FrontEnd
+from accentkaldi.model.tokens.table import Tokens
 
 SPEAKERS, UNITS, WIDTH = 48, 30, 18
 ACCENT, HIGH = np.arange(SPEAKERS) % 3, np.arange(SPEAKERS) % 2

@@ -9,10 +9,10 @@ import pytest
 from accentkaldi import Parameters, Reference
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.distance import Emphasis
 from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.strength import Distortion, StrengthScorer
-from accentkaldi.reference.emphasis import Emphasis
-from accentkaldi.tokens.table import AugmentedTokens, Tokens
+from accentkaldi.model.tokens.table import AugmentedTokens, Tokens
 
 SIZE, UNITS, WIDTH = 60, 60, 24
 SMALL = Parameters(axes=20)

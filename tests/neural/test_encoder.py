@@ -8,16 +8,11 @@ import transformers
 from safetensors.numpy import save_file
 
 from accentkaldi import demo
-from accentkaldi.corpus.pauses import without_silence
+from accentkaldi.corpus.audio.pauses import without_silence
 from accentkaldi.errors import UserError
 from accentkaldi.neural.checkpoint import LIKE_WAV2VEC2, find_checkpoint, tensors
 from accentkaldi.neural.encoder import Encoder
-from accentkaldi.neural.frames import (
-    CONTEXT_FRAMES,
-    WINDOW_FRAMES,
-    Frames,
-    windows,
-)
+from accentkaldi.neural.frames import CONTEXT_FRAMES, WINDOW_FRAMES, Frames, windows
 from accentkaldi.neural.kernels import CpuKernels
 from accentkaldi.neural.voice_files import find_voice_models
 from accentkaldi.neural.voice_models import VoiceEncoder

@@ -9,7 +9,7 @@ import torch
 from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
 
 from accentkaldi import demo
-from accentkaldi.corpus.automatic_text import as_text, spoken
+from accentkaldi.corpus.transcripts.automatic_text import as_text, spoken
 from accentkaldi.errors import UserError
 from accentkaldi.neural.recogniser import PADDING_STRIDE, RATE, Recogniser
 from accentkaldi.neural.recogniser_files import find_recogniser

@@ -10,8 +10,8 @@ import pytest
 import soundfile
 
 from accentkaldi import demo
-from accentkaldi.commands import place
-from accentkaldi.commands import run as run_command
+from accentkaldi.cli.commands import place
+from accentkaldi.cli.commands import run as run_command
 from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_json, read_table
@@ -20,8 +20,8 @@ from accentkaldi.neural.checkpoint import find_checkpoint
 from accentkaldi.neural.encoder import Encoder
 from accentkaldi.pipeline import extractors
 from accentkaldi.pipeline.checks import check_options
+from accentkaldi.pipeline.clips.encoding import Encoding
 from accentkaldi.pipeline.extractors import chosen_checkpoint
-from accentkaldi.pipeline.frame_cache import FrameCache
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store.paths import (
     FRAME_CACHE,
@@ -49,15 +49,15 @@ def record(out, name, seed):
 
 
 def fill(run):
-    cache, utterances = cache_of(run), read_utterances(run.out)
-    cache.keep_only(utterances)
-    cache.fill({WAVS: utterances})
+    encoding, utterances = encoding_of(run), read_utterances(run.out)
+    encoding.cache.keep_only(map(encoding.cache.file, utterances))
+    encoding.fill({WAVS: utterances})
     tokens = [("b", 10, 20), ("a", 0, 4), ("b", 50, 60)]
-    return cache.pool(pd.DataFrame(tokens, columns=["utterance", "start", "end"]), utterances)
+    return encoding.pool(pd.DataFrame(tokens, columns=["utterance", "start", "end"]), utterances)
 
 
-def cache_of(run):
-    return FrameCache(run, chosen_checkpoint(run.settings))
+def encoding_of(run):
+    return Encoding(run, chosen_checkpoint(run.settings))
 
 
 @pytest.fixture
@@ -121,11 +121,13 @@ def test_only_what_changed_is_computed_again(run, computed):
 def test_each_gpu_gets_one_job(run, monkeypatch, options, jobs, bits):
     launched = []
     monkeypatch.setattr(devices, "count_gpus", lambda: 2)
-    monkeypatch.setattr("accentkaldi.jobs.launch.spread", lambda *given: launched.extend(given))
-    cache = cache_of(Run(replace(run.settings, **{"nj": 8} | options)))
-    cache.fill({WAVS: [replace(u, duration=600) for u in 3 * read_utterances(run.out)]})
+    monkeypatch.setattr(
+        "accentkaldi.pipeline.jobs.launch.spread", lambda *given: launched.extend(given)
+    )
+    encoding = encoding_of(Run(replace(run.settings, **{"nj": 8} | options)))
+    encoding.fill({WAVS: [replace(u, duration=600) for u in 3 * read_utterances(run.out)]})
     nj, tasks = launched[2], launched[5]
-    assert (nj, cache.bits, len(tasks)) == (jobs, bits, 6)
+    assert (nj, encoding.bits, len(tasks)) == (jobs, bits, 6)
     for job in range(min(nj, 6)):
         assert {gpu for _, gpu in tasks[job::nj]} == {job if bits == 16 else None}
 

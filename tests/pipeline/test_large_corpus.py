@@ -10,14 +10,14 @@ import pytest
 
 from accentkaldi import demo, open_run
 from accentkaldi.analysis import neighbours
+from accentkaldi.analysis.profiles import Profiles
 from accentkaldi.cli.main import main
 from accentkaldi.corpus.utterances import utterance_keys
 from accentkaldi.files import read_table
-from accentkaldi.metrics.profiles import Profiles
-from accentkaldi.pipeline import result_shards
+from accentkaldi.model.reference.sample import choose_sample
+from accentkaldi.pipeline.results import shards
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import speaker_map, tables
-from accentkaldi.reference.sample import choose_sample
 from accentkaldi.store.directory import stored_settings
 
 ONE_JOB = '#!/bin/bash\nlog=${2//JOB/1}\nshift 2\n"${@//JOB/1}" >"$log" 2>&1\n'  # a Kaldi launcher
@@ -28,7 +28,7 @@ def sampled(demo_run, tmp_path_factory):
     out = tmp_path_factory.mktemp("sampled") / "run"
     shutil.copytree(demo_run, out, ignore=shutil.ignore_patterns("results", "reference"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(result_shards, "MOST_SPEAKERS", 6)
+        patch.setattr(shards, "MOST_SPEAKERS", 6)
         for stage in (tables, speaker_map):
             stage.STAGE.run(Run(stored_settings(demo_run, out=out, sample=20, nj=1)))
     return open_run(out)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from accentkaldi import demo, open_run
+from accentkaldi.cli.commands import place
 from accentkaldi.cli.main import main
-from accentkaldi.commands import place
 from accentkaldi.files import read_json, read_matrix, read_table, write_table
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages import speaker_map, vectors

@@ -14,7 +14,7 @@ from accentkaldi.analysis.projection import nearest, project
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.report import STAGE
 from accentkaldi.report.figures import accents
-from accentkaldi.report.style import figure
+from accentkaldi.report.figures.style import figure
 from accentkaldi.store.settings import Settings
 
 AWKWARD = [

@@ -14,13 +14,13 @@ from accentkaldi.files import read_json, write_json
 from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Stage
 from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation
-from accentkaldi.report import page_data
 from accentkaldi.report.colours import Categories
-from accentkaldi.report.examples import Examples
-from accentkaldi.report.page_tables import cluster_table
-from accentkaldi.report.phones import PhoneLabels
+from accentkaldi.report.figures.style import COLOURS
+from accentkaldi.report.naming import PhoneLabels
+from accentkaldi.report.page import data
+from accentkaldi.report.page.tables import cluster_table
+from accentkaldi.report.prose.examples import Examples
 from accentkaldi.report.sound_summary import SoundSummary
-from accentkaldi.report.style import COLOURS
 from accentkaldi.store.directory import write_record
 from accentkaldi.store.results import Results
 from accentkaldi.store.stamps import Stamps
@@ -168,11 +168,11 @@ def test_the_docs_name_every_result_file(demo_run, checkout):
 
 
 def test_distances_that_do_not_fit_leave_the_last_speakers_rows(crowded_run, monkeypatch):
-    monkeypatch.setattr(page_data, "ROOM", 0)
-    monkeypatch.setattr(page_data, "FEWEST_DISTANCES", 500)
+    monkeypatch.setattr(data, "ROOM", 0)
+    monkeypatch.setattr(data, "FEWEST_DISTANCES", 500)
     results = Results(crowded_run.settings)
     sounds = SoundSummary(results, Examples.of(results))
-    held = page_data.page_data(results, PhoneLabels(True), sounds, None)["distances"]
+    held = data.page_data(results, PhoneLabels(True), sounds, None)["distances"]
     steps = np.frombuffer(base64.b64decode(held["steps"]["bytes"]), held["steps"]["type"])
     assert 500 <= len(steps) < 600 and len(steps) == sum(range(held["firstRow"], 90))
     assert (steps[-89:] - 1) * held["step"] == pytest.approx(results.distances.iloc[-1, :-1], 1e-3)

@@ -10,10 +10,10 @@ from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.model.residuals import PhoneModel
-from accentkaldi.reference import schema, storage
+from accentkaldi.model.storage import records, schema
+from accentkaldi.model.tokens.front_end import FrontEnd
+from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 from accentkaldi.sounds.description import FORMANTS, Sounds, between_groups
-from accentkaldi.tokens.front_end import FrontEnd
-from accentkaldi.tokens.table import NO_UNIT, Tokens
 
 WORDS = {"thin": "TH IH N", "sat": "S AE T", "ask": "AE S K", "tune": "T UW N", "car": "K AA R"}
 WORDS["reed"] = "R IY D"
@@ -125,9 +125,9 @@ def test_each_speaker_is_compared_with_the_reference(sounds, found):
 def test_a_saved_reference_describes_one_speaker_as_it_does_among_all(
     sounds, tokens, found, tmp_path
 ):
-    storage.save(sounds, schema.SOUNDS, tmp_path)
+    records.save(sounds, schema.SOUNDS, tmp_path)
     loaded, rows = (
-        storage.load(schema.SOUNDS, tmp_path),
+        records.load(schema.SOUNDS, tmp_path),
         (tokens.table["speaker"] == "s39").to_numpy(),
     )
     own = tokens.where(rows)

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 from collections import namedtuple
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ import pytest
 import accentkaldi
 from accentkaldi.errors import UserError
 from accentkaldi.files import atomic, write_text
-from accentkaldi.pipeline.stages import NAMES
+from accentkaldi.pipeline.stages import NAMES, stage_named
 from accentkaldi.store.stamps import Stamps
 
 
@@ -50,7 +49,7 @@ def test_what_the_user_writes_while_a_stage_runs_is_not_the_stages(tmp_path):
 
 
 def test_a_run_owns_all_that_its_stages_and_their_jobs_wrote(demo_run):
-    stages = (import_module(f"accentkaldi.pipeline.stages.{name}").STAGE for name in NAMES)
+    stages = map(stage_named, NAMES)
     stamps = Stamps(demo_run)
     found = stamps._matches([pattern for own in stages for pattern in own.writes])
     assert len(found) > 100 and set(found) - set(stamps.written) == set()

@@ -7,11 +7,11 @@ from collections import Counter
 from dataclasses import replace
 from itertools import compress
 
-from accentkaldi.corpus.conversation import on_own_channels, without_overlap
 from accentkaldi.corpus.layouts import folder, kaldi_directory, manifest
+from accentkaldi.corpus.layouts.conversation import on_own_channels, without_overlap
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, Request, check_size
 from accentkaldi.corpus.spelling import composed, fold
-from accentkaldi.corpus.text import is_mark, split_words
+from accentkaldi.corpus.text.words import is_mark, split_words
 from accentkaldi.errors import UserError, first_few
 
 MAX_SPEAKERS = 100_000

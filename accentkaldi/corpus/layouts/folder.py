@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from accentkaldi.corpus.audio import looks_like_audio
-from accentkaldi.corpus.identities import CONTAINERS, Roll, name_speakers
+from accentkaldi.corpus.audio.decoding import looks_like_audio
+from accentkaldi.corpus.layouts.identities import CONTAINERS, Roll, name_speakers
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
-from accentkaldi.corpus.sidecars import (
+from accentkaldi.corpus.transcripts.sidecars import (
     TranscriptReader,
     chapter_texts,
     find_near_misses,
     find_transcripts,
     may_be_text,
 )
-from accentkaldi.corpus.text import Text
+from accentkaldi.corpus.utterances import Text
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import is_run_directory
 

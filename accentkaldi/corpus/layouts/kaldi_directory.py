@@ -9,8 +9,7 @@ from pathlib import Path
 
 from accentkaldi.corpus.kaldi_data import are_valid_ids
 from accentkaldi.corpus.listing import Clip, Findings, Request, Source, command_paths
-from accentkaldi.corpus.spelling import as_on_disk, composed
-from accentkaldi.corpus.text import read_text
+from accentkaldi.corpus.spelling import as_on_disk, composed, read_text
 from accentkaldi.errors import UserError
 
 

@@ -6,15 +6,15 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from accentkaldi.corpus.audio import read_header
-from accentkaldi.corpus.clip_tables import Columns, Table, is_prose, read_tables
-from accentkaldi.corpus.identities import Roll, name_speakers, one_spelling
-from accentkaldi.corpus.labels import spoken_part
+from accentkaldi.corpus.audio.decoding import read_header
 from accentkaldi.corpus.layouts.folder import list_recordings
+from accentkaldi.corpus.layouts.identities import Roll, name_speakers, one_spelling
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
-from accentkaldi.corpus.sidecars import may_be_text
 from accentkaldi.corpus.spelling import as_on_disk, column_name
-from accentkaldi.corpus.timed_files import ANNOTATION, naming
+from accentkaldi.corpus.tables.clip_tables import Columns, Table, is_prose, read_tables
+from accentkaldi.corpus.transcripts.labels import spoken_part
+from accentkaldi.corpus.transcripts.sidecars import may_be_text
+from accentkaldi.corpus.transcripts.timed_files import ANNOTATION, naming
 from accentkaldi.corpus.utterances import Span
 from accentkaldi.errors import UserError, first_few
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from _kalpy import gmm, hmm, transform, util
 
-from accentkaldi.corpus.lexicon import Lexicon, Pronunciation, phones_of
-from accentkaldi.corpus.pauses import without_silence
+from accentkaldi.corpus.audio.pauses import without_silence
+from accentkaldi.corpus.text.lexicon import Lexicon, Pronunciation, phones_of
 from accentkaldi.corpus.utterances import SpokenWord
 from accentkaldi.kaldi.alignment import ACOUSTIC_SCALE, Decoded, decode, spoken_words
 from accentkaldi.kaldi.archives import to_kaldi, to_numpy
@@ -19,7 +19,7 @@ from accentkaldi.kaldi.lab.directory import NOISES, PAUSES, phone_named, read_mo
 from accentkaldi.kaldi.lab.features import FeaturePipeline
 from accentkaldi.kaldi.lang import NOISE, SILENCE
 from accentkaldi.kaldi.model import AcousticModel
-from accentkaldi.phonetics.phone_labels import POSITION, lexicon_phones
+from accentkaldi.phonetics.arpabet import POSITION, lexicon_phones
 
 SEARCHES = ((20.0, 600), (60.0, 2500), (400.0, 8000))  # beam and most active states, in turn
 

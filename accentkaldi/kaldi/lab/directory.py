@@ -7,7 +7,7 @@ from typing import Any
 
 from _kalpy import gmm, hmm, tree, util
 
-from accentkaldi.corpus.text import read_text
+from accentkaldi.corpus.spelling import read_text
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.kaldi.model import AcousticModel
 

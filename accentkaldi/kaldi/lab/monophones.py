@@ -14,7 +14,7 @@ from accentkaldi.kaldi.lab.features import read_recorded_options
 from accentkaldi.kaldi.model import AcousticModel
 from accentkaldi.kaldi.options import describe, read_mfcc_options
 from accentkaldi.metrics.cross_entropy import Mixtures
-from accentkaldi.phonetics.phone_labels import plain_phones
+from accentkaldi.phonetics.arpabet import plain_phones
 
 
 @dataclass(frozen=True)

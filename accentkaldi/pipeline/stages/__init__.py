@@ -1,4 +1,4 @@
-"""One module for each stage of `run`. Each has a `STAGE`."""
+"""The stages of `run`. Each is the `STAGE` of a module, here or in the package of its paper."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -10,8 +10,13 @@ NAMES = (
     "data", "tables", "lang", "mfcc", "train", "align", "structure", "vectors",
     "groups", "transcripts", "speaker_map", "report",
 )  # fmt: skip
+OF_PAPERS = {
+    "structure": "accentkaldi.structures.structure_stage",
+    "groups": "accentkaldi.cross_entropy.stage",
+    "transcripts": "accentkaldi.structures.svr_stage",
+}
 
 
 def stage_named(name: str) -> "Stage":
-    stage: Stage = import_module(f"{__name__}.{name}").STAGE
+    stage: Stage = import_module(OF_PAPERS.get(name, f"{__name__}.{name}")).STAGE
     return stage

@@ -19,9 +19,9 @@ from accentkaldi.kaldi.features import read_features, read_index
 from accentkaldi.kaldi.final_alignment import FinalAligner
 from accentkaldi.kaldi.lang import NOISE, Lang
 from accentkaldi.kaldi.word_times import gather_times, read_times, write_times
-from accentkaldi.pipeline.frame_cache import FrameCache
-from accentkaldi.pipeline.own_times import read_own_times
-from accentkaldi.pipeline.phone_posteriors import PhonePosteriors
+from accentkaldi.pipeline.alignment.own_times import read_own_times
+from accentkaldi.pipeline.alignment.phone_posteriors import PhonePosteriors
+from accentkaldi.pipeline.clips.encoding import Encoding
 from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_passage, read_utterances
@@ -35,8 +35,8 @@ UNMEASURED = "none of its words is in the lexicon, in the measured text, and fre
 
 def align(run: Run) -> None:
     """With no reference, the corpus decides the units in which speakers are compared."""
-    from accentkaldi.tokens.alignment_files import write_ctm, write_textgrids
-    from accentkaldi.tokens.units import tabulate
+    from accentkaldi.model.tokens.alignment_files import write_ctm, write_textgrids
+    from accentkaldi.model.tokens.units import tabulate
 
     units = run.reference.speakers.units if run.reference else None
     out, utterances = run.out, sorted(read_utterances(run.out), key=lambda u: (u.speaker, u.id))
@@ -82,7 +82,7 @@ def _prepare_posteriors(run: Run, utterances: list[Utterance]) -> None:
     if not (start and checkpoint and (classifier := start.front_end.classifier)):
         return
     if start.model.factors.speakers >= FEWEST_TO_CHECK:
-        PhonePosteriors.prepare(FrameCache(run, checkpoint), classifier, utterances)
+        PhonePosteriors.prepare(Encoding(run, checkpoint), classifier, utterances)
 
 
 def _is_measured(word: SpokenWord, utterance: Utterance) -> bool:

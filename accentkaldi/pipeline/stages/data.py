@@ -9,19 +9,19 @@ from accentkaldi.corpus import kaldi_data
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script, prepare
-from accentkaldi.corpus.speaker_files import speaker_facts
-from accentkaldi.corpus.text import read_passage
+from accentkaldi.corpus.tables.speaker_files import speaker_facts
+from accentkaldi.corpus.text.words import read_passage
 from accentkaldi.errors import UserError
 from accentkaldi.files import write_json, write_table
+from accentkaldi.model.tokens.alignment_files import write_automatic_text
 from accentkaldi.phonetics.espeak import check_language
-from accentkaldi.pipeline.conversion import converter_of
+from accentkaldi.pipeline.alignment.own_times import write_own_times
+from accentkaldi.pipeline.clips.conversion import converter_of
+from accentkaldi.pipeline.clips.transcription import with_text
 from accentkaldi.pipeline.dictionaries import dictionary_of
-from accentkaldi.pipeline.own_times import write_own_times
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.pipeline.transcription import with_text
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import write_utterances
-from accentkaldi.tokens.alignment_files import write_automatic_text
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def prepare_data(run: Run) -> None:
     settings, vocabulary = run.settings, dictionary_of(run).vocabulary
     passage = read_passage(settings.text, vocabulary) if settings.text else None
     if run.reference:
-        from accentkaldi.pipeline.newcomers import list_newcomers
+        from accentkaldi.pipeline.clips.newcomers import list_newcomers
 
         clips, findings = list_newcomers(run, run.reference, passage)
     else:

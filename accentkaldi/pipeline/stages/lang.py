@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.lexicon import Lexicon, look_up, phones_of
-from accentkaldi.corpus.pronunciations import Dictionary
+from accentkaldi.corpus.text.lexicon import Lexicon, look_up, phones_of
+from accentkaldi.corpus.text.pronunciations import Dictionary
 from accentkaldi.errors import first_few
 from accentkaldi.files import write_bytes, write_table
 from accentkaldi.kaldi.lang import Lang

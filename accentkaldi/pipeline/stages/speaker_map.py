@@ -1,13 +1,13 @@
 """Fit the reference, save it, and measure the speakers against it."""
 
 from accentkaldi.files import has_record, read_table, write_matrix
-from accentkaldi.pipeline.lab_results import write_lab_results
-from accentkaldi.pipeline.measuring import measure
+from accentkaldi.model.distance import PREDICTED
+from accentkaldi.model.reference.reference import Reference
+from accentkaldi.pipeline.results.hypotheses import score_hypotheses
+from accentkaldi.pipeline.results.lab_results import write_lab_results
+from accentkaldi.pipeline.results.measuring import measure
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.pipeline.stages.vectors import read_model
-from accentkaldi.pipeline.word_errors import score_hypotheses
-from accentkaldi.reference.metric import PREDICTED
-from accentkaldi.reference.reference import Reference
+from accentkaldi.pipeline.tokens.fitting import read_model
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import in_sample, read_corpus, read_tokens
 from accentkaldi.store.results import TEXT_COLUMNS

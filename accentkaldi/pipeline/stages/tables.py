@@ -6,27 +6,26 @@ from pathlib import Path
 
 import pandas as pd
 
-from accentkaldi.corpus.hypotheses import read_hypotheses
-from accentkaldi.corpus.ipa import read_ipa
 from accentkaldi.corpus.kaldi_data import write_map
 from accentkaldi.corpus.listing import Findings
-from accentkaldi.corpus.passage import words_of_transcripts
-from accentkaldi.corpus.pronunciations import Dictionary
-from accentkaldi.corpus.speaker_files import SpeakerFiles
 from accentkaldi.corpus.spelling import column_name
-from accentkaldi.corpus.spreadsheets import match_names
-from accentkaldi.corpus.text import Text
-from accentkaldi.corpus.utterances import Utterance
-from accentkaldi.corpus.word_classes import read_word_classes
+from accentkaldi.corpus.tables.speaker_files import SpeakerFiles
+from accentkaldi.corpus.tables.spreadsheets import match_names
+from accentkaldi.corpus.text.passage import words_of_transcripts
+from accentkaldi.corpus.text.pronunciations import Dictionary
+from accentkaldi.corpus.text.word_classes import read_word_classes
+from accentkaldi.corpus.transcripts.hypotheses import read_hypotheses
+from accentkaldi.corpus.transcripts.ipa import read_ipa
+from accentkaldi.corpus.utterances import Text, Utterance
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import read_json, read_table, write_json, write_table
+from accentkaldi.model.reference.sample import MOST_IN_A_SQUARE, USUAL_SAMPLE, choose_sample
 from accentkaldi.pipeline.dictionaries import dictionary_of
 from accentkaldi.pipeline.stage import Run, Stage
-from accentkaldi.reference.sample import MOST_IN_A_SQUARE, USUAL_SAMPLE, choose_sample
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
-from accentkaldi.tokens.ipa_words import read_phone_distances
+from accentkaldi.structures.ipa_words import read_phone_distances
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +92,7 @@ def read_tables(
             tables[paths.WORD_CLASSES] = read_word_classes(settings.word_classes)
     with findings.catching():
         if settings.ipa:
-            from accentkaldi.analysis.pair_prediction import check_sample_size
+            from accentkaldi.structures.pair_prediction import check_sample_size
 
             tables[paths.IPA] = ipa = _transcripts(settings.ipa, passage, files)
             check_sample_size(settings.svr_pairs, transcribed=ipa["speaker"].isin(speakers).sum())

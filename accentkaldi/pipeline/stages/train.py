@@ -10,7 +10,7 @@ from accentkaldi.kaldi.lab.directory import find_mfcc_config, find_phones
 from accentkaldi.kaldi.lang import Lang
 from accentkaldi.kaldi.word_times import read_times
 from accentkaldi.phonetics.respelling import in_ipa
-from accentkaldi.pipeline import seed_alignments as seeds
+from accentkaldi.pipeline.alignment import seed_alignments as seeds
 from accentkaldi.pipeline.stage import HERE, Run, Stage, utterances_of
 from accentkaldi.store import paths
 from accentkaldi.store.prepared import read_utterances, write_passage

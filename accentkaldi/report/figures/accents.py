@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 
 from accentkaldi.report.colours import main_categories
 from accentkaldi.report.figures.common import name_points, saved
-from accentkaldi.report.naming import accent_trees
+from accentkaldi.report.figures.style import COLOURS, GREY, INK, MISSING, shorten
+from accentkaldi.report.naming import PhoneLabels, accent_trees
 from accentkaldi.report.pairs import Pair
-from accentkaldi.report.phones import PhoneLabels
-from accentkaldi.report.style import COLOURS, GREY, INK, MISSING, shorten
 from accentkaldi.report.trees import plot_dendrogram, tree_arrays, tree_height
 from accentkaldi.store.results import Results
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from accentkaldi.report import style
 from accentkaldi.report.colours import Categories
+from accentkaldi.report.figures import style
 from accentkaldi.store.results import Results
 
 MOST_DOTS = 20_000

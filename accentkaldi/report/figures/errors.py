@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from pandas import DataFrame
 
-from accentkaldi.report import style
+from accentkaldi.report.figures import style
 from accentkaldi.report.figures.common import dot_area, saved
 from accentkaldi.store.results import Results
 

@@ -15,9 +15,9 @@ from accentkaldi.report.figures.common import (
     plot_speakers,
     saved,
 )
+from accentkaldi.report.figures.style import COLOURS, INK, shorten
 from accentkaldi.report.methods import Method, compared_columns
 from accentkaldi.report.naming import METHODS, PREDICTORS, number
-from accentkaldi.report.style import COLOURS, INK, shorten
 from accentkaldi.store.results import Results
 
 

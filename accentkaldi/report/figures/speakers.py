@@ -17,10 +17,10 @@ from accentkaldi.report.figures.common import (
     plot_speakers,
     saved,
 )
+from accentkaldi.report.figures.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.geography import locate
 from accentkaldi.report.naming import number
 from accentkaldi.report.people import training_speakers
-from accentkaldi.report.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.trees import (
     FEW_JOINS,
     forks,

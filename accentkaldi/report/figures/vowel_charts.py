@@ -13,10 +13,10 @@ from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.metrics.articulation import VOWELS
 from accentkaldi.report.colours import main_categories
 from accentkaldi.report.figures.common import name_points, saved
+from accentkaldi.report.figures.style import COLOURS, GREY, INK, MISSING, shorten
 from accentkaldi.report.pairs import Pair
 from accentkaldi.report.people import group_column, group_sizes
 from accentkaldi.report.sound_summary import FORMANTS, SoundSummary
-from accentkaldi.report.style import COLOURS, GREY, INK, MISSING, shorten
 
 XY = FORMANTS[::-1]
 OWN = COLOURS[5]

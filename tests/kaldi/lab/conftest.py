@@ -8,7 +8,7 @@ import soundfile
 import soxr
 
 from accentkaldi import demo
-from accentkaldi.corpus.text import split_words
+from accentkaldi.corpus.text.words import split_words
 from accentkaldi.corpus.utterances import Utterance, wav_file
 from accentkaldi.files import write_json, write_text
 from accentkaldi.kaldi.lang import Lang

@@ -10,14 +10,14 @@ import soxr
 
 from accentkaldi import demo
 from accentkaldi.cli.main import main
-from accentkaldi.corpus.lexicon import read_lexicon
-from accentkaldi.corpus.passage import matches
+from accentkaldi.corpus.text.lexicon import read_lexicon
+from accentkaldi.corpus.text.passage import matches
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi.archives import read_matrices
 from accentkaldi.kaldi.lab.aligner import LabAligner
 from accentkaldi.kaldi.lang import Lang
-from accentkaldi.pipeline.given_alignments import given_alignments
+from accentkaldi.pipeline.alignment.given_alignments import given_alignments
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store.paths import WAVS
 from accentkaldi.store.prepared import read_utterances

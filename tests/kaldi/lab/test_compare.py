@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from accentkaldi.cli.main import main
-from accentkaldi.commands.compare import compare_systems
+from accentkaldi.cross_entropy.compare import compare_systems
 from accentkaldi.errors import UserError
 from accentkaldi.files import read_table
 from accentkaldi.kaldi.lab.monophones import read_monophones

@@ -1,0 +1,1 @@
+"""The commands. Each takes what `cli` has parsed, as keywords."""

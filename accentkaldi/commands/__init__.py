@@ -1,1 +1,0 @@
-"""One module for each command. Its `main` takes what `cli` has parsed, as keywords."""

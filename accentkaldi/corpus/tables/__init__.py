@@ -1,0 +1,1 @@
+"""Users' tables: of speakers, and of clips."""

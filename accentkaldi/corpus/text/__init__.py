@@ -1,0 +1,1 @@
+"""What is said: words, their pronunciations, and the passage that everyone may read."""

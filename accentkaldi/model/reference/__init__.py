@@ -1,0 +1,1 @@
+"""An extractor with a corpus's speakers, against whom anyone is measured."""

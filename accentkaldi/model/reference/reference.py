@@ -1,0 +1,188 @@
+"""A Reference is an extractor, adapted to some speakers, and those speakers.
+
+Anyone is then measured against them.
+"""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.analysis.inference import SMALLEST_GROUP
+from accentkaldi.corpus.utterances import Corpus
+from accentkaldi.errors import UserError, first_few
+from accentkaldi.files import FORMAT
+from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.distance import BEST, Metric
+from accentkaldi.model.extractors.extractor import Extractor
+from accentkaldi.model.groups import Groups
+from accentkaldi.model.parameters import DEFAULTS, Parameters
+from accentkaldi.model.reference import checks
+from accentkaldi.model.reference.components import Components
+from accentkaldi.model.reference.measurement import Measurement, score_words, strengths, tabulate
+from accentkaldi.model.reference.speaker_map import SpeakerMap
+from accentkaldi.model.speakers import Speakers
+from accentkaldi.model.storage import migration, records, schema
+from accentkaldi.model.strength import StrengthScorer
+from accentkaldi.model.tokens import flags
+from accentkaldi.model.tokens.table import Tokens
+from accentkaldi.sounds.description import Sounds
+
+FEWEST_WITH_NAMED = 3  # speakers, for strength from reference speakers that the user names
+FEWEST_TO_HALVE = 40  # speakers; with fewer, all of them are typical
+
+
+class Reference(Components):
+    """All that measuring new speech needs. It holds no audio, and no path."""
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        tokens: Tokens,
+        group_by: str | None = None,
+        parameters: Parameters = DEFAULTS,
+        model: AccentModel | None = None,
+    ) -> Self:
+        """The speakers of the tokens become the training speakers. Nobody else's labels are read.
+
+        Duplicates, and those who say too little, are left out. It starts from the extractor that
+        the tokens' run started from. A `model` that is given is kept as it is.
+        """
+        fewest, evaluation = flags.fewest_words(tokens.word_counts), Evaluation()
+        tokens = tokens.select(flags.independent_speakers(corpus.utterances, tokens))
+        names = tokens.speakers.index.rename(None)
+        table = pd.DataFrame(corpus.speaker_table).reindex(names)
+        if group_by and group_by not in table:
+            raise UserError(f"The speaker table has no {group_by}. It has {first_few(table, 20)}.")
+
+        start = schema.load_extractor(tokens.extractor) if tokens.extractor else None
+        model = model or fit_model(tokens, start, parameters)
+        speakers = model.measure(tokens)[1]
+        named = names.isin(corpus.reference_speakers)
+        scorer, standard = _scorer(model, tokens, speakers, named, start, parameters, evaluation)
+        strength = strengths(score_words(scorer, standard, tokens)[1], "speaker", names)
+        strength["flags"] = flags.as_text(flags.flag_speakers(corpus.utterances, tokens, fewest))
+
+        heard = model.factors.speakers
+        trust = heard / (heard + parameters.trust_speakers)
+        metric = Metric.fit(speakers, trust, corpus.transcripts, parameters, evaluation)
+        distances, profiles = metric.compare(speakers, known={})
+        groups = None
+        if group_by:
+            groups = Groups.fit(
+                speakers, table[group_by], metric.emphasis.share, parameters, evaluation
+            )
+        speaker_map = SpeakerMap.fit(speakers, profiles, distances[BEST], parameters, evaluation)
+        checks.check_map(speaker_map.positions, distances[BEST], evaluation)
+        if corpus.transcripts:
+            checks.check_against_transcripts(
+                names, distances, corpus.transcripts, metric.learned, evaluation
+            )
+        checks.check_strength(corpus, strength["strength"], parameters.seed, evaluation)
+        sounds, earlier = None, start.variants if start else None
+        if "f1" in tokens.table:
+            sounds = Sounds.fit(corpus, tokens, model.phones, earlier, parameters, evaluation)
+
+        units = tokens.units if tokens.one_passage else tokens.units.assign(word="")
+        return cls(
+            front_end=tokens.front_end.with_words(tokens.shared_words),
+            model=model,
+            scorer=scorer,
+            metric=metric,
+            speaker_map=speaker_map,
+            groups=groups,
+            sounds=sounds,
+            credit=start.credit if start else "",
+            speakers=replace(speakers, units=units),
+            distances=distances,
+            strengths=strength,
+            standard=standard,
+            fewest_words=fewest,
+            audio_digests=_audio_digests(corpus, names),
+            reference_speakers=tuple(names[named]),
+            speaker_table=table[[group_by] if group_by else []],
+            evaluation=evaluation,
+        )
+
+    def measure(self, corpus: Corpus, tokens: Tokens) -> Measurement:
+        """The speakers of the tokens, beside the training speakers, who count only once.
+
+        No speaker's distances to the training speakers depend on who else is measured, so a corpus
+        of any size can be measured a shard at a time.
+        """
+        if not tokens.front_end.matches(self.front_end):
+            raise UserError(
+                "These tokens were not made by the reference's aligner and features, so they "
+                "cannot be compared with it. Take them from its run, or from `place`."
+            )
+        names = tokens.speakers.index
+        digests = _audio_digests(corpus, names)
+        if namesakes := [n for n in names if self.audio_digests.get(n, digests[n]) != digests[n]]:
+            raise UserError(
+                f"The reference has other recordings under these names: {first_few(namesakes)}. "
+                "Rename the new speakers, as `place` does."
+            )
+        residuals, speakers = self.model.measure(tokens)
+        everyone = self.speakers.followed_by(speakers.select(~names.isin(self.speakers.names)))
+        return tabulate(self, corpus, tokens, residuals, everyone)
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder that can be copied or published, and that `place` takes."""
+        records.save(self, schema.REFERENCE, Path(folder))
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        with records.reading(Path(folder)) as description:
+            if description["format"] < FORMAT:
+                return migration.refit(cls.fit, Path(folder))
+        return cls(**vars(records.load(schema.REFERENCE, Path(folder))))
+
+    def __repr__(self) -> str:
+        return f"<accentkaldi reference of {len(self.speakers.names)} speakers>"
+
+
+def fit_model(tokens: Tokens, start: Extractor | None, parameters: Parameters) -> AccentModel:
+    return start.model.adapted(tokens, parameters) if start else AccentModel.fit(tokens, parameters)
+
+
+def _scorer(
+    model: AccentModel,
+    tokens: Tokens,
+    speakers: Speakers,
+    named: np.ndarray,
+    start: Extractor | None,
+    parameters: Parameters,
+    evaluation: Evaluation,
+) -> tuple[StrengthScorer | None, pd.Index]:
+    """And the speakers whose speech is its standard: the `named`, or else the typical half."""
+    names, standard = speakers.names, named
+    if not (named.any() and len(names) >= FEWEST_WITH_NAMED):
+        if named.any():
+            note = f"--reference-speakers needs {FEWEST_WITH_NAMED} speakers in all, so is unused."
+            evaluation.notes.append(note)
+        if start and start.scorer:
+            return start.scorer.refined(model.phones, tokens, parameters)
+        if len(names) < SMALLEST_GROUP:
+            evaluation.notes.append(
+                f"Nobody has a strength: with no extractor, that needs {SMALLEST_GROUP} speakers."
+            )
+            return None, names[:0]
+        lengths = speakers.filled.mean_lengths()
+        standard = (lengths <= np.median(lengths)) | (len(names) < FEWEST_TO_HALVE)
+    earlier = start.scorer if start else None
+    return StrengthScorer.fit(model.phones, tokens, names[standard], earlier, parameters), names[
+        standard
+    ]
+
+
+def _audio_digests(corpus: Corpus, names: pd.Index) -> dict[str, str]:
+    digests = {name: hashlib.sha1() for name in names}
+    for utterance in corpus.utterances:
+        if utterance.speaker in digests:
+            digests[utterance.speaker].update(utterance.digest.encode())
+    return {name: digest.hexdigest()[:16] for name, digest in digests.items()}

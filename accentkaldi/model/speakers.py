@@ -1,0 +1,154 @@
+"""Speakers as the accent model sees them, and the views of them that are compared."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from accentkaldi.analysis.profiles import TINY, Profiles, norms
+from accentkaldi.metrics.tied_gaussians import TiedGaussians
+from accentkaldi.model.factors import FactorModel
+from accentkaldi.model.residuals import PhoneModel, Residuals
+from accentkaldi.model.tokens.table import NO_UNIT, Tokens, group_means, is_passage
+
+PRIOR_TOKENS = 4  # that shrink a speaker's phone towards what their accent vector predicts
+BY_SPEAKER = ("vectors", "variance", "novelty", "tempo", "coordinates", "lengths", "spoken")
+
+
+@dataclass(frozen=True, repr=False)
+class Speakers:
+    """A unit that a speaker did not say is filled in from their other words and their vector."""
+
+    names: pd.Index
+    units: pd.DataFrame  # as in Tokens
+    vectors: np.ndarray  # (speakers, factors): the accent vectors
+    variance: np.ndarray  # (speakers,): their posterior variance, as a share of the prior's
+    novelty: np.ndarray  # (speakers,): the mean of their tokens'
+    tempo: np.ndarray  # (speakers,): how long their sounds last, as a ratio to the usual
+    coordinates: np.ndarray  # (speakers, units, dimensions): mean residuals, without nuisance
+    lengths: np.ndarray  # (speakers, units): of the single residuals behind each mean
+    spoken: np.ndarray  # (speakers, units)
+
+    @classmethod
+    def of(
+        cls,
+        phones: PhoneModel,
+        factors: FactorModel,
+        tokens: Tokens,
+        found: Residuals,
+        points: np.ndarray,
+    ) -> Self:
+        """The speakers of the tokens, whose residuals were `found`. `points` lack the nuisance."""
+        speaker, size = tokens.speaker, len(tokens.speakers)
+        posterior = factors.measure(found, speaker)
+        squares = np.square(points).sum(1) / found.inflation**2
+
+        def pooled(values: np.ndarray, column: np.ndarray, width: int) -> tuple[Any, np.ndarray]:
+            rows = found.known & (column != NO_UNIT)
+            cell = (speaker * width + column)[rows]
+            means = group_means(values[rows], cell, size * width)
+            counts = np.bincount(cell, minlength=size * width).reshape(size, width, 1)
+            return means.reshape(size, width, -1), counts.astype(np.float32)
+
+        measured, counts = pooled(points, found.phone, len(phones.phones))
+        predicted = np.pad(factors.predict(posterior), ((0, 0), (0, 0), (0, 1)))
+        predicted -= np.tensordot(predicted, factors.weights / factors.weights.sum(), (1, 0))[
+            :, None
+        ]
+        by_phone = (counts * measured + PRIOR_TOKENS * predicted) / (counts + PRIOR_TOKENS)
+        by_phone = np.pad(by_phone, ((0, 0), (0, 1), (0, 0)))  # for a phone that the model lacks
+        phone = phones.rows_of(tokens.units)
+        by_unit, counts = pooled(np.c_[points, squares], tokens.unit, len(tokens.units))
+        spoken = counts[..., 0] > 0
+        by_unit[..., :-1][~spoken] = by_phone[:, phone][~spoken]
+        by_unit[..., -1] += ~spoken * found.means(np.sqrt(squares), speaker)[:, None] ** 2
+        return cls(
+            tokens.speakers.index.rename(None),
+            tokens.units,
+            posterior.vectors,
+            posterior.variance,
+            found.means(found.novelty, speaker),
+            np.exp(found.means(found.points[:, -1], speaker)),
+            by_unit[..., :-1].astype(np.float16),
+            np.sqrt(by_unit[..., -1]).astype(np.float16),
+            spoken,
+        )
+
+    def followed_by(self, others: Self) -> Self:
+        if not len(others.names):
+            return self
+        both: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(others, name)])
+            for name in BY_SPEAKER
+        }
+        return replace(self, names=self.names.append(others.names), **both)
+
+    def select(self, rows: np.ndarray) -> Self:
+        chosen = {name: getattr(self, name)[rows] for name in ("names", *BY_SPEAKER)}
+        return replace(self, **chosen)
+
+    @property
+    def one_passage(self) -> bool:
+        return is_passage(self.units)
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """An item is a word of the passage, or else a phone type. Each has a slot and a label."""
+        first = self.units[~pd.Series(self._item_of_unit).duplicated().to_numpy()]
+        labels = first["word" if self.one_passage else "phone"]
+        return pd.DataFrame({"slot": first["slot"], "label": labels}).reset_index(drop=True)
+
+    @cached_property
+    def phones(self) -> list[str]:
+        return list(self.units["phone"].unique())
+
+    @cached_property
+    def filled(self) -> Profiles:
+        """Every item, said or not. A mean of many tokens is short, so each is as long as they are.
+
+        Otherwise the more a speaker said, the nearer they would be to everyone.
+        """
+        stretched = self.coordinates.astype(np.float32)
+        stretched *= (self.lengths / np.maximum(norms(stretched), TINY))[..., None]
+        return Profiles.of_units(stretched, np.ones_like(self.spoken), self._item_of_unit)
+
+    @cached_property
+    def by_item(self) -> Profiles:
+        """The same, but only the items that were said."""
+        said = pd.DataFrame(self.spoken.T).groupby(self._item_of_unit).any().to_numpy()
+        vectors = [
+            item * mask[:, None] for item, mask in zip(self.filled.vectors, said, strict=True)
+        ]
+        return Profiles(vectors, said.T)
+
+    @cached_property
+    def by_phone(self) -> Profiles:
+        """Each phone, as its mean over all the words in which it was said."""
+        said = np.where(self.spoken[..., None], self.coordinates, 0)
+        return Profiles.of_means(said, self.spoken, self._phone_of_unit)
+
+    @cached_property
+    def with_habits(self) -> Profiles:
+        """For learning from labels: each unit, plus how the speaker says its phone in all words."""
+        every = np.ones_like(self.spoken)
+        habits = Profiles.of_means(self.coordinates, every, self._phone_of_unit)
+        both = np.stack(habits.vectors, axis=1)[:, self._phone_of_unit]
+        both += self.coordinates
+        return Profiles.of_units(both, every, self._item_of_unit)
+
+    def gaussians(self, variance: float) -> dict[str, list[TiedGaussians]]:
+        """By phone, for the cross entropy between groups of these speakers."""
+        return {
+            str(phone): [TiedGaussians(self.coordinates[:, units].astype(np.float32), variance)]
+            for phone, units in self.units.groupby("phone").indices.items()
+        }
+
+    @property
+    def _phone_of_unit(self) -> np.ndarray:
+        return pd.factorize(self.units["phone"])[0]
+
+    @property
+    def _item_of_unit(self) -> np.ndarray:
+        return pd.factorize(self.units["slot"])[0] if self.one_passage else self._phone_of_unit

@@ -1,0 +1,1 @@
+"""How extractors and references are written, read, and brought from earlier formats."""

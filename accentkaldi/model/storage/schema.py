@@ -1,0 +1,277 @@
+"""Format 3: the name and shape of everything that a reference or an extractor stores.
+
+A keyword here is a stored name. To rename an attribute, keep the keyword and give it
+(new name, schema). Axes with one name have one length throughout a folder.
+"""
+
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from accentkaldi.analysis.evaluation import Evaluation
+from accentkaldi.analysis.group_prediction import GroupClassifier
+from accentkaldi.analysis.kernel_ridge import KernelRidge
+from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.axes import Projection
+from accentkaldi.model.classifier import AccentClassifier
+from accentkaldi.model.distance import Emphasis, Metric
+from accentkaldi.model.extractors.extractor import Extractor
+from accentkaldi.model.factors import FactorModel
+from accentkaldi.model.groups import Groups
+from accentkaldi.model.nuisance import Nuisance
+from accentkaldi.model.parameters import Parameters
+from accentkaldi.model.reference.components import Components
+from accentkaldi.model.reference.speaker_map import SpeakerMap
+from accentkaldi.model.residuals import NewWords, PhoneModel
+from accentkaldi.model.speakers import Speakers
+from accentkaldi.model.standard import AccentDirection, Standard, TokenDistance
+from accentkaldi.model.storage import records
+from accentkaldi.model.storage.records import Array, Each, File, Plain, Record
+from accentkaldi.model.strength import Distortion, StrengthScorer
+from accentkaldi.model.tokens.front_end import FrontEnd, SpeechModel
+from accentkaldi.model.tokens.phone_classifier import PhoneClassifier
+from accentkaldi.model.transcript_model import TranscriptModel
+from accentkaldi.phonetics.sound_changes import Change
+from accentkaldi.sounds.calibration import Calibration
+from accentkaldi.sounds.description import Sounds
+from accentkaldi.sounds.listed_forms import ListedForms
+from accentkaldi.sounds.signed_differences import Norms
+from accentkaldi.sounds.variants import Variants
+
+TEXT, NUMBER, COUNT, SWITCH = map(Plain, (str, float, int, bool))
+TUPLE, LIST, DICT, TABLE = map(Plain, (tuple, list, dict, pd.DataFrame))
+Names, Table = partial(Plain, pd.Index), partial(Plain, pd.DataFrame)
+
+FRONT_END = Record(
+    FrontEnd,
+    rate=COUNT,
+    language=TEXT,
+    features=TEXT,
+    speech_model=Record(
+        SpeechModel, name=TEXT, on_hub=SWITCH, digest=TEXT, layer=COUNT, eight_bits=SWITCH
+    ),
+    aligner=Each(File()),
+    text=TUPLE,
+    text_for_all=SWITCH,
+    classifier=Record(
+        PhoneClassifier,
+        phones=Names("classes"),
+        weights=Array("width classes"),
+        biases=Array("classes"),
+        aligns=SWITCH,
+    ),
+)
+
+
+def _phone_model(prefix: str) -> Record:
+    """Several parts keep one of their own, whose axes have names of their own."""
+    return Record(
+        PhoneModel,
+        projection=Record(
+            Projection,
+            axes=Array(f"width {prefix}axes"),
+            degradation=Array("width"),
+            cepstra=Each(Array("width")),
+        ),
+        phones=Names(f"{prefix}phones"),
+        contexts=Names(f"{prefix}contexts"),
+        effects=Array(f"{prefix}contexts _"),
+        trust=Array(f"{prefix}contexts"),
+        new_words=Record(
+            NewWords,
+            centre=Array("_"),
+            contexts=COUNT,
+            usual=NUMBER,
+            shrinkage=NUMBER,
+            inflation=NUMBER,
+        ),
+        centred=SWITCH,
+        spelling=DICT,
+    )
+
+
+MODEL = Record(
+    AccentModel,
+    phones=_phone_model(""),
+    factors=Record(
+        FactorModel,
+        loadings=Array("phones axes _"),
+        sizes=Array("factors"),
+        weights=Array("phones"),
+        noise=NUMBER,
+        correlation=NUMBER,
+        speakers=COUNT,
+    ),
+    nuisance=Record(
+        Nuisance, room=Array("_ _ _"), contexts=Names("voices"), voice=Array("voices _")
+    ),
+    variance=NUMBER,
+    sensitivities=DICT,
+)
+
+
+def _scorer(prefix: str, base: Record | Plain) -> Record:
+    distortion = Plain(lambda values: Distortion(*values))
+    return Record(
+        StrengthScorer,
+        distance=Record(
+            TokenDistance,
+            phones=_phone_model(prefix),
+            standard=Record(
+                Standard, contexts=Names(f"{prefix}standards"), sums=Array(f"{prefix}standards _")
+            ),
+            axes=Array(f"{prefix}dimensions {prefix}dimensions"),
+            accent_weight=NUMBER,
+            usual=DICT,
+        ),
+        degradation=distortion,
+        novelty=Each(distortion),
+        direction=Record(
+            AccentDirection,
+            weights=Array(f"{prefix}phones {prefix}dimensions"),
+            slopes=Array(f"{prefix}phones"),
+            offset=NUMBER,
+            strong=NUMBER,
+        ),
+        mispronunciation=NUMBER,
+        errors=DICT,
+        base=base,
+        weights=TUPLE,
+    )
+
+
+SCORER = _scorer("scorer_", _scorer("base_", TEXT))  # a base has no base
+VARIANTS = Record(
+    Variants,
+    phones=_phone_model("variant_"),
+    changes=Each(Record(Change, name=TEXT, heard=DICT, kind=TEXT, where=TEXT, only=TUPLE)),
+    weights=Array("changes _ _"),
+    odds=Array("changes"),
+    calibrations=Each(
+        Record(Calibration, folds=DICT, leanings=LIST, places=DICT, weights=Each(Array("_ _")))
+    ),
+    thresholds=DICT,
+)
+CLASSIFIER = Record(
+    AccentClassifier,
+    names=Names("groups"),
+    means=Array("groups factors"),
+    weights=Array("groups _"),
+    usual=Array("groups"),
+    rival=Array("groups"),
+    calibration=Array("_"),
+    limit=NUMBER,
+    reliability=NUMBER,
+    novelty=NUMBER,
+    other_text_loss=NUMBER,
+)
+EXTRACTOR = Record(
+    Extractor,
+    front_end=FRONT_END,
+    model=MODEL,
+    scorer=SCORER,
+    variants=VARIANTS,
+    accents=CLASSIFIER,
+    credit=TEXT,
+)
+
+METRIC = Record(
+    Metric,
+    parameters=Record(Parameters, **{f.name: Plain(lambda n: n) for f in fields(Parameters)}),
+    emphasis=Record(
+        Emphasis,
+        share=NUMBER,
+        exponent=NUMBER,
+        typical=Array("factors"),
+        scale=NUMBER,
+        by_length=Array("_"),
+        powers=Array("_"),
+    ),
+    transcript_model=Record(
+        TranscriptModel,
+        transcribed=Array("transcribed"),
+        words=Record(
+            WordDistances,
+            speakers=Plain(list, "transcribed"),
+            forms=Array("transcribed _"),
+            tables=Each(Array("_ _")),
+        ),
+        ridges=Each(Record(KernelRidge, inverse=Array("ridge ridge"))),
+        weights=Each(Array("speakers _")),
+        out_of_fold=Array("transcribed transcribed"),
+        improves_map=SWITCH,
+    ),
+)
+SOUNDS = Record(
+    Sounds,
+    word_classes=DICT,
+    variants=VARIANTS,
+    listed_forms=Record(ListedForms, phones=LIST, forms=Each(Each(TUPLE))),
+    vowel_effects=TABLE,
+    measures=Table("measures"),
+    norms=Record(
+        Norms,
+        mean=Array("measures"),
+        variance=Array("measures"),
+        speakers=Array("measures"),
+        token_variance=Array("measures"),
+        noise_share=Array("measures"),
+        inflation=NUMBER,
+    ),
+)
+BY_ITEMS = Record(GroupClassifier, coefficients=Array("members groups"), offsets=Array("groups"))
+SPEAKER_MAP = Record(
+    SpeakerMap,
+    positions=Array("speakers _"),
+    clusters=Array("speakers"),
+    linkage=Array("branches _"),
+    support=Array("branches"),
+    descriptions=LIST,
+)
+REFERENCE = Record(
+    Components,
+    front_end=FRONT_END,
+    model=MODEL,
+    scorer=SCORER,
+    metric=METRIC,
+    speaker_map=SPEAKER_MAP,
+    groups=Record(
+        Groups,
+        by_vector=CLASSIFIER,
+        by_items=BY_ITEMS,
+        weight=NUMBER,
+        members=Array("members"),
+        out_of_fold=Array("_ members groups"),
+        distinct=SWITCH,
+    ),
+    sounds=SOUNDS,
+    credit=TEXT,
+    speakers=Record(
+        Speakers,
+        names=Names("speakers"),
+        units=Table("units"),
+        vectors=Array("speakers factors"),
+        variance=Array("speakers"),
+        novelty=Array("speakers"),
+        tempo=Array("speakers"),
+        coordinates=Array("speakers units dimensions"),
+        lengths=Array("speakers units"),
+        spoken=Array("speakers units"),
+    ),
+    distances=Each(Array("speakers speakers")),
+    strengths=Table("speakers"),
+    standard=Names(),
+    fewest_words=NUMBER,
+    audio_digests=DICT,
+    reference_speakers=TUPLE,
+    speaker_table=Table("speakers"),
+    evaluation=Record(Evaluation, scores=DICT, notes=LIST),
+)
+
+
+def load_extractor(folder: Path) -> Extractor:
+    extractor: Extractor = records.load(EXTRACTOR, folder)
+    return extractor

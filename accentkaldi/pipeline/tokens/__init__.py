@@ -1,0 +1,1 @@
+"""The steps of the stage `vectors` beside the vectors themselves."""

@@ -1,1 +1,0 @@
-"""The method, with no run directory in it. Start reading at `reference.py`."""

@@ -1,0 +1,1 @@
+"""The sentences of the page, each of which follows from the numbers."""
