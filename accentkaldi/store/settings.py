@@ -12,7 +12,7 @@ from accentkaldi.neural.recogniser_files import DEFAULT_RECOGNISER
 
 PACKAGE = Path(__file__).resolve().parents[1]
 FEATURES = ("whisper", "wav2vec2", "mfcc")
-EXTRACTORS = ("builtin", "none")
+EXTRACTORS = ("builtin", "open", "none")
 BANDS = ("auto", "narrow")
 DEVICES = ("auto", "cpu", "cuda")
 CORES = (
@@ -80,7 +80,7 @@ class Settings:
         FEATURES[0], str, "|".join(FEATURES), "what the map is made from", choices=FEATURES
     )
     extractor: str | Path | None = option(
-        None, str, "builtin|none|DIR", "what the run starts from (default: builtin, for English)"
+        None, str, "builtin|open|none|DIR", "what it starts from (default: builtin, for English)"
     )
     neural_model: str | Path | None = option(
         None, str, "NAME[@REVISION]|DIR", "the speech model (default: by --features)"
