@@ -64,11 +64,8 @@ class Groups:
         by_items = GroupClassifier.fit(kernel, labels, len(names), **tuning)
         return cls(by_vector, by_items, weight, members, np.array([logits, cosines]), distinct)
 
-    def predict(self, everyone: Speakers) -> tuple[pd.DataFrame, pd.Series]:
-        """Each group's probability if a speaker is in one, and the probability that they are.
-
-        That is NaN for those who are like no group. The training speakers come first.
-        """
+    def predict(self, everyone: Speakers) -> pd.DataFrame:
+        """The probability of each group, and of any other. The training speakers come first."""
         clarity = self.by_vector.clarity(everyone.variance, everyone.novelty)
         logits, cosines = self.by_vector.compare(everyone.vectors, clarity)
         kernel = everyone.with_habits.similarities(everyone.with_habits[self.members])
@@ -76,10 +73,10 @@ class Groups:
         logits += weight * (_logs(self.by_items.probabilities(kernel)) - logits)
         logits[self.members], cosines[self.members] = self.out_of_fold
         probabilities, listed, is_like = self.by_vector.decide(logits, cosines, clarity)
-        return (
-            pd.DataFrame(probabilities, everyone.names, self.by_vector.names),
-            pd.Series(listed, everyone.names).where(is_like & self.distinct),
-        )
+        probabilities *= (listed * is_like * self.distinct)[:, None]
+        named = pd.DataFrame(probabilities, everyone.names, self.by_vector.names)
+        named = named.drop(columns="other", errors="ignore")
+        return named.assign(other=1 - named.sum(axis="columns"))
 
 
 def _logs(probabilities: np.ndarray) -> np.ndarray:

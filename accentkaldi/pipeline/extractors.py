@@ -7,7 +7,7 @@ from pathlib import Path
 
 from accentkaldi.corpus.text.lexicon import read_lexicon as read_dictionary
 from accentkaldi.errors import UserError
-from accentkaldi.model.extractors.extractor import BUILTIN, Extractor
+from accentkaldi.model.extractors.extractor import SHIPPED, Extractor
 from accentkaldi.model.storage import records, schema
 from accentkaldi.model.tokens.front_end import SpeechModel
 from accentkaldi.neural.checkpoint import DEFAULT_MODELS, Checkpoint, find_checkpoint
@@ -24,20 +24,27 @@ log = logging.getLogger(__name__)
 LEAST_KNOWN = 0.6  # the share of the lexicon's phones that must be English ones
 
 
+def open_extractor(name: str | Path) -> Extractor:
+    """One that ships with the package, or that of a run, a reference or an enrolment."""
+    if name in SHIPPED:
+        return schema.load_extractor(SHIPPED[str(name)])
+    return open_reference(Path(name)).extractor
+
+
 def choose_extractor(settings: Settings) -> None:
     """Copy it into the run, which then stands alone. The lang directory must have been made."""
     if settings.uses_model:
         chosen_checkpoint(settings)  # a model that cannot be had should stop the run early
     if settings.extractor == "none":
         return
-    builtin = settings.extractor in (None, "builtin")
-    extractor = schema.load_extractor(BUILTIN) if builtin else _of_reference(settings)
+    shipped = settings.extractor in (None, *SHIPPED)
+    extractor = open_extractor(settings.extractor or "builtin")
     obstacle = _other_features(settings, extractor)
-    if builtin and not _is_english(settings):
+    if shipped and not _is_english(settings):
         obstacle = "it knows only English, in ARPAbet or IPA phones"
     if not obstacle:
         log.info("  Starting from the extractor %s", settings.extractor or "builtin")
-        records.save(extractor, schema.EXTRACTOR, settings.out / paths.EXTRACTOR)
+        schema.save_extractor(extractor, settings.out / paths.EXTRACTOR)
     elif settings.extractor:
         raise UserError(f"--extractor {settings.extractor} cannot be used: {obstacle}.")
 
@@ -81,10 +88,6 @@ def checkpoint_for(model: SpeechModel, given: str | Path | None) -> Checkpoint:
 
 
 _find = cache(find_checkpoint)
-
-
-def _of_reference(settings: Settings) -> Extractor:
-    return open_reference(Path(settings.extractor or "")).extractor
 
 
 def _other_features(settings: Settings, extractor: Extractor) -> str:

@@ -20,7 +20,7 @@ from accentkaldi.errors import UserError, first_few, printable
 from accentkaldi.files import has_record
 from accentkaldi.grouping import grouped, in_batches
 from accentkaldi.model.extractors.extractor import BUILTIN, OTHER, Extractor
-from accentkaldi.model.extractors.identifier import LEAST_SECONDS, Identifier
+from accentkaldi.model.extractors.identification import LEAST_SECONDS, identify
 from accentkaldi.model.storage import records, schema
 from accentkaldi.model.tokens.flags import LITTLE_SPEECH
 from accentkaldi.pipeline.clips.summaries import read_summary, summarise
@@ -98,7 +98,7 @@ def _identify(run: Run, extractor: Extractor, clips: list[Clip], findings: Findi
     assert model
     checkpoint = checkpoint_for(model, run.settings.neural_model)
     records.save(extractor, schema.EXTRACTOR, run.out / paths.EXTRACTOR)
-    files, identifier = summarise(run, checkpoint, clips), Identifier(extractor)
+    files = summarise(run, checkpoint, clips)
     keys, parts = _keys(clips), []
     for block in _blocks(clips):
         rows, summaries = [], []
@@ -111,8 +111,8 @@ def _identify(run: Run, extractor: Extractor, clips: list[Clip], findings: Findi
         if rows:
             columns = ["utterance", "speaker", "recording", "start", "duration"]
             listed = pd.DataFrame(rows, columns=columns).set_index("utterance")
-            speakers, vectors = identifier.identify(summaries, listed["speaker"])
-            utterances, of_utterances = identifier.identify(summaries, listed.index)
+            speakers, _, vectors, _ = identify(extractor, summaries, listed["speaker"])
+            utterances, _, of_utterances, _ = identify(extractor, summaries, listed.index)
             parts.append((speakers, listed.join(utterances), vectors, of_utterances))
     if not parts:
         raise UserError("\n  ".join(["No recording can be used.", *findings.skipped_lines(5)]))

@@ -9,7 +9,8 @@ from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.model.tokens.front_end import FrontEnd
 from accentkaldi.sounds.variants import Variants
 
-BUILTIN = Path(__file__).with_name("builtin")  # recipes/extractor makes it
+SHIPPED = {name: Path(__file__).with_name(name) for name in ("builtin", "open")}
+BUILTIN = SHIPPED["builtin"]
 OTHER = "other"  # an accent that is none of an extractor's groups
 
 
@@ -21,3 +22,8 @@ class Extractor:
     variants: Variants | None
     accents: AccentClassifier | None
     credit: str  # for the data behind it, if that is not the user's own
+
+    @property
+    def licence(self) -> str:
+        """In one sentence, with which the credit starts."""
+        return self.credit.partition("\n")[0] or "The extractor learnt only from your own data."

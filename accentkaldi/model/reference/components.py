@@ -44,3 +44,7 @@ class Components:
         variants = variants and variants.for_strangers()
         scorer = self.scorer and (self.scorer.base or self.scorer)
         return Extractor(self.front_end, self.model, scorer, variants, accents, self.credit)
+
+    def accents(self, everyone: Speakers) -> pd.DataFrame | None:
+        """The probability of each of the extractor's own accents, and of any other."""
+        return None

@@ -78,10 +78,11 @@ def tabulate(
     speakers = speakers.assign(**marked)
     probabilities = None
     if reference.groups:
-        probabilities, listed = reference.groups.predict(everyone)
+        probabilities = reference.groups.predict(everyone)
+        likeliest = probabilities.idxmax(axis="columns")
         is_heard = says_enough | (strength["seconds"] >= flags.GROUP_SECONDS)
-        probability = (listed * probabilities.max(axis="columns")).where(is_heard)
-        speakers["predicted_group"] = probabilities.idxmax(axis="columns").where(probability > 0)
+        probability = probabilities.max(axis="columns").where(is_heard & (likeliest != "other"))
+        speakers["predicted_group"] = likeliest.where(probability > 0)
         speakers["group_probability"] = probability
 
     utterances, keys = list_utterances(corpus, tokens, words), utterance_keys(corpus.utterances)

@@ -275,3 +275,7 @@ REFERENCE = Record(
 def load_extractor(folder: Path) -> Extractor:
     extractor: Extractor = records.load(EXTRACTOR, folder)
     return extractor
+
+
+def save_extractor(extractor: Extractor, folder: Path) -> None:
+    records.save(extractor, EXTRACTOR, folder)

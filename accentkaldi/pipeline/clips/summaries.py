@@ -17,7 +17,9 @@ from accentkaldi.corpus.audio.decoding import Audio
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.files import read_arrays, read_json, write_arrays
 from accentkaldi.grouping import in_batches
-from accentkaldi.model.extractors.identifier import Identifier, Summary
+from accentkaldi.model.extractors import identification
+from accentkaldi.model.extractors.extractor import Extractor
+from accentkaldi.model.extractors.identification import Summary
 from accentkaldi.model.storage import records, schema
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.pipeline.clips.encoding import (
@@ -67,7 +69,7 @@ def _bytes(recording: Recording) -> int:
 
 def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads: int) -> None:
     recordings, gpu = from_task(task[0]), task[1]
-    identifier, encoder = _identifier(), encoder_for(Checkpoint(**checkpoint), gpu, threads)
+    extractor, encoder = _extractor(), encoder_for(Checkpoint(**checkpoint), gpu, threads)
     rate, problems = cutting.RATE, dict[str, str]()
     durations, summaries = defaultdict[str, float](float), defaultdict(list)
 
@@ -80,7 +82,7 @@ def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads
     at_once = rate * threads * (CPU_TASK_SECONDS if gpu is None else GPU_TASK_SECONDS)
     for batch in in_batches(read_clips(recordings, pieces, problems), lambda p: len(p[1]), at_once):
         frames = encoder.together((samples, rate) for _, samples in batch)
-        for number, summary in identifier.summarise(frames).items():
+        for number, summary in identification.summarise(extractor, frames).items():
             summaries[batch[number][0]].append(summary)
     for _, file in (clip for recording in recordings for clip in recording):
         if file in summaries and file not in problems:
@@ -91,5 +93,5 @@ def _summarise(task: tuple[Any, int | None], checkpoint: dict[str, Any], threads
 
 
 @cache
-def _identifier() -> Identifier:
-    return Identifier(schema.load_extractor(HERE / paths.EXTRACTOR))
+def _extractor() -> Extractor:
+    return schema.load_extractor(HERE / paths.EXTRACTOR)

@@ -1,0 +1,119 @@
+"""An extractor's view of speech that has no text: the phone classifier alone finds its tokens."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from accentkaldi.analysis import pooling
+from accentkaldi.corpus.utterances import FRAME_SECONDS
+from accentkaldi.model.accent_model import embeddings
+from accentkaldi.model.extractors.extractor import OTHER, Extractor
+from accentkaldi.model.parameters import DEFAULTS
+from accentkaldi.model.tokens.table import NO_UNIT, Tokens, group_means, group_sums
+from accentkaldi.neural.frames import Frames
+
+TOKENS_A_WORD = 3  # with no text, so many in a row stand in for a word
+LEAST_SECONDS = 1.0  # of phones; with less there is no accent and no strength
+
+
+class Summary(NamedTuple):
+    """All that is kept of some speech. Those of several pieces can be put end to end."""
+
+    phone: np.ndarray  # (rows,): in the model
+    tokens: np.ndarray  # (rows,): how many there were of that phone
+    evidence: np.ndarray  # (rows, factors): their sum
+    words: np.ndarray  # (words, 4): tokens, seconds, distance from the standard, and novelty
+
+    @classmethod
+    def joined(cls, parts: Sequence["Summary"]) -> "Summary":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Answers(NamedTuple):
+    """Each table has a row for each owner."""
+
+    table: pd.DataFrame
+    probabilities: pd.DataFrame  # of each accent, and of any other
+    embeddings: pd.DataFrame
+    points: pd.DataFrame  # what `same_accent` takes
+
+
+def find_tokens(extractor: Extractor, pieces: Sequence[Frames]) -> Tokens:
+    """Each piece that has any is an utterance, and a speaker, whose name is its number."""
+    front_end = extractor.front_end
+    assert front_end.classifier
+    found = (_if_speech(*front_end.classifier.tokens(frames)) for frames in pieces)
+    tables, vectors = zip(*found, strict=True)
+    lengths = list(map(len, tables))
+    owner = np.arange(len(pieces)).repeat(lengths)
+    position = np.concatenate([np.arange(n) // TOKENS_A_WORD for n in lengths])
+    table = pd.concat(tables, ignore_index=True).assign(
+        utterance=owner, speaker=owner, position=position, word="", unit=NO_UNIT
+    )
+    units, speakers = pd.DataFrame({"slot": [-1]}), pd.DataFrame(index=np.unique(owner))
+    return Tokens(table, units, speakers, np.concatenate(vectors), front_end)
+
+
+def summarise(extractor: Extractor, pieces: Sequence[Frames]) -> dict[int, Summary]:
+    """By its number, for each piece that holds speech."""
+    tokens, model, scorer = find_tokens(extractor, pieces), extractor.model, extractor.scorer
+    if tokens.table.empty:
+        return {}
+    residuals, word = model.phones.residuals(tokens), tokens.word
+    scores = scorer.score(tokens) if scorer else np.full(len(word), np.nan)
+    values = np.c_[tokens.durations * FRAME_SECONDS, scores, residuals.novelty]
+    counts = np.bincount(word)
+    words = np.c_[counts, group_means(values, word, len(counts))].astype(np.float32)
+    words[:, 1] *= counts
+    evidence, summaries = model.factors.evidence(residuals), {}
+    for number, rows in zip(tokens.speakers.index, tokens.by_speaker(), strict=True):
+        known = rows[residuals.known[rows]]
+        phones, row, count = np.unique(residuals.phone[known], False, True, True)
+        sums = group_sums(evidence[known], row, len(phones))
+        said = words[word[rows[0]] : word[rows[-1]] + 1]
+        summaries[number] = Summary(phones, count, sums, said)
+    return summaries
+
+
+def identify(extractor: Extractor, summaries: Sequence[Summary], owners: Sequence[str]) -> Answers:
+    """A row and an embedding for each owner, who has all the summaries beside their name."""
+    whole = Summary.joined(summaries)
+    owner, names = pd.factorize(pd.Index(owners))
+    of_rows = owner.repeat([len(one.phone) for one in summaries])
+    found = extractor.model.factors.posterior(whole.evidence, whole.phone, of_rows, whole.tokens)
+    words = pd.DataFrame(whole.words, columns=["tokens", "seconds", "score", "novelty"])
+    words["owner"] = owner.repeat([len(one.words) for one in summaries])
+    by_owner = words.groupby("owner")
+    table = pd.DataFrame({"seconds": by_owner["seconds"].sum().astype(float).round(2)})
+    novelty = by_owner["novelty"].mean()
+    if scorer := extractor.scorer:
+        words = words.join(scorer.errors_at(novelty), on="owner").dropna()
+        table = table.join(pooling.pool(words, ["owner"]).rename(columns=pooling.STRENGTH))
+    chances = pd.DataFrame(index=table.index)
+    if accents := extractor.accents:
+        table["clarity"] = accents.clarity(found.variance, novelty.to_numpy())
+        chances = accents.probabilities(found.vectors, table["clarity"].to_numpy(), OTHER)
+        table["accent"], table["probability"] = chances.idxmax(axis=1), chances.max(axis=1)
+    answers = ["accent", "probability", *pooling.STRENGTH.values()]
+    table = table.reindex(columns=[*answers, "seconds", "clarity"])
+    table.loc[table["seconds"] < LEAST_SECONDS, answers] = np.nan
+    chances = chances.where(table["seconds"] >= LEAST_SECONDS, axis="index")
+    points = pd.DataFrame(np.c_[found.vectors, table["clarity"]], names)
+    vectors = embeddings(found.vectors, names, DEFAULTS.factors)
+    return Answers(table.set_axis(names), chances.set_axis(names), vectors, points)
+
+
+def same_accent(extractor: Extractor, a: ArrayLike, b: ArrayLike) -> np.ndarray:
+    """The probability that two have one accent, for each two rows of `Answers.points`."""
+    assert extractor.accents
+    pairs, decide = np.stack([np.atleast_2d(a), np.atleast_2d(b)], 1), extractor.accents.same_accent
+    return np.array([decide(pair[:, :-1], pair[:, -1])[0, 1] for pair in pairs], float)
+
+
+def _if_speech(table: pd.DataFrame, vectors: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    """Speech keeps bringing new phones, whereas a noise is heard as the same few."""
+    is_speech = table["phone"].nunique() ** 2 >= len(table)
+    return (table, vectors) if is_speech else (table[:0], vectors[:0])
