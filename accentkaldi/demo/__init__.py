@@ -12,6 +12,7 @@ OPTIONS: dict[str, Any] = {
     "text": FOLDER / "passage.txt",
     "speakers": FOLDER / "speakers.csv",
     "group_by": "accent",
+    "show": ("voice", "latitude", "longitude"),
     "ipa": FOLDER / "ipa.tsv",
     "reference_speakers": FOLDER / "reference_speakers.txt",
     "features": "mfcc",

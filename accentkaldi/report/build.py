@@ -13,7 +13,7 @@ from accentkaldi.report.page.data import page_data
 from accentkaldi.report.page.html import write_page
 from accentkaldi.report.pairs import Pair, gather_pairs
 from accentkaldi.report.people import explored, has_map, training_speakers, usual_distances
-from accentkaldi.report.privacy import shared_columns, skipped_by_name, speaker_table
+from accentkaldi.report.privacy import shared_columns, skipped_by_name, withheld_columns
 from accentkaldi.report.prose import cautions, coverage, findings, standing
 from accentkaldi.report.prose.examples import Examples
 from accentkaldi.report.sound_summary import SoundSummary
@@ -28,7 +28,7 @@ def build_report(results: Results) -> None:
     pairs, methods = gather_pairs(results, examples), compare_methods(results)
     sounds = SoundSummary(results, examples)
     geography = (
-        locate(speaker_table(results).loc[explored(results).index]) if has_map(results) else None
+        locate(shared_columns(results).loc[explored(results).index]) if has_map(results) else None
     )
     write_exports(results)
     _draw_figures(results, phones, pairs, sounds, methods)
@@ -43,7 +43,7 @@ def build_report(results: Results) -> None:
         remarks=coverage.remarks(results),
         skipped_summary=skipped_summary(results.skipped["reason"]),
         skipped=skipped_by_name(results),
-        speaker_table=speaker_table(results),
+        withheld=withheld_columns(results),
         phones=phones,
         pairs=pairs,
         sounds=sounds,

@@ -1,4 +1,4 @@
-"""The page is for sharing, so it holds no path, no free text and no identifier."""
+"""The page is for sharing, so it holds no path, and no column that an option does not name."""
 
 import re
 from pathlib import Path
@@ -6,56 +6,34 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from accentkaldi.analysis.self_check import as_numbers
 from accentkaldi.corpus.listing import EXCLUDED
 from accentkaldi.report.people import subjects
 from accentkaldi.store.results import Results
 
 # Two folders, or a folder and a file. That spares a phoneme, as in /r/ and /u/fronting.
 FOLDERS = r"(?<![\w.:/])/[^\s/]+/(?:(?:[^\s/]+/)+(?=\w)|(?=[\w-]+\.\w))"
-ADDRESS = re.compile(rf"{FOLDERS}|\w@\w|://|www\.|[A-Za-z]:\\")
-LONG_NUMBER = re.compile(r"\+?\d(?:[ ()-]*\d){4,}")
-PERSONAL_HEADING = re.compile(
-    r"(?<![a-z])(id|uid|e_?mail|(tele)?phone|mobile|address|(first|last|full|sur)?name|dob"
-    r"|birth_?da(te|y)|date.of.birth|notes?|comments?|remarks?)$"
-)
-LONGEST_LABEL, MOST_WORDS = 60, 6
-LEAST_SHARED = 0.5  # of the speakers who have a value, another must have the same
 
 
-def speaker_table(results: Results) -> pd.DataFrame:
-    """The page of `place` is the newcomers', so of earlier speakers it knows only the group."""
-    table = results.speaker_table
+def shared_columns(results: Results) -> pd.DataFrame:
+    """All that the page and its figures may know of the speaker table.
+
+    The page of `place` is the newcomers', so of earlier speakers it knows only the group.
+    """
+    table = results.speaker_table.filter(results.settings.shown_columns)
     known = table.loc[subjects(results).index].reindex(table.index)
     group = table.filter([results.settings.group_column])
     return known.assign(**group).dropna(axis="columns", how="all")
 
 
+def withheld_columns(results: Results) -> list[str]:
+    """The names of the others, which --show would add."""
+    table = results.speaker_table.loc[subjects(results).index].dropna(axis="columns", how="all")
+    return [name for name in table if name not in results.settings.shown_columns]
+
+
 def skipped_by_name(results: Results) -> pd.DataFrame:
     """Those who were left out by --exclude may have withdrawn, so they are only counted."""
     return results.skipped[results.skipped["reason"] != EXCLUDED]
-
-
-def shared_columns(results: Results) -> pd.DataFrame:
-    """The columns of the speaker table that the page holds: those that group or rank speakers."""
-    table, chosen = speaker_table(results), results.settings.group_column
-    return table[[name for name in table if name == chosen or _groups_or_ranks(table[name])]]
-
-
-def _groups_or_ranks(column: pd.Series) -> bool:
-    cells = column.dropna()
-    values = cells.unique()
-    if len(values) < 2 or PERSONAL_HEADING.search(str(column.name).lower()):
-        return False
-    repeats = cells.duplicated(keep=False).mean() >= LEAST_SHARED
-    if as_numbers(cells) is not None:
-        return repeats or not any(map(LONG_NUMBER.fullmatch, values))
-    return repeats and all(map(_is_label, values))
-
-
-def _is_label(text: str) -> bool:
-    is_short = len(text) <= LONGEST_LABEL and len(text.split()) <= MOST_WORDS
-    return is_short and not ADDRESS.search(text)
 
 
 def redacted(text: str, results: Results) -> str:

@@ -44,6 +44,9 @@ class Settings:
     match: tuple[str, ...] = option(
         (), str, "COLUMN", "match the groups on this, as on sex; repeatable", action="append"
     )
+    show: tuple[str, ...] = option(
+        (), str, "COLUMN", "put each speaker's value in the report; repeatable", action="append"
+    )
     ipa: Path | None = option(None, Path, "FILE", "IPA transcripts of some or all speakers")
     ratings: Path | None = option(None, Path, "FILE", "listeners' ratings of the speakers")
     reference_speakers: Path | None = option(
@@ -155,6 +158,12 @@ class Settings:
     @property
     def match_columns(self) -> list[str]:
         return [column_name(name) for name in self.match]
+
+    @property
+    def shown_columns(self) -> list[str]:
+        """All of the speaker table that the report may hold. Groups are always matched on sex."""
+        named = filter(None, (self.group_by, "sex", *self.match, *self.show))
+        return list(dict.fromkeys(map(column_name, named)))
 
     @property
     def uses_model(self) -> bool:

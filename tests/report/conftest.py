@@ -36,7 +36,8 @@ def make_run(out, names, words=4, groups=GROUPS, sample=None, kind="word", place
     member = np.arange(size) % len(groups)
     points = 2 * random.normal(size=(len(groups), 6))[member] + random.normal(size=(size, 6))
     distances, sample = squareform(pdist(points)), sample or size
-    run = Run(Settings(out.parent / "my corpus", out, group_by="accent", **options))
+    options = {"group_by": "accent", "show": ("age", "lat", "lon")} | options
+    run = Run(Settings(out.parent / "my corpus", out, **options))
     table = {"speaker": names, "accent": np.array(groups)[member], "age": 20 + np.arange(size) % 50}
     table |= {"lat": 52 - 2 * member, "lon": 3 * member, "source": str(out / "tape.wav")}
     files.write_table(out / "data/speakers.csv", pd.DataFrame(table))
@@ -160,7 +161,8 @@ def crowded_run(tmp_path_factory):
     """
     groups = [f"group {letter}" for letter in "abcdefghijkl"]
     names, out = [f"speaker{n}" for n in range(150)], tmp_path_factory.mktemp("crowded") / "run"
-    run = make_run(out, names, groups=[*groups, None, None, None], sample=90, kind="phone", ipa=out)
+    options = {"sample": 90, "kind": "phone", "ipa": out, "show": ("shift", "lat", "lon")}
+    run = make_run(out, names, groups=[*groups, None, None, None], **options)
     pairs = [
         (a, b, 2 + n / 10, 1, 20, 0.01, "") for n, (a, b) in enumerate(combinations(groups, 2))
     ]

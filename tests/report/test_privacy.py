@@ -6,36 +6,48 @@ from dataclasses import replace
 
 import pandas as pd
 
-from accentkaldi.corpus.listing import EXCLUDED
+from accentkaldi.corpus.listing import EXCLUDED, Findings
 from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.pipeline.stages.report import STAGE
+from accentkaldi.pipeline.stages.tables import read_tables
 from accentkaldi.report.privacy import redacted, shared_columns
 from accentkaldi.store.results import Results
+from accentkaldi.store.settings import Settings
 
-KEPT = {
-    "accent": list("abcdefgh"),  # the user asked for it, though no two are alike
+TABLE = {
+    "accent": list("abababab"),
+    "sex": ["female"] * 4 + ["male"] * 4,
     "age": ["19", "23", "31", "38", "44", "52", "67", "70"],
-    "town": ["Leeds", "Leeds", "York", "York", "York", "Hull", None, "Stoke-on-Trent"],
-    "shift": ["/u/fronting", "/o/fronting"] * 4,
-}
-LEFT_OUT = {
-    "contact": ["ann@example.org", "bob@example.org"] * 4,
-    "participant_id": [str(number) for number in range(8)],
-    "number": [f"0770090012{number}" for number in range(8)],
-    "who": ["Ann Ash", "Bo Berg", "Cy Cole", "Di Dent", "Ed Eng", "Flo Fox", "Gil Gow", "Hu Ho"],
-    "history": ["none"] * 7 + ["lives with her mother at 12 Elm Road since May"],
-    "tape": ["/home/ann/one.wav", "C:\\tapes\\two.wav"] * 4,
-    "corpus": ["pilot"] * 8,
+    "home_town": ["Leeds", "Leeds", "York", "York", "York", "Hull", None, "Stoke-on-Trent"],
+    "diagnosis": ["aphasia", "dysarthria"] * 4,
+    "score": [f"17.{number}31" for number in range(8)],
+    "lat": [52 + number for number in range(8)],
+    "lon": list(range(8)),
 }
 
 
-def test_only_columns_that_group_or_rank_are_shared(made_up, tmp_path):
+def test_no_file_of_the_report_holds_a_column_that_no_option_names(made_up, tmp_path):
     names = list("stuvwxyz")
-    run = made_up(tmp_path / "run", names)
-    write_table(run.out / "data/speakers.csv", pd.DataFrame({"speaker": names, **KEPT, **LEFT_OUT}))
+    run = made_up(tmp_path / "run", names, match=("age",), show=("Home Town",))
+    write_table(run.out / "data/speakers.csv", pd.DataFrame({"speaker": names, **TABLE}))
+    STAGE.run(run)
     results = Results(run.settings)
-    assert list(shared_columns(results)) == list(KEPT)
-    assert list(shared_columns(results)["shift"]) == KEPT["shift"]
+    assert list(shared_columns(results)) == ["accent", "sex", "age", "home_town"]
+    files = [results.report, *results.folder.glob("exports/*"), *run.out.rglob("*.svg")]
+    held = " ".join(file.read_text("utf-8") for file in files)
+    assert "Stoke-on-Trent" in held and '"geography":null' in held
+    assert not re.search(r'aphasia|dysarthria|"17\.\d31"', held)
+    assert not list(results.folder.glob("figures/geography.*"))
+
+
+def test_a_column_to_show_must_exist(tmp_path):
+    settings, findings = Settings(tmp_path, tmp_path, show=("town",)), Findings()
+    read_tables(settings, {"ann"}, pd.DataFrame({"age": ["19"]}, ["ann"]), None, findings)
+    assert findings.mistakes == ["--show town: the speaker table has no such column. It has age."]
+
+
+def test_folders_are_taken_out_of_notes_and_phonemes_are_not(tmp_path):
+    results = Results(Settings(tmp_path / "corpus", tmp_path / "run"))
     note = "The group /u/fronting of /srv/list.csv and /srv/me/tapes has no /r/."
     assert redacted(note, results) == "The group /u/fronting of list.csv and tapes has no /r/."
 

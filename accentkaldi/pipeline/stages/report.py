@@ -61,5 +61,5 @@ STAGE = Stage(
         *paths.NOTED, *paths.EVALUATED, *paths.REPORTED,
     ),
     writes=(paths.EVALUATION, paths.REPORT, paths.FIGURES, paths.EXPORTS),
-    options=("group_by", "lexicons", "neural_model", "seed"),
+    options=("group_by", "match", "show", "lexicons", "neural_model", "seed"),
 )  # fmt: skip

@@ -80,7 +80,7 @@ def read_tables(
     files, tables = SpeakerFiles(speakers, findings.notes), {}
     with findings.catching():
         tables[paths.SPEAKER_TABLE] = files.table(settings.speakers, facts)
-        _check_groups(tables[paths.SPEAKER_TABLE], settings)
+        _check_columns(tables[paths.SPEAKER_TABLE], settings)
     with findings.catching():
         if settings.ratings:
             tables[paths.RATINGS] = files.ratings(settings.ratings)
@@ -116,10 +116,11 @@ def _sample(settings: Settings, tables: Tables, notes: list[str]) -> Tables:
     return {paths.SAMPLE: pd.DataFrame({"speaker": sample})}
 
 
-def _check_groups(table: pd.DataFrame, settings: Settings) -> None:
+def _check_columns(table: pd.DataFrame, settings: Settings) -> None:
     groups = set()
     named = {f"--group-by {settings.group_by}": settings.group_column} if settings.group_by else {}
     named |= {f"--match {name}": column_name(name) for name in settings.match}
+    named |= {f"--show {name}": column_name(name) for name in settings.show}
     for option, column in named.items():
         if column not in table:
             others = first_few(table.columns[1:], 20)

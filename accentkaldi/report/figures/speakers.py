@@ -21,6 +21,7 @@ from accentkaldi.report.figures.style import INK, PAGE_WIDTH, shorten
 from accentkaldi.report.geography import locate
 from accentkaldi.report.naming import number
 from accentkaldi.report.people import training_speakers
+from accentkaldi.report.privacy import shared_columns
 from accentkaldi.report.trees import (
     FEW_JOINS,
     forks,
@@ -114,7 +115,7 @@ def _outline_clusters(axes: Axes, in_order: np.ndarray) -> None:
 
 
 def draw_geography(results: Results) -> None:
-    if not (geography := locate(results.speaker_table)) or not geography.located:
+    if not (geography := locate(shared_columns(results))) or not geography.located:
         return
     xy = results.speakers[["x", "y"]].to_numpy(float)
     colours, area = plane_colours(xy), (0.72 * PAGE_WIDTH * 72 / geography.marks) ** 2
