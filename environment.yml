@@ -34,6 +34,7 @@ dependencies:
   - tqdm=4.70.1
   - pip
   - pip:
+      - av==19.1.0
       - kaldialign==0.12.0
       - espeakng-loader==0.2.4
       - onnx==1.24.0

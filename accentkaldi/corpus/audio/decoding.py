@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+import av
 import numpy as np
 import soundfile
 
@@ -75,6 +76,20 @@ def read_header(path: Path) -> Audio | None:
             if info.subtype in SOX_CODINGS and 0 < info.frames < 2**40:
                 return Audio(path, kind, info.samplerate, info.channels, info.duration)
     return None
+
+
+def is_audio(path: Path) -> bool:
+    """Whether the decoder finds sound in it, whatever its name. Little of the file is read."""
+    only_this_file = {"format_whitelist": FFMPEG_KINDS, "protocol_whitelist": "none"}
+    if looks_like_audio(path):
+        return True
+    with (
+        suppress(OSError, av.FFmpegError),
+        path.open("rb") as stream,
+        av.open(stream, options=only_this_file) as container,
+    ):
+        return any(track.codec_context and track.rate for track in container.streams.audio)
+    return False
 
 
 def looks_like_audio(path: Path) -> bool:
