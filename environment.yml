@@ -32,6 +32,7 @@ dependencies:
   - regex=2026.5.9
   - tokenizers=0.22.2
   - tqdm=4.70.1
+  - filelock=4.2.0
   - pip
   - pip:
       - av==19.1.0
