@@ -52,6 +52,7 @@ class Request:
     speaker_table: Path | None = None
     given: tuple[Path, ...] = ()  # all files that options name, which are no transcripts
     ignore_texts: bool = False  # transcripts say only who speaks when, and no clip has a text
+    keep_copies: bool = False  # those that augment training data, such as sp0.9-ann
 
     @property
     def needs_texts(self) -> bool:

@@ -116,6 +116,7 @@ def _utterances(
             segment=clip.segment,
             overlaps=clip.overlaps,
             automatic=clip.automatic,
+            key=clip.key,
         )
         for key, clip in clips.items()
     ]

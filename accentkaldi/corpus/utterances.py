@@ -41,6 +41,7 @@ class Utterance:
     segment: str = ""  # what the corpus calls it, where a recording holds several
     overlaps: tuple[Span, ...] = ()  # when someone else is heard too, by the recording's clock
     automatic: bool = False  # its words are a recogniser's, and not the user's
+    key: str = ""  # the lab's id of the utterance that this is, or is a piece of
 
 
 @dataclass(frozen=True)
@@ -101,18 +102,37 @@ def by_speaker(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:
 
 
 def as_key(name: str) -> str:
-    """Kaldi's tables are split at white space, so a space is written %20."""
+    """Kaldi's tables are split at white space, so a space is written %20.
+
+    Two names can share a key. To tell names apart, use `as_keys`.
+    """
     return re.sub(r"\s", lambda space: quote(space[0]), name)
+
+
+def as_keys(names: Iterable[str]) -> dict[str, str]:
+    """A different key for each name. A name with no space, such as a lab's id, is its own key.
+
+    So beside `Ann%20Lee`, the key of `Ann Lee` is `Ann%20Lee~`.
+    """
+    keys = {name: as_key(name) for name in names}
+    taken = {name for name, key in keys.items() if name == key}
+    for name in sorted(keys.keys() - taken):
+        while keys[name] in taken:
+            keys[name] += "~"
+        taken.add(keys[name])
+    return keys
 
 
 def utterance_keys(utterances: list[Utterance]) -> dict[str, str]:
     """By id, a name that users know. For a Kaldi directory it is that directory's own id."""
     names = {
-        u.id: as_key(f"{u.name} {u.segment}" if " " in u.segment else u.segment or u.name)
+        u.id: f"{u.name} {u.segment}"
+        if " " in u.segment.removeprefix(u.name)
+        else u.segment or u.name
         for u in utterances
     }
-    counts = Counter(names.values())
-    return {key: name if counts[name] == 1 else key for key, name in names.items()}
+    counts, keys = Counter(names.values()), as_keys(names.values())
+    return {key: keys[name] if counts[name] == 1 else key for key, name in names.items()}
 
 
 def wav_file(folder: Path, utterance_id: str) -> Path:

@@ -9,7 +9,7 @@ import pandas as pd
 from accentkaldi.corpus.spelling import read_text
 from accentkaldi.corpus.tables.spreadsheets import match_names
 from accentkaldi.corpus.text.words import is_mark, split_words
-from accentkaldi.corpus.utterances import Utterance, as_key, utterance_keys
+from accentkaldi.corpus.utterances import Utterance, as_keys, utterance_keys
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.grouping import grouped
 
@@ -79,9 +79,10 @@ def _refuse_columns(path: Path, texts: list[str], spoken: set[str]) -> None:
 
 def _by_name(utterances: list[Utterance]) -> dict[str, tuple[str, ...]]:
     """The ids that a name can mean. A recording of one speaker means all its parts, in order."""
-    recordings = grouped(sorted(utterances, key=lambda u: u.start), lambda u: as_key(u.name))
+    recordings = grouped(sorted(utterances, key=lambda u: u.start), lambda u: u.name)
+    names = as_keys(recordings)
     whole = {
-        name: tuple(u.id for u in parts)
+        names[name]: tuple(u.id for u in parts)
         for name, parts in recordings.items()
         if len({u.speaker for u in parts}) == 1
     }

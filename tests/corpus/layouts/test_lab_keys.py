@@ -10,6 +10,7 @@ import pytest
 from accentkaldi.corpus.kaldi_data import speaker_id, utterance_id
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Findings, Request
+from accentkaldi.corpus.utterances import as_keys, utterance_keys
 from accentkaldi.files import read_arrays, write_arrays
 
 SPEAKERS = {"007-a": "007", "007-b/1": "007", "file": "file", "zoë+1": "zoë"}
@@ -49,6 +50,19 @@ def test_pieces_of_an_utterance_and_voices_in_it_get_ids_of_their_own(corpus):
     (clip,) = corpus.list()
     assert utterance_id(replace(clip, start=30.0, segment="30 to 60 s")) == "ann-1-0003000"
     assert speaker_id(replace(clip, speaker="ann_voice2")) != speaker_id(clip) == "ann"
+
+
+def test_no_two_names_share_a_key_and_a_labs_id_is_its_own(corpus):
+    ids = ["a%20b%20c", "a%20b%20c~", "50%", "zoë"]
+    keys = as_keys([*ids, "a b c", "a%20b c", "a b%20c", "x y"])
+    assert [keys[name] for name in [*ids, "x y"]] == [*ids, "x%20y"]
+    assert len(set(keys.values())) == 8 and keys == as_keys(reversed(keys))
+
+    corpus.add("Ann Lee.wav")
+    corpus.add("Ann%20Lee.wav")
+    by_name = corpus.prepare()
+    keys = utterance_keys(corpus.utterances)
+    assert [keys[by_name[name].id] for name in sorted(by_name)] == ["Ann%20Lee~", "Ann%20Lee"]
 
 
 def test_an_array_may_have_any_utterances_name(tmp_path):
