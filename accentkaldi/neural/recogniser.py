@@ -1,6 +1,6 @@
 """Speech to words with Whisper, each word with its probability.
 
-The rules for silence, for repetition and for a word's probability are those of OpenAI's own
+The signs of silence and of repetition, and a word's probability, are those of OpenAI's own
 `transcribe.py` and `timing.py`.
 """
 
@@ -15,13 +15,15 @@ import numpy as np
 from scipy.special import softmax
 from tokenizers import Tokenizer
 
+from accentkaldi.corpus.audio.pauses import quietest
 from accentkaldi.neural.kernels import CpuKernels, weighted_attention
 from accentkaldi.neural.whisper_layers import FFT_SIZE, MEL_HOP, RATE, AudioEncoder, Block, Weights
 
 WINDOW_SECONDS = 30
 MARGIN_SECONDS, PADDING_STRIDE = 1, 32  # the padding is heard whole, and then one frame in so many
 MOST_NO_SPEECH, LEAST_LOG_PROBABILITY, MOST_COMPRESSION = 0.6, -1.0, 2.4
-TEMPERATURES = (0.2, 0.4, 0.6)  # are tried in turn where greedy decoding repeats itself
+PHRASE_SECONDS = 4  # in so little, nobody repeats themselves enough to pass MOST_COMPRESSION
+UNCLEAR = ("unclear", 0.0)  # stands for speech whose words were not found
 MULTILINGUAL_TOKENS = 51865
 UNSPACED = ("zh", "yue", "ja", "th", "lo", "my")  # a word is then any token of whole characters
 
@@ -35,7 +37,7 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Transcript:
-    words: list[tuple[str, float]]  # with their punctuation; none, for silence or repetition
+    words: list[tuple[str, float]]  # with their punctuation; none, for silence
     languages: dict[str, float]  # the probability of each; none, for silence or a model of English
     repeats: bool = False
 
@@ -89,9 +91,9 @@ class Recogniser:
         token = self.tokenizer.token_to_id
         names = ["startoftranscript", language, "transcribe", "notimestamps"]
         self.prompt = [token(f"<|{name}|>") for name in names]
-        self.languages = range(token("<|en|>"), token("<|translate|>"))
+        self.language_tokens = range(token("<|en|>"), token("<|translate|>"))
         if weights.config["vocab_size"] < MULTILINGUAL_TOKENS:  # it knows one language and one task
-            self.prompt, self.languages = [self.prompt[0], self.prompt[-1]], range(0)
+            self.prompt, self.language_tokens = [self.prompt[0], self.prompt[-1]], range(0)
         self.spaced = language not in UNSPACED
         self.end = token("<|endoftext|>")
         self.no_speech = self.prompt[-1] - 1  # its name differs between models; its place does not
@@ -101,13 +103,31 @@ class Recogniser:
     ) -> list[Transcript]:
         """Of pieces of up to `WINDOW_SECONDS`. They are decoded side by side, so that the weights
         are read once for all, and each takes up to 40 MB. None affects another's words."""
-        audio = [self._encode(samples, stride) for samples in pieces]
-        transcripts = self._decode(audio, 0)
-        for number, piece in enumerate(audio):
-            for temperature in TEMPERATURES:
-                if transcripts[number].repeats:
-                    [transcripts[number]] = self._decode([piece], temperature)
-        return transcripts
+        transcripts = self._decode([self._encode(samples, stride) for samples in pieces])
+        return [
+            self._by_phrases(samples, heard, stride) if heard.repeats else heard
+            for samples, heard in zip(pieces, transcripts, strict=True)
+        ]
+
+    def languages(self, pieces: Sequence[np.ndarray]) -> list[dict[str, float]]:
+        """The probability of each in each piece, by the decoder's first step; none for silence."""
+        audio = [self._encode(samples, PADDING_STRIDE) for samples in pieces]
+        x = self.embeddings[[self.prompt[0]] * len(audio)] + self.positions[0]
+        for block in self.blocks:
+            heard = [block.listen(piece.frames) for piece in audio]
+            x, _ = block(x, None, heard, [piece.bias for piece in audio])
+        return [
+            {} if first[self.no_speech] > MOST_NO_SPEECH else self._languages(first)
+            for first in softmax(self.logits(self.decoder_norm(x)), 1)
+        ]
+
+    def _by_phrases(self, samples: np.ndarray, whole: Transcript, stride: int) -> Transcript:
+        """A text repeats itself where the decoder is stuck, or where the speaker does, as in
+        "Say hid again. Say head again." Shorter pieces mend both, while sampling drops phrases."""
+        if len(phrases := _phrases(samples)) == 1:
+            return whole
+        words = [word for phrase in self(phrases, stride) for word in phrase.words]
+        return Transcript(words, whole.languages)
 
     def _encode(self, samples: np.ndarray, stride: int) -> Encoded:
         """The model learnt from whole windows, and without their padding it repeats itself.
@@ -127,14 +147,13 @@ class Recogniser:
         attend = partial(weighted_attention, bias=bias) if bias.any() else None
         return Encoded(self.encoder([x], self.encoder_norm, attend)[0], bias)
 
-    def _decode(self, audio: list[Encoded], temperature: float) -> list[Transcript]:
+    def _decode(self, audio: list[Encoded]) -> list[Transcript]:
         """A piece leaves the batch when it ends or repeats itself."""
         heard = [[block.listen(piece.frames) for piece in audio] for block in self.blocks]
         said: list[Any] = [None] * len(self.blocks)
         tokens: list[list[int]] = [[] for _ in audio]
         probabilities: list[list[float]] = [[] for _ in audio]
         rows, latest = np.arange(len(audio)), np.zeros(len(audio), int)
-        random = np.random.default_rng(0)
         for position, embedding in enumerate(self.positions):
             if position < len(self.prompt):
                 latest[:] = self.prompt[position]
@@ -146,8 +165,7 @@ class Recogniser:
             if position < len(self.prompt) - 1:
                 continue
             logits = self.logits(self.decoder_norm(x))[:, : self.end + 1]
-            noise = temperature and temperature * random.gumbel(size=logits.shape)
-            latest = (logits + noise).argmax(1)  # which samples at that temperature
+            latest = logits.argmax(1)
             for row, token, chances in zip(rows, latest, softmax(logits, 1), strict=True):
                 tokens[row].append(int(token))
                 probabilities[row].append(float(chances[token]))
@@ -171,16 +189,19 @@ class Recogniser:
         unlikely = np.log(probabilities).mean() < LEAST_LOG_PROBABILITY
         if unlikely and first[self.no_speech] > MOST_NO_SPEECH:
             return Transcript([], {})
-        total, name = first[self.languages].sum(), self.tokenizer.id_to_token
-        languages = {name(token)[2:-2]: float(first[token] / total) for token in self.languages}
+        languages = self._languages(first)
         if tokens[-1] != self.end:
-            return Transcript([], languages, repeats=True)
+            return Transcript([UNCLEAR], languages, repeats=True)
         words: list[list[tuple[int, float]]] = []
         for token, probability in zip(tokens[:-1], probabilities, strict=False):
             if not words or self._begins_a_word(token, words[-1]):
                 words.append([])
             words[-1].append((token, probability))
         return Transcript([self._word(pieces) for pieces in words], languages)
+
+    def _languages(self, first: np.ndarray) -> dict[str, float]:
+        total, name = first[self.language_tokens].sum(), self.tokenizer.id_to_token
+        return {name(token)[2:-2]: float(first[token] / total) for token in self.language_tokens}
 
     def _begins_a_word(self, token: int, last: list[tuple[int, float]]) -> bool:
         if self.spaced:
@@ -192,3 +213,11 @@ class Recogniser:
         text = self.tokenizer.decode([token for token, _ in pieces]).strip()
         letters = [p for token, p in pieces if self.tokenizer.decode([token]).strip(' ,.!?"')]
         return text, float(np.mean(letters or [0]))
+
+
+def _phrases(samples: np.ndarray) -> list[np.ndarray]:
+    """Cut at pauses, until no part is longer than `PHRASE_SECONDS`."""
+    if len(samples) <= PHRASE_SECONDS * RATE:
+        return [samples]
+    cut = RATE + quietest(samples[RATE:-RATE], RATE)
+    return _phrases(samples[:cut]) + _phrases(samples[cut:])

@@ -60,6 +60,14 @@ def check_language(language: str) -> list[str]:
     return [note] if "-" in _code(language) and voice != _code(language) else []
 
 
+def knows(language: str) -> bool:
+    try:
+        _run([], language)
+    except UserError:
+        return False
+    return True
+
+
 def _code(language: str) -> str:
     return language.lower().replace("_", "-")
 

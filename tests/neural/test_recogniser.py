@@ -40,8 +40,9 @@ def test_it_gives_the_tokens_and_probabilities_of_transformers(recogniser):
     best = logits[len(recogniser.prompt) - 1 :, : recogniser.end + 1].softmax(1).max(1)
     assert best.indices.tolist() == tokens and "Thursday" in str(heard.words)
     assert best.values.tolist() == pytest.approx(probabilities, abs=1e-3)
-    languages = logits[0, recogniser.languages].softmax(0).tolist()
+    languages = logits[0, recogniser.language_tokens].softmax(0).tolist()
     assert list(heard.languages.values()) == pytest.approx(languages, abs=1e-3)
+    assert recogniser.languages([samples])[0] == pytest.approx(recogniser([samples])[0].languages)
 
 
 def test_a_few_frames_stand_for_all_the_padding(recogniser):
@@ -58,6 +59,13 @@ def test_a_piece_is_heard_the_same_in_any_batch(recogniser):
     pieces = [speech("american_m1", 3), speech("english_f2", 1), speech("scottish_m3", 2)]
     for together, piece in zip(recogniser(pieces), pieces, strict=True):
         assert dict(together.words) == pytest.approx(dict(recogniser([piece])[0].words), abs=1e-3)
+
+
+def test_a_repeated_phrase_is_heard_as_often_as_it_is_said(recogniser):
+    phrase = np.pad(speech("american_m1", 2), RATE // 4)
+    [once], [often] = recogniser([phrase]), recogniser([np.tile(phrase, 8)])
+    word = max((word.strip(".,") for word, _ in once.words), key=len)
+    assert str(often.words).count(word) == 8 and often.languages["en"] > 0.9
 
 
 def transcript(recogniser, text, probabilities, no_speech=0.0):

@@ -16,7 +16,13 @@ from accentkaldi.corpus.text.words import split_words
 ScoredWords = Sequence[tuple[str, float]]  # words as written, each with its probability
 
 SURE = 0.5
-NOT_SPEECH = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫][^♪♫]*[♪♫]?")  # [Music], ♪ a song ♪
+UNDIVIDED = 0  # the number of the voice in a recording that has only one
+# [Music], (laughs), *coughs* and ♪ a song ♪, which may go on in the next piece
+NOT_SPEECH = re.compile(
+    r"\[[^][]*\]|\([^()]*\)|(?<![\w*])\*\w[^*]*\b\W?\*(?![\w*])|[♪♫][^♪♫]*[♪♫]?"
+)
+STRAY = re.compile(r"[][()*]")  # half of a remark's signs, or those of a censored word
+UNCLEAR, SHORTEST_GAP = "[unclear]", 0.3  # that mark stands for more seconds than these
 PUNCTUATION = ',.;:!?"“”…-'
 
 FEWEST_READERS, SHORTEST_PASSAGE, MOST_VOTERS = 3, 15, 40
@@ -57,10 +63,17 @@ def _probability(language: str, pieces: Sequence[HeardPiece]) -> float:
 
 
 def spoken(words: ScoredWords) -> ScoredWords:
-    """Without Whisper's remarks on noise and music, and without what is sung."""
+    """Without Whisper's remarks on noise and music, and without what is sung.
+
+    A word with a stray sign may be such a remark, so it is kept as unsure.
+    """
     line = "\0".join(word for word, _ in words)
     kept = NOT_SPEECH.sub(lambda remark: "\0" * remark[0].count("\0"), line).split("\0")
-    return [(w, p) for w, (_, p) in zip(kept, words, strict=False) if w.strip(PUNCTUATION)]
+    scored = (
+        (STRAY.sub("", word), 0.0 if STRAY.search(word) else probability)
+        for word, (_, probability) in zip(kept, words, strict=False)
+    )
+    return [(word, probability) for word, probability in scored if word.strip(PUNCTUATION)]
 
 
 def as_text(words: ScoredWords) -> str:
@@ -71,15 +84,30 @@ def as_text(words: ScoredWords) -> str:
 
 
 def as_clips(whole: Clip, pieces: Sequence[HeardPiece]) -> list[Clip]:
-    """One for each piece that holds speech."""
+    """One for each piece that has a sure word. Its key is that of the whole, and then its start."""
     clips = []
-    for _, start, end, words, _ in pieces:
+    for voice, start, end, words, _ in pieces:
         if text := as_text(words):
-            segment = f"{start:.2f} to {end:.2f} s" if len(pieces) > 1 else whole.segment
+            segment = whole.segment
+            if len(pieces) > 1 or voice != UNDIVIDED:
+                segment = f"{segment or whole.name}-{round(start * 100):07d}"
             clips.append(
                 replace(whole, text=text, start=start, end=end, segment=segment, automatic=True)
             )
     return clips
+
+
+def as_one_clip(whole: Clip, end: float, pieces: Sequence[HeardPiece]) -> list[Clip]:
+    """The clip uncut, if it has a sure word. What lies between its pieces is not measured."""
+    said, texts, gaps, reached = as_clips(whole, pieces), [], [], whole.start
+    for clip in [*said, replace(whole, start=end, text="")]:
+        if clip.start - reached > SHORTEST_GAP:
+            texts.append(UNCLEAR)
+            gaps.append((reached, clip.start))
+        texts.append(clip.text or "")
+        reached = clip.end or end
+    text, overlaps = " ".join(texts).strip(), (*whole.overlaps, *gaps)
+    return [replace(whole, text=text, end=end, overlaps=overlaps, automatic=True)] if said else []
 
 
 def all_words(pieces: Iterable[HeardPiece], vocabulary: Container[str] | None) -> Text:

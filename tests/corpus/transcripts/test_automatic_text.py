@@ -1,6 +1,7 @@
 """What is kept of a recogniser's words, and where long recordings are cut."""
 
 import numpy as np
+import pytest
 
 from accentkaldi.corpus.audio import cutting
 from accentkaldi.corpus.audio.decoding import open_audio
@@ -8,6 +9,7 @@ from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.transcripts.automatic_text import (
     HeardPiece,
     agreed_passage,
+    as_one_clip,
     as_text,
     is_reading_of,
     other_language,
@@ -18,6 +20,30 @@ from accentkaldi.corpus.transcripts.automatic_text import (
 def test_remarks_and_songs_are_not_speech():
     words = [(word, 0.9) for word in ["[Door", "slams]", "Well,", "(laughs)", "yes.", "♪", "la"]]
     assert as_text(spoken(words)) == "Well, yes."
+
+
+@pytest.mark.parametrize(
+    ("heard", "kept"),
+    [
+        ("Well (I think so", "Well [I] think so"),
+        ("[Music Yes (laughs) it is", "[Music] Yes it is"),
+        ("two * three is six", "two three is six"),
+        ("Oh f*** that and sh*t too", "Oh [f] that and [sht] too"),
+        ("Yes *door slams* it is", "Yes it is"),
+    ],
+)
+def test_a_stray_sign_costs_one_word_at_most(heard, kept):
+    assert as_text(spoken([(word, 0.9) for word in heard.split()])) == kept
+
+
+def test_an_uncut_clip_has_a_mark_wherever_nothing_was_heard():
+    whole = Clip(Source("a.wav"), "a", "ann", None, start=1, segment="a-1", key="a-1")
+    heard = (1, 9, "Yes", 0.9), (9, 20, "hm", 0.1), (20, 30, "no", 0.9), (30, 35, "more", 0.9)
+    pieces = [HeardPiece(0, start, end, [(word, p)], {}) for start, end, word, p in heard]
+    [clip] = as_one_clip(whole, 40, pieces)
+    assert clip.text == "Yes [unclear] no more [unclear]" and clip.overlaps == ((9, 20), (35, 40))
+    assert (clip.segment, clip.start, clip.end) == ("a-1", 1, 40)
+    assert as_one_clip(whole, 40, pieces[1:2]) == []
 
 
 def test_unsure_words_are_bracketed():

@@ -1,6 +1,7 @@
 """Recordings with no text: their voices, their words and their language. The speech is synthetic,
 except in the test that needs ../shared."""
 
+import re
 import shutil
 
 import numpy as np
@@ -8,12 +9,14 @@ import pytest
 import soundfile
 
 from accentkaldi import demo
+from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.corpus.prepare import Script
-from accentkaldi.errors import UserError
 from accentkaldi.model.tokens.alignment_files import write_automatic_text
-from accentkaldi.pipeline.clips.transcription import NO_SPEECH, with_text
+from accentkaldi.phonetics.espeak import check_language
+from accentkaldi.pipeline.clips.transcription import NO_SPEECH, another_language, with_text
+from accentkaldi.pipeline.clips.voices import divide
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store.settings import Settings
 
@@ -57,6 +60,7 @@ def test_two_voices_are_two_speakers_and_their_textgrid_can_be_given_back(talk, 
         assert {f"talk_voice{turn % 2 + 1:.0f}" for turn in turns} == {clip.speaker}
     assert sum(clip.end - clip.start for clip in clips) > 3 * TURN
     assert "talk_voice1, talk_voice2" in findings.notes[0]
+    assert [c.segment for c in clips] == [f"{c.speaker}-{100 * c.start:07.0f}" for c in clips]
 
     write_automatic_text(talk.parent, clips)
     back = heard()[0]
@@ -74,14 +78,38 @@ def test_turns_that_are_given_are_kept_and_transcribed(talk, heard):
     assert "Thursday" in clips[0].text and clips[1].automatic
 
 
-def test_without_the_voice_models_a_run_says_so_and_goes_on(talk, heard, monkeypatch):
-    def fail():
-        raise UserError("No network.")
+@pytest.mark.parametrize(("seconds", "doubtful", "voice"), [(4, 12, 1), (20, 3, 0), (2, 0.8, 0)])
+def test_a_voice_is_numbered_unless_nearly_all_the_speech_is_its_own(seconds, doubtful, voice):
+    division = divide(np.zeros(25 * RATE), lambda _: ([[(0, seconds)]], doubtful), start=2)
+    assert [(n, start, end) for n, (start, end, _) in division.pieces] == [(voice, 2, 2 + seconds)]
 
-    monkeypatch.setattr("accentkaldi.pipeline.clips.speech_to_text.find_voice_models", fail)
-    clips, findings = heard()
-    assert {clip.speaker for clip in clips} == {"talk"}
-    assert "taken as one speaker's" in findings.notes[0]
+
+def test_the_one_voice_that_is_kept_of_an_interview_is_not_named_as_it(heard, shared, tmp_path):
+    shutil.copy(shared / "data/interviews/KY25A_1.flac", tmp_path / "corpus/raw.flac")
+    assert {clip.speaker for clip in heard()[0]} == {"raw_voice1"}
+
+
+def test_a_labs_utterance_keeps_its_id_and_a_failure_is_tried_again(heard, tmp_path, monkeypatch):
+    """Its command fails at first, though none of its files changes."""
+    monkeypatch.setattr("accentkaldi.corpus.audio.cutting.LONGEST_SECONDS", 4)
+    monkeypatch.setattr("accentkaldi.corpus.audio.cutting.SHORTEST_SECONDS", 2)
+    wav = tmp_path / "a.wav"
+    soundfile.write(wav, soundfile.read(demo.AUDIO / "american_m1.ogg", 6 * RATE)[0], RATE)
+    (tmp_path / "corpus/wav.scp").write_text(f"a-1 $PROGRAM {wav} |\n")
+    (tmp_path / "corpus/utt2spk").write_text("a-1 a\n")
+    monkeypatch.setenv("PROGRAM", "false")
+    clips, findings = heard(run_commands=True)
+    assert not clips and findings.lost == 1
+    monkeypatch.setenv("PROGRAM", "cat")
+    [clip], findings = heard(run_commands=True)
+    assert (utterance_id(clip), clip.segment, clip.start, clip.end) == ("a-1", "", 0, 6)
+    assert "Thursday" in clip.text and not findings.lost
+
+
+@pytest.mark.parametrize(("code", "advised"), [("nl", 1), ("zh", 1), ("tl", 0), ("jw", 0)])
+def test_only_a_language_that_is_accepted_is_advised(code, advised):
+    named = re.findall(r"--language (\w+)", another_language(code))
+    assert [check_language(language) for language in named] == [[]] * advised
 
 
 def test_one_reader_keeps_their_name_and_each_bad_file_has_its_reason(heard, tmp_path):
