@@ -137,7 +137,7 @@ class PhoneModel:
 
         How the corpus says a known phone in general is its accent, so no context is to absorb it.
         """
-        model = replace(self, spelling=self.spelling_of(tokens))
+        model = self.spelt_for(tokens)
         said = contexts_of(tokens.table, model.spelling)
         names = shared(said, tokens.speaker, parameters.context_speakers)
         if len(self.phones):  # a phone's mean over too few speakers would hide their accent
@@ -160,12 +160,13 @@ class PhoneModel:
             trust=np.append(self.trust, trust),
         )
 
-    def spelling_of(self, tokens: Tokens) -> dict[str, str]:
+    def spelt_for(self, tokens: Tokens) -> Self:
         """A lexicon may write the model's English phones in another alphabet."""
         english = Inventory.of(tokens.table["phone"].unique()).english
-        return {
+        spelling = {
             p: name for p, name in english.items() if p not in self.phones and name in self.phones
         }
+        return replace(self, spelling=spelling)
 
     def rows_of(self, units: pd.DataFrame) -> np.ndarray:
         """The row of each one's phone, or -1."""

@@ -117,6 +117,11 @@ class StrengthScorer:
         )
         return replace(scorer, weights=(1 - float(usual), 1, 0))
 
+    def spelt_for(self, tokens: Tokens) -> Self:
+        """For a corpus whose lexicon writes the same phones in another alphabet."""
+        phones = self.distance.phones.spelt_for(tokens)
+        return replace(self, distance=replace(self.distance, phones=phones))
+
     def refined(
         self, phones: PhoneModel, tokens: Tokens, parameters: Parameters
     ) -> tuple[Self, pd.Index]:

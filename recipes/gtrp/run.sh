@@ -10,5 +10,6 @@ out=${2:?$usage}
 shift 2
 
 dutch=(--corpus "$data/audio" --speakers "$data/speakers.csv" --group-by language --language nl)
+dutch+=(--show latitude --show longitude)
 "$root/run.sh" "${dutch[@]}" --lexicon "$data/lexicon.txt" --out "$out/lexicon" "$@"
 "$root/run.sh" "${dutch[@]}" --out "$out/espeak" "$@"

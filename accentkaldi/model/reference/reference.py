@@ -166,7 +166,7 @@ def _scorer(
             note = f"--reference-speakers needs {FEWEST_WITH_NAMED} speakers in all, so is unused."
             evaluation.notes.append(note)
         if start and start.scorer:
-            return start.scorer.refined(model.phones, tokens, parameters)
+            return start.scorer.spelt_for(tokens).refined(model.phones, tokens, parameters)
         if len(names) < SMALLEST_GROUP:
             evaluation.notes.append(
                 f"Nobody has a strength: with no extractor, that needs {SMALLEST_GROUP} speakers."

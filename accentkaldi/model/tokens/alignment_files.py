@@ -6,7 +6,7 @@ from pathlib import Path
 from praatio import textgrid
 
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.corpus.utterances import Spoken, as_key, by_speaker
+from accentkaldi.corpus.utterances import Spoken, as_keys, by_speaker
 from accentkaldi.files import atomic, write_text
 from accentkaldi.grouping import grouped
 
@@ -14,8 +14,9 @@ Interval = tuple[float, float, str]
 
 
 def write_ctm(path: Path, spoken: Spoken) -> None:
+    keys = as_keys(u.name for u in spoken)
     rows = sorted(
-        (as_key(u.name), u.start + w.start, w.end - w.start, w.word)
+        (keys[u.name], u.start + w.start, w.end - w.start, w.word)
         for u, words in spoken.items()
         for w in words
     )
