@@ -20,6 +20,8 @@ ENGLISH_SPELLINGS["ER"] = ("ɜɹ", "əɹ", "ɛɹ", "ɜr", "ər", "ɛr")
 ENGLISH_SPELLINGS["AH"] += ("ɜ",)
 ENGLISH_SPELLINGS["T"] += ("ɾ",)
 ENGLISH_SPELLINGS["D"] += ("ɾ",)
+# TRAP, NURSE and GOOSE, as espeak-ng and British dictionaries write them
+OTHER_ENGLISH_VOWELS = {"a": "AE", "aa": "AE", "ɜ": "ER", "ʉ": "UW"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Inventory:
 
         spelt = {phone: letters_of(split_phones(phone)) for phone in ipa}
         name_of = {s: name for name, forms in reversed(ENGLISH_SPELLINGS.items()) for s in forms}
+        if "ɪ" in (used := set(spelt.values())) and used & {"ɹ", "ð", "ʌ"}:  # so it is English
+            name_of |= OTHER_ENGLISH_VOWELS
         return cls(
             frozenset(p for p in phones if (is_ipa_vowel(p) if p in ipa else p[0] in OTHER_VOWELS)),
             {phone: (letters,) for phone, letters in spelt.items()},
