@@ -31,13 +31,23 @@ fi
 
 . "$here/cmd.sh"
 . "$here/path.sh"
-[ $command = run ] || echo "No --corpus, so this is the demo: synthetic speech in four accents." >&2
+[ $command = run ] || (echo "No --corpus, so this is the demo: synthetic speech in four accents." >&2) || true
 
 # Check the options, and record them in $dir/run.json. `how` gets --nj, --cmd and the like.
+export ACCENTKALDI_SCRIPT=$HOSTNAME.$$.$RANDOM
 shopt -s lastpipe
 accentkaldi $command --only-record ${train_cmd:+--cmd "$train_cmd"} "${options[@]}" "${corpus[@]}" |
   mapfile -d '' plan
 dir=${plan[0]} stage=${plan[1]} stop_stage=${plan[2]} how=("${plan[@]:3}")
+
+# Keep all other runs out of $dir until this script ends. The file names the last to record options.
+hold=$dir/.accentkaldi.hold
+exec 9>>"$hold"
+if ! flock -n 9 || [ "$(<"$hold")" != "$ACCENTKALDI_SCRIPT" ]; then
+  echo "$0: Another run is using $dir. Wait, or choose another --out." >&2
+  exit 1
+fi
+trap 'rm -f "$hold"' EXIT
 
 # A stage that is up to date does nothing, but 0 and 1 always look at your files.
 # Paths in the comments are under $dir.

@@ -11,6 +11,7 @@ import re
 import shutil
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
+from os.path import ismount
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -30,6 +31,7 @@ PARTIAL = ".partial-"  # starts the name of a file that is still being written
 FULL_DISK_BYTES = 2**20
 FORMAT = 3  # of run directories and references
 RECORD, LOCK = "run.json", ".accentkaldi.lock"  # the marks of a run directory
+HOLD = ".accentkaldi.hold"  # run.sh locks it from its first line to its last
 JOURNAL = ".accentkaldi.journal"  # a folder in it, while a stage is at work
 
 
@@ -70,8 +72,9 @@ def journal(folder: Path) -> Iterator[set[str]]:
 def _enter_in_journal(path: Path) -> None:
     """Each process has its own page, since NFS cannot append for several at once."""
     if folder := next((folder for folder in path.parents if (folder / JOURNAL).is_dir()), None):
+        name = path.relative_to(folder).as_posix()
         with (folder / JOURNAL / f"{platform.node()}-{os.getpid()}").open("ab") as page:
-            page.write(os.fsencode(f"{path.stat().st_mtime_ns} {path.relative_to(folder)}\0"))
+            page.write(os.fsencode(f"{path.stat().st_mtime_ns} {name}\0"))
 
 
 @contextmanager
@@ -84,10 +87,24 @@ def naming_a_full_disk(path: Path) -> Iterator[None]:
         refused = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         if not refused and shutil.disk_usage(folder).free >= FULL_DISK_BYTES:
             raise
-        disk = next(p for p in (folder.resolve(), *folder.resolve().parents) if p.is_mount())
+        disk = next(p for p in (folder.resolve(), *folder.resolve().parents) if ismount(p))
         raise UserError(
             f"The disk at {disk} is full. Make room, and the same command carries on."
         ) from None
+
+
+@contextmanager
+def locking(path: Path, wait: bool = False) -> Iterator[bool]:
+    """Yield whether the file's lock was had. The system lets it go however its holder ends."""
+    from filelock import lock_descriptor  # it takes longer to import than `--help` may
+
+    with path.open("ab") as stream:
+        yield lock_descriptor(stream.fileno(), blocking=wait)
+
+
+def is_locked(path: Path) -> bool:
+    with locking(path) as had:
+        return not had
 
 
 def has_record(folder: Path) -> bool:

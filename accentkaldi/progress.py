@@ -1,10 +1,12 @@
 """How far long work has come, and the time left: a bar in a terminal, and a few lines in a log."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TextIO, TypeVar
 
 log = logging.getLogger(__name__)
 
@@ -13,6 +15,34 @@ T = TypeVar("T")
 # In a log, each line waits as long as the work has taken so far, but within these bounds.
 SHORTEST_WAIT, LONGEST_WAIT = 30, 600
 BAR = "  {desc}: {percentage:3.0f}% |{bar:30}| {elapsed} so far, {remaining} left"
+
+
+class Messages:
+    """Standard error, which may lose its reader, as in `2>&1 | head`. The work must go on."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self.stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self.stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
+def guard_streams() -> None:
+    """Call first in a program, so that closed standard streams can neither stop nor harm it."""
+    # The next file to be opened would take a closed stream's number, and get its messages.
+    while (null := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(null, True)
+    nowhere = os.fdopen(null, "w", errors="backslashreplace", closefd=False)
+    sys.stdout, sys.stderr = sys.stdout or nowhere, Messages(sys.stderr or nowhere)
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def matrix_offsets(matrices: Mapping[str, np.ndarray]) -> dict[str, int]:
     header = len(b"\0BFM ") + 2 * 5  # then rows and columns, each a size byte and an int32
     offsets, position = {}, 0
     for key, matrix in matrices.items():
-        offsets[key] = position + len(key) + 1
+        offsets[key] = position + len(key.encode()) + 1
         position = offsets[key] + header + 4 * matrix.size
     return offsets
 

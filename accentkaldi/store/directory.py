@@ -1,5 +1,6 @@
 """Whose a run directory is, who is using it, and what made it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,10 +13,13 @@ from accentkaldi import __version__
 from accentkaldi.errors import UserError
 from accentkaldi.files import (
     FORMAT,
+    HOLD,
     LOCK,
     RECORD,
     has_record,
+    is_locked,
     is_run_directory,
+    locking,
     naming_a_full_disk,
     read_json,
     write_json,
@@ -23,26 +27,37 @@ from accentkaldi.files import (
 from accentkaldi.store.settings import Settings
 
 LIBRARIES = "kalpy-kaldi numpy onnxruntime scikit-learn scipy torch transformers"
+SCRIPT_VARIABLE = "ACCENTKALDI_SCRIPT"  # names the run.sh that a command belongs to
 
 
 @contextmanager
 def lock(out: Path) -> Iterator[None]:
     """Hold the run directory, unless it is someone else's."""
-    import fcntl  # Windows has none, and must still open a finished run
-
     occupied = out.is_file() or (out.is_dir() and any(out.iterdir()))
     if occupied and not is_run_directory(out):
         what = "is a file" if out.is_file() else "holds files that are not ours"
         raise UserError(f"{out} {what}. Give --out a new or empty folder.")
     with naming_a_full_disk(out):
         out.mkdir(parents=True, exist_ok=True)
-        with (out / LOCK).open("w") as stream:
-            try:
-                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                message = f"Another run is using {out}. Wait, or choose another --out."
-                raise UserError(message) from None
+        with locking(out / LOCK) as had:
+            if not had or _is_another_scripts(out):
+                raise UserError(f"Another run is using {out}. Wait, or choose another --out.")
             yield
+
+
+def _is_another_scripts(out: Path) -> bool:
+    """Between two of its commands, run.sh keeps its place by a locked file that has its name.
+
+    If nobody holds that file, this command's script is named in it, and can then lock it.
+    """
+    hold, script = out / HOLD, os.environ.get(SCRIPT_VARIABLE, "").encode()
+    if hold.exists() and is_locked(hold):
+        return hold.read_bytes() != script
+    if script:
+        hold.write_bytes(script)
+    else:
+        hold.unlink(missing_ok=True)
+    return False
 
 
 def write_record(settings: Settings, base: Path | None, finished: bool) -> None:

@@ -150,7 +150,7 @@ class Stamps:
         """Logs are left out: they hold times, and each job replaces its own."""
         found = (path for pattern in patterns for path in self.out.glob(pattern))
         files = (file for path in found for file in (path, *path.rglob("*")) if file.is_file())
-        names = {str(file.relative_to(self.out)) for file in files}
+        names = {file.relative_to(self.out).as_posix() for file in files}
         return sorted(name for name in names if not paths.is_log(name))
 
     def _combined(self, root: Path, files: Iterable[Path]) -> str:

@@ -5,14 +5,18 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 
+from accentkaldi import demo
+from accentkaldi.cli.main import main
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.kaldi import archives, features
 from accentkaldi.kaldi.model import DYNAMIC_RANGE, AcousticModel
 from accentkaldi.kaldi.training import Accumulator, update
+from accentkaldi.store.embeddings import write_embeddings
 from accentkaldi.store.inputs import read_alignments
 from accentkaldi.store.paths import MFCC_CONFIG, WAVS
 from accentkaldi.store.prepared import read_utterances
@@ -47,6 +51,33 @@ def test_mfccs(demo_run, kaldi, tmp_path):
         samples, features.mfcc_options(demo_run / MFCC_CONFIG, 16000, 8000)
     )
     np.testing.assert_allclose(ours, archives.read_matrices(tmp_path / "m")["u"], atol=1e-3)
+
+
+def test_kaldi_follows_each_scp_file_whatever_the_ids_and_the_path(tmp_path):
+    (lab := tmp_path / "lab").mkdir()
+    speakers = {"josé-1": "josé", "josé-2": "josé", "zoë-1": "zoë", "王-一": "王"}
+    sound = demo.AUDIO / "american_m1.ogg"
+    for number, key in enumerate(speakers, 1):
+        soundfile.write(lab / f"{key}.wav", soundfile.read(sound, 8000 * number)[0], 16000)
+    tables = {"wav.scp": "{0} {0}.wav\n", "utt2spk": "{0} {1}\n", "text": "{0} on\n"}
+    for name, line in tables.items():
+        (lab / name).write_text("".join(line.format(*row) for row in speakers.items()))
+    out = tmp_path / "été 1"
+    options = "--features", "mfcc", "--stop-stage", "3", "--nj", "1"
+    assert main(["run", str(lab), "--out", str(out), *options]) == 0
+    write_embeddings(out / "vectors", pd.DataFrame(np.eye(4), list(speakers)))
+
+    def read(program, table):
+        command = program, f"scp:{table}", "ark,t:-"
+        lines = subprocess.check_output(command, cwd=out, text=True).splitlines()
+        return {line.split()[0]: line.split()[1:] for line in lines if line[0] != " "}
+
+    seconds = read("wav-to-duration", "data/all/wav.scp")
+    assert seconds == dict(zip(speakers, (["0.5"], ["1"], ["1.5"], ["2"]), strict=True))
+    frames = read("feat-to-len", "data/all/feats.scp")
+    assert [round(int(frames[key][0]) / 50) for key in speakers] == [1, 2, 3, 4]
+    assert read("feat-to-len", "data/all/cmvn.scp") == {name: ["2"] for name in speakers.values()}
+    assert read("copy-vector", "vectors.scp")["王-一"] == ["[", "0", "0", "0", "1", "]"]
 
 
 def test_cmvn_and_deltas(demo_run, kaldi, tmp_path):

@@ -13,7 +13,9 @@ from accentkaldi.pipeline.stages import NAMES
 
 STAND_IN = """#!/bin/bash
 printf '%s\\0' "$@" >>"$0.log" && echo >>"$0.log"
-[ "$1" = stage ] || printf '%s\\0' 'a b' "${FIRST:-0}" "${LAST:-12}" --nj=3
+[ "$1" != stage ] || exit 0
+mkdir -p 'a b' && printf %s "${RIVAL:-$ACCENTKALDI_SCRIPT}" >'a b/.accentkaldi.hold'
+printf '%s\\0' 'a b' "${FIRST:-0}" "${LAST:-12}" --nj=3
 """
 
 
@@ -31,7 +33,8 @@ def recipe(tmp_path, checkout):
 
 
 def commands(recipe, *words, **variables):
-    subprocess.run([recipe / "run.sh", *words], cwd="/", env=os.environ | variables, check=True)
+    variables = os.environ | variables
+    subprocess.run([recipe / "run.sh", *words], cwd=recipe.parent, env=variables, check=True)
     lines = (recipe / "accentkaldi.log").read_text().splitlines()
     (recipe / "accentkaldi.log").unlink()
     return [build_parser().parse_args(line.split("\0")[:-1]) for line in lines]
@@ -50,6 +53,34 @@ def test_without_a_corpus_it_runs_every_stage_of_the_demo(recipe, words):
 
 def test_it_runs_only_the_stages_that_were_asked_for(recipe):
     assert [own.name for own in commands(recipe, FIRST="3", LAST="4")[1:]] == ["mfcc", "train"]
+
+
+def test_it_gives_way_to_a_script_that_recorded_its_options_later(recipe):
+    with pytest.raises(subprocess.CalledProcessError):
+        commands(recipe, RIVAL="another script")
+    assert "stage" not in (recipe / "accentkaldi.log").read_text()
+
+
+def test_no_other_run_gets_in_between_two_stages(checkout, tmp_path):
+    for corpus, name in ("ours", "american_f1"), ("theirs", "english_m1"):
+        (tmp_path / corpus).mkdir()
+        shutil.copy(demo.AUDIO / f"{name}.ogg", tmp_path / corpus)
+    for name in ("path.sh", "cmd.sh"):
+        (tmp_path / name).symlink_to(checkout / name)
+    line = '  accentkaldi stage data "$dir" "${how[@]}"\n'
+    script = (checkout / "run.sh").read_text().replace(line, f"echo waiting; read -r\n{line}")
+    (tmp_path / "run.sh").write_text(script)
+    options = "--out", "out", "--text", demo.OPTIONS["text"], "--features=mfcc", "--stop-stage=0"
+    how = {"cwd": tmp_path, "text": True, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    rivals = [checkout / "run.sh", "--corpus"], [sys.executable, "-m", "accentkaldi", "run"]
+    with subprocess.Popen(["bash", "run.sh", "--corpus", "ours", *options], **how) as first:
+        assert first.stdout.readline() == "waiting\n"
+        for rival in rivals:
+            second = subprocess.run([*rival, "theirs", *options], stderr=subprocess.PIPE, **how)
+            assert second.returncode == 1 and "Another run" in second.stderr
+        first.communicate("\n")
+    assert first.returncode == 0 and not (tmp_path / "out/.accentkaldi.hold").exists()
+    assert (tmp_path / "out/data/all/spk2utt").read_text().startswith("american_f1")
 
 
 def test_a_user_adds_a_line_and_runs_one_stage_alone(checkout, tmp_path):

@@ -68,7 +68,7 @@ class Batch:
         return self.out / f"{self.log}.{number}.log"
 
     def run_here(self, number: int) -> None:
-        """In a fork of the run's own process, which spares the job its imports."""
+        """In a child of the run's own process. Where that is a fork, it needs no imports."""
         print(f"# cd {shlex.quote(str(self.out))} && {self.command} {number}")
         print(f"# Started at {time.ctime()}")
         os.environ.update(ONE_THREAD)

@@ -1,16 +1,16 @@
 """One parallel job: `python -m accentkaldi.pipeline.jobs.job PLAN JOB`, in the run directory."""
 
-import fcntl
 import json
 import os
 import sys
 import threading
 from collections.abc import Iterator
+from multiprocessing import parent_process
 from pathlib import Path
 from pkgutil import resolve_name
 
 from accentkaldi.errors import UserError
-from accentkaldi.files import naming_a_full_disk
+from accentkaldi.files import locking, naming_a_full_disk
 from accentkaldi.pipeline.jobs.tickets import Ticket
 
 TICKET_VARIABLE = "ACCENTKALDI_TICKET"
@@ -19,8 +19,10 @@ WATCH_SECONDS = 1.0
 
 def perform(plan_file: Path, job: int, ticket: Ticket) -> None:
     _exit_if_revoked(ticket)
-    with ticket.status(job).open("w", encoding="utf-8", errors="backslashreplace") as status:
-        fcntl.flock(status, fcntl.LOCK_EX)
+    with (
+        locking(ticket.lock(job), wait=True),
+        ticket.status(job).open("w", encoding="utf-8", errors="backslashreplace") as status,
+    ):
         _exit_if_revoked(ticket)  # from here on, whoever revokes it waits for our lock
         ended = threading.Event()
         threading.Thread(target=_watch, args=[ticket, ended]).start()
@@ -47,6 +49,8 @@ def _tasks_done(plan_file: Path, job: int) -> Iterator[object]:
 
 def _watch(ticket: Ticket, ended: threading.Event) -> None:
     while not ended.wait(WATCH_SECONDS):
+        if (run := parent_process()) and not run.is_alive():  # a local job, whose run was killed
+            ticket.permit.unlink(missing_ok=True)
         _exit_if_revoked(ticket)
 
 

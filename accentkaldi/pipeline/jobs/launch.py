@@ -1,14 +1,12 @@
 """Start parallel jobs, and wait for them."""
 
 import os
-import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing import Process
 from multiprocessing.connection import wait
-from multiprocessing.context import ForkProcess
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +20,7 @@ from accentkaldi.progress import progress
 LOG_LINES_SHOWN = 20
 GRACE_SECONDS = 5
 
-# Waits on a pipe from the run. However the run ends, even by `kill -9`, the pipe closes. Unless
-# it was told of success, the guard then removes the permit ($0) and cancels the jobs ($@).
-# Last, it ends its process group, which holds all that the batch started on this machine.
-GUARD = 'read -r _ || { rm -f "$0"; "$@"; }; kill -TERM 0'
-
-Processes = list[ForkProcess]
+Processes = list[Process]
 
 
 def spread(
@@ -54,48 +47,39 @@ def spread(
         write_json(batch.plan, plan)
         for job in batch.numbers:
             batch.log_file(job).unlink(missing_ok=True)
-        with launchers.prepare(words, batch) as launch, _started(batch, launch) as processes:
+        with launchers.prepare(words, batch) as launch, _started(launch) as processes:
             _wait(batch, len(tasks), processes, launch.lingers)
     finally:
         batch.ticket.revoke()
 
 
 @contextmanager
-def _started(batch: Batch, launch: launchers.Launch) -> Iterator[Processes]:
+def _started(launch: launchers.Launch) -> Iterator[Processes]:
     processes: Processes = []
-    guard = subprocess.Popen(
-        ["sh", "-c", GUARD, batch.ticket.permit, *launch.cancel],
-        stdin=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        process_group=0,
-    )
-
-    def detached(work: Callable[[], None], output: Path) -> None:
-        assert guard.stdin
-        guard.stdin.close()
-        os.setpgid(0, guard.pid)
-        os.chdir(launch.folder)
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a launcher must not
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666), 1)
-        os.dup2(1, 2)
-        sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
-        work()
-
-    verdict = b""
     try:
         for output, work in launch.work.items():
-            process = ForkProcess(target=detached, args=(work, output))
+            process = Process(target=_logged, args=(work, launch.folder, output))
             process.start()
             processes.append(process)
         yield processes
-        verdict = b"success\n"
     finally:
-        guard.communicate(verdict)
+        for process in processes:
+            process.terminate()
         for process in processes:
             process.join(GRACE_SECONDS)
             process.kill()  # slurm.pl ignores a signal while it submits
             process.join()
+
+
+def _logged(work: Callable[[], None], folder: Path, output: Path) -> None:
+    """All that the process and its libraries print goes to `output`."""
+    os.chdir(folder)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666), 1)
+    os.dup2(1, 2)
+    log = os.fdopen(1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
+    sys.stdout = sys.stderr = log
+    work()
 
 
 def _wait(batch: Batch, total: int, processes: Processes, lingers: bool) -> None:

@@ -4,7 +4,9 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Callable, Iterator
+import signal
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +20,11 @@ from accentkaldi.store.settings import PACKAGE
 
 SAFE_IN_A_SHELL = re.compile(r"(?!.*JOB)[\w@+,./-]+")
 
+# Waits on a pipe from the run. However the run ends, even by `kill -9`, the pipe closes. Unless
+# it was told of success, the guard then removes the permit ($0) and cancels the jobs ($@).
+# Last, it ends its process group, which holds all that the launcher started on this machine.
+GUARD = 'read -r _ || { rm -f "$0"; "$@"; }; kill -TERM 0'
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -25,7 +32,6 @@ class Launch:
 
     work: dict[Path, Callable[[], None]]  # each process's, under the file that gets its output
     folder: Path  # where they start
-    cancel: tuple[str, ...] = ()  # a command that takes the jobs off the queue
     lingers: bool = False  # the commands outlast the jobs, and are not worth waiting for
 
 
@@ -75,9 +81,8 @@ def _slurm(words: list[str], batch: Batch) -> Iterator[Launch]:
     ours = ["--wait", f"--array=1-{batch.jobs}", f"--job-name={name}", f"--output={log}"]
     batch.write_script()
     command = ["sbatch", *words[1:], *ours, str(batch.script)]
-    # `sbatch --wait` looks at its jobs only twice a minute.
-    submit, cancel = partial(os.execvp, "sbatch", command), ("scancel", f"--name={name}")
-    yield Launch({batch.launcher_output: submit}, batch.out, cancel, lingers=True)
+    with _guarded(batch, command, cancel=("scancel", f"--name={name}")) as work:
+        yield Launch(work, batch.out, lingers=True)  # sbatch looks at its jobs only twice a minute
 
 
 @contextmanager
@@ -98,7 +103,33 @@ def _kaldi(words: list[str], batch: Batch) -> Iterator[Launch]:
         (recipe / ".queue").symlink_to(Path(".queue").resolve())  # ssh.pl's list of machines
         log = f"log/{batch.log_file('JOB').name}"
         command = [*words, f"JOB=1:{batch.jobs}", log, "bash", "job.sh", "JOB"]
-        yield Launch({batch.launcher_output: partial(os.execvp, command[0], command)}, recipe)
+        with _guarded(batch, command) as work:
+            yield Launch(work, recipe)
+
+
+@contextmanager
+def _guarded(
+    batch: Batch, command: list[str], cancel: Sequence[str] = ()
+) -> Iterator[dict[Path, Callable[[], None]]]:
+    """The work of running a launcher. `cancel` is a command that takes its jobs off the queue."""
+    guard = subprocess.Popen(
+        ["sh", "-c", GUARD, batch.ticket.permit, *cancel],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
+    )
+    verdict = b""
+    try:
+        yield {batch.launcher_output: partial(_become, command, guard.pid)}
+        verdict = b"success\n"
+    finally:
+        guard.communicate(verdict)
+
+
+def _become(command: list[str], group: int) -> None:
+    os.setpgid(0, group)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a launcher must not
+    os.execvp(command[0], command)
 
 
 def _safe_folder(batch: Batch) -> Path:

@@ -3,13 +3,13 @@
 It is a folder, because files are all that the machines of a cluster are sure to share.
 """
 
-import fcntl
 import logging
 import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from accentkaldi.files import is_locked, locking
 from accentkaldi.store.paths import TICKETS
 
 NAME_BYTES = 6
@@ -26,7 +26,8 @@ class Ticket:
         ticket = cls(out / TICKETS / os.urandom(NAME_BYTES).hex())
         ticket.folder.mkdir(parents=True)
         # Made in advance: NFS is slow to show a new file, but not the new contents of an old one.
-        for path in [ticket.permit, *map(ticket.status, range(1, jobs + 1))]:
+        numbers = range(1, jobs + 1)
+        for path in [ticket.permit, *map(ticket.status, numbers), *map(ticket.lock, numbers)]:
             path.touch()
         return ticket
 
@@ -36,8 +37,12 @@ class Ticket:
         return self.folder / "permit"
 
     def status(self, job: int) -> Path:
-        """Locked while the job runs. A dot for each finished task; a second line means failure."""
+        """A dot for each finished task; a second line means failure."""
         return self.folder / f"{job}.status"
+
+    def lock(self, job: int) -> Path:
+        """Held while the job runs."""
+        return self.folder / f"{job}.lock"
 
     def progress(self, job: int) -> tuple[int, str | None]:
         """The job's finished tasks and, if it failed, its message for the user (or "")."""
@@ -45,12 +50,7 @@ class Ticket:
         return len(dots), message.strip() if failed else None
 
     def is_running(self, job: int) -> bool:
-        with self.status(job).open() as stream:
-            try:
-                fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
-        return False
+        return is_locked(self.lock(job))
 
     def is_valid(self) -> bool:
         try:
@@ -62,9 +62,9 @@ class Ticket:
     def revoke(self) -> None:
         """Return only when none of the ticket's jobs can write any more."""
         self.permit.unlink(missing_ok=True)
-        for status in self.folder.glob("*.status"):
-            with status.open("a") as stream:
-                fcntl.flock(stream, fcntl.LOCK_EX)
+        for lock in self.folder.glob("*.lock"):
+            with locking(lock, wait=True):
+                pass
         shutil.rmtree(self.folder, ignore_errors=True)
 
 

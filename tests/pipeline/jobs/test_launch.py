@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from accentkaldi.errors import UserError
-from accentkaldi.pipeline.jobs import launch
+from accentkaldi.pipeline.jobs import gpus, launch
 from accentkaldi.pipeline.jobs.tickets import stop_old_jobs
 
 AWKWARD = 'it\'s a "JOB" $(touch oops) 100%a é'
@@ -156,6 +156,55 @@ def start_run(out, checkout):
 def test_jobs_do_not_outlive_a_killed_run(out, start_run, cmd):
     start_run(cmd).kill()
     wait_until(lambda: not still_working(out))
+
+
+def test_local_jobs_need_no_fork_and_no_shell(out, checkout):
+    code = (
+        "import multiprocessing, os, pathlib, signal, sys, tasks\n"
+        "del os.fork, os.setpgid, signal.SIGPIPE\n"
+        "multiprocessing.set_start_method('spawn')\n"
+        "from accentkaldi.pipeline.jobs.launch import spread\n"
+        "out = pathlib.Path(sys.argv[1])\n"
+        f"spread(out, 'local', 2, {LOG!r}, tasks.write, [1, 2], dict(text='é'))"
+    )
+    variables = os.environ | {"PYTHONPATH": f"{checkout}:.", "PATH": ""}
+    subprocess.run([sys.executable, "-c", code, out], env=variables, check=True)
+    assert [(out / f"{task}.txt").read_text() for task in (1, 2)] == ["é", "é"]
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "<&- >&- 2>&-", "2>&1 | true"])
+def test_work_goes_on_when_nobody_reads_its_messages(out, checkout, redirection):
+    code = (
+        "import pathlib, sys, tasks, logging; from accentkaldi import progress\n"
+        "progress.guard_streams()\n"
+        "from accentkaldi.pipeline.jobs.launch import spread\n"
+        "logging.warning('unread')\n"
+        f"spread(pathlib.Path(sys.argv[1]), 'local', 1, {LOG!r}, tasks.write, [1], dict(text='x'))"
+    )
+    command = ["bash", "-o", "pipefail", "-c", f'"$@" {redirection}', "-", sys.executable, "-c"]
+    variables = os.environ | {"PYTHONPATH": f"{checkout}:."}
+    subprocess.run([*command, code, out], env=variables, check=True)
+    assert (out / "1.txt").read_text() == "x"
+
+
+def test_jobs_on_one_node_share_a_gpu_only_when_none_is_free(tmp_path):
+    def job():
+        return gpus.least_shared(tmp_path, ["idle", "busy"])
+
+    with job() as first:
+        with job() as second, job() as third, job() as fourth:
+            assert (first, second, third, fourth) == ("idle", "busy", "idle", "busy")
+        with job() as fifth:
+            assert fifth == "busy"
+
+
+def test_a_job_takes_the_least_loaded_gpu_that_it_can_see(tmp_path, monkeypatch):
+    def answer(command, text):
+        return "GPU-a, 0\nGPU-b, 900\nGPU-c, 20\n" if command == gpus.LOADS else "b c\n"
+
+    monkeypatch.setattr(gpus, "require_gpus", lambda: 2)
+    monkeypatch.setattr(subprocess, "check_output", answer)
+    assert gpus.take(tmp_path) == 1
 
 
 def test_a_restart_waits_until_old_jobs_have_stopped(out, start_run):
