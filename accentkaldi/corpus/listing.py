@@ -1,9 +1,11 @@
 """What every corpus reader returns, and what it has to tell the user."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from accentkaldi.corpus.utterances import Span, SpokenWord
@@ -13,6 +15,8 @@ from accentkaldi.grouping import grouped
 MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
 EXCLUDED = "left out by --exclude"
 OVERLAPPED = "another speaker is heard throughout it"
+COPY = "it is a perturbed copy, made to augment training data"
+# The decoder says what is audio. These only say what claims to be, and so is named if it is not.
 AUDIO_SUFFIXES = (  # lossless first: of two copies of a recording, the earlier kind is used
     ".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".nist", ".au", ".caf", ".w64",
     ".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".amr", ".webm", ".mp4", ".3gp",
@@ -96,14 +100,18 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     skipped: set[tuple[str, str]] = field(default_factory=set)  # file, reason
     mistakes: list[str] = field(default_factory=list)  # each of these stops a run
+    read: set[str] = field(default_factory=set)  # the files that were used or named, by `place`
 
     @property
     def lost(self) -> int:
         """How many were skipped for a fault that the user could mend."""
-        return sum(reason not in (EXCLUDED, OVERLAPPED) for _, reason in self.skipped)
+        return sum(reason not in (EXCLUDED, OVERLAPPED, COPY) for _, reason in self.skipped)
 
     def skip(self, file: object, reason: object) -> None:
         self.skipped.add((str(file), str(reason).removesuffix(".")))
+
+    def account_for(self, paths: Iterable[Path | str]) -> None:
+        self.read.update(map(place, paths))
 
     def skipped_lines(self, most: int | None = None) -> list[str]:
         """Each reason, with at most so many of its files."""
@@ -127,6 +135,12 @@ class Findings:
             raise UserError("\n".join(self.mistakes))
 
 
+def place(path: Path | str) -> str:
+    """The same for a file however its folder is reached."""
+    folder, name = os.path.split(os.path.abspath(path))  # noqa: PTH100 (this is done very often)
+    return f"{_resolved(folder)}/{name}"
+
+
 def check_size(words: int) -> None:
     if words > MOST_WORDS:
         raise UserError(
@@ -138,3 +152,8 @@ def check_size(words: int) -> None:
 def command_paths(command: str) -> list[str]:
     """The words of a shell command, any of which may name a file."""
     return ["".join(parts) for parts in re.findall(r"""'([^']*)'|"([^"]*)"|([^\s|<>]+)""", command)]
+
+
+@lru_cache(maxsize=1024)
+def _resolved(folder: str) -> str:
+    return os.path.realpath(folder)

@@ -1,9 +1,12 @@
 """What people type: their files as text, and one spelling for names and words."""
 
+import gzip
+import io
 import json
 import os
 import re
 import unicodedata
+import zlib
 from pathlib import Path
 
 from accentkaldi.errors import UserError
@@ -37,12 +40,27 @@ def as_on_disk(path: Path) -> Path:
     return next(filter(os.path.exists, mixed), path)
 
 
+def kind_of(path: Path) -> str:
+    """Its extension, which is .jsonl for cuts.jsonl.gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    """Unpacked, if it is a .gz file."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            return stream.read(most)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UserError(f"{path} is damaged or cut short. Copy it again.") from None
+
+
 def read_text(path: Path) -> str:
     """The contents of a file that a user typed or saved."""
     if not path.exists() or path.is_dir():
         raise UserError(f"{path} is not a file. Check the path.")
     try:
-        text = path.read_text(json.detect_encoding(path.read_bytes()))  # UTF-8, or UTF-16
+        contents = read_bytes(path)  # UTF-8 or UTF-16, with any system's line ends
+        text = io.TextIOWrapper(io.BytesIO(contents), json.detect_encoding(contents)).read()
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:

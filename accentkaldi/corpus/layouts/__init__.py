@@ -1,6 +1,6 @@
 """The ways in which people lay out a corpus.
 
-Each has a `read(request, findings)` that returns clips, and decodes no audio.
+Each has a `read` that returns clips, and accounts for the files that it reads.
 """
 
 from collections import Counter
@@ -9,7 +9,14 @@ from itertools import compress
 
 from accentkaldi.corpus.layouts import folder, kaldi_directory, manifest
 from accentkaldi.corpus.layouts.conversation import on_own_channels, without_overlap
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, EXCLUDED, Clip, Findings, Request, check_size
+from accentkaldi.corpus.layouts.inventory import (
+    MANIFESTS,
+    is_recording,
+    list_files,
+    name_unused,
+    why_unused,
+)
+from accentkaldi.corpus.listing import EXCLUDED, Clip, Findings, Request, check_size
 from accentkaldi.corpus.spelling import composed, fold
 from accentkaldi.corpus.text.words import is_mark, split_words
 from accentkaldi.errors import UserError, first_few
@@ -40,22 +47,25 @@ def list_corpus(request: Request, findings: Findings) -> list[Clip]:
 
 
 def _read(request: Request, findings: Findings) -> list[Clip]:
-    corpus = request.corpus
+    corpus, skipped = request.corpus, len(findings.skipped)
+    files = list_files(corpus, findings)
     if (corpus / "wav.scp").exists():
-        clips = kaldi_directory.read(request, findings)
-    elif manifest.find_manifests(request):
-        clips = manifest.read(request, findings)
-    elif corpus.is_dir() or (corpus.is_file() and corpus.suffix.lower() in AUDIO_SUFFIXES):
-        clips = folder.read(request, findings)
+        clips, other = kaldi_directory.read(request, findings), kaldi_directory.NOT_READ
+    elif manifests := manifest.find_manifests(request, files):
+        clips, other = manifest.read(manifests, request, files, findings), manifest.NOT_READ
+    elif corpus.is_dir() or (corpus.is_file() and is_recording(corpus)):
+        clips, other = folder.read(request, files, findings), ""
     else:
+        hint = f" Such files are not used, as {why_unused(corpus)}." if corpus.is_file() else ""
         raise UserError(
             f"{corpus} is not a folder or an audio file. Give recordings, a Kaldi data directory, "
-            f"or a manifest ({', '.join(manifest.SUFFIXES)})."
+            f"or a manifest ({', '.join(MANIFESTS)}).{hint}"
         )
-    if not clips and not findings.skipped:
-        raise UserError(
-            f"{corpus} holds no recordings. Give a folder of audio files, or one with a wav.scp."
-        )
+    unused = name_unused(files, request, findings, other)
+    if not clips and len(findings.skipped) == skipped:
+        advice = "Give a folder of audio files, or one with a wav.scp."
+        raise UserError("\n".join([f"{corpus} holds no recordings. {advice}", *unused]))
+    findings.notes += unused
     return clips
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import PurePath
@@ -15,7 +15,20 @@ from accentkaldi.corpus.transcripts.labels import ROLE
 from accentkaldi.corpus.transcripts.tiers import named_kind
 from accentkaldi.errors import UserError, first_few
 
-CONTAINERS = {"audio", "recordings", "sounds", "clips", "data", "corpus", "wav", "wavs", "mp3"}
+CONTAINER = re.compile(  # a folder that is named for what it holds
+    r"(audio|recording|sound|clip|wave?|mp3|flac|sph|ogg|opus|m4a)s?([ _-]?(files|\d\dk(hz)?))?"
+    r"|data|corpus",
+    re.IGNORECASE,
+)
+SPLIT = re.compile(  # a folder that holds a part of a corpus, and not a person
+    r"(.*[\W_])?(train(ing)?([\W_]?\d+)?|dev(el|elopment)?|test(ing)?|val(id|idation)?|eval(uation)?"
+    r"|(in)?validated|other)(set)?([\W_]+\D.*)?|(shard|fold|batch|chunk|split|dis[ck]|cd)[\W_]*\d+",
+    re.IGNORECASE,
+)
+ALSO_A_NAME = re.compile(r"(.*[\W_])?(dev|val)([\W_](?!clean|other|set).*)?", re.IGNORECASE)
+GROUP_COLUMN = re.compile(
+    r"label|class|group|accents?|dialect|region|country|(native_)?language|l1"
+)
 NAMES_A_ROLE = re.compile(rf"{ROLE}|int|inv|par|exp|chi|mot|fat|ivee?r?", re.IGNORECASE)
 NAMES_NOBODY = re.compile(
     rf"({ROLE}|tier|channel|ch|track|text|utterance)[\W_]*(\d+|[a-z])?|[a-z]|(sp?)?\d|left|right|",
@@ -85,7 +98,10 @@ def name_speakers(
     else:
         unnamed = _unnamed(alone, bool(request.passage), roll)
         texts = {clip.name: clip.text for clip in clips}
-        reading = dict.fromkeys(tiers, Fields()) | _by_paths(unnamed, texts, roll, findings)
+        stated = {fact for clip in clips for fact in clip.facts}
+        groups = {fold(value) for column, value in stated if GROUP_COLUMN.fullmatch(column)}
+        found = _by_paths(unnamed, texts, _impersonal(unnamed, groups), roll, findings)
+        reading = dict.fromkeys(tiers, Fields()) | found
 
     named, spelling = [], one_spelling(clip.tier for clip in clips)
     for clip in clips:
@@ -179,11 +195,12 @@ def _tell_apart(reading: Reading, namesakes: list[str], findings: Findings) -> N
 
 
 def _by_paths(
-    names: list[str], texts: dict[str, str | None], roll: Roll, findings: Findings
+    names: list[str], texts: dict[str, str | None], parts: set[str], roll: Roll, findings: Findings
 ) -> Reading:
+    """`parts` are the folders that are known not to be people."""
     if not names:
         return {}
-    readings = _readings(names)
+    readings = _readings(names, parts)
     if listed := roll.best(readings):
         return readings[0] | listed
     paths = [_bare(name).split("/") for name in names]
@@ -192,16 +209,54 @@ def _by_paths(
             name: {"speaker": "/".join(path[:-2]), "session": path[-2]}
             for name, path in zip(names, paths, strict=True)
         }
-    if _is_ambiguous(paths, one_text=len({texts[name] for name in names}) == 1):
+    inner = [
+        [folder for n, folder in enumerate(above, 1) if "/".join(above[:n]) not in parts] + [file]
+        for *above, file in paths
+    ]
+    one_text = len({texts[name] for name in names}) == 1
+    if _is_ambiguous(inner, one_text) or _recurs_in_parts(paths, inner):
         raise UserError(_choices(names))
-    if folders := sorted({readings[0][n]["speaker"] for n in names if "/" in _bare(n)}):
-        findings.notes.append(f"Each folder is one speaker: {first_few(folders, 4)}.")
+    folders = {name: _bare(name).rpartition("/")[0] for name in names}
+    if shared := sorted(parts.intersection(folders.values())):
+        findings.notes.append(
+            f"These folders are not people, so each recording in them is another speaker's: "
+            f"{first_few(shared, 4)}. If that is wrong, say who is who with --layout or a manifest."
+        )
+    own = {readings[0][n]["speaker"] for n in names if folders[n] and folders[n] not in parts}
+    if own:
+        findings.notes.append(f"Each folder is one speaker: {first_few(sorted(own), 4)}.")
     return readings[0]
 
 
-def _readings(names: list[str]) -> list[Reading]:
+def _impersonal(names: list[str], groups: set[str]) -> set[str]:
+    """The folders that, like all those beside them, are named for a split or for a group."""
+    beside = defaultdict(set)
+    for *folders, _ in (_bare(name).split("/") for name in names):
+        for depth, folder in enumerate(folders):
+            beside["".join(f"{above}/" for above in folders[:depth])].add(folder)
+    return {
+        above + folder
+        for above, folders in beside.items()
+        if all(SPLIT.fullmatch(folder) or fold(folder) in groups for folder in folders)
+        and not all(map(ALSO_A_NAME.fullmatch, folders))
+        for folder in folders
+    }
+
+
+def _recurs_in_parts(paths: list[list[str]], inner: list[list[str]]) -> bool:
+    """`ann` may be one person in `train/ann` and `test/ann`, or in `week1/ann` and `week2/ann`."""
+    places = defaultdict(set)
+    for path, within in zip(paths, inner, strict=True):
+        within = within[1:] if len(within) == 2 and SESSION.fullmatch(within[0]) else within
+        if len(within) > 1 or not NUMBERED.fullmatch(within[0]):
+            places[within[0]].add(tuple(path[: len(path) - len(within)]))
+    return any(len(found) > 1 for found in places.values())
+
+
+def _readings(names: list[str], parts: Container[str] = ()) -> list[Reading]:
     """First the usual one: the speaker is the folder, or else the file."""
-    owners = {name: _bare(name).rpartition("/")[0] or _bare(name) for name in names}
+    folders = {name: _bare(name).rpartition("/")[0] for name in names}
+    owners = {n: f if f and f not in parts else _bare(n) for n, f in folders.items()}
     counts = Counter(owner.rpartition("/")[2] for owner in set(owners.values()))
     usual = {
         name: {"speaker": last if counts[last := owner.rpartition("/")[2]] == 1 else owner}
@@ -270,7 +325,7 @@ def _choices(names: list[str]) -> str:
 
 def _bare(name: str) -> str:
     *folders, file = name.split("/")
-    return "/".join([*(folder for folder in folders if folder.lower() not in CONTAINERS), file])
+    return "/".join([*(folder for folder in folders if not CONTAINER.fullmatch(folder)), file])
 
 
 def _count(found: Collection[Fields | None]) -> int:

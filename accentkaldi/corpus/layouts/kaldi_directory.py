@@ -2,15 +2,22 @@
 
 import math
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from os.path import isfile
 from pathlib import Path
 
 from accentkaldi.corpus.kaldi_data import are_valid_ids
-from accentkaldi.corpus.listing import Clip, Findings, Request, Source, command_paths
-from accentkaldi.corpus.spelling import as_on_disk, composed, read_text
+from accentkaldi.corpus.layouts.copies import find_copies
+from accentkaldi.corpus.listing import COPY, Clip, Findings, Request, Source, command_paths
+from accentkaldi.corpus.spelling import as_on_disk, column_name, composed, read_text
 from accentkaldi.errors import UserError
+
+NOT_READ = "a data directory's clips come from its wav.scp, segments, utt2spk and text"
+MAPS = ("wav.scp", "segments", "text", "utt2spk", "spk2utt", "utt2uniq", "reco2file_and_channel")
+# These are about the audio, and say nothing of a speaker.
+MEASURES = re.compile(r"utt2(dur|num_|max_frames|fs|uniq|spk)|spk2(utt|num_)")
 
 
 def read(request: Request, findings: Findings) -> list[Clip]:
@@ -18,19 +25,27 @@ def read(request: Request, findings: Findings) -> list[Clip]:
     corpus = request.corpus
     if request.layout:
         raise UserError(f"{corpus} names its speakers in utt2spk. Leave out --layout.")
-    sources = read_sources(corpus)
+    _refuse_empty(corpus, request)
+    sources, sides = read_sources(corpus), _read_map(corpus / "reco2file_and_channel")
     texts = {} if request.ignore_texts else _read_map(corpus / "text")
     segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
-    if not request.run_commands:
-        _refuse_commands(list(sources.values()))
-    clips, heard, facts = [], set(), _read_facts(corpus)
-    for utterance in sorted((segments or sources).keys() | texts.keys() | speakers.keys()):
+    if not speakers:
+        findings.notes.append(f"{corpus} has no utt2spk, so speakers are named for the recordings.")
+    channels, facts = _shared_channels(sources, sides), _read_facts(corpus)
+    findings.account_for(corpus / name for name in (*MAPS, *facts))
+    findings.account_for(path for source in sources.values() for path in source.paths)
+    utterances = sorted((segments or sources).keys() | texts.keys() | speakers.keys())
+    copies = find_copies(utterances, request, findings, _read_map(corpus / "utt2uniq"))
+    clips, heard = [], set()
+    for utterance in utterances:
         try:
             if utterance not in (segments or sources):
                 raise UserError(f"it has no line in {'segments' if segments else 'wav.scp'}")
             whole = utterance, 0.0, None, None
             name, start, end, channel = _span(segments[utterance]) if segments else whole
             heard.add(name)
+            if utterance in copies:
+                raise UserError(COPY)
             if name not in sources:
                 raise UserError(f"its recording, {name}, has no line in wav.scp")
             if speakers and not speakers.get(utterance):
@@ -42,11 +57,15 @@ def read(request: Request, findings: Findings) -> list[Clip]:
             continue
         speaker, segment = speakers.get(utterance, name), utterance if segments else ""
         text = texts.get(utterance)
-        known = tuple(
-            (column, values.get(composed(speaker), "")) for column, values in facts.items()
-        )
+        keys = {"spk": composed(speaker), "utt": utterance}
+        known = {
+            column_name(file[4:]): values.get(keys[file[:3]], "") for file, values in facts.items()
+        }
+        channel = channels.get(name) if channel is None else channel
         clip = Clip(sources[name], name, speaker, text, start, end, segment)
-        clips.append(replace(clip, channel=channel, facts=known, key=utterance))
+        clips.append(replace(clip, channel=channel, facts=tuple(known.items()), key=utterance))
+    if not request.run_commands:
+        _refuse_commands(list(dict.fromkeys(clip.source for clip in clips)))
     for name in sources.keys() - heard:
         findings.skip(sources[name].label, "it has no line in segments")
     if are_valid_ids({clip.key: clip.speaker for clip in clips}):
@@ -67,12 +86,33 @@ def read_sources(corpus: Path) -> dict[str, Source]:
     }
 
 
-def _read_facts(corpus: Path) -> dict[str, dict[str, str]]:
-    """What spk2gender, spk2age and the like say."""
+def _refuse_empty(corpus: Path, request: Request) -> None:
+    """A script that fails leaves such a file, and to pass over it would change the corpus."""
+    needed = ["wav.scp", "segments", *["text"] * request.needs_texts]
+    for name in needed if _read_map(corpus / "spk2utt") else [*needed, "utt2spk", "spk2utt"]:
+        path = corpus / name
+        is_spare = name == "spk2utt" and (corpus / "utt2spk").exists()
+        if path.exists() and not is_spare and not read_text(path).strip():
+            raise UserError(f"{path} is empty. Write it again or, if it is not needed, delete it.")
+
+
+def _shared_channels(sources: dict[str, Source], sides: dict[str, str]) -> dict[str, int]:
+    """Where two recordings are one whole file, reco2file_and_channel says which side each is."""
+    uses = Counter(sources.values())
+    letters = {name: side.split()[-1].upper() for name, side in sides.items() if side}
     return {
-        path.name.removeprefix("spk2"): _read_map(path)
-        for path in sorted(corpus.glob("spk2*"))
-        if path.name != "spk2utt" and not path.suffix
+        name: "AB".index(letters[name])
+        for name, source in sources.items()
+        if uses[source] > 1 and letters.get(name) in ("A", "B")
+    }
+
+
+def _read_facts(corpus: Path) -> dict[str, dict[str, str]]:
+    """What spk2gender, utt2accent and the like say, by file. The speakers' files come last."""
+    return {
+        path.name: _read_map(path)
+        for path in [*sorted(corpus.glob("utt2?*")), *sorted(corpus.glob("spk2?*"))]
+        if not MEASURES.match(path.name) and not path.suffix and path.is_file()
     }
 
 

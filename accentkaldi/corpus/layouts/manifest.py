@@ -3,124 +3,209 @@
 import math
 import os
 import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from accentkaldi.corpus.audio.decoding import read_header
-from accentkaldi.corpus.layouts.folder import list_recordings
+from accentkaldi.corpus.audio.decoding import Unusable, open_audio
+from accentkaldi.corpus.layouts.copies import find_copies
+from accentkaldi.corpus.layouts.folder import pair_with_texts
 from accentkaldi.corpus.layouts.identities import Roll, name_speakers, one_spelling
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Findings, Request, Source
-from accentkaldi.corpus.spelling import as_on_disk, column_name
-from accentkaldi.corpus.tables.clip_tables import Columns, Table, is_prose, read_tables
+from accentkaldi.corpus.layouts.inventory import MANIFESTS, columns_of, is_recording, lists_clips
+from accentkaldi.corpus.layouts.lhotse import is_lhotse, partner, read_lhotse
+from accentkaldi.corpus.layouts.listed_files import locate
+from accentkaldi.corpus.listing import COPY, Clip, Findings, Request, Source, place
+from accentkaldi.corpus.spelling import column_name, fold, kind_of, read_text
+from accentkaldi.corpus.tables.cells import channel_number, is_prose
+from accentkaldi.corpus.tables.clip_tables import (
+    Columns,
+    Table,
+    json_tables,
+    parse_json,
+    read_tables,
+)
 from accentkaldi.corpus.transcripts.labels import spoken_part
-from accentkaldi.corpus.transcripts.sidecars import may_be_text
-from accentkaldi.corpus.transcripts.timed_files import ANNOTATION, naming
+from accentkaldi.corpus.transcripts.sidecars import KINDS, TranscriptReader, may_be_text
+from accentkaldi.corpus.transcripts.timed_files import naming
+from accentkaldi.corpus.transcripts.turns import ANNOTATION
 from accentkaldi.corpus.utterances import Span
 from accentkaldi.errors import UserError, first_few
+from accentkaldi.grouping import grouped
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
+NOT_READ = "the clips and their texts come from the manifest"
 USUAL_NAMES = ("validated", "metadata", "manifest")  # by which one is known within a folder
-ABOUT_CLIPS = {"id", "sentence_id", "sentence_domain", "up_votes", "down_votes", "segment"}
-CHANNELS = {
-    **{letter: n for n, letter in enumerate("abcdefgh")},
-    "l": 0,
-    "left": 0,
-    "r": 1,
-    "right": 1,
-}
-ALL_CHANNELS = {"", "0 1", "all", "both", "mix", "mono", "stereo"}
-SAMPLE = 50  # of the paths, to find the folder that they start from
+DEEPEST = 2  # folders within the corpus, such as a language's and then a split's
+ABOUT_CLIPS = re.compile(
+    r"(audio_|sentence_|prompt_|utt_)?id|sentence_domain|(up_|down_)?votes|segment|prompt|split"
+    r"|char_per_sec|quality_tags|num_speakers|\w+_filepath"
+)
+TRANSCRIPT_COLUMN = re.compile(  # its cells may be the names of files
+    r"(text|txt|transcript(ion)?|rttm|ctm|stm|textgrid|eaf|srt|vtt|subtitles?)(_?(file|path|name))*"
+)
+ALL_CHANNELS = {"", "0 1", "all", "both", "mix", "mono", "stereo", "average"}
 
 Row = dict[str, str]
 
 
-def find_manifests(request: Request) -> list[Path]:
-    """The corpus itself, or those of the usual names in its folder or in each of its splits."""
-    if not request.corpus.is_dir():
-        path = request.corpus
-        is_one = path.suffix.lower() in SUFFIXES or (may_be_text(path) and _lists_clips(path))
-        return [path] if is_one else []
-    for pattern in (f"{folders}{name}.*" for folders in ("", "*/", "*/*/") for name in USUAL_NAMES):
-        paths = [p for p in sorted(request.corpus.glob(pattern)) if p.suffix.lower() in SUFFIXES]
-        if found := [
-            path for path in paths if path != request.speaker_table and _lists_clips(path)
-        ]:
+class Listed(NamedTuple):
+    clip: Clip
+    transcripts: list[Path]  # that its row names
+
+
+def find_manifests(request: Request, files: list[Path]) -> list[Path]:
+    """The corpus itself, or those in its folder or in each of its splits."""
+    corpus = request.corpus
+    if not corpus.is_dir():
+        is_one = kind_of(corpus) in MANIFESTS or (may_be_text(corpus) and lists_clips(corpus))
+        return [corpus] if is_one else []
+    given = set(map(place, request.given))
+    tables = [path for path in files if kind_of(path) in MANIFESTS and place(path) not in given]
+    levels = grouped(tables, lambda path: len(path.parts) - len(corpus.parts) - 1)
+    labels: list[Path] = []
+    for depth, name in ((depth, name) for depth in range(DEEPEST + 1) for name in USUAL_NAMES):
+        named = [path for path in levels.get(depth, ()) if path.name.startswith(f"{name}.")]
+        if any(map(lists_clips, named)):
+            return [path for path in named if columns_of(path)]
+        labels = labels or [path for path in named if columns_of(path)]
+
+    # Any other table may be notes, so it must list most recordings, and be their only text.
+    recordings = set(map(place, filter(is_recording, files))) if tables else set()
+    stems = {Path(file).stem for file in recordings}
+    has_texts = any(path.stem in stems and path.suffix.lower() in KINDS for path in files)
+    others = [] if has_texts or request.passage or request.layout else list(levels.values())
+    near = (paths for paths in others if len(paths[0].parts) - len(corpus.parts) <= DEEPEST + 1)
+    for found in (*([p for p in paths if "text" in columns_of(p)] for paths in near), labels):
+        if found and len(recordings & _recordings_of(found)) > len(recordings) / 2:
             return found
     return []
 
 
-def read(request: Request, findings: Findings) -> list[Clip]:
+def read(
+    manifests: list[Path], request: Request, files: list[Path], findings: Findings
+) -> list[Clip]:
     """The manifest's own text comes before a passage."""
-    manifests = find_manifests(request)
-    clips = [clip for path in manifests for clip in _clips(path, request, findings)]
-    root = os.path.commonpath([Path(clip.source.file).parent for clip in clips] or manifests)
-    clips = [
-        replace(c, name=os.path.relpath(Path(c.source.file).with_suffix(""), root)) for c in clips
-    ]
+    rows: dict[tuple[Source, str], Listed] = {}
+    for path in manifests:
+        for row in _rows(path, request, findings):
+            first = rows.setdefault((row.clip.source, row.clip.segment), row).clip
+            if (first.speaker, first.text) != (row.clip.speaker, row.clip.text):
+                raise UserError(f"{path} has rows that differ for {first.label}. Keep one.")
     if request.corpus.is_dir():
         findings.notes.append(f"The clips are those of {first_few(manifests, 3)}.")
-        listed = {clip.source.file for clip in clips} | {file for file, _ in findings.skipped}
-        if others := [p.name for p in list_recordings(request.corpus) if str(p) not in listed]:
-            findings.notes.append(f"It has no usable row for {first_few(others, 3)}.")
-    if not any(clip.speaker for clip in clips):
-        return name_speakers(clips, f"{Path(root).name}/", request, Roll.of(request), findings)
-    if request.layout:
+    names_speakers = any(clip.speaker for clip, _ in rows.values())
+    if names_speakers and request.layout:
         raise UserError(f"{manifests[0]} names its speakers. Leave out --layout.")
+
+    paths = {source: Path(source.file).absolute() for source, _ in rows}
+    root = os.path.commonpath([path.parent for path in paths.values()] or manifests[:1])
+    names = {source: os.path.relpath(path.with_suffix(""), root) for source, path in paths.items()}
+    copies, listed = find_copies(names.values(), request, findings), []
+    for clip, transcripts in rows.values():
+        if names[clip.source] in copies:
+            findings.skip(clip.label, COPY)
+        else:
+            listed.append(Listed(replace(clip, name=names[clip.source]), transcripts))
+    roll = Roll.of(request)
+    others = [path for path in files if path not in manifests]
+    clips = _with_transcripts(listed, others, TranscriptReader(request, roll.has), findings)
     spelling = one_spelling(clip.speaker for clip in clips)
-    return [replace(clip, speaker=spelling[clip.speaker]) for clip in clips]
+    nameless = [clip for clip in clips if not clip.speaker]
+    named = [replace(clip, speaker=spelling[clip.speaker]) for clip in clips if clip.speaker]
+    return named + name_speakers(nameless, f"{Path(root).name}/", request, roll, findings)
 
 
-def _lists_clips(path: Path) -> bool:
-    """A file of such a name may as well be a table of speakers, or notes."""
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        words = re.split(r"[^\w .-]", stream.readline(10_000))
-    known = Columns.of({word.strip(): [] for word in words}).known
-    return "path" in known and ("text" in known or "speaker" in known)
+def _recordings_of(manifests: list[Path]) -> set[str]:
+    found: set[str] = set()
+    for path in manifests:
+        with suppress(UserError):
+            paths = Columns.of(_table(path, Findings())).known.get("path", [])
+            found.update(map(place, locate(path, paths)))
+    return found
 
 
-def _clips(path: Path, request: Request, findings: Findings) -> list[Clip]:
-    table = next(iter(read_tables(path)), {})
+def _table(path: Path, findings: Findings) -> Table:
+    findings.account_for([path])
+    if kind_of(path) not in (".json", ".jsonl"):
+        return next(iter(read_tables(path)), {})
+    if not is_lhotse(items := parse_json(path, read_text(path))):
+        return next(iter(json_tables(items)), {})
+    if (other := partner(path)) != path and other.is_file():
+        items += parse_json(other, read_text(other))
+        findings.account_for([other])
+    return read_lhotse(path, items, findings)
+
+
+def _rows(path: Path, request: Request, findings: Findings) -> list[Listed]:
+    table = _table(path, findings)
     columns = Columns.of(table)
-    known = dict(columns.known)
-    if "path" not in known:
+    if "path" not in columns.known:
         raise UserError(
             f"{path} has no column of audio files. Head it `path`; the others may be `text` and "
             f"`speaker`. It has {first_few(table)}."
         )
+    known, facts, of_files = _sort_columns(path, table, columns, request, findings)
+    recordings = locate(path, known["path"])
+    findings.account_for(recordings)
+    transcripts = [locate(path, cells) for cells in of_files]
+    with naming(path):
+        spans = columns.spans(known.get("text"))
+    first_channel, uses = _first_channel(known.get("channel", []), recordings), Counter(recordings)
+
+    rows = []
+    for n, (file, span) in enumerate(zip(recordings, spans, strict=True)):
+        row = {meaning: cells[n] for meaning, cells in known.items()}
+        own = [paths[n] for paths, cells in zip(transcripts, of_files, strict=True) if cells[n]]
+        findings.account_for(own)
+        try:
+            if request.needs_texts and row.get("text") == "" and not own:
+                raise UserError("its row has no text")
+            clip = _on_channel(_clip(row, span, file, request.needs_texts), row, first_channel)
+        except UserError as error:
+            findings.skip(f"{path} [row {n + 1}, {file.name}]", error)
+            continue
+        if not (clip.start or clip.speaker or clip.text or uses[file] > 1 or row.get("channel")):
+            clip = replace(clip, segment="")  # a whole recording, which may have several voices
+        stated = tuple((header, cells[n]) for header, cells in facts.items())
+        rows.append(Listed(replace(clip, facts=stated), own))
+    return rows
+
+
+def _sort_columns(
+    path: Path, table: Table, columns: Columns, request: Request, findings: Findings
+) -> tuple[Table, Table, list[list[str]]]:
+    """Those with a meaning, those about the speakers, and those that name transcripts."""
+    of_files = [
+        cells
+        for header, cells in table.items()
+        if (TRANSCRIPT_COLUMN.fullmatch(column_name(header)) or cells is columns.known.get("text"))
+        and any(cells)
+        and all(Path(cell).suffix.lower() in KINDS for cell in cells if cell)
+    ]
+    known = {meaning: cells for meaning, cells in columns.known.items() if cells not in of_files}
     others = {column_name(h): cells for h, cells in columns.others.items() if h[0] != "#"}
-    others = {header: cells for header, cells in others.items() if header not in ABOUT_CLIPS}
+    others = {header: cells for header, cells in others.items() if cells not in of_files}
     prose = [header for header, cells in others.items() if is_prose(cells)]
-    if prose and "text" not in known and request.needs_texts:
+    if prose and "text" not in known and not of_files and request.needs_texts:
         raise UserError(f"{path} has no column `text`. If {prose[0]} is what is said, rename it.")
+    others = {h: cells for h, cells in others.items() if not ABOUT_CLIPS.fullmatch(h)}
+    if set(others.get("label", ())) == {"infer"}:  # NeMo's word for none
+        del others["label"]
     if "speaker" not in known and (header := _speakers_header(path, table, known["path"], others)):
         known["speaker"] = others.pop(header)
         findings.notes.append(f"The column {header} of {path.name} is taken for the speakers.")
-    taken = [*known.values(), *others.values()]
-    if unused := [h for h, cells in table.items() if any(cells) and cells not in taken]:
-        findings.notes.append(f"These columns of {path.name} are not used: {first_few(unused)}.")
-    folder = _home(path, known["path"][:: 1 + len(known["path"]) // SAMPLE])
-    with naming(path):
-        spans = columns.spans(known.get("text"))
-    first_channel = _first_channel(known, folder)
-
-    clips: dict[tuple[Source, str], Clip] = {}
-    for n, span in enumerate(spans):
-        row = {meaning: cells[n] for meaning, cells in known.items()}
-        try:
-            clip = _on_channel(_clip(row, span, folder, request.needs_texts), row, first_channel)
-        except UserError as error:
-            findings.skip(f"{path} [row {n + 1}, {Path(row['path']).name}]", error)
-            continue
-        clip = replace(clip, facts=tuple((header, cells[n]) for header, cells in others.items()))
-        first = clips.setdefault((clip.source, clip.segment), clip)
-        if (first.speaker, first.text) != (clip.speaker, clip.text):
-            raise UserError(f"{path} has rows that differ for {clip.label}. Keep one.")
-    return list(clips.values())
+    taken = set(map(id, [*known.values(), *others.values(), *of_files]))
+    if unused := [h for h, cells in table.items() if any(cells) and id(cells) not in taken]:
+        findings.notes.append(
+            f"These columns of {path.name} are not used: {first_few(unused, 30)}."
+        )
+    return known, others, of_files
 
 
 def _speakers_header(path: Path, table: Table, files: list[str], others: Table) -> str | None:
     """NeMo's `label`, or else the column of a few names that change within a recording."""
-    if "audio_filepath" in table and set(others.get("label", ())) - {"infer"}:
+    if "audio_filepath" in table and "label" in others:
         return "label"
     changing = [
         header
@@ -135,16 +220,18 @@ def _speakers_header(path: Path, table: Table, files: list[str], others: Table) 
     return next(iter(changing), None)
 
 
-def _clip(row: Row, span: Span, folder: Path, needs_text: bool) -> Clip:
-    for column in ("path", "speaker", "text") if needs_text else ("path", "speaker"):
+def _clip(row: Row, span: Span, file: Path, needs_text: bool) -> Clip:
+    for column in ("path", "speaker"):
         if row.get(column) == "":
             raise UserError(f"its row has no {column}")
     text = None if row.get("text") in ("", "-") else row.get("text")  # NeMo writes a dash for none
     if needs_text and text and re.fullmatch(r"\S+\.(txt|lab|textgrid)", text, re.IGNORECASE):
-        raise UserError("its text is the name of a file; put the words themselves in its row")
+        raise UserError(
+            "its text is the name of a file; give those a column of their own, `text_file`"
+        )
     with naming(Path("its text")):
         text = spoken_part(text) if needs_text and text and ":" in text else text
-    clip = Clip(Source(str(_file(folder, row["path"]))), "", row.get("speaker", ""), text)
+    clip = Clip(Source(str(file)), "", row.get("speaker", ""), text)
     if not 0 <= span[0] < span[1]:
         has_end = row.get("end") and not row.get("start")
         fault = "has an end, but no start" if has_end else "needs a start and an end, in that order"
@@ -159,34 +246,59 @@ def _on_channel(clip: Clip, row: Row, first: int) -> Clip:
     value = " ".join(re.findall(r"[^\s,()\[\]]+", row.get("channel", "").lower()))
     if value in ALL_CHANNELS:
         return clip
-    number = re.fullmatch(r"(\d+)(\.0)?", value)
-    if (channel := int(number[1]) - first if number else CHANNELS.get(value)) is None:
+    if (channel := channel_number(value)) is None:
         raise UserError(f"its channel, {row['channel']}, is not known; write 0, 1, A or B")
+    channel -= first if value[-1].isdecimal() else 0
     return replace(clip, channel=channel, segment=f"channel {channel} {clip.segment}".strip())
 
 
-def _first_channel(known: Table, folder: Path) -> int:
+def _first_channel(labels: list[str], recordings: list[Path]) -> int:
     """1 if no row has channel 0, and the highest is one past what its recording has from 0."""
-    rows = zip(known.get("channel", ()), known["path"], strict=False)
-    numbers = [(int(value), path) for value, path in rows if value.isdecimal()]
-    audio = numbers and min(numbers)[0] and _file(folder, max(numbers)[1])
-    header = audio and audio.is_file() and read_header(audio)
-    return int(bool(header and header.channels == max(numbers)[0]))
+    rows = [
+        (channel_number(a), file)
+        for a, file in zip(labels, recordings, strict=False)
+        if a[-1:].isdecimal()
+    ]
+    numbers = [(number, file) for number, file in rows if number is not None]
+    if numbers and min(numbers)[0]:
+        with suppress(Unusable, OSError), open_audio(Source(str(max(numbers)[1])), 1) as audio:
+            return int(audio.channels == max(numbers)[0])
+    return 0
 
 
-def _home(manifest: Path, paths: list[str]) -> Path:
-    """The first folder in which most of the paths lead to a file."""
-    here = manifest.parent
-    folders = [here, *(here / name for name in ("clips", "wavs", "wav", "audio")), Path.cwd()]
-    return max(
-        [*folders, *here.parents],
-        key=lambda folder: sum(map(os.path.isfile, (_file(folder, path) for path in paths))),
-    )
+def _with_transcripts(
+    rows: list[Listed], files: list[Path], reader: TranscriptReader, findings: Findings
+) -> list[Clip]:
+    """A row may name its transcripts. A whole recording with no text has those beside it."""
+    bare = [Path(c.source.file) for c, own in rows if not (own or c.text or c.segment)]
+    folders = filter(os.path.isdir, {path.parent for path in bare})
+    nearby = files or [
+        path for f in folders for path in f.iterdir() if path != reader.request.corpus
+    ]
+    beside, near_misses = pair_with_texts(bare, nearby if bare else [], reader.request, findings)
+    clips = []
+    for row, own in rows:
+        file = Path(row.source.file)
+        try:
+            if file in near_misses:
+                raise UserError(near_misses[file])
+            own = own or beside.get(file, [])
+            clips += _within(row, reader.clips(row, own)) if own else [row]
+        except (UserError, OSError) as error:
+            findings.skip(row.label, error)
+    findings.notes += reader.notes()
+    return clips
 
 
-def _file(folder: Path, path: str) -> Path:
-    """Some manifests leave out the extension, and those made on Windows have backslashes."""
-    file = as_on_disk(Path(os.path.normpath(folder / path.replace("\\", "/"))))
-    if file.suffix.lower() in AUDIO_SUFFIXES:
-        return file
-    return Path(next(filter(os.path.isfile, (f"{file}{s}" for s in ("", *AUDIO_SUFFIXES))), file))
+def _within(row: Clip, turns: list[Clip]) -> list[Clip]:
+    """The turns in the row's part of the recording. Its speaker is only one of several voices."""
+    end, kept = row.end or math.inf, []
+    is_alone = len({turn.tier for turn in turns}) == 1
+    for turn in turns:
+        if not (is_alone or (row.speaker and fold(turn.tier) == fold(row.speaker))):
+            turn = replace(turn, speaker="", facts=() if row.speaker else row.facts)
+        if row.start <= (turn.start + (turn.end or turn.start)) / 2 < end:
+            kept.append(turn)
+    if not kept:
+        raise UserError("its transcript has no turn in that part of the recording")
+    return kept

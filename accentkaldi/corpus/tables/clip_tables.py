@@ -1,22 +1,22 @@
 """Tables with a row for each clip or turn, such as manifests and timed transcripts.
 
-They may be delimited text, workbooks or JSON. A column is known by its header or, failing that, by
-what it holds.
+They may be delimited text, workbooks or JSON. A column is known by its header.
 """
 
 import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import median, mode
 from typing import Any
 
-from accentkaldi.corpus.spelling import column_name, read_text
+from accentkaldi.corpus.spelling import column_name, kind_of, read_text
+from accentkaldi.corpus.tables.cells import TIME, TIMECODE, seconds, timecodes_in_seconds
 from accentkaldi.corpus.tables.spreadsheets import read_rows, under_header
 from accentkaldi.corpus.utterances import Span
 from accentkaldi.errors import UserError
@@ -24,7 +24,8 @@ from accentkaldi.errors import UserError
 UNIT = r"(_?time(code|stamp)?)?([\W_]*(in_)?(s|secs?|seconds|(hh:mm:)?ss\.ms(ec)?|ms(ec)?)\)?)?"
 PERSON = "speaker spkr? talker participant client informant subject reader user who"
 HEADERS = {  # patterns, the likeliest first
-    "path": r"audio_filepath file_name path audio\.path (audio|wav|file)_?(path|file(name)?) "
+    "path": r"audio_filepath file_name path audio\.path "
+    "(audio|wave?|mp3|sound|clip|recording|file)_?(path|file_?(name|path)?) "
     "filename audio wav file",
     "text": "text sentence transcript(ion)? (normalized|raw)_text wrd content "
     "(punctuated_)?words? annotation",
@@ -36,12 +37,8 @@ HEADERS = {  # patterns, the likeliest first
     "duration": f"dur(ation)?{UNIT}",
     "channel": "chan(nel)?(_(id|tag|label|selector))? side",
 }
-NIST = {  # these have no header, and spaces between their cells
-    ".rttm": "type file channel start duration _ _ speaker _",
-    ".ctm": "file channel start duration text _",
-    ".stm": "file channel speaker start end text",
-}
-TIME = re.compile(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?s?")
+IN_MS = re.compile(r"(?<!ss\.)ms(ec)?\)?$")
+NO_END = ("", "-1", "-1.0", "inf", "nan", "NaN", "None", "null")
 WORD_SECONDS, LONGEST_WORD_SECONDS, LONGEST_TURN_SECONDS = 0.35, 30, 600
 
 Table = dict[str, list[str]]  # the cells under each header
@@ -53,7 +50,7 @@ class Columns:
 
     known: Table
     others: Table
-    in_ms: bool  # the header of its starts says so
+    in_ms: frozenset[str]  # the meanings whose headers say so
 
     @classmethod
     def of(cls, table: Table) -> "Columns":
@@ -65,72 +62,48 @@ class Columns:
         return cls(
             {meaning: table[header] for meaning, header in known.items()},
             {h: cells for h, cells in table.items() if any(cells) and not _meanings(h)},
-            bool(re.search(r"(?<!ss\.)ms(ec)?\)?$", column_name(known.get("start", "")))),
+            frozenset(m for m, header in known.items() if IN_MS.search(column_name(header))),
         )
+
+    @property
+    def has_times(self) -> bool:
+        return "start" in self.known and bool(self.known.keys() & {"end", "duration"})
 
     def spans(self, texts: list[str] | None) -> list[Span]:
         """In seconds, with NaN for what is no time. An end that is not given is infinite."""
         empty = [""] * len(next(iter(self.known.values())))
+        # A header with no unit has that of the starts.
+        units = {m: 1000 if self.in_ms & {m, "start"} else 1 for m in ("start", "end", "duration")}
         spans = []
-        for a, b, length in zip(
-            *(self.known.get(name, empty) for name in ("start", "end", "duration")), strict=True
-        ):
-            start = seconds(a) if a or b else 0.0
-            length = length if "start" in self.known else ""
-            spans.append((start, seconds(b) if b else start + seconds(length or "1e+999")))
+        for a, b, length in zip(*(self.known.get(name, empty) for name in units), strict=True):
+            start = seconds(a) / units["start"] if a or b else 0.0
+            if b not in NO_END:
+                spans.append((start, seconds(b) / units["end"]))
+            elif length not in NO_END and "start" in self.known:
+                spans.append((start, start + seconds(length) / units["duration"]))
+            else:
+                spans.append((start, math.inf))
         whole = [i for i, (a, b) in enumerate(spans) if a.is_integer() and b.is_integer()]
-        unit = 1000 if self.in_ms else 1
-        if len(whole) > len(spans) / 2:  # milliseconds are known by how slow they make the speech
+        unit, closed = 1, sum(end < math.inf for _, end in spans)
+        if not self.in_ms and len(whole) > closed / 2:  # milliseconds make the speech too slow
             slow = median(
                 (spans[i][1] - spans[i][0]) / (len(texts[i].split()) or 1 if texts else 1)
                 for i in whole
             )
-            unit = (
-                1000 if slow > (LONGEST_WORD_SECONDS if texts else LONGEST_TURN_SECONDS) else unit
-            )
-            if texts and slow / 1000 > 8 * WORD_SECONDS and not self.in_ms:
+            unit = 1000 if slow > (LONGEST_WORD_SECONDS if texts else LONGEST_TURN_SECONDS) else 1
+            if texts and slow / 1000 > 8 * WORD_SECONDS:
                 raise UserError("has times that are neither seconds nor milliseconds; convert them")
         return [(round(start / unit, 6), round(end / unit, 6)) for start, end in spans]
-
-    def with_times(self) -> "Columns":
-        """Where no header names them: the two columns that give the words the likeliest pace."""
-        if "start" in self.known and self.known.keys() & {"end", "duration"}:
-            return self
-        columns = self.known | self.others
-        times = {
-            header: list(map(seconds, cells))
-            for header, cells in columns.items()
-            if is_times(cells)
-            and (len(cells) < 3 or cells != [str(n + 1) for n in range(len(cells))])
-        }
-        words = max(map(_words, columns.values()), default=0) or 1
-        paces = {}
-        for first, last in combinations(times, 2):
-            lengths = [b - a for a, b in zip(times[first], times[last], strict=True) if b > a]
-            varies = len(set(columns[first])) > 0.7 * len(set(columns[last]))  # unlike a code
-            if varies and len(lengths) > len(times[first]) / 2:
-                pace = math.log(median(lengths) / words / WORD_SECONDS)
-                paces[first, last] = min(abs(pace), abs(pace - math.log(1000)) + 1)
-        if not paces:
-            raise UserError("has no columns of starts and ends; head them `start` and `end`")
-        first, last = min(paces, key=paces.__getitem__)
-        known = self.known | {"start": columns[first], "end": columns[last]}
-        others = {h: cells for h, cells in self.others.items() if h not in (first, last)}
-        return Columns(known, others, self.in_ms)
 
 
 def read_tables(path: Path) -> list[Table]:
     """One, or in JSON one for each list of objects, with the outermost first."""
     text = "" if path.suffix.lower() == ".xlsx" else read_text(path)
-    if is_json(text) or path.suffix.lower() in (".json", ".jsonl"):
-        found: dict[str, list[dict[str, str]]] = defaultdict(list)
-        _gather(_parsed(path, text), "", {}, found)
-        headers = (dict.fromkeys(key for row in rows for key in row) for rows in found.values())
-        return [
-            {header: [row.get(header, "") for row in rows] for header in names}
-            for names, rows in zip(headers, found.values(), strict=True)
-        ]
-    rows = _spaced_rows(path, text) or read_rows(path, prose=True)
+    if is_json(text) or kind_of(path) in (".json", ".jsonl"):
+        return json_tables(parse_json(path, text))
+    rows = _spaced_rows(text) or read_rows(path, prose=True)
+    if times := timecodes_in_seconds({c for row in rows for c in row if TIMECODE.fullmatch(c)}):
+        rows = [[times.get(cell, cell) for cell in row] for row in rows]
     timed = next((n for n, row in enumerate(rows) if any(map(TIME.fullmatch, row))), 1)
     named = [sum(bool(_meanings(cell)) for cell in row) for row in rows[: max(timed, 1)][:20]]
     at = named.index(max(named)) if max(named) >= min(2, len(rows[0])) else timed - 1
@@ -138,31 +111,21 @@ def read_tables(path: Path) -> list[Table]:
     header = rows[at] if at >= 0 and (len(rows[at]) > 1 or width == 1) else [""] * width
     body = under_header(path, header, body)
     names = [h if h and h not in header[:n] else f"#{n + 1}" for n, h in enumerate(header)]
-    return [{name: [row[n] for row in body] for n, name in enumerate(names) if name != "_"}]
+    return [{name: [row[n] for row in body] for n, name in enumerate(names)}]
+
+
+def json_tables(items: list[Any]) -> list[Table]:
+    found: dict[str, list[dict[str, str]]] = defaultdict(list)
+    _gather(items, "", {}, found)
+    headers = (dict.fromkeys(key for row in rows for key in row) for rows in found.values())
+    return [
+        {header: [row.get(header, "") for row in rows] for header in names}
+        for names, rows in zip(headers, found.values(), strict=True)
+    ]
 
 
 def is_json(text: str) -> bool:
     return bool(re.match(r'[\[\s]*\{\s*"', text))
-
-
-def seconds(time: str) -> float:
-    if not TIME.fullmatch(time):
-        return math.nan
-    parts = time.replace(",", ".").removesuffix("s").split(":")
-    return round(sum(float(part) * 60**power for power, part in enumerate(parts[::-1])), 6)
-
-
-def is_times(cells: list[str]) -> bool:
-    return sum(bool(TIME.fullmatch(cell)) for cell in cells) > len(cells) / 2
-
-
-def is_prose(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return _words(filled) > 3 and len(set(filled)) > len(filled) / 2
-
-
-def _words(cells: Iterable[str]) -> float:
-    return median([len(cell.split()) for cell in cells if cell] or [0])
 
 
 @cache
@@ -175,16 +138,9 @@ def _meanings(header: str) -> list[str]:
     return [meaning for meaning in HEADERS if _rank(header, meaning) is not None]
 
 
-def _spaced_rows(path: Path, text: str) -> list[list[str]]:
+def _spaced_rows(text: str) -> list[list[str]]:
     """Spaces part cells only under a known header, or where all lines have as many."""
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith(";;")]
-    if header := NIST.get(path.suffix.lower()):
-        lines = [header, *(line for line in lines if not line.startswith("SPKR-INFO"))]
-        width = len(header.split())
-        rows = (
-            re.sub(r"\s<\w+(,\w*)+>", "", line).strip().split(None, width - 1) for line in lines
-        )
-        return [row[: width - header.endswith("_")] for row in rows]
+    lines = [line for line in text.split("\n") if line.strip()]
     if not lines or re.search(r"[\t;|]|,\D|\D,", lines[0]) or len(first := lines[0].split()) < 3:
         return []
     is_even = len(lines) > 1 and all(len(line.split()) == len(first) for line in lines)
@@ -193,23 +149,32 @@ def _spaced_rows(path: Path, text: str) -> list[list[str]]:
     return []
 
 
-def _parsed(path: Path, text: str) -> list[Any]:
+def parse_json(path: Path, text: str) -> list[Any]:
     """JSON or JSON Lines, with numbers as they are written."""
-    decoder, values, at = json.JSONDecoder(parse_int=str, parse_float=str), [], 0
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    values, at = [], 0
     while start := re.compile(r"\S").search(text, at):
         try:
             value, at = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
             line = text.count("\n", 0, start.start()) + 1
             raise UserError(f"{path}, line {line} is not one whole JSON object") from None
-        values += value if isinstance(value, list) else [value]
+        values += value if isinstance(value, list) else _by_id(value) or [value]
     return values
+
+
+def _by_id(value: Any) -> list[Any]:
+    """SpeechBrain lists its clips in one object, under their ids."""
+    rows = list(value.values()) if isinstance(value, dict) else []
+    are_clips = all(isinstance(r, dict) and any("path" in _meanings(k) for k in r) for r in rows)
+    return rows if are_clips else []
 
 
 def _gather(
     items: list[Any], place: str, above: dict[str, str], found: dict[str, list[dict[str, str]]]
 ) -> None:
     """A row inherits the speaker of the object that lists it."""
+    items = _completed(items, {}) or items
     for item in (part for whole in items if isinstance(whole, dict) for part in _by_speaker(whole)):
         fields = dict(_fields(item, ""))
         row = above | {key: value for key, value in fields.items() if isinstance(value, str)}
@@ -234,12 +199,37 @@ def _fields(item: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
 
 def _by_speaker(segment: dict[str, Any]) -> list[dict[str, Any]]:
     """WhisperX gives a segment to one speaker, though it knows that some words are another's."""
-    words = segment.get("words") if "speaker" in segment else None
-    timed = {"speaker", "start", "end", "word"}
-    words = [w for w in words if timed <= set(w)] if isinstance(words, list) else []
-    runs = [list(run) for _, run in groupby(words, lambda word: word["speaker"])]
+    words = _completed(segment.get("words"), segment) if "speaker" in segment else []
+    runs = [list(run) for _, run in groupby(words, lambda word: word.get("speaker"))]
     said = (
         {**run[0], "end": run[-1]["end"], "text": " ".join(str(word["word"]) for word in run)}
         for run in runs
     )
     return list(said) if len(runs) > 1 else [segment]
+
+
+def _completed(words: Any, segment: dict[str, Any]) -> list[dict[str, Any]]:
+    """WhisperX cannot align numerals, so they have no times and no speaker.
+
+    They fill the gap between their neighbours, and belong to the speaker of their sentence.
+    """
+    if not isinstance(words, list) or not all(isinstance(w, dict) and "word" in w for w in words):
+        return []
+    words = [dict(word) for word in words]
+    timed = [n for n, word in enumerate(words) if word.get("start") and word.get("end")]
+    if not timed:
+        return []
+    for before, after in pairwise([-1, *timed, len(words)]):
+        first = words[before]["end"] if before >= 0 else segment.get("start")
+        last = words[after]["start"] if after < len(words) else segment.get("end")
+        start, end = seconds(str(first or last)), seconds(str(last or first))
+        step = max(end - start, 0) / max(after - before - 1, 1)
+        for n, word in enumerate(words[before + 1 : after]):
+            word.update(start=f"{start + n * step:.3f}", end=f"{start + (n + 1) * step:.3f}")
+    if any(word.get("speaker") for word in words):
+        for n, word in enumerate(words):
+            if not word.get("speaker"):
+                later = next((w["speaker"] for w in words[n:] if w.get("speaker")), None)
+                goes_on = n and not str(words[n - 1]["word"]).endswith((".", "?", "!"))
+                word["speaker"] = words[n - 1]["speaker"] if goes_on or not later else later
+    return words

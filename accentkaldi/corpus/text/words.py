@@ -30,8 +30,10 @@ FIGURE = (
     rf"|{DIGITS}(?:(?:[:/⁄–-]{DIGITS})+|[°+\p{{Sc}}])\w*"  # 9:00, 1/2, 3-5, 5°
     r"|(?<![\d,])\d+,\d\d?(?!,?\d)"  # 3,5
 )
+UNSCORED = "ignore_time_segment_in_scoring"  # a direction to NIST's sclite
 TOKEN = regex.compile(
-    rf"{UNCERTAIN}|(?<mark>{MARK}|{SIGNED}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy|www)\b)|(?<figure>{FIGURE})"
+    rf"{UNCERTAIN}|(?<mark>{MARK}|{SIGNED}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy|www|{UNSCORED})\b)"
+    rf"|(?<figure>{FIGURE})"
     rf"|'?{LETTERS}(?:(?:{JOINT}){LETTERS})*'?(?<broken>-(?![\w-]))?|[&%]"
 )
 # 't, l' and va-t-il, whose single letters would get their names if they stood alone
@@ -39,6 +41,12 @@ CLITIC = regex.compile(
     r"'[^\W\daeiouy](?:-\p{L}+)?|[^\W\daeiouy]'|"
     r"[\p{L}']{2,}(?:-\p{L}+)*-\p{L}(?:['-]\p{L}+)*|(\p{L})-(?!\1)\p{L}[\p{L}-]*"
 )
+# TED-LIUM and tokenisers write let 's, do n't and it ' s.
+SPACED_CLITIC = regex.compile(
+    r"(?<=\p{L})(?: ('(?:s|d|m|t|ll|re|ve)|n't)| ?(') (s|d|m|t|ll|re|ve))(?![\w'])"
+    r"|(?<=\b(?:gon|wan)) (na)\b"
+)
+LONE_CLITIC = regex.compile(r"(?<=[>\])}] )'(?:s|d|m|t|ll|re|ve)\b")  # after <unk>
 DOTLESS = ("tr", "az", "crh", "tt")  # languages in which I is the capital of ı
 ENTITY = regex.compile(r"&#?\w+;")  # &amp; and &nbsp; in text from the web
 CHUNK = regex.compile(r"\S+")
@@ -78,6 +86,8 @@ def split_words(text: str, vocabulary: Container[str] | None = None) -> Text:
     if isinstance(vocabulary, Vocabulary) and vocabulary.language.split("-")[0] in DOTLESS:
         text = composed(text).replace("I", "ı")
     text, words, position = fold(ENTITY.sub(lambda found: html.unescape(found[0]), text)), [], 0
+    if not isinstance(vocabulary, Vocabulary) or vocabulary.language.split("-")[0] == "en":
+        text = _with_clitics_joined(text, vocabulary or ())
     while chunk := CHUNK.search(text, position):
         position = chunk.end()
         if listed := _listed(chunk[0], vocabulary or ()):
@@ -90,6 +100,18 @@ def split_words(text: str, vocabulary: Container[str] | None = None) -> Text:
 
 def is_mark(word: str) -> bool:
     return word[0] in "<["
+
+
+def _with_clitics_joined(text: str, vocabulary: Container[str]) -> str:
+    """Alone, each would be said as the name of a letter, unless a lexicon lists it."""
+
+    def joined(found: regex.Match[str]) -> str:
+        clitic = "".join(filter(None, found.groups()))
+        return f" {clitic}" if clitic[0] == "'" and clitic in listed else clitic
+
+    listed = vocabulary.listed if isinstance(vocabulary, Vocabulary) else vocabulary
+    text = SPACED_CLITIC.sub(joined, text)
+    return LONE_CLITIC.sub(lambda found: found[0] if found[0] in listed else f"[{found[0]}]", text)
 
 
 def _listed(chunk: str, vocabulary: Container[str]) -> str | None:

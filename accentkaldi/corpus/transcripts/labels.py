@@ -22,6 +22,7 @@ TITLE = regex.compile(
     rf"{NUMBERED}|(?i:{ROLE})|\p{{Lu}}\p{{Ll}}[\w.'’-]*(?: \p{{Lu}}[\w.'’-]*){{0,2}}"
 )
 NAME = regex.compile(rf"{TITLE.pattern}|(?:(?:[\p{{Lu}}\p{{Lo}}\d]\S*|[(\[].*[)\]]) ?){{1,4}}")
+OWN_LINE = regex.compile(rf"\s*{NUMBERED} *\n")  # a label, though it does not recur
 
 BEGIN = r"^[ \t*>–-]*"
 SHORT = r"(?P<name>[^\s:：!?]{1,40}(?: [^\s:：!?]{1,40}){0,6}?)"
@@ -82,7 +83,8 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
         if form is COLON:  # a line of prose may begin with `Remember:`
             is_labelled = opens or total > max(turns / 10 + 1, 2)
         else:
-            is_labelled = opens and total >= max(2, turns / 3 if looks is TITLE else 0)
+            is_lone = turns == 1 and opens and bool(OWN_LINE.fullmatch(kept[first][0][0]))
+            is_labelled = opens and (is_lone or total >= max(2, turns / 3 if looks is TITLE else 0))
             is_labelled &= bool(looks) or 1 < len(counts) <= total / 2
         if is_labelled:
             for every, sure in zip(found, kept, strict=True):

@@ -1,30 +1,27 @@
 """The transcripts that belong to a recording, and the clips that they give."""
 
 import json
+import math
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 
+from accentkaldi.corpus.audio.convert import MAX_RECORDING_SECONDS
+from accentkaldi.corpus.audio.decoding import Unusable, open_audio
 from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Clip, Request
 from accentkaldi.corpus.spelling import composed, fold, read_text
-from accentkaldi.corpus.tables.clip_tables import NIST, read_tables
 from accentkaldi.corpus.text.words import split_words
+from accentkaldi.corpus.transcripts.headings import without_headings
 from accentkaldi.corpus.transcripts.labels import spoken_part
+from accentkaldi.corpus.transcripts.nist import NIST, read_rows
 from accentkaldi.corpus.transcripts.tiers import Voice, clips_of, find_voices, timed_words
-from accentkaldi.corpus.transcripts.timed_files import (
-    SPEECH,
-    SUFFIXES,
-    TABLES,
-    TEXTS,
-    Tier,
-    naming,
-    read_tiers,
-)
+from accentkaldi.corpus.transcripts.timed_files import SUFFIXES, TABLES, TEXTS, naming, read_tiers
+from accentkaldi.corpus.transcripts.turns import SPEECH, Tier
 from accentkaldi.corpus.utterances import Text
 from accentkaldi.errors import UserError, first_few
 
@@ -37,13 +34,12 @@ CONVERSIONS = {  # transcripts that are not read, and how to make them readable
 KINDS = {suffix: rank for rank, suffix in enumerate((*SUFFIXES, *CONVERSIONS))}
 # Three words, or times and a word. Checksums and tracks of pitch have neither.
 WORDS = re.compile(r"[^\W\d]{2} [^\W\d]+ [^\W\d]|\d[\t ,;][\d.:]+[\t ,;][^\W\d]{2}|\d\t[^\W\d]{2}")
-CHAPTER = ".trans.txt"  # LibriSpeech's: a line for each recording in its folder
 MOST_LISTS = 2000  # stray files that are searched for the names of recordings
 
 
 def may_be_text(path: Path) -> bool:
     """By its extension or, failing that, by its first bytes."""
-    if path.name.endswith(CHAPTER) or path.suffix.lower() in AUDIO_SUFFIXES or not path.is_file():
+    if path.suffix.lower() in AUDIO_SUFFIXES or not path.is_file():
         return False
     if path.suffix.lower() not in KINDS:
         with suppress(OSError), path.open("rb") as stream:
@@ -78,7 +74,9 @@ def find_transcripts(
         names = {stem, re.sub(r"_mic\d$", "", stem)}  # as in VCTK
         for shared in (c for n in range(len(where) + 1) for c in combinations(where, n)):
             for path in (path for name in names for path in index.get((*shared, name), ())):
-                rank = -len(shared), folders(path) != where, composed(path.stem) != stem
+                is_spelt_out = path.stem.endswith(".normalized")  # as in LibriTTS
+                named = composed(path.stem) != stem, not is_spelt_out
+                rank = -len(shared), folders(path) != where, *named
                 best.setdefault(path.suffix.lower(), {}).setdefault(rank, []).append(path)
         kinds = sorted(best, key=lambda kind: (KINDS.get(kind, len(KINDS)), kind))
         found[recording] = [path for kind in kinds for path in best[kind][min(best[kind])]]
@@ -93,7 +91,9 @@ def find_transcripts(
     )
     for path in sorted(path for path in set(texts) - usable if path.suffix.lower() in NIST):
         with suppress(UserError):  # one such file often has the turns of many recordings
-            for name in by_stem.keys() & map(fold, read_tables(path)[0]["file"]):
+            files = read_rows(read_text(path), path.suffix.lower())
+            names = {fold(name) for file in files for name in (file, Path(file).stem)}
+            for name in by_stem.keys() & names:
                 found[by_stem[name]].append(path)
                 usable.add(path)
     unpaired = sorted(set(texts) - usable - set(recordings))
@@ -125,18 +125,6 @@ def find_near_misses(recordings: list[Path], unpaired: list[Path]) -> dict[Path,
     return found
 
 
-def chapter_texts(paths: Iterable[Path]) -> dict[Path, str]:
-    """By the recording's path without its extension."""
-    return {
-        path.parent / name: "".join(text)
-        for path in paths
-        if path.name.endswith(CHAPTER)
-        for name, *text in (
-            line.split(None, 1) for line in read_text(path).split("\n") if line.strip()
-        )
-    }
-
-
 @dataclass
 class TranscriptReader:
     """Collects what the user should know of many recordings' transcripts."""
@@ -145,12 +133,13 @@ class TranscriptReader:
     is_listed: Callable[[str], bool]  # in the speaker table
     annotations: set[str] = field(default_factory=set)  # the names of tiers
     unused: set[str] = field(default_factory=set)  # the names of files
+    headings: set[str] = field(default_factory=set)  # the lines
 
     def clips(self, whole: Clip, files: list[Path]) -> list[Clip]:
         """A text is None only if no transcript has it, or if the passage stands for it."""
         tiers, faults = _read_all(files, Path(whole.source.file).name)
         plain = next((p for p in tiers if tiers[p] is None and self.request.needs_texts), None)
-        timed = {path: found for path, found in tiers.items() if found}
+        timed = {path: _fitted(found, whole) for path, found in tiers.items() if found}
         voices, used = self._voices(whole, timed, plain)
         has_text = any(voice.has_text for voice in voices)
         given = plain or self.request.passage
@@ -170,8 +159,10 @@ class TranscriptReader:
                 replace(whole, times=tuple(words)),
             )
             if plain:
+                text, headings = without_headings(read_text(plain))
+                self.headings.update(headings)
                 with naming(plain):
-                    whole = replace(whole, text=spoken_part(read_text(plain)))
+                    whole = replace(whole, text=spoken_part(text))
             clips = [whole]
         else:
             raise UserError(f"{min(tiers).name} has no tier of speech; add one, or move it away")
@@ -183,6 +174,7 @@ class TranscriptReader:
         notes = {
             "These tiers are taken for annotations, and not for speakers": self.annotations,
             "These files are not used, as the text comes from another": self.unused,
+            "These lines are taken for headings, and not for speech": self.headings,
         }
         return [f"{note}: {first_few(sorted(names))}." for note, names in notes.items() if names]
 
@@ -206,15 +198,38 @@ class TranscriptReader:
             if is_talk or any(voice.holds(given) for voice in voices):
                 other = next((p for p in found if len(found[p][0]) > len(voices) == 1), None)
                 if other:  # one file has the text, and another knows who speaks
-                    who = [
-                        Tier(v.names[0], [t._replace(text=SPEECH) for t in v.turns], v.names[0])
-                        for v in found[other][0]
-                    ]
+                    who = list(map(_without_text, found[other][0]))
                     if len((both := find_voices(timed[path] + who, is_speaker))[0]) == len(who):
                         (voices, left_out), used = both, [path, other]
                 self.annotations.update(left_out)
                 return voices, used
         return [], []
+
+
+def _without_text(voice: Voice) -> Tier:
+    name, turns = voice.names[0], [turn._replace(text=SPEECH) for turn in voice.turns]
+    channels = set(voice.channels.values())
+    return Tier(name, turns, name, channel=channels.pop() if len(channels) == 1 else None)
+
+
+def _fitted(tiers: list[Tier], whole: Clip) -> list[Tier]:
+    """An open end is the recording's. A mono recording has mixed the channels that are stated."""
+    is_open = any(turn.end == math.inf for tier in tiers for turn in tier.turns)
+    if not is_open and all(tier.channel is None for tier in tiers):
+        return tiers
+    try:
+        with open_audio(whole.source, MAX_RECORDING_SECONDS if is_open else 1) as audio:
+            last, is_mono = audio.seconds, audio.channels == 1
+    except Unusable as error:
+        raise UserError(error) from None
+    return [
+        replace(
+            tier,
+            turns=[t._replace(end=last) if t.end == math.inf else t for t in tier.turns],
+            channel=None if is_mono else tier.channel,
+        )
+        for tier in tiers
+    ]
 
 
 def _read_all(
@@ -232,7 +247,11 @@ def _read_all(
                 raise UserError(f"it has several transcripts ({first_few(same, 3)}); keep one")
             tiers[path] = read_tiers(path, recording)
         except UserError as fault:
-            if len(same) == 1 and kind in SUFFIXES and kind not in (*TEXTS, *TABLES):
+            if (
+                len(same) == 1
+                and kind in SUFFIXES
+                and kind not in (*TEXTS, *TABLES, ".stm", ".ctm")
+            ):
                 raise
             faults.append(fault)
     return tiers, faults

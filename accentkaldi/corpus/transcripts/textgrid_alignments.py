@@ -13,7 +13,8 @@ from accentkaldi.corpus.spelling import composed
 from accentkaldi.corpus.text.passage import matches
 from accentkaldi.corpus.text.words import split_words
 from accentkaldi.corpus.transcripts.tiers import named_kind, timed_words
-from accentkaldi.corpus.transcripts.timed_files import Tier, read_tiers
+from accentkaldi.corpus.transcripts.timed_files import read_tiers
+from accentkaldi.corpus.transcripts.turns import Tier
 from accentkaldi.corpus.utterances import SpokenWord, Utterance
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.phonetics.arpabet import lexicon_phones

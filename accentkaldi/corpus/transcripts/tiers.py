@@ -15,7 +15,14 @@ from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.spelling import fold
 from accentkaldi.corpus.text.words import split_words
 from accentkaldi.corpus.transcripts.labels import NAME
-from accentkaldi.corpus.transcripts.timed_files import ANNOTATION, SPEECH, Tier, Turn, by_labels
+from accentkaldi.corpus.transcripts.turns import (
+    ANNOTATION,
+    SPEECH,
+    Tier,
+    Turn,
+    by_labels,
+    stated_channels,
+)
 from accentkaldi.corpus.utterances import Span, SpokenWord, Text
 
 KINDS = {
@@ -27,6 +34,7 @@ KINDS = {
 UNTRANSCRIBED = {"sounding", SPEECH}  # all that a detector of voices writes
 WHO = re.compile(r"(speakers?|talkers?|spkr?|who)([\W_]*(id|name|label|turn)s?)?|diari[sz].*", re.I)
 NUMBERED_VOICE = re.compile(r"(speaker|spkr?|voice)[\W_]*(\d+|[a-z])", re.IGNORECASE)
+CHANNEL = re.compile(r"left|right|ch(annel)?[ _-]?(\d|[a-h])", re.IGNORECASE)
 NO_SPEAKER = "turns that have no speaker"
 BACKCHANNEL = re.compile(r"\W*(m+-?h*m+|u+h+(-?huh)?|um+|oh|ye(s|ah|p)|no|right|ok(ay)?)\W*", re.I)
 MOSTLY, MOST_NAMES = 0.8, 8
@@ -45,6 +53,7 @@ class Voice:
     text: list[Turn] = field(default_factory=list)
     words: list[Turn] = field(default_factory=list)
     phones: list[Turn] = field(default_factory=list)
+    channels: dict[Span, int] = field(default_factory=dict)  # of its turns, where they are stated
 
     @property
     def turns(self) -> list[Turn]:
@@ -74,16 +83,24 @@ def find_voices(
     A tier that `is_listed` in the speaker table is a speaker, whatever it looks like.
     """
     tiers = _by_speaker([part for tier in tiers for part in _parts(tier, tiers)])
+    sides = stated_channels([(t.name, t.name) for t in tiers if CHANNEL.fullmatch(t.name)])
+    tiers = [
+        replace(t, is_speaker=True, channel=sides[t.name]) if t.name in sides else t for t in tiers
+    ]
     kept: list[Tier] = []
     for tier in sorted(tiers, key=_least_like_speech):
         owner, kind = owner_and_kind(tier)
         owners = [owner_and_kind(other)[0] for other in tiers if not other.depends]
         is_alignment = kind == "phones" or (kind == "words" and owner != tier.name)
-        if is_listed(tier.name) or (
-            (not tier.depends or (is_alignment and owner in ("", *owners)))
-            and not ANNOTATION.fullmatch(tier.name)
-            and (tier.name or not any(owners))
-            and (is_alignment or not _annotates(tier, kept))
+        if (
+            tier.is_speaker
+            or is_listed(tier.name)
+            or (
+                (not tier.depends or (is_alignment and owner in ("", *owners)))
+                and not ANNOTATION.fullmatch(tier.name)
+                and (tier.name or not any(owners))
+                and (is_alignment or not _annotates(tier, kept))
+            )
         ):
             kept.append(tier)
 
@@ -93,6 +110,8 @@ def find_voices(
         voice = voices.setdefault(" ".join(fold(owner).split()).rstrip("."), Voice([owner]))
         voice.names.append(tier.name)
         setattr(voice, kind, sorted({*getattr(voice, kind), *tier.turns}))
+        if tier.channel is not None:
+            voice.channels |= dict.fromkeys((turn[:2] for turn in tier.turns), tier.channel)
     left_out = [tier.name or NO_SPEAKER for tier in tiers if tier not in kept]
     if "" in voices and not voices[""].text and len(voices) > 1:  # `words` beside named tiers
         nobody, (first, *others) = voices.pop(""), voices.values()
@@ -113,9 +132,8 @@ def clips_of(voices: list[Voice], whole: Clip) -> list[Clip]:
         )
         turns = voice.text
         for turn, times in zip(turns, within(words, turns), strict=True):
-            clips.append(
-                part_of(theirs, turn[:2], None if turn.text == SPEECH else turn.text, times)
-            )
+            clip = part_of(theirs, turn[:2], None if turn.text == SPEECH else turn.text, times)
+            clips.append(replace(clip, channel=voice.channels.get(turn[:2], whole.channel)))
         if not turns:
             is_reading = (
                 len(voices) == 1 and words[-1].end - words[0].start <= LONGEST_READING_SECONDS
@@ -124,7 +142,9 @@ def clips_of(voices: list[Voice], whole: Clip) -> list[Clip]:
                 [words] if is_reading else runs(words, lambda a, b: b - a >= LONG_PAUSE_SECONDS)
             ):
                 span = max(run[0].start - MARGIN_SECONDS, 0), run[-1].end + MARGIN_SECONDS
-                clips.append(part_of(theirs, span, " ".join(word.word for word in run), run))
+                clip = part_of(theirs, span, " ".join(word.word for word in run), run)
+                channel = voice.channels.get((run[0].start, run[0].end), whole.channel)
+                clips.append(replace(clip, channel=channel))
     return clips
 
 
@@ -209,7 +229,9 @@ def _by_speaker(tiers: list[Tier]) -> list[Tier]:
     rest = [
         t for t in tiers if t not in texts and not (t in who and any(t.name == n for _, n in parts))
     ]
-    return [*(Tier(tier, turns, name) for (tier, name), turns in parts.items()), *rest]
+    sides = {voice.name: voice.channel for voice in who}
+    shared = [Tier(tier, turns, n, channel=sides.get(n)) for (tier, n), turns in parts.items()]
+    return shared + rest
 
 
 def _annotates(tier: Tier, speech: list[Tier]) -> bool:

@@ -1,6 +1,7 @@
 """A Kaldi lab's own ids, and a corpus that is listed without its texts."""
 
 import os
+import re
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -86,7 +87,7 @@ def test_kaldis_scripts_take_a_subset_by_the_labs_ids(corpus):
 def without_texts(corpus):
     findings = Findings()
     clips = list_corpus(Request(corpus, ignore_texts=True), findings)
-    assert not findings.skipped and not findings.notes
+    assert not findings.skipped and not re.search(r"\.txt|\.docx", " ".join(findings.notes))
     return sorted((clip.speaker, clip.start, clip.text) for clip in clips)
 
 

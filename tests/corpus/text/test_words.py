@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from accentkaldi.corpus.text.lexicon import read_lexicon
-from accentkaldi.corpus.text.words import read_passage, split_words
+from accentkaldi.corpus.text.words import Vocabulary, read_passage, split_words
 from accentkaldi.errors import UserError
 
 
@@ -109,3 +109,21 @@ def test_a_word_without_phones_is_an_error(tmp_path):
 
 def test_cmudict_is_the_default():
     assert read_lexicon(None)["the"] == [("DH", "AH"), ("DH", "IY")]
+
+
+@pytest.mark.parametrize(
+    ("text", "vocabulary", "words"),
+    [
+        ("let 's go we 'll see", None, "let's go we'll see"),
+        ("do n't , ca n't , don 't , gon na", None, "don't can't don't gonna"),
+        ("it &apos;s it ' s it’ s", None, "it's it's it's"),
+        ("<unk> 's here", None, "<unk> [s] here"),
+        ("the letter 's' and the boys' toys", None, "the letter s and the boys toys"),
+        ("let 's", Vocabulary("en", {"let", "'s"}), "let 's"),
+        ("let 's", Vocabulary("en-gb", ()), "let's"),
+        ("is 't", Vocabulary("nl", ()), "is 't"),
+        ("IGNORE_TIME_SEGMENT_IN_SCORING", None, "[ignore_time_segment_in_scoring]"),
+    ],
+)
+def test_english_clitics_are_joined_again(text, vocabulary, words):
+    assert split_words(text, vocabulary) == tuple(words.split())

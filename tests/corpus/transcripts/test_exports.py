@@ -74,7 +74,7 @@ ELAN_TIMES = "Begin Time - msec\tEnd Time - msec\tDuration - msec"
 TWO_SPEAKERS = {
     "speaker after times.txt": lines("{a}\t{b}\t{who}\t{text}", "start\tend\tspeaker\ttext"),
     "no header.txt": lines("{a}\t{b}\t{who}\t{text}"),
-    "text first.tsv": lines("{text}\t{who}\t{A}\t{B}"),
+    "text first.tsv": lines("{text}\t{who}\t{A}\t{B}", "text\tspeaker\tstart\tend"),
     "numbered speakers.txt": lines("{n}\t{i}\t{a}\t{b}\t{text}"),
     "german.csv": lines("{who};{a};{b};{text}", "Sprecher;Anfang;Ende;Inhalt").replace(".", ","),
     "title.csv": lines('{who},{a},{d},"{text}"', "My study\n\nName,Onset (s),Duration (s),Words"),
@@ -284,18 +284,23 @@ def test_several_speakers_without_times_are_refused_by_name(talk, row, turns):
     [
         ("talk.txt", lines("{a} {b} {who} {text}"), "no tabs"),
         ("talk.txt", lines("{a}\t{text}"), "has times"),
-        ("talk.txt", lines("{who},{a},{b},{text} or, so").replace(" or, so", "", 4), "more cells"),
+        ("talk.txt", lines("{who},{a},{b},{text} or, so").replace(" or, so", "", 4), "no header"),
         ("talk.txt", lines("{ams}0\t{bms}00\t{text}"), "neither seconds nor milliseconds"),
         ("talk.csv", lines("{who};00:00:0{n}:10;{text}", "Speaker;Start;Text"), "starts and ends"),
         ("talk.tsv", lines("{a}\t{b}\t{text}\t{text} or so"), "several columns"),
         ("talk.json", '{"text": "Please call Stella."}', "no list of turns"),
-        ("talk.txt", lines("00:00:0{n}:10 - 00:00:0{n}:20\n{who}\n{text}\n"), "in frames"),
+        ("talk.txt", lines("00:59:0{n}:10 - 00:59:0{n}:29\n{who}\n{text}\n"), "in frames"),
+        ("talk.tsv", lines("{text}\t{who}\t{A}\t{B}"), "no header"),
+        ("talk.tsv", lines("{i}\t{a}\t{b}\t{text}"), "starts and ends"),
+        ("talk.tsv", lines("{a}\t{b}h\t{text}", "start\tend\ttext"), "'0.2' and '1.5h'"),
+        ("talk.tsv", lines("{a}\t{b}\t{text}", "start\tend\ttext", turns=TURNS * 2), "go back"),
+        ("talk.stm", lines("talk 1 {who} {a} {text}"), "on line 1"),
         ("talk.txt", lines("{who}"), "only names"),
         ("talk.txt", lines("{who}. {text}", names={"Tom": "Q", "Ann": "A"}), "(Q, A)"),
         ("talk.txt", lines('<u who="{who}">{text}</u>'), "several speakers"),
         ("talk.notes", "Please call Stella.", "cannot be read"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_what_is_not_understood_stops_the_recording(talk, name, text, cause):
     talk.write(name, text)
@@ -362,8 +367,8 @@ def test_a_prompt_may_be_shared_but_one_speakers_text_is_not_anothers(corpus):
     [
         ("Ann_01.txt", "hello"),
         ("text/ann-1 transcript.txt", "hello"),
-        ("etc/txt.done.data", '( ann_01 "Please call Stella now." )'),
-        ("metadata.csv", "ann_01|Please call Stella now."),
+        ("all.txt", '( ann_01 "Please call Stella now." )'),
+        ("metadata.csv", "ann_01|Please call Stella now.|Ann"),
     ],
 )
 def test_a_recording_whose_text_lies_unused_is_not_transcribed(corpus, name, text):
@@ -371,3 +376,100 @@ def test_a_recording_whose_text_lies_unused_is_not_transcribed(corpus, name, tex
     corpus.add("bob.wav")
     corpus.write(name, text)
     assert corpus.speakers() == ["bob"] and "may hold its text" in corpus.said
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("etc/txt.done.data", '( {} "Call 2 people." )'),
+        ("metadata.csv", "{}|Call II people.|Call 2 people."),
+        ("transcripts.txt", "{}\tCall 2 people."),
+    ],
+)
+def test_the_lists_of_published_corpora_give_the_texts(corpus, name, line):
+    for stem in "abc":
+        corpus.add(f"wav/{stem}.wav", corpus.speech(0.1))
+    corpus.write(name, "\n".join(map(line.format, "ab")))
+    assert [clip.text for clip in corpus.list()] == ["Call 2 people."] * 2
+    assert "c.wav: it has no line in" in corpus.said and "not used" not in corpus.said
+
+
+def test_libritts_has_two_texts_and_the_spelt_out_one_is_used(talk):
+    talk.write("talk.original.txt", "Dr. No")
+    talk.write("talk.normalized.txt", "Doctor No")
+    assert talk.list()[0].text == "Doctor No" and "talk.original.txt" in talk.said
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Audio file\ntalk 2.wav\n\nTranscript\n00:00:00 Speaker 1\n{}\n00:00:01 Speaker 1\n{}",
+        "Audio file \r\ntalk.m4a \r\n\r\nTranscript \r\n{}\r\n{}",
+        "Audiodatei\ntalk.mp3\nTranskript\n00:00:02\n{}\n00:00:04\n{}",
+        "Ann's talk\nTue, May 14, 2024 10:30AM\nSPEAKERS\nAnn\n\nAnn  00:03\n{}\n{}\n\n"
+        "Transcribed by https://otter.ai",
+        "Title: A talk.\nDate: 3 May\n\nAnn: {}\nAnn: {}\n[End of transcript]",
+        "Second interview\n\nAnn: {}\nAnn: {}",
+        "# A talk\n\n{}\n{}",
+        "talk.mp3\n{}\n{}",
+        "(Transcribed by a program. Pay to remove this message.)\n{} {}",
+    ],
+)
+def test_an_exports_heading_is_named_and_is_not_speech(talk, text):
+    talk.write("talk.txt", text.format("Please call Stella.", "Ask her."))
+    assert split_words(talk.list()[0].text) == ("please", "call", "stella", "ask", "her")
+    assert "taken for headings" in talk.said
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bath\ntranscript\ntrap",
+        "Transcript",
+        "Please call Stella.\n[00:00:30] Ask her.\n[00:01:00] Bring these.",
+        "The North Wind\n\nThe wind and the sun were disputing.",
+    ],
+)
+def test_speech_at_the_top_is_no_heading(talk, text):
+    talk.write("talk.txt", text)
+    assert talk.list()[0].text.startswith(text.partition("\n")[0]) and not talk.said
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("talk.csv", '"Speaker Name","Start Time","End Time","Text"\n\n"{}","{}","{}","{}"'),
+        ("talk.txt", "{1} - {2}\nSpeaker 1\n{3}\n"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("start", "end", "span"),
+    [
+        ("00:00:00:05", "00:00:04:20", (0.2, 4.8)),
+        ("00;10;00;15", "00;10;04;27", (600.5, 604.9)),
+        ("00:00:01:25", "00:00:02:45", (1.5, 2.9)),
+    ],
+)
+def test_times_in_frames(talk, name, form, start, end, span):
+    talk.write(name, form.format("Speaker 1", start, end, "Please call Stella."))
+    assert heard(talk) == [(*span, 0, ("please", "call", "stella"))]
+
+
+def test_a_chunk_with_no_end_lasts_until_the_next_or_the_recordings_end(corpus):
+    corpus.add("talk.wav", corpus.speech(6))
+    spans = [[0.0, 1.0], [1.0, None], [2.5, 3.0], [3.5, None]]
+    chunks = [{"timestamp": span, "text": "good morning"} for span in spans]
+    corpus.write("talk.json", json.dumps({"text": "", "chunks": chunks}))
+    assert [turn[1:3] for turn in corpus.turns()] == [(0, 1), (1, 2.5), (2.5, 3), (3.5, 6)]
+
+
+@pytest.mark.parametrize("untimed", [{}, {"start": float("nan"), "end": None}])
+def test_whisperx_numerals_stay_with_their_sentence_and_its_audio(talk, untimed):
+    said = [("In", 0, "Tom"), ("1984.",), ("20",), ("years", 4, "Ann"), ("or", 5, "Ann"), ("30",)]
+    words = [
+        {"word": word} | ({"start": at[0], "end": at[0] + 1, "speaker": at[1]} if at else untimed)
+        for word, *at in said
+    ]
+    segment = {"start": 0, "end": 7, "text": "", "speaker": "Ann", "words": words}
+    talk.write("talk.json", json.dumps({"segments": [segment], "word_segments": words}))
+    assert talk.turns() == [("Ann", 2.5, 7, "20 years or 30"), ("Tom", 0, 2.5, "In 1984.")]

@@ -256,7 +256,7 @@ def test_transcripts_may_have_a_folder_of_their_own(corpus):
     corpus.write("txt/ann/ann_1.txt", "hello")
     corpus.add_grid("grids/lost.TextGrid", ANN)
     assert corpus.turns() == [("ann", 0, None, "hello")]
-    assert "no recording has their name: grids/lost.TextGrid" in corpus.said
+    assert "no recording's transcript: grids/lost.TextGrid" in corpus.said
 
 
 @pytest.mark.parametrize("name", ["words-aligned", "tokens", "Tom"])
