@@ -36,7 +36,8 @@ def is_table(path: Path, text: str) -> bool:
     with suppress(UserError):
         table = next(iter(read_tables(path)), {})
         times = [" ".join(cells) for cells in table.values() if is_times(cells)]
-        is_exact = "\t" in text or re.search(r"\d[.,:]\d|\d{4}", " ".join(times))
+        has_rows = len(text.strip().split("\n")) > 1  # one line with commas in it is a sentence
+        is_exact = "\t" in text or (has_rows and re.search(r"\d[.,:]\d|\d{4}", " ".join(times)))
         return is_json(text) or (len(times) > 1 and bool(is_exact))
     return is_json(text) or bool(re.search(r"\d\t\d", text))
 

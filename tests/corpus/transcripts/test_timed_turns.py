@@ -184,7 +184,9 @@ def test_labels_and_time_stamps_are_not_words(talk, text):
     assert split_words(talk.list()[0].text) == ("good", "morning", "from", "leeds")
 
 
-@pytest.mark.parametrize("text", ["1, 2, 3, go\n4, 5, 6, stop", "In 1984, 1,250 came\nor 2 did"])
+@pytest.mark.parametrize(
+    "text", ["1, 2, 3, go\n4, 5, 6, stop", "In 1984, 1,250 came\nor 2 did", "Oh, 0.5, 1.5, go"]
+)
 def test_numbers_in_prose_are_no_times(talk, text):
     talk.write("talk.txt", text)
     assert talk.list()[0].text == text
