@@ -5,7 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from accentkaldi.corpus.audio.bandwidth import choose_band
-from accentkaldi.corpus.audio.convert import Converted, Converter
+from accentkaldi.corpus.audio.convert import Converted, Converter, unused_notes
+from accentkaldi.corpus.audio.sources import show_failures
 from accentkaldi.corpus.kaldi_data import RETURNING, assign_shards, speaker_id, utterance_id
 from accentkaldi.corpus.listing import Clip, Findings, check_size
 from accentkaldi.corpus.text.words import split_words
@@ -56,7 +57,7 @@ def prepare(
             findings.skip(clip.label, "its text holds no words")
 
     check_size(sum(map(len, words.values())))
-    audio = {}
+    audio, failed = {}, []
     for key, converted in converter.convert(clips, rate):
         if converted.too_long:
             findings.mistakes.append(f"{clips[key].label}: {converted.problem}.")
@@ -64,8 +65,11 @@ def prepare(
                 findings.stop_at_mistakes()
         elif problem := converted.problem or _too_short(converted, words[key]):
             findings.skip(clips[key].label, problem)
+            failed.append((clips[key].source, problem))
         else:
             audio[key] = converted
+    show_failures(failed)
+    findings.notes += unused_notes((clips[key].source, one.unused) for key, one in audio.items())
 
     shared, keys = choose_band(clips, audio, rate, findings)
     usable = {key: clips[key] for key in keys}

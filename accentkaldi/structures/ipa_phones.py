@@ -82,7 +82,7 @@ def read_phone_recording(path: Path) -> tuple[np.ndarray, int]:
         with open_audio(Source(str(path.resolve())), LONGEST_SECONDS) as audio:
             if audio.seconds > LONGEST_SECONDS:
                 raise Unusable(f"it is over {LONGEST_SECONDS} s long; cut it into parts")
-            samples = to_mono(audio.read(0, audio.seconds, SAMPLE_RATE))
+            samples = to_mono(audio.read(0, audio.seconds, SAMPLE_RATE)[:, audio.speech_channels])
             if not samples.any():
                 raise Unusable("it is silent")
             return 32768 * samples, audio.rate

@@ -4,7 +4,7 @@ import hashlib
 import os
 import wave
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,7 +16,9 @@ from accentkaldi.corpus.audio.cache import ClipCache, files_of
 from accentkaldi.corpus.audio.decoding import Audio, Unusable, open_audio
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.utterances import wav_file
+from accentkaldi.errors import first_few
 from accentkaldi.files import atomic, read_json, write_json
+from accentkaldi.grouping import grouped
 from accentkaldi.progress import tracked
 
 NARROW, WIDE = 8000, 16000
@@ -24,7 +26,7 @@ MAX_SECONDS = 600
 MAX_RECORDING_SECONDS = 4 * 3600
 MIN_SECONDS = 0.1
 OVERSHOOT_SECONDS = 0.5  # Kaldi's extract-segments allows the same
-SILENCE = 1e-5  # RMS after the 6 dB of headroom: 16-bit dither is below it
+SILENCE = 2e-5  # RMS: 16-bit dither is below it
 TOO_LONG = (
     f"it is longer than the limit of {MAX_SECONDS // 60} minutes for one utterance. Mark its "
     "utterances in a TextGrid of the same name or in a Kaldi `segments` file, or cut it up"
@@ -42,6 +44,7 @@ class Converted:
     duration: float = 0.0
     digest: str = ""
     cliff: float = 0.0  # dB: see `signal.cliff_depth`
+    unused: Sequence[str] = ()  # see `Audio.unused`
 
     @property
     def too_long(self) -> bool:
@@ -112,7 +115,7 @@ class Converter:
 
     def _here(self, waiting: Waiting, rate: int | None) -> Iterator[tuple[str, Converted]]:
         order = sorted(waiting, key=lambda source: -sum(f[1] for f in files_of(source)))
-        pool = ThreadPoolExecutor(min(self.jobs, len(os.sched_getaffinity(0))))
+        pool = ThreadPoolExecutor(min(self.jobs, os.cpu_count() or 1))
         try:
             done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
             for results in tracked(done, "audio", len(order)):
@@ -129,14 +132,10 @@ class Converter:
                 return {key: self._clip(key, clip, audio, rate) for key, clip in clips.items()}
         except Unusable as error:
             return dict.fromkeys(clips, Converted(str(error)))
-        except PermissionError as error:
-            if error.filename != source.file:
-                raise
-            return dict.fromkeys(clips, Converted("it cannot be read; check its permissions"))
 
     def _clip(self, key: str, clip: Clip, audio: Audio, rate: int | None) -> Converted:
         try:
-            samples, widest = _decode(clip, audio)
+            (samples, widest), unused = _decode(clip, audio), audio.unused
         except Unusable as error:
             return Converted(str(error))
         cliff = signal.cliff_depth(samples, WIDE) if widest == WIDE else 0.0
@@ -146,7 +145,7 @@ class Converter:
         if self.folder:
             _write_wav(wav_file(self.folder, key), pcm, rate)
         digest = hashlib.sha1(pcm).hexdigest()
-        result = Converted("", widest, rate, len(samples) / rate, digest, cliff)
+        result = Converted("", widest, rate, len(samples) / rate, digest, cliff, unused)
         self._remember(key, clip, result)
         return result
 
@@ -166,7 +165,17 @@ def end_of(clip: Clip, audio: Audio) -> float:
 
 
 def read_mono(clip: Clip, audio: Audio, start: float, end: float, rate: int) -> np.ndarray:
-    return signal.to_mono(audio.read(start, end, rate, clip.channel))
+    samples = audio.read(start, end, rate, clip.channel)
+    return signal.to_mono(samples[:, audio.speech_channels] if clip.channel is None else samples)
+
+
+def unused_notes(recordings: Iterable[tuple[Source, Iterable[str]]]) -> list[str]:
+    """One note for each sentence of `Audio.unused`, with the recordings that it is true of."""
+    pairs = sorted({(source.label, part) for source, unused in recordings for part in unused})
+    return [
+        f"In {first_few(name for name, _ in named)}, {part}."
+        for part, named in grouped(pairs, lambda pair: pair[1]).items()
+    ]
 
 
 def _decode(clip: Clip, audio: Audio) -> tuple[np.ndarray, int]:

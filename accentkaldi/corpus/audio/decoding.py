@@ -1,244 +1,215 @@
-"""Decode any audio, known by its content: through sox, or first through ffmpeg."""
+"""Decode any audio, known by its content. Every command reads its recordings through this.
 
-import logging
-import re
-import struct
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+Every track, channel and second of a recording is heard, or is named in `Audio.unused`.
+"""
+
+import errno
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from tempfile import SpooledTemporaryFile, gettempdir
 
 import av
 import numpy as np
 import soundfile
 
+from accentkaldi.corpus.audio import shorten, signal
+from accentkaldi.corpus.audio.headers import has_wrong_length, joined_files
+from accentkaldi.corpus.audio.problems import (
+    MISSING_SECONDS,
+    NOT_AUDIO,
+    Unavailable,
+    Unusable,
+    truncated,
+)
+from accentkaldi.corpus.audio.sources import COMMAND_FAILED, Excerpt, open_source
+from accentkaldi.corpus.audio.tracks import SAMPLE_BYTES, NoSound, Track, has_sound
 from accentkaldi.corpus.listing import Source
 from accentkaldi.errors import UserError
 
-log = logging.getLogger(__name__)
-
-# MP3 is not here: sox keeps the encoder's delay, which would shift every time.
-SOX_KINDS = {b"RIFF": "wav", b"fLaC": "flac", b"NIST": "sph"}
-SOX_CODINGS = {"PCM_U8", "PCM_S8", "PCM_16", "PCM_24", "PCM_32", "ULAW"}
-AUDIO_START = re.compile(rb"RIFF....WAVE|fLaC|NIST_1A|OggS|ID3[\2-\4]|....ftypM4A", re.DOTALL)
-SOX = ("sox", "-R", "-D", "-V1", "--no-glob")
-FLOATS = ("-t", "f32", "-L")
-HEADROOM = ("gain", "-6")  # so that resampling cannot clip
-RESAMPLE = ("rate", "-h", "-b", "98")  # flat up to the highest mel filter, as soxr is not
-STREAMED = 0x7FFF0000  # programs that write to a pipe put a length from here up in the header
-MISSING_SECONDS = 0.5
-# ffmpeg's formats that hold their own sound. Others, such as playlists, make it open more files.
-FFMPEG_KINDS = (
-    "wav,w64,flac,aiff,au,caf,nistsphere,ircam,voc,nsp,shn,wv,ape,tta,mp3,aac,ac3,eac3,dts,ogg,amr,"
-    "gsm,dss,oma,mpc,mpc8,mov,matroska,asf,avi,mpeg,mpegts,flv,mxf,dv,rm"
-)
-MP3_START, MP3_LENGTHS = re.compile(rb"ID3|\xff[\xe0-\xff]"), re.compile(rb"Xing|Info")
-SHORT_MP3_BYTES = 1_000_000
-PICTURE = re.compile(rb"^  Stream .*: Video: (?!.*attached pic)", re.MULTILINE)
-CUT_SHORT = re.compile(rb"partial file|ended prematurely")
-
-
-class Unusable(Exception):
-    """Why a recording, or a stretch of it, is skipped."""
+# libsndfile reads any stretch of these where it lies. The rest is first decoded whole.
+SEEKABLE_KINDS = (b"RIFF", b"RIFX", b"fLaC")
+SEEKABLE_CODINGS = {"PCM_U8", "PCM_S8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW"}
+SURELY_AUDIO = (b"fLaC", b"NIST_1A", b"ID3\2", b"ID3\3", b"ID3\4")  # even where it is damaged
+MEMORY_BYTES = 2**26  # more decoded audio than this goes into a temporary file
+BLOCK_SECONDS = 10  # are resampled at once
+MOST_JUDGED_SECONDS = 600  # spread over a recording, to tell which channels hold speech
+LEAST_SHARE = 0.9  # with less of its stated length, a recording is skipped as truncated
 
 
 @dataclass(frozen=True)
 class Audio:
-    path: Path
-    kind: str  # sox's name for the format
+    stored: Callable[[int, int], np.ndarray]  # (samples, channels), from the first and their count
     rate: int
     channels: int
-    seconds: float
+    length: int  # in samples
+    omitted: tuple[str, ...] = ()  # on the tracks and the seconds of its file that it lacks
+
+    @classmethod
+    def of(cls, samples: np.ndarray, rate: int) -> "Audio":
+        """From floats in memory, (samples,) or (samples, channels)."""
+        both = samples[:, None] if samples.ndim == 1 else samples
+        return cls(lambda first, count: both[first : first + count], rate, both.shape[1], len(both))
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self.rate
 
     def read(self, start: float, end: float, rate: int, channel: int | None = None) -> np.ndarray:
         """Floats (samples, channels), of all channels or of one."""
         if channel is not None and channel >= self.channels:
             raise Unusable(f"it has no channel {channel}; it has {self.channels}, counted from 0")
-        whole = start == 0 and end == self.seconds
-        trim = () if whole else ("trim", f"{start:.6f}", f"={end:.6f}")
-        effects = (*trim, *HEADROOM, *RESAMPLE, str(rate))
-        with self.path.open("rb") as stream:  # given a name such as a.m3u, sox reads a playlist
-            done = _run([*SOX, "-t", self.kind, "-", *FLOATS, "-", *effects], stream)
-        samples = np.frombuffer(done.stdout, "<f4").reshape(-1, self.channels)
-        if len(samples) / rate < max(end - start - MISSING_SECONDS, (end - start) / 2):
-            raise Unusable(_truncated(start + len(samples) / rate, self.seconds))
-        return samples if channel is None else samples[:, [channel]]
+        chosen = slice(None) if channel is None else slice(channel, channel + 1)
+        first, last = (min(round(time * self.rate), self.length) for time in (start, end))
+        # Each block is resampled with a margin of its neighbours, so that no seam is heard.
+        unit = self.rate // math.gcd(self.rate, rate)
+        margin = unit * math.ceil(signal.RINGING_SECONDS * self.rate / unit)
+        blocks = [np.empty((0, self.channels), np.float32)[:, chosen]]
+        for block in range(first, last, BLOCK_SECONDS * self.rate):
+            before = min(margin, block - first)
+            after = min(block + BLOCK_SECONDS * self.rate + margin, last)
+            samples = signal.resample(
+                self._floats(block - before, after)[:, chosen], self.rate, rate
+            )
+            blocks.append(samples[before * rate // self.rate :][: BLOCK_SECONDS * rate])
+        return np.concatenate(blocks)
 
+    @cached_property
+    def modulation(self) -> np.ndarray:
+        """Of each channel; see `signal.modulation`."""
+        count = min(math.ceil(self.seconds), MOST_JUDGED_SECONDS)
+        firsts = np.linspace(0, max(self.length - self.rate, 0), max(count, 1), dtype=int).tolist()
+        seconds = (self._floats(first, min(first + self.rate, self.length)) for first in firsts)
+        return signal.modulation(seconds, self.rate)
 
-def read_header(path: Path) -> Audio | None:
-    """None unless it is audio that sox reads as it is."""
-    with suppress(soundfile.SoundFileError, TypeError):
-        if kind := _kind(path):
-            info = soundfile.info(path)
-            if info.subtype in SOX_CODINGS and 0 < info.frames < 2**40:
-                return Audio(path, kind, info.samplerate, info.channels, info.duration)
-    return None
+    @property
+    def speech_channels(self) -> np.ndarray:
+        """A mask. A channel of silence, hum or time code is no part of what a speaker says."""
+        return signal.like_speech(self.modulation) if self.channels > 1 else np.ones(1, bool)
+
+    @property
+    def unused(self) -> tuple[str, ...]:
+        """A sentence for each part of the recording that is not heard, with the remedy."""
+        return self.omitted + tuple(
+            f"channel {number}, counted from 0, is left out, as it seems to hold no speech; "
+            "to use it, give it as the `channel` in a manifest"
+            for number in np.flatnonzero(~self.speech_channels)
+        )
+
+    def _floats(self, first: int, last: int) -> np.ndarray:
+        try:
+            samples = self.stored(first, last - first).astype(np.float32, copy=False)
+        except (OSError, soundfile.SoundFileError):
+            samples = np.empty(0)
+        if len(samples) < last - first:
+            raise Unavailable(f"it is damaged after {first / self.rate:.0f} s; copy it again")
+        return np.where(np.isfinite(samples), samples, 0)
 
 
 def is_audio(path: Path) -> bool:
     """Whether the decoder finds sound in it, whatever its name. Little of the file is read."""
-    only_this_file = {"format_whitelist": FFMPEG_KINDS, "protocol_whitelist": "none"}
-    if looks_like_audio(path):
-        return True
-    with (
-        suppress(OSError, av.FFmpegError),
-        path.open("rb") as stream,
-        av.open(stream, options=only_this_file) as container,
-    ):
-        return any(track.codec_context and track.rate for track in container.streams.audio)
-    return False
-
-
-def looks_like_audio(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as stream:
-        return bool(AUDIO_START.match(stream.read(12)))
+    with suppress(OSError, Unusable), open_source(Source(str(path))) as file:
+        head = file.at(0, 12)
+        return head.startswith(SURELY_AUDIO) or head[8:] == b"WAVE" or has_sound(file)
     return False
 
 
 @contextmanager
 def open_audio(source: Source, longest: float) -> Iterator[Audio]:
-    """The recording in a form that sox reads. Little more than `longest` seconds are decoded."""
-    with TemporaryDirectory(prefix="accentkaldi-") as scratch:
-        path = Path(source.file)
-        if source.command:
-            path = _run_command(source, Path(scratch, "piped"))
-        if not path.is_file():
-            raise Unusable("there is no such file; check the path")
-        if not path.stat().st_size:
-            raise Unusable("the file is empty")
-        if source.offset is not None:
-            path = _take_from_archive(path, source.offset, Path(scratch, "entry"))
-        wrong_length = _has_wrong_length(path)
-        copy = Path(scratch, "audio.wav")
-        audio = read_header(path) or _short_mp3(path, copy)
-        if wrong_length or not audio:
-            audio = _transcode(path, copy, wrong_length, longest)
+    """Little more than `longest` seconds are decoded. Any fault of the recording is `Unusable`."""
+    try:
+        with ExitStack() as opened:
+            files = joined_files(opened.enter_context(open_source(source)))
+            # In an archive, what follows is another recording.
+            parts = list(islice(files, None if source.offset is None else 1))
+            audio = _in_place(parts, opened) or _decoded(parts, longest + 1, opened)
+            kept = opened.pop_all()
+    except Unusable as problem:
+        if source.command and not isinstance(problem, Unavailable):
+            raise Unavailable(f"{COMMAND_FAILED} to give a recording: {problem}") from None
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise UserError(
+                f"The folder for temporary files, {gettempdir()}, is full. Make room or name "
+                "another in TMPDIR, and the same command carries on."
+            ) from None
+        remedy = "check its permissions" if isinstance(error, PermissionError) else error.strerror
+        raise Unavailable(f"it cannot be read; {remedy}") from None
+    with kept:
         yield audio
 
 
-def _kind(path: Path) -> str | None:
-    with path.open("rb") as stream:
-        return SOX_KINDS.get(stream.read(4))
+def _in_place(parts: list[Excerpt], opened: ExitStack) -> Audio | None:
+    """None unless it is one WAV or FLAC file that ends where its header says."""
+    if len(parts) > 1 or parts[0].at(0, 4) not in SEEKABLE_KINDS or has_wrong_length(parts[0]):
+        return None
 
+    def stored(first: int, count: int) -> np.ndarray:
+        sound.seek(first)
+        return sound.read(count, "float32", always_2d=True)
 
-def _run(command: list[str], given: BinaryIO | None = None) -> subprocess.CompletedProcess[bytes]:
-    try:
-        done = subprocess.run(command, stdin=given, capture_output=True, check=False)
-    except FileNotFoundError:
-        raise UserError(f"{command[0]} is not installed, or not on PATH.") from None
-    if done.returncode < 0 or b"No space left" in done.stderr:  # no fault of the recording's
-        raise UserError(f"{command[0]} was stopped. {_last_line(done.stderr)}")
-    return done
-
-
-def _run_command(source: Source, path: Path) -> Path:
-    """As in Kaldi, only a pipe's last command must succeed: it may stop reading the others."""
-    with path.open("wb") as stream:
-        done = subprocess.run(
-            ["bash", "-c", source.command],
-            cwd=source.directory,
-            stdin=subprocess.DEVNULL,
-            stdout=stream,
-            stderr=subprocess.PIPE,
-            check=False,
-        )
-    if done.returncode:
-        # A message can quote the command, so it goes to the terminal, and not into the results.
-        log.warning("  %s: %s", source.file, _last_line(done.stderr) or "no message")
-        raise Unusable(f"its command in wav.scp failed, with status {done.returncode}")
-    return path
-
-
-def _take_from_archive(archive: Path, offset: int, copy: Path) -> Path:
-    with archive.open("rb") as stream:
-        stream.seek(min(offset, archive.stat().st_size))
-        if not (head := stream.read(8)).startswith(b"RIFF"):
-            raise Unusable("no WAV file starts at that place in the archive; write wav.scp again")
-        copy.write_bytes(head + stream.read(int.from_bytes(head[4:], "little")))
-    return copy
-
-
-def _short_mp3(path: Path, copy: Path) -> Audio | None:
-    """libsndfile gives ffmpeg's samples, and ffmpeg takes longer to start than to decode a clip.
-
-    Without a header of lengths, libsndfile stops at a guess, so it must be seen to end before that.
-    """
-    with suppress(soundfile.SoundFileError, TypeError), path.open("rb") as stream:
-        if path.stat().st_size < SHORT_MP3_BYTES and MP3_START.match(head := stream.read(4096)):
-            with soundfile.SoundFile(path) as mp3:
-                samples = mp3.read(dtype="float32")
-                missing = (mp3.frames - len(samples)) / mp3.samplerate
-                is_whole = 0 < missing < MISSING_SECONDS or (
-                    not missing and MP3_LENGTHS.search(head)
-                )
-                if mp3.format == "MP3" and is_whole:
-                    soundfile.write(copy, samples.clip(-1, 1), mp3.samplerate, "PCM_24")
-                    return read_header(copy)
+    with suppress(soundfile.SoundFileError):
+        sound = opened.enter_context(soundfile.SoundFile(Excerpt(parts[0])))
+        has_length = sound.subtype in SEEKABLE_CODINGS and 0 < sound.frames < 2**40
+        if has_length and len(stored(sound.frames - 1, 1)):
+            return Audio(stored, sound.samplerate, sound.channels, sound.frames)
     return None
 
 
-def _transcode(path: Path, copy: Path, ignore_length: bool, longest: float) -> Audio:
-    """The default track, with silence before it if it starts later than the picture."""
-    source = ["-protocol_whitelist", "file", "-format_whitelist", FFMPEG_KINDS]
-    source += ["-t", str(longest + 1)] + (["-ignore_length", "1"] if ignore_length else [])
-    filters = f"aresample=first_pts=0,volume={1 / max(_float_peak(path), 1):.9g}"
-    target = ["-vn", "-sn", "-af", filters, "-c:a", "pcm_s24le", str(copy)]
-    # In MPEG streams, ffmpeg's clock starts with the picture only if the picture is in use.
-    picture = ["-map", "0:V?", "-map", "0:a", "-c", "copy", "-f", "null", "-"]
-    done = _run(["ffmpeg", "-nostdin", *source, "-i", f"file:{path}", *target, *picture])
-    if b"not on whitelist" in done.stderr:
-        raise Unusable("it is not audio, but a playlist or the like; give the recording itself")
-    if done.returncode or not (audio := read_header(copy)):
-        raise Unusable("it is not audio, or is damaged; export or copy it again")
-    stated = re.search(rb"^  Duration: (\d+):(\d+):([\d.]+)", done.stderr, re.MULTILINE)
-    may_be_shorter = PICTURE.search(done.stderr) and not CUT_SHORT.search(done.stderr)
-    if stated and not (ignore_length or may_be_shorter or b"Estimating duration" in done.stderr):
-        seconds = 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3])
-        if audio.seconds < 0.9 * min(seconds, longest) - MISSING_SECONDS:
-            raise Unusable(_truncated(audio.seconds, seconds))
-    return audio
+def _decoded(parts: list[Excerpt], longest: float, opened: ExitStack) -> Audio:
+    """The default track, unless it holds no speech and another does."""
+    tracks: list[Track] = []
+    usable: dict[Track, Audio] = {}
+    problems = []
+    while not tracks or len(tracks) < tracks[0].siblings:
+        scratch = opened.enter_context(SpooledTemporaryFile(MEMORY_BYTES))  # noqa: SIM115
+        tracks.append(track := Track(len(tracks), scratch, longest))
+        try:
+            usable[track] = _filled(track, parts)
+        except (Unusable, av.FFmpegError) as problem:
+            problems.append(problem if isinstance(problem, Unusable) else Unusable(NOT_AUDIO))
+    if not usable:
+        raise problems[0]
+    if len(tracks) == 1:
+        return usable[tracks[0]]
+    speech = signal.like_speech(np.array([audio.modulation.max() for audio in usable.values()]))
+    best = max(zip(usable, speech, strict=True), key=lambda t: (t[1], t[0].is_default))[0]
+    note = (
+        f"only sound track {best.number + 1} of {len(tracks)} is heard; "
+        "to use another, export it as a file of its own"
+    )
+    return replace(usable[best], omitted=(note, *usable[best].omitted))
 
 
-def _float_peak(path: Path) -> float:
-    """Floating-point samples can lie beyond 1, where they would be clipped."""
-    with suppress(soundfile.SoundFileError):
-        if _kind(path) and soundfile.info(path).subtype in ("FLOAT", "DOUBLE"):
-            blocks = soundfile.blocks(path, 2**20)
-            return max((abs(b[np.isfinite(b)]).max(initial=0) for b in blocks), default=0.0)
-    return 0.0
+def _filled(track: Track, parts: list[Excerpt]) -> Audio:
+    cause, omitted = Unusable(NOT_AUDIO), []
+    for number, part in enumerate(parts, 1):
+        try:
+            if track.seconds < track.longest:
+                track.add(shorten.expanded(part, track.longest))
+        except NoSound as problem:
+            cause = problem
+            if part.at(0, 3) != b"ID3":  # a file may have several tags
+                omitted.append(f"part {number} of the files that were joined is left out: {cause}")
+    if not track.rate:
+        raise cause
+    if track.reached < LEAST_SHARE * track.promised - MISSING_SECONDS:
+        raise truncated(track.reached, track.promised)
+    if track.breaks_off or track.reached < track.promised - MISSING_SECONDS:
+        omitted.append(f"it breaks off early, at {track.seconds:.1f} s; copy it again")
+    if track.damaged > MISSING_SECONDS:
+        omitted.append(f"{track.damaged:.1f} s of it are damaged, and left out; copy it again")
+    width = track.channels * SAMPLE_BYTES
 
+    def stored(first: int, count: int) -> np.ndarray:
+        track.scratch.seek(first * width)
+        samples = np.frombuffer(track.scratch.read(count * width), np.float32)
+        return samples.reshape(-1, track.channels)
 
-def _has_wrong_length(path: Path) -> bool:
-    """Whether a WAV header misstates its length. A file that was cut short is `Unusable`."""
-    size, bytes_a_second = path.stat().st_size, 0
-    with path.open("rb") as stream:
-        head = stream.read(12)
-        if head[:4] + head[8:] != b"RIFFWAVE":
-            return False
-        while len(chunk := stream.read(8)) == 8:
-            (name, length), start = struct.unpack("<4sI", chunk), stream.tell()
-            if name == b"fmt ":
-                bytes_a_second = int.from_bytes(stream.read(12)[8:], "little")
-            stream.seek(start + length + length % 2)
-            if name == b"data":
-                break
-        else:
-            return False
-        following = stream.read(4)
-    missing = (start + length - size) / (bytes_a_second or 1)
-    promised = int.from_bytes(head[4:8], "little") + 8
-    if missing > MISSING_SECONDS and start + length <= promised < STREAMED and bytes_a_second:
-        raise Unusable(_truncated((size - start) / bytes_a_second, length / bytes_a_second))
-    is_chunk = following.rstrip(b" _").isalnum() or following[:3] in (b"ID3", b"TAG", b"_PM")
-    return missing > 0 or (len(following) == 4 and not is_chunk)
-
-
-def _truncated(found: float, promised: float) -> str:
-    return f"it is truncated: {found:.1f} s of {promised:.1f} s are there; copy it again"
-
-
-def _last_line(message: bytes) -> str:
-    return message.decode(errors="replace").strip().rpartition("\n")[2]
+    length = track.scratch.seek(0, 2) // width
+    return Audio(stored, track.rate, track.channels, length, tuple(omitted))

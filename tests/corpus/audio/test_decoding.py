@@ -7,8 +7,6 @@ import scipy.signal
 import soundfile
 
 from accentkaldi.corpus.audio import convert
-from accentkaldi.corpus.audio.decoding import open_audio
-from accentkaldi.corpus.listing import Source
 from accentkaldi.corpus.utterances import wav_file
 from accentkaldi.errors import UserError
 from accentkaldi.store.paths import WAVS
@@ -28,6 +26,7 @@ def test_every_format_is_read_with_its_times(corpus):
     corpus.add("loud_float.wav", corpus.speech() * 32768, subtype="FLOAT")
     corpus.add("extensible.WAV", format="WAVEX", subtype="PCM_24", rate=48000)
     corpus.add("flac.FLAC", format="FLAC", rate=44100)
+    corpus.add("big_endian.wav", endian="BIG")
     corpus.add("sphere.sph", format="NIST")
     corpus.add("vorbis.ogg", format="OGG")
     corpus.add("flac_called_wav.wav", format="FLAC")
@@ -40,7 +39,7 @@ def test_every_format_is_read_with_its_times(corpus):
 
     utterances = corpus.prepare()
 
-    assert (len(utterances), corpus.skipped) == (18, {})
+    assert (len(utterances), corpus.skipped) == (19, {})
     for name, utterance in utterances.items():
         info, samples = (
             soundfile.info(wav_file(corpus.out / WAVS, utterance.id)),
@@ -209,7 +208,7 @@ def test_wav_scp_as_kaldi_reads_it(corpus):
     found = corpus.prepare(run_commands=True)
     assert found["b"].digest == found["plain"].digest != found["a"].digest
     assert found["early"].duration == 1
-    assert "no WAV file starts" in corpus.skipped["all.ark:9"]
+    assert "no audio starts" in corpus.skipped["all.ark:9"]
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "mts"])
@@ -225,22 +224,3 @@ def test_a_videos_default_track_is_used(corpus):
     tracks = ["-map", "2", "-map", "1", "-map", "0", "-disposition:a:0", "0"]
     corpus.add_encoded("a.mkv", *others, *tracks, "-disposition:a:1", "default", "-c:a", "flac")
     assert onset(corpus.samples(corpus.prepare()["a"])) == pytest.approx(0.25, abs=0.01)
-
-
-@pytest.mark.parametrize("options", ["-b:a 64k", "-q:a 2", "-q:a 2 -write_xing 0", "-write_xing 0"])
-def test_a_short_mp3_gives_the_samples_of_ffmpeg(tmp_path, monkeypatch, options):
-    # At a variable rate, a loud start makes a guess of the length too short.
-    loudness = np.repeat([0.3, 0.0001], 44100)
-    soundfile.write(
-        tmp_path / "a.wav", loudness * np.random.default_rng(0).uniform(-1, 1, 88200), 44100
-    )
-    command = ["ffmpeg", "-v", "error", "-i", "a.wav", *options.split(), "a.mp3"]
-    subprocess.run(command, cwd=tmp_path, check=True)
-
-    def samples():
-        with open_audio(Source(str(tmp_path / "a.mp3")), 60) as audio:
-            return audio.read(0, audio.seconds, 16000)
-
-    quick = samples()
-    monkeypatch.setattr("accentkaldi.corpus.audio.decoding.SHORT_MP3_BYTES", 0)
-    np.testing.assert_allclose(quick, samples(), atol=1e-4)
