@@ -84,9 +84,15 @@ def name_unused(files: list[Path], request: Request, findings: Findings, other: 
     Where texts are ignored, only what may hold speech is named.
     """
     corpus = request.corpus.resolve()
-    given = [p.resolve() for p in request.given if not corpus.is_relative_to(p.resolve())]
-    left = [path for path in files if place(path) not in findings.read]
-    left = [path for path in left if not any(map(path.resolve().is_relative_to, given))]
+    named = [path for path in request.given if not corpus.is_relative_to(path.resolve())]
+    given = {*map(place, named), *(str(path.resolve()) for path in named)}
+    folders = tuple(f"{path}/" for path in given)
+    places = ((path, place(path)) for path in files)
+    left = [
+        path
+        for path, at in places
+        if at not in findings.read and at not in given and not at.startswith(folders)
+    ]
     whys = {path: why_unused(path) for path in left}
     for path in [path for path in left if whys[path] in (STRAY_TEXT, NEITHER)]:
         whys[path] = "" if request.ignore_texts else other or whys[path]

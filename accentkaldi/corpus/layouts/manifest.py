@@ -12,7 +12,7 @@ from typing import NamedTuple
 from accentkaldi.corpus.audio.decoding import Unusable, open_audio
 from accentkaldi.corpus.layouts.copies import find_copies
 from accentkaldi.corpus.layouts.folder import pair_with_texts
-from accentkaldi.corpus.layouts.identities import Roll, name_speakers, one_spelling
+from accentkaldi.corpus.layouts.identities import GROUP_COLUMN, Roll, name_speakers, one_spelling
 from accentkaldi.corpus.layouts.inventory import MANIFESTS, columns_of, is_recording, lists_clips
 from accentkaldi.corpus.layouts.lhotse import is_lhotse, partner, read_lhotse
 from accentkaldi.corpus.layouts.listed_files import locate
@@ -44,6 +44,7 @@ ABOUT_CLIPS = re.compile(
 TRANSCRIPT_COLUMN = re.compile(  # its cells may be the names of files
     r"(text|txt|transcript(ion)?|rttm|ctm|stm|textgrid|eaf|srt|vtt|subtitles?)(_?(file|path|name))*"
 )
+NOT_SAID = re.compile(rf"{GROUP_COLUMN.pattern}|{ANNOTATION.pattern}|description|remarks?")
 ALL_CHANNELS = {"", "0 1", "all", "both", "mix", "mono", "stereo", "average"}
 
 Row = dict[str, str]
@@ -117,12 +118,8 @@ def read(
 
 
 def _recordings_of(manifests: list[Path]) -> set[str]:
-    found: set[str] = set()
-    for path in manifests:
-        with suppress(UserError):
-            paths = Columns.of(_table(path, Findings())).known.get("path", [])
-            found.update(map(place, locate(path, paths)))
-    return found
+    tables = {path: Columns.of(_table(path, Findings())) for path in manifests}
+    return {place(f) for path, t in tables.items() for f in locate(path, t.known.get("path", []))}
 
 
 def _table(path: Path, findings: Findings) -> Table:
@@ -186,9 +183,12 @@ def _sort_columns(
     known = {meaning: cells for meaning, cells in columns.known.items() if cells not in of_files}
     others = {column_name(h): cells for h, cells in columns.others.items() if h[0] != "#"}
     others = {header: cells for header, cells in others.items() if cells not in of_files}
-    prose = [header for header, cells in others.items() if is_prose(cells)]
+    prose = [h for h, cells in others.items() if is_prose(cells) and not NOT_SAID.fullmatch(h)]
     if prose and "text" not in known and not of_files and request.needs_texts:
-        raise UserError(f"{path} has no column `text`. If {prose[0]} is what is said, rename it.")
+        raise UserError(
+            f"{path} has no column `text`. If {prose[0]} is what is said, rename it so, and "
+            "if not, rename it `notes`."
+        )
     others = {h: cells for h, cells in others.items() if not ABOUT_CLIPS.fullmatch(h)}
     if set(others.get("label", ())) == {"infer"}:  # NeMo's word for none
         del others["label"]

@@ -76,7 +76,8 @@ class Columns:
         units = {m: 1000 if self.in_ms & {m, "start"} else 1 for m in ("start", "end", "duration")}
         spans = []
         for a, b, length in zip(*(self.known.get(name, empty) for name in units), strict=True):
-            start = seconds(a) / units["start"] if a or b else 0.0
+            is_zero = not (a or b) or re.fullmatch(r"-0[.,]0\d*", a)  # give or take rounding
+            start = 0.0 if is_zero else seconds(a) / units["start"]
             if b not in NO_END:
                 spans.append((start, seconds(b) / units["end"]))
             elif length not in NO_END and "start" in self.known:
@@ -107,9 +108,12 @@ def read_tables(path: Path) -> list[Table]:
     timed = next((n for n, row in enumerate(rows) if any(map(TIME.fullmatch, row))), 1)
     named = [sum(bool(_meanings(cell)) for cell in row) for row in rows[: max(timed, 1)][:20]]
     at = named.index(max(named)) if max(named) >= min(2, len(rows[0])) else timed - 1
-    width, body = mode(map(len, rows[timed:] or rows)), rows[at + 1 :]
-    header = rows[at] if at >= 0 and (len(rows[at]) > 1 or width == 1) else [""] * width
-    body = under_header(path, header, body)
+    width = mode(map(len, rows[timed:] or rows))
+    of_files = (n for n, row in enumerate(rows[:20]) if _heads_files(row))
+    at = next(of_files, at) if max(named) < 2 else at
+    has_header = at >= 0 and sum(map(bool, rows[at])) >= min(2, sum(map(bool, rows[-1])))
+    header = rows[at] if has_header else [""] * width
+    body = under_header(path, header, rows[at + 1 :])
     names = [h if h and h not in header[:n] else f"#{n + 1}" for n, h in enumerate(header)]
     return [{name: [row[n] for row in body] for n, name in enumerate(names)}]
 
@@ -136,6 +140,10 @@ def _rank(header: str, meaning: str) -> int | None:
 
 def _meanings(header: str) -> list[str]:
     return [meaning for meaning in HEADERS if _rank(header, meaning) is not None]
+
+
+def _heads_files(row: list[str]) -> bool:
+    return any("path" in _meanings(cell) for cell in row) and not any(map(TIME.fullmatch, row))
 
 
 def _spaced_rows(text: str) -> list[list[str]]:

@@ -32,7 +32,7 @@ FIGURE = (
 )
 UNSCORED = "ignore_time_segment_in_scoring"  # a direction to NIST's sclite
 TOKEN = regex.compile(
-    rf"{UNCERTAIN}|(?<mark>{MARK}|{SIGNED}|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy|www|{UNSCORED})\b)"
+    rf"{UNCERTAIN}|(?<mark>{MARK}|{SIGNED}|!sil\b|\b(?:e\.g|i\.e)\b|\b(?:xxx+|yyy|www|{UNSCORED})\b)"
     rf"|(?<figure>{FIGURE})"
     rf"|'?{LETTERS}(?:(?:{JOINT}){LETTERS})*'?(?<broken>-(?![\w-]))?|[&%]"
 )

@@ -20,6 +20,7 @@ CREDIT = regex.compile(
     r"|end of (?:the )?(?:transcript|recording|audio)\W*|.{1,40} (?:started|stopped) transcription"
     r"|this (?:\w+ )?(?:transcript|file) (?:was|is|has been) .*(?:generated|created|minutes).*)"
 )
+PAGE = regex.compile(r"(?i)\W*page \d+ of \d+\W*")
 STAMPED = regex.compile(rf"[ \t]*[\[(]?({CLOCK})[\])]?(?:\s|$)")
 DATE = regex.compile(r"\b(?:19|20)\d\d\b|\b\d\d?/\d\d?\b")  # with the time of day, it is no stamp
 ENDS_SENTENCE = regex.compile(r"[.?!…][\"”’']?\s*$")
@@ -31,8 +32,9 @@ def without_headings(text: str) -> tuple[str, list[str]]:
     lines = text.split("\n")
     filled = [n for n, line in enumerate(lines) if line.strip()]
     dropped = {n for n in filled[:MOST_LINES] + filled[-3:] if CREDIT.fullmatch(lines[n].strip())}
-    rest = [n for n in filled if n not in dropped]
-    dropped.update(rest[: _heading_length([lines[n] for n in rest])])
+    dropped.update(n for n in filled if PAGE.fullmatch(lines[n]))
+    if rest := [n for n in filled if n not in dropped]:
+        dropped.update(rest[: _heading_length([lines[n] for n in rest])])
     if len(dropped) == len(filled):
         return text, []
     kept = (line for n, line in enumerate(lines) if n not in dropped)

@@ -25,7 +25,7 @@ LINES = {  # each form, and its description. A space stands for any white space.
     ".rttm": (
         rf"(?P<kind>\S+) (?P<file>.+?) (?P<channel>\S+) (?P<start>{NUMBER}|<NA>) "
         rf"(?P<length>{NUMBER}|<NA>) (?!{NUMBER} <NA>)(?P<text>\S+) [^\d\s]+ "
-        rf"(?P<speaker>.+?)(?: (?:{NUMBER}|<NA>|-)){{0,2}}",
+        rf"(?P<speaker><NA>|[^<]+?)(?: (?:{NUMBER}|<NA>|-)){{0,2}}",
         "SPEAKER, a file, a channel, a start, a duration, <NA>, <NA> and a speaker",
     ),
 }

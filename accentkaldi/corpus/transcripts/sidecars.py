@@ -21,7 +21,7 @@ from accentkaldi.corpus.transcripts.labels import spoken_part
 from accentkaldi.corpus.transcripts.nist import NIST, read_rows
 from accentkaldi.corpus.transcripts.tiers import Voice, clips_of, find_voices, timed_words
 from accentkaldi.corpus.transcripts.timed_files import SUFFIXES, TABLES, TEXTS, naming, read_tiers
-from accentkaldi.corpus.transcripts.turns import SPEECH, Tier
+from accentkaldi.corpus.transcripts.turns import SPEECH, Tier, Turn
 from accentkaldi.corpus.utterances import Text
 from accentkaldi.errors import UserError, first_few
 
@@ -34,6 +34,8 @@ CONVERSIONS = {  # transcripts that are not read, and how to make them readable
 KINDS = {suffix: rank for rank, suffix in enumerate((*SUFFIXES, *CONVERSIONS))}
 # Three words, or times and a word. Checksums and tracks of pitch have neither.
 WORDS = re.compile(r"[^\W\d]{2} [^\W\d]+ [^\W\d]|\d[\t ,;][\d.:]+[\t ,;][^\W\d]{2}|\d\t[^\W\d]{2}")
+# Whisper writes these, and may end its last segment anywhere in the window that it hears at once.
+OF_RECOGNISERS, WINDOW_SECONDS = (".json", ".srt", ".vtt", ".tsv"), 30
 MOST_LISTS = 2000  # stray files that are searched for the names of recordings
 
 
@@ -139,7 +141,7 @@ class TranscriptReader:
         """A text is None only if no transcript has it, or if the passage stands for it."""
         tiers, faults = _read_all(files, Path(whole.source.file).name)
         plain = next((p for p in tiers if tiers[p] is None and self.request.needs_texts), None)
-        timed = {path: _fitted(found, whole) for path, found in tiers.items() if found}
+        timed = {path: _fitted(found, path, whole) for path, found in tiers.items() if found}
         voices, used = self._voices(whole, timed, plain)
         has_text = any(voice.has_text for voice in voices)
         given = plain or self.request.passage
@@ -212,23 +214,27 @@ def _without_text(voice: Voice) -> Tier:
     return Tier(name, turns, name, channel=channels.pop() if len(channels) == 1 else None)
 
 
-def _fitted(tiers: list[Tier], whole: Clip) -> list[Tier]:
-    """An open end is the recording's. A mono recording has mixed the channels that are stated."""
-    is_open = any(turn.end == math.inf for tier in tiers for turn in tier.turns)
-    if not is_open and all(tier.channel is None for tier in tiers):
+def _fitted(tiers: list[Tier], path: Path, whole: Clip) -> list[Tier]:
+    """A last turn ends with the recording, and a mono recording has mixed any stated channels."""
+    last = max(turn.end for tier in tiers for turn in tier.turns)
+    may_overshoot = last == math.inf or path.suffix.lower() in OF_RECOGNISERS
+    if not may_overshoot and all(tier.channel is None for tier in tiers):
         return tiers
+    needed = min(last, MAX_RECORDING_SECONDS) if may_overshoot else 1
     try:
-        with open_audio(whole.source, MAX_RECORDING_SECONDS if is_open else 1) as audio:
-            last, is_mono = audio.seconds, audio.channels == 1
+        with open_audio(whole.source, needed) as audio:
+            length, is_mono = audio.seconds, audio.channels == 1
     except Unusable as error:
         raise UserError(error) from None
+
+    def fitted(turn: Turn) -> Turn:
+        is_last = may_overshoot and turn.start < length < turn.end == last
+        overshoots = is_last and last - turn.start <= WINDOW_SECONDS
+        return turn._replace(end=length) if overshoots or turn.end == math.inf else turn
+
     return [
-        replace(
-            tier,
-            turns=[t._replace(end=last) if t.end == math.inf else t for t in tier.turns],
-            channel=None if is_mono else tier.channel,
-        )
-        for tier in tiers
+        replace(t, turns=list(map(fitted, t.turns)), channel=None if is_mono else t.channel)
+        for t in tiers
     ]
 
 

@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 
 from accentkaldi.corpus.tables.cells import TIME, TIMECODE, seconds, timecodes_in_seconds
+from accentkaldi.corpus.transcripts.headings import CREDIT
 from accentkaldi.corpus.transcripts.labels import TITLE
 from accentkaldi.corpus.transcripts.turns import Tier, Turn, by_labels
 from accentkaldi.errors import UserError
@@ -52,14 +53,15 @@ def read_subtitles(text: str) -> list[Tier]:
         turns.append(
             Turn(seconds(start), seconds(end), f"{name}: {body}" if name else body.strip())
         )
-    tiers = by_labels(_once([turn for turn in turns if turn.text]))
+    credits = {turn.text for turn in turns if CREDIT.fullmatch(turn.text)}
+    tiers = by_labels(_once([turn for turn in turns if turn.text and turn.text not in credits]))
     if [t.name for t in tiers] == [""] and any(NEW_VOICE.search(turn.text) for turn in turns):
         raise UserError("marks changes of speaker, but names nobody; write `Ann:`")
     # A cue may stay on the screen while the next is spoken.
     for tier in tiers:
         for n, (turn, later) in enumerate(pairwise(tier.turns)):
             tier.turns[n] = turn._replace(end=min(turn.end, later.start))
-    return tiers
+    return tiers + [Tier.unread("credits")] * bool(credits)
 
 
 def _once(cues: list[Turn]) -> list[Turn]:

@@ -12,8 +12,7 @@ LINES = {  # by the end of the file's name
     ".trans.txt": r"(\S+)\s*(.*)",  # LibriSpeech
     "transcripts.txt": r"(\S+)\t([^\t]*)",  # Multilingual LibriSpeech
     "txt.done.data": r'\( *(\S+) +"(.*)" *\)',  # CMU Arctic, and other Festvox corpora
-    # LJ Speech, whose third column has the numbers of the second in words
-    "metadata.csv": r"([^|,\t]+)\|(?:[^|]* [^|]*\|(?=[^|]* ))?([^|]*)",
+    "metadata.csv": r"([^|,\t]+)\|(?:[^|]*\|)?([^|]*)",  # LJ Speech, with or without two texts
 }
 
 
@@ -36,7 +35,13 @@ def _read(path: Path) -> dict[str, str]:
     """Nothing, unless every line has the form that goes with the file's name."""
     if form := next((form for name, form in LINES.items() if path.name.endswith(name)), None):
         with suppress(UserError, OSError):
-            lines = filter(None, map(str.strip, read_text(path).split("\n")))
-            if all(rows := [re.fullmatch(form, line) for line in lines]):
+            lines = list(filter(None, map(str.strip, read_text(path).split("\n"))))
+            if all(rows := [re.fullmatch(form, line) for line in lines]) and _has_one_text(lines):
                 return {row[1]: row[2] for row in rows if row}
     return {}
+
+
+def _has_one_text(lines: list[str]) -> bool:
+    """LJ Speech's third column is its second with numbers spelt out, and not a speaker."""
+    pairs = [cells[1:] for line in lines if len(cells := line.split("|")) == 3]
+    return 2 * sum(first.split()[:1] == second.split()[:1] for first, second in pairs) >= len(pairs)

@@ -197,7 +197,8 @@ def _parts(tier: Tier, tiers: list[Tier]) -> list[Tier]:
     if blank and (blank == labels.keys() or not _has_single_words(tier)):
         turns = [t._replace(text=SPEECH) if t.text in blank else t for t in tier.turns]
         return [replace(tier, turns=turns)]
-    is_alone = all(t is tier or _is_nobodys(t) or ANNOTATION.fullmatch(t.name) for t in tiers)
+    others = (t for t in tiers if t is not tier and t != Tier.unread(t.name))
+    is_alone = all(_is_nobodys(t) or ANNOTATION.fullmatch(t.name) for t in others)
     if _is_names(tier, is_alone):
         spans = {
             name: [t._replace(text=SPEECH) for t in tier.turns if t.text == name] for name in labels

@@ -215,3 +215,16 @@ def test_copies_for_training_are_left_out_and_their_commands_are_not_needed(corp
 def test_in_a_folder_only_speed_marks_a_copy(corpus):
     fill(corpus, "ann.wav ann_sp0.9.wav bob.wav bob-noise.wav")
     assert corpus.speakers() == ["ann", "bob", "bob-noise"]
+
+
+def test_metadata_may_have_a_title_and_notes(corpus):
+    fill(corpus, "a.wav")
+    corpus.write("metadata.csv", "My study,,\nfile,accent,notes\na.wav,uk,she had a bad cold")
+    assert dict(corpus.list()[0].facts)["accent"] == "uk"
+
+
+def test_a_damaged_manifest_is_not_passed_over(corpus):
+    fill(corpus, "a.wav")
+    corpus.write("train.jsonl", '{"path": "a.wav", "text": "hi"}\n{"path": ')
+    with pytest.raises(UserError, match="line 2"):
+        corpus.list()

@@ -85,6 +85,8 @@ TWO_SPEAKERS = {
     "elan ms.txt": lines("{who}\t{who}\t{ams}\t{bms}\t{text}", '"#file:///talk.eaf -- Monday"\n'),
     "elan columns.txt": lines("{ams}\t{bms}\t1\t{tom}\t{ann}", f"{ELAN_TIMES}\tTom\tAnn"),
     "audacity.txt": lines("{a:.6f}\t{b:.6f}\t{who}: {text}"),
+    "titled fave.txt": lines("{i}\t{who}\t{a}\t{b}\t{text}", "My study\t\t\t\t"),
+    "credits.srt": srt("{who}: {text}") + "7\n00:00:15,000 --> 00:00:16,000\nSubtitles by a friend",
     "whisper cpp.csv": lines('{ams},{bms},{i},"{text}"', "start,end,speaker,text"),
     "nist.stm": lines("talk 1 {who} {a} {b} <o,f0,male> {text}", ";; a comment"),
     "printed.txt": lines("[{A} --> {B}]  (speaker {i}) {text}"),
@@ -411,7 +413,7 @@ def test_libritts_has_two_texts_and_the_spelt_out_one_is_used(talk):
         "Title: A talk.\nDate: 3 May\n\nAnn: {}\nAnn: {}\n[End of transcript]",
         "Second interview\n\nAnn: {}\nAnn: {}",
         "# A talk\n\n{}\n{}",
-        "talk.mp3\n{}\n{}",
+        "talk.mp3\n{}\nPage 1 of 2\n{}",
         "(Transcribed by a program. Pay to remove this message.)\n{} {}",
     ],
 )
@@ -426,6 +428,7 @@ def test_an_exports_heading_is_named_and_is_not_speech(talk, text):
     [
         "bath\ntranscript\ntrap",
         "Transcript",
+        "",
         "Please call Stella.\n[00:00:30] Ask her.\n[00:01:00] Bring these.",
         "The North Wind\n\nThe wind and the sun were disputing.",
     ],
@@ -473,3 +476,11 @@ def test_whisperx_numerals_stay_with_their_sentence_and_its_audio(talk, untimed)
     segment = {"start": 0, "end": 7, "text": "", "speaker": "Ann", "words": words}
     talk.write("talk.json", json.dumps({"segments": [segment], "word_segments": words}))
     assert talk.turns() == [("Ann", 2.5, 7, "20 years or 30"), ("Tom", 0, 2.5, "In 1984.")]
+
+
+@pytest.mark.parametrize(("last", "end"), [(29.98, 6), (90, 90)])
+def test_whispers_last_segment_may_run_past_the_recording(corpus, last, end):
+    corpus.add("talk.wav", corpus.speech(6))
+    segments = [{"start": a, "end": b, "text": "good day"} for a, b in [(-0.02, 2), (2, last)]]
+    corpus.write("talk.json", json.dumps({"segments": segments}))
+    assert [turn[1:3] for turn in corpus.turns()] == [(0, 2), (2, end)]
