@@ -19,7 +19,6 @@ from accentkaldi.corpus.utterances import Utterance, by_speaker
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.files import has_record
 from accentkaldi.kaldi.options import read_mfcc_options
-from accentkaldi.neural.devices import require_gpus
 from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.alignment.given_alignments import check_align_model
 from accentkaldi.pipeline.jobs import launchers
@@ -49,8 +48,7 @@ def check_options(settings: Settings) -> None:
     for name, path in given:
         if isinstance(path, Path) and name != "out":
             _check_input(path, f"--{name.replace('_', '-')}", settings.out)
-    if launchers.parse(settings.cmd) == ["local"] and settings.device == "cuda":
-        require_gpus()
+    launchers.check_jobs(settings)
     check_language(settings.language)
     check_align_model(settings.align_model)
 

@@ -1,7 +1,7 @@
 """What a stage is, and what it and its jobs are given."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import Shard, Utterance
 from accentkaldi.errors import UserError
-from accentkaldi.files import FORMAT, has_record
+from accentkaldi.files import FORMAT, RECORD, has_record, write_json
 from accentkaldi.pipeline.jobs import launch, tickets
+from accentkaldi.pipeline.stages import NAMES
 from accentkaldi.store import directory, paths
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
@@ -88,29 +89,43 @@ class Run:
 
     @contextmanager
     def claim(self) -> Iterator[Stamps]:
-        """Hold the run directory, in the present format and with no earlier job at work in it."""
+        """Hold the run directory, with no earlier job at work in it. Its files stay as they are."""
         if (self.out / paths.IDENTIFIED).exists():
             raise UserError(f"{self.out} holds the results of `identify`. Choose another --out.")
         with directory.lock(self.out):
             tickets.stop_old_jobs(self.out)
             if has_record(self.out):
                 directory.check_same_command(self.out, self.base)
-                if directory.read_record(self.out)["format"] < FORMAT:
-                    from accentkaldi.store.migration import upgrade
-
-                    upgrade(self.out)
             yield Stamps(self.out)
 
+    def adopt(self, stamps: Stamps) -> None:
+        """Suit a run to this release, and to where it now lies. Refuse a command before this."""
+        if not has_record(self.out):
+            return
+        if directory.read_record(self.out)["format"] < FORMAT:
+            from accentkaldi.store.migration import upgrade
+
+            upgrade(self.out)
+            stamps.reload()
+        record = directory.read_record(self.out)
+        if (source := Path(record["settings"]["out"])) != self.out:
+            stamps.follow_move(source, NAMES)
+            record["settings"]["out"] = self.out
+            write_json(self.out / RECORD, record)
+
     def perform(self, stage: Stage, stamps: Stamps) -> None:
-        with stamps.replacing(stage.name, stage.writes, self._inputs(stage, stamps)):
+        with (
+            stamps.undoing_refusal(stage.name) if stage.always else nullcontext(),
+            stamps.replacing(stage.name, stage.writes, self._inputs(stage, stamps)),
+        ):
             stage.run(self)
 
     def is_current(self, stage: Stage, stamps: Stamps) -> bool:
         return stamps.is_current(stage.name, self._inputs(stage, stamps), stage.drafts)
 
-    def is_stale(self, stage: Stage, stamps: Stamps) -> bool:
-        """Whether it has run, and what it read has changed since. What it wrote may be edited."""
-        return not stage.always and stamps.is_stale(stage.name, self._inputs(stage, stamps))
+    def changes(self, stage: Stage, stamps: Stamps) -> list[str]:
+        """Which of its code, options and files have changed. What it wrote may be edited."""
+        return [] if stage.always else stamps.changes(stage.name, self._inputs(stage, stamps))
 
     def _inputs(self, stage: Stage, stamps: Stamps) -> dict[str, Any]:
         def contents(value: Any) -> Any:

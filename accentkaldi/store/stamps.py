@@ -13,8 +13,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from accentkaldi.errors import first_few
-from accentkaldi.files import PARTIAL, journal, read_json, write_json
+from accentkaldi.errors import UserError, first_few
+from accentkaldi.files import PARTIAL, journal, read_json, write_bytes, write_json
 from accentkaldi.store import paths
 
 log = logging.getLogger(__name__)
@@ -27,8 +27,12 @@ class Stamps:
 
     def __init__(self, out: Path) -> None:
         self.out = out
-        self.written: dict[str, str] = self._read(paths.WRITTEN)  # each file's digest
         self._digests = self._read(paths.DIGESTS)  # remembered by a file's size and times
+        self._made = set[str]()  # all that the latest stage wrote, its caches included
+        self.reload()
+
+    def reload(self) -> None:
+        self.written: dict[str, str] = self._read(paths.WRITTEN)  # each file's digest
 
     def is_current(self, name: str, inputs: dict[str, Any], drafts: tuple[str, ...] = ()) -> bool:
         """A file in the folders `drafts` may be as a later stage left it."""
@@ -40,9 +44,11 @@ class Stamps:
             for file, digest in stamp["outputs"].items()
         )
 
-    def is_stale(self, name: str, inputs: dict[str, Any]) -> bool:
+    def changes(self, name: str, inputs: dict[str, Any]) -> list[str]:
+        """The kinds of input that are not as when the stage ran, if it has."""
         stamp = self._read(_stamp(name))
-        return bool(stamp) and stamp.get("inputs") != inputs
+        then = stamp.get("inputs") or {}
+        return [kind for kind in inputs if stamp and inputs[kind] != then.get(kind)]
 
     def has_finished(self, name: str) -> bool:
         return bool(self._read(_stamp(name)).get("inputs"))
@@ -82,13 +88,13 @@ class Stamps:
             name, writes, unknown_return="outputs" in stamp
         )
         write_json(self.out / _stamp(name), {"aside": aside})
-        finished, made = False, set[str]()
+        finished = False
         try:
-            with journal(self.out) as made:
+            with journal(self.out) as self._made:
                 yield
             finished = True
         finally:
-            ours = (file for file in self._matches(writes) if file in made)
+            ours = (file for file in self._matches(writes) if file in self._made)
             outputs = {file: self.digest(self.out / file) for file in ours}
             self.written |= outputs
             self._settle(aside)
@@ -97,12 +103,48 @@ class Stamps:
             write_json(self.out / _stamp(name), stamp)
             write_json(self.out / paths.DIGESTS, self._digests)
 
+    @contextmanager
+    def undoing_refusal(self, name: str) -> Iterator[None]:
+        """Around `replacing`, for a stage of small files that may refuse the user's input.
+
+        If it does so before it has changed anything else, it gets its earlier files back.
+        """
+        own = self._outputs(name)
+        files = [*own, _stamp(name), paths.WRITTEN, paths.DIGESTS]
+        earlier = {f: (self.out / f).read_bytes() for f in files if (self.out / f).is_file()}
+        try:
+            yield
+        except UserError:
+            if own and all(file in own or paths.is_log(file) for file in self._made):
+                for file, contents in earlier.items():
+                    write_bytes(self.out / file, contents)
+                self.reload()
+            raise
+
+    def follow_move(self, source: Path, names: Iterable[str]) -> None:
+        """Kaldi's scp files hold whole paths. Those of a copied run must lead to its own files."""
+        old, new = (b" %s/" % bytes(folder) for folder in (source, self.out))
+        for name in names:
+            for file in [file for file in self._outputs(name) if file.endswith(".scp")]:
+                path, stamp = self.out / file, self._read(_stamp(name))
+                if path.is_file() and self.digest(path) == self.written.get(file):
+                    write_bytes(path, path.read_bytes().replace(old, new))
+                    stamp["outputs"][file] = self.written[file] = self.digest(path)
+                    write_json(self.out / paths.WRITTEN, self.written)
+                    write_json(self.out / _stamp(name), stamp)
+
     def withdraw(self, name: str, writes: Iterable[str]) -> None:
         """Remove the files of a stage that is no longer wanted."""
         if (self.out / _stamp(name)).exists():
             with self.replacing(name, writes, inputs=None):
                 pass
             (self.out / _stamp(name)).unlink()
+
+    def _outputs(self, name: str) -> list[str]:
+        """The run's own files that the stage wrote."""
+        return [
+            file for file in self._read(_stamp(name)).get("outputs", ()) if file in self.written
+        ]
 
     def _clear(self, name: str, writes: Iterable[str], unknown_return: bool) -> list[Aside]:
         aside, folder = [], f"{paths.KEPT}/{datetime.now():%Y-%m-%d_%H%M%S.%f}-{name}"

@@ -80,6 +80,50 @@ def test_a_stage_by_hand_names_an_earlier_one_that_was_interrupted(demo_run, tmp
     assert "The stage mfcc did not finish" in capsys.readouterr().err
 
 
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["stage", "report", "OUT"], "another version"),
+        (["stage", "mfcc", "OUT", "--cmd", "typo.pl"], "typo.pl is not a program"),
+        (["stage", "mfcc", "OUT", "--nj", "0"], "at least 1"),
+        (["--stage", "8"], "is not up to date"),
+    ],
+)
+def test_a_refused_command_leaves_an_older_run_as_it_was(
+    first, tmp_path, monkeypatch, capsys, words, message
+):
+    out = shutil.copytree(first / "out", tmp_path / "out")
+    write_json(out / "run.json", read_json(out / "run.json") | {"format": FORMAT - 1})
+    monkeypatch.setattr("accentkaldi.pipeline.stage.code_used_by", lambda _: "newer code")
+    before, words = contents(out), [word.replace("OUT", str(out)) for word in words]
+    assert (main(words) if "stage" in words else run(first, *words, out=out)) == 1
+    assert message in capsys.readouterr().err
+    assert contents(out) == before
+
+
+def test_a_corpus_that_is_refused_leaves_its_finished_run_as_it_was(first, capsys):
+    before = contents(first / "out")
+    (listing := first / "corpus/wav.scp").write_text("a cat a.wav |\n")
+    statuses = run(first), main(["stage", "data", str(first / "out")])
+    listing.unlink()
+    assert statuses == (1, 1) and capsys.readouterr().err.count("--run-commands") == 2
+    assert contents(first / "out") == before
+
+
+def test_a_copied_run_is_up_to_date_and_points_to_its_own_files(first, tmp_path, caplog):
+    out = shutil.copytree(first / "out", tmp_path / "a copy")
+    with caplog.at_level(logging.INFO, "accentkaldi"):
+        for name in ("report", "mfcc", "speaker_map"):
+            assert main(["stage", name, str(out)]) == 0
+    assert caplog.text.count("(up to date)") == 3 and directory.is_finished(out)
+    for table in ("data/all/feats.scp", "data/all/cmvn.scp", "results/embeddings/speakers.scp"):
+        assert (out / table).read_text().count(f" {out}/") == len(NAMES)
+
+
 def test_other_code_leaves_no_stage_up_to_date(first, tmp_path, monkeypatch, capsys):
     out = shutil.copytree(first / "out", tmp_path / "out")
     assert run(first, "--stage", 3, "--stop-stage", 3, out=out) == 0

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from accentkaldi.corpus.audio.convert import MAX_SECONDS
+from accentkaldi.corpus.kaldi_data import utterance_id
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.prepare import Script
 from accentkaldi.corpus.transcripts import automatic_text
@@ -100,11 +101,16 @@ def _by_voice(recognised: dict[Clip, Recognised], findings: Findings) -> Voices:
 
 
 def _notes(made: list[Clip], passage: tuple[str, ...] | None, model: str) -> list[str]:
+    how = (
+        f"To correct it, copy {paths.KALDI_DATA}/text to your data directory, and edit it there"
+        if all(clip.key == utterance_id(clip) for clip in made)
+        else f"To correct the words of one, or who says them, copy its TextGrid from "
+        f"{paths.AUTOMATIC_TEXT} to beside the recording, and edit it there"
+    )
     notes = [
         f"The text of these recordings is automatic, by {model}: "
-        f"{first_few(sorted({clip.name for clip in made}))}. To correct the words of one, or who "
-        f"says them, copy its TextGrid from {paths.AUTOMATIC_TEXT} to beside the recording, and "
-        "edit it there. Words in brackets were unsure, and are not measured."
+        f"{first_few(sorted({clip.name for clip in made}))}. {how}. "
+        "Words in brackets were unsure, and are not measured."
     ]
     if passage and (readings := sum(clip.text == " ".join(passage) for clip in made)):
         notes.append(

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing import Process
@@ -59,7 +60,11 @@ def _started(launch: launchers.Launch) -> Iterator[Processes]:
     try:
         for output, work in launch.work.items():
             process = Process(target=_logged, args=(work, launch.folder, output))
-            process.start()
+            with warnings.catch_warnings():
+                # The threads that Python sees in a fork are the idle pools of BLAS and OpenMP. A
+                # job is limited to one thread before it computes, so it never waits for them.
+                warnings.filterwarnings("ignore", ".*is multi-threaded, use of fork")
+                process.start()
             processes.append(process)
         yield processes
     finally:

@@ -14,9 +14,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from accentkaldi.errors import UserError
+from accentkaldi.neural.devices import require_gpus
 from accentkaldi.pipeline.jobs.batch import Batch
 from accentkaldi.setup.environment import home
-from accentkaldi.store.settings import PACKAGE
+from accentkaldi.store.settings import PACKAGE, Settings
 
 SAFE_IN_A_SHELL = re.compile(r"(?!.*JOB)[\w@+,./-]+")
 
@@ -33,6 +34,14 @@ class Launch:
     work: dict[Path, Callable[[], None]]  # each process's, under the file that gets its output
     folder: Path  # where they start
     lingers: bool = False  # the commands outlast the jobs, and are not worth waiting for
+
+
+def check_jobs(settings: Settings) -> None:
+    """Whether jobs can start as --nj, --cmd and --device ask."""
+    if settings.nj < 1:
+        raise UserError("--nj must be at least 1.")
+    if parse(settings.cmd) == ["local"] and settings.device == "cuda":
+        require_gpus()
 
 
 def parse(cmd: str) -> list[str]:

@@ -40,5 +40,5 @@ STAGE = Stage(
     fitted=(paths.MFCC_CONFIG,),
     reads=(paths.UTTERANCES, paths.BAND),
     writes=(paths.MFCC_CONFIG, f"{paths.MFCC}/*.ark", f"{paths.MFCC}/*.json", *TABLES),
-    options=("mfcc_config", "location"),
+    options=("mfcc_config",),
 )

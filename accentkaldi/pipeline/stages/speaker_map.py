@@ -55,5 +55,5 @@ STAGE = Stage(
         paths.WORD_ERRORS, paths.KALDI_RESULTS,
         *map(paths.distances, (*FEATURES, PREDICTED)),
     ),
-    options=("features", "group_by", "match", "clusters", "seed", "text", "location"),
+    options=("features", "group_by", "match", "clusters", "seed", "text"),
 )  # fmt: skip

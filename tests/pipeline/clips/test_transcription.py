@@ -104,6 +104,7 @@ def test_a_labs_utterance_keeps_its_id_and_a_failure_is_tried_again(heard, tmp_p
     [clip], findings = heard(run_commands=True)
     assert (utterance_id(clip), clip.segment, clip.start, clip.end) == ("a-1", "", 0, 6)
     assert "Thursday" in clip.text and not findings.lost
+    assert "copy data/all/text" in findings.notes[-1]
 
 
 @pytest.mark.parametrize(("code", "advised"), [("nl", 1), ("zh", 1), ("tl", 0), ("jw", 0)])

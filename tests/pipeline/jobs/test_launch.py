@@ -54,6 +54,17 @@ for job in $(seq "$jobs"); do setsid -w env -i PATH="$PATH" bash -c "${script//J
 wait
 """
 
+# Like `sbatch --wait`: an array of jobs that outlive it, and a wait that outlasts them.
+SBATCH = """#!/bin/bash
+jobs=${2#--array=1-} log=${4#--output=}
+for job in $(seq "$jobs"); do
+  file=${log%\\%a.log}$job.log
+  SLURM_ARRAY_TASK_ID=$job setsid bash "$5" >"${file//%%/%}" 2>&1 &
+done
+sleep 60
+"""
+SCANCEL = '#!/bin/sh\necho "$@" >cancelled\n'
+
 
 @pytest.fixture
 def out(tmp_path, monkeypatch):
@@ -61,7 +72,11 @@ def out(tmp_path, monkeypatch):
     for name, text in {"tasks.py": TASKS, "utils/queue.pl": QUEUE, "conf/queue.conf": ""}.items():
         (lab / name).parent.mkdir(exist_ok=True)
         (lab / name).write_text(text)
-    (lab / "utils/queue.pl").chmod(0o755)
+    (lab / "utils/sbatch").write_text(SBATCH)
+    (lab / "utils/scancel").write_text(SCANCEL)
+    for program in (lab / "utils").iterdir():
+        program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{lab}/utils:{os.environ['PATH']}")
     monkeypatch.chdir(lab)
     monkeypatch.syspath_prepend(lab)
     monkeypatch.setenv("PYTHONPATH", ".")
@@ -86,10 +101,10 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
-either_launcher = pytest.mark.parametrize("cmd", ["local", "utils/queue.pl"])
+every_launcher = pytest.mark.parametrize("cmd", ["local", "utils/queue.pl", "slurm"])
 
 
-@either_launcher
+@every_launcher
 @pytest.mark.parametrize("nj", [2, 9])
 def test_every_task_is_done_in_the_run_directory(out, cmd, nj):
     spread(out, cmd, "write", [1, 2, 3], nj, text=AWKWARD)
@@ -111,7 +126,7 @@ def test_a_log_begins_with_a_command_that_repeats_the_job(out, checkout):
     assert (out / "2.txt").read_text() == "once"
 
 
-@either_launcher
+@every_launcher
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
@@ -124,6 +139,7 @@ def test_a_failed_job_stops_its_siblings_and_says_why(out, cmd, fault, message):
     with pytest.raises(UserError, match=message):
         spread(out, cmd, "act", ["work", fault])
     assert not still_working(out)
+    assert Path("cancelled").exists() == (cmd == "slurm")
 
 
 def test_a_job_that_the_scheduler_kills_stops_its_siblings(out, monkeypatch):
@@ -152,7 +168,7 @@ def start_run(out, checkout):
         run.wait()
 
 
-@either_launcher
+@every_launcher
 def test_jobs_do_not_outlive_a_killed_run(out, start_run, cmd):
     start_run(cmd).kill()
     wait_until(lambda: not still_working(out))
