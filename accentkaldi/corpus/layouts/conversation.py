@@ -39,6 +39,10 @@ def on_own_channels(clips: list[Clip], findings: Findings) -> list[Clip]:
         for clip in turns:
             spans[clip.speaker] += _speech(clip)
         is_given = source.command or any(clip.channel is not None for clip in turns)
+        if stated := {
+            f"{c.speaker} on {c.channel}" for c in turns if c.tiers and c.channel is not None
+        }:
+            told.append(f"{Path(source.file).name} ({', '.join(sorted(stated))}; as is stated)")
         if is_given or (len(spans) < 2 and not turns[0].tiers):
             continue
         with suppress(Unusable, PermissionError):  # the recording is skipped later, with its reason

@@ -35,7 +35,7 @@ def test_each_is_on_the_stated_channel_though_they_talk_at_once(call, kind, form
 
 def test_one_side_of_a_call_may_be_transcribed(call):
     call.write("talk.stm", "talk B ann 0.1 1.9 good morning")
-    assert channels(call) == [1]
+    assert channels(call) == [1] and "ann on 1; as is stated" in call.said
 
 
 @pytest.mark.parametrize("label", "1A")
