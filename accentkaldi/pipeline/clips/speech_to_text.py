@@ -13,6 +13,7 @@ from accentkaldi.corpus.audio import cutting, signal
 from accentkaldi.corpus.audio.cache import ClipCache, files_of
 from accentkaldi.corpus.audio.convert import RECORDING_TOO_LONG, SILENCE, end_of
 from accentkaldi.corpus.audio.decoding import Audio
+from accentkaldi.corpus.audio.sources import show_failures
 from accentkaldi.corpus.listing import Clip, Findings, Source
 from accentkaldi.corpus.transcripts.automatic_text import UNDIVIDED, HeardPiece, spoken
 from accentkaldi.files import read_json, write_json
@@ -54,17 +55,19 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
         tasks = [as_task(run, group) for group in groups]
         run.spread(paths.log(paths.RECOGNISED, "recognise"), _transcribe, tasks, **models)
 
-    recognised = {}
+    recognised, failed = {}, []
     for clip, file in files.items():
         found = read_json(run.out / file)
         if found == RECORDING_TOO_LONG:
             findings.mistakes.append(f"{clip.label}: {found}.")
         elif isinstance(found, str):
             findings.skip(clip.label, found)
+            failed.append((clip.source, found))
         else:
             recognised[clip] = Recognised(
                 found[0], found[1], [HeardPiece(*piece) for piece in found[2]]
             )
+    show_failures(failed)
     findings.stop_at_mistakes()
     return recognised
 

@@ -89,7 +89,9 @@ def test_the_one_voice_that_is_kept_of_an_interview_is_not_named_as_it(heard, sh
     assert {clip.speaker for clip in heard()[0]} == {"raw_voice1"}
 
 
-def test_a_labs_utterance_keeps_its_id_and_a_failure_is_tried_again(heard, tmp_path, monkeypatch):
+def test_a_labs_utterance_keeps_its_id_and_a_failure_is_tried_again(
+    heard, tmp_path, monkeypatch, caplog
+):
     """Its command fails at first, though none of its files changes."""
     monkeypatch.setattr("accentkaldi.corpus.audio.cutting.LONGEST_SECONDS", 4)
     monkeypatch.setattr("accentkaldi.corpus.audio.cutting.SHORTEST_SECONDS", 2)
@@ -97,9 +99,9 @@ def test_a_labs_utterance_keeps_its_id_and_a_failure_is_tried_again(heard, tmp_p
     soundfile.write(wav, soundfile.read(demo.AUDIO / "american_m1.ogg", 6 * RATE)[0], RATE)
     (tmp_path / "corpus/wav.scp").write_text(f"a-1 $PROGRAM {wav} |\n")
     (tmp_path / "corpus/utt2spk").write_text("a-1 a\n")
-    monkeypatch.setenv("PROGRAM", "false")
+    monkeypatch.setenv("PROGRAM", "not_installed")
     clips, findings = heard(run_commands=True)
-    assert not clips and findings.lost == 1
+    assert not clips and findings.lost == 1 and "not_installed" in caplog.text
     monkeypatch.setenv("PROGRAM", "cat")
     [clip], findings = heard(run_commands=True)
     assert (utterance_id(clip), clip.segment, clip.start, clip.end) == ("a-1", "", 0, 6)
