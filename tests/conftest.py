@@ -29,3 +29,28 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs real recordings in ../shared/data, beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def valid_data_dir():
+    """Check the rules of Kaldi's validate_data_dir.sh, and return the tables by their names."""
+
+    def check(folder):
+        rows = {
+            file.name: [line.split(None, 1) for line in file.read_text("utf-8").splitlines()]
+            for file in folder.iterdir()
+        }
+        pairs = [tuple(row) for row in rows["utt2spk"]]
+        # Python orders strings as LC_ALL=C orders their UTF-8.
+        assert pairs and pairs == sorted(pairs) == sorted(pairs, key=lambda pair: pair[::-1])
+        assert pairs == [(key, name) for name, keys in rows["spk2utt"] for key in keys.split()]
+        utterances, speakers = (sorted(set(column)) for column in zip(*pairs, strict=True))
+        for name, table in rows.items():
+            by_speaker = name.startswith("spk2") or name == "cmvn.scp"
+            assert [key for key, _ in table] == (speakers if by_speaker else utterances), name
+        assert {sex for _, sex in rows.get("spk2gender", ())} <= {"m", "f"}
+        assert all(float(seconds) > 0 for _, seconds in rows["utt2dur"])
+        assert not {"<s>", "</s>", "#0"} & {w for _, text in rows["text"] for w in text.split()}
+        return {name: dict(table) for name, table in rows.items()}
+
+    return check

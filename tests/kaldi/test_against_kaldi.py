@@ -1,6 +1,6 @@
 """Kaldi's own programs, and kaldi-io, read a finished run and agree with it."""
 
-import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -164,12 +164,36 @@ def test_kaldi_io_reads_features_and_alignments(demo_run):
         assert frames[key].shape == (len(alignment), 13)
 
 
-@pytest.mark.skipif("KALDI_CHECKOUT" not in os.environ, reason="KALDI_CHECKOUT names no checkout")
-def test_kaldis_validation_scripts(demo_run, tmp_path):
-    (tmp_path / "utils").symlink_to(Path(os.environ["KALDI_CHECKOUT"], "egs/wsj/s5/utils"))
-    (tmp_path / "path.sh").write_text("export LC_ALL=C\n")
-    for script, folder in (("validate_data_dir.sh", "all"), ("validate_lang.pl", "lang")):
-        subprocess.run([f"utils/{script}", demo_run / "data" / folder], cwd=tmp_path, check=True)
+def test_the_data_directory_is_valid(demo_run, valid_data_dir):
+    assert {"feats.scp", "cmvn.scp", "wav.scp"} <= valid_data_dir(demo_run / "data/all").keys()
+
+
+def test_the_lang_directory_follows_the_rules_of_validate_lang(demo_run, kaldi):
+    def words(name):
+        return (demo_run / "data/lang" / name).read_text().split()
+
+    phones, vocabulary = (
+        dict(zip(table[::2], table[1::2], strict=True))
+        for table in map(words, ("phones.txt", "words.txt"))
+    )
+    for ids in (phones, vocabulary):
+        assert ids["<eps>"] == "0" and sorted(map(int, ids.values())) == list(range(len(ids)))
+    kinds = "silence", "nonsilence", "disambig", "optional_silence", "context_indep"
+    silence, speech, disambig, optional, independent = sets = [
+        words(f"phones/{kind}.txt") for kind in kinds
+    ]
+    for kind, members in zip(kinds, sets, strict=True):
+        numbers = [phones[phone] for phone in members]
+        assert words(f"phones/{kind}.int") == numbers == words(f"phones/{kind}.csl")[0].split(":")
+    assert sorted(["<eps>", *silence, *speech, *disambig]) == sorted(phones)
+    assert len(optional) == 1 and {*optional, *independent} <= set(silence)
+    roots = [word for word in words("phones/roots.txt") if word not in ("shared", "split")]
+    assert sorted(roots) == sorted(words("phones/sets.txt")) == sorted(silence + speech)
+    in_topology = " ".join(re.findall(r"<ForPhones>(.*?)<", " ".join(words("topo")))).split()
+    assert sorted(in_topology) == sorted(phones[phone] for phone in silence + speech)
+    assert words("oov.int") == [vocabulary[word] for word in words("oov.txt")]
+    for name in ("L.fst", "L_disambig.fst"):
+        assert re.search(r"output label sorted +y", kaldi("fstinfo", f"data/lang/{name}"))
 
 
 @pytest.mark.parametrize("line", ["--num-cepstra=13", "--use-energy=maybe", "--num-ceps=a"])

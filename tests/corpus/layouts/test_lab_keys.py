@@ -1,10 +1,7 @@
 """A Kaldi lab's own ids, and a corpus that is listed without its texts."""
 
-import os
 import re
-import subprocess
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -71,17 +68,10 @@ def test_an_array_may_have_any_utterances_name(tmp_path):
     assert list(read_arrays(tmp_path / "a.npz")) == [*SPEAKERS, "path"]
 
 
-@pytest.mark.skipif("KALDI_CHECKOUT" not in os.environ, reason="KALDI_CHECKOUT names no checkout")
-def test_kaldis_scripts_take_a_subset_by_the_labs_ids(corpus):
+def test_the_labs_ids_make_a_valid_data_directory(corpus, valid_data_dir):
     write_lab(corpus, SPEAKERS)
     corpus.prepare()
-    (corpus.out / "utils").symlink_to(Path(os.environ["KALDI_CHECKOUT"], "egs/wsj/s5/utils"))
-    (corpus.out / "list").write_text("007-b/1\nzoë+1\n")
-    script = """utils/validate_data_dir.sh --no-feats --non-print data/all
-    utils/subset_data_dir.sh --utt-list list data/all part
-    utils/validate_data_dir.sh --no-feats --non-print part"""
-    subprocess.run(["bash", "-ec", script], cwd=corpus.out, check=True)
-    assert (corpus.out / "part/utt2spk").read_text() == "007-b/1 007\nzoë+1 zoë\n"
+    assert valid_data_dir(corpus.out / "data/all")["spk2utt"]["007"] == "007-a 007-b/1"
 
 
 def without_texts(corpus):

@@ -1,9 +1,6 @@
 """results/kaldi, and the columns that make tokens.csv ready for a regression."""
 
-import os
-import shutil
-import subprocess
-from pathlib import Path
+import re
 
 import numpy as np
 import pandas as pd
@@ -86,12 +83,17 @@ def test_only_variants_that_beat_chance_enter_a_groups_lexicon():
     assert found["american"] == {"her": {("HH", "ER"): 1}, **common}
 
 
-@pytest.mark.skipif("KALDI_CHECKOUT" not in os.environ, reason="KALDI_CHECKOUT names no checkout")
-def test_prepare_lang_accepts_a_groups_lexicon(demo_run, tmp_path):
-    (tmp_path / "utils").symlink_to(Path(os.environ["KALDI_CHECKOUT"], "egs/wsj/s5/utils"))
-    (tmp_path / "path.sh").write_text("export LC_ALL=C\n")
-    shutil.copytree(demo_run / "results/kaldi", tmp_path / "dict")
-    shutil.copy(tmp_path / "dict/lexiconp.english.txt", tmp_path / "dict/lexiconp.txt")
-    command = ["utils/prepare_lang.sh", "dict", "<unk>", "tmp", "lang"]
-    subprocess.run(command, cwd=tmp_path, check=True)
-    assert (tmp_path / "lang/L.fst").exists()
+def test_a_groups_lexicon_follows_the_rules_of_validate_dict_dir(demo_run):
+    def lines(name):
+        return (demo_run / "results/kaldi" / name).read_text().splitlines()
+
+    silence, speech = lines("silence_phones.txt"), lines("nonsilence_phones.txt")
+    assert len({*silence, *speech}) == len(silence + speech)
+    assert lines("optional_silence.txt") in [[phone] for phone in silence]
+    assert not any(re.search(r"^#|_[BEIS]$|<eps>|\s", phone) for phone in silence + speech)
+    entries = [line.split() for line in lines("lexiconp.english.txt")]
+    assert len({(word, *phones) for word, _, *phones in entries}) == len(entries)
+    assert "<unk>" in {word for word, *_ in entries}
+    for word, probability, *phones in entries:
+        assert word not in ("<s>", "</s>", "<eps>", "#0") and 0 < float(probability) <= 1
+        assert phones and set(phones) <= {*silence, *speech}
