@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,8 @@ def find_checkpoint(source: str, layer: int | None = None) -> Checkpoint:
     pinned = f"{name}@{folder.name}" if name else str(folder)
     config = _read_config(source, folder)
     family = FAMILIES[config["model_type"]]
+    if family == "wav2vec2" and not (find_spec("torch") and find_spec("transformers")):
+        raise UserError(f"The model {source} needs `pip install torch transformers`.")
     sizes = (
         ("encoder_layers", "d_model")
         if family == "whisper"

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from importlib.util import find_spec
 
 from accentkaldi.errors import UserError
 
@@ -11,7 +12,8 @@ from accentkaldi.errors import UserError
 @cache
 def count_gpus() -> int:
     """In a process of its own, since no job could use CUDA in a fork of one that has."""
-    if not shutil.which("nvidia-smi"):  # it comes with the driver; torch takes seconds to import
+    # nvidia-smi comes with the driver. torch takes seconds to import, and pip alone brings none.
+    if not (shutil.which("nvidia-smi") and find_spec("torch")):
         return 0
     command = sys.executable, "-P", "-c", "import torch; print(torch.cuda.device_count())"
     return int(subprocess.check_output(command).split()[-1])

@@ -25,10 +25,3 @@ def find_recogniser(source: str, language: str) -> tuple[Path, str]:
     if f'"<|{code}|>"'.encode() not in (folder / FILES[1]).read_bytes():
         raise UserError(f"{source} cannot transcribe the language {language}. {REMEDY}")
     return folder, code
-
-
-def language_name(code: str) -> str:
-    """In English, for one of Whisper's codes. The import takes seconds."""
-    from transformers.models.whisper.tokenization_whisper import LANGUAGES as NAMES
-
-    return NAMES.get(code, code).title()

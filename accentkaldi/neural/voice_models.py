@@ -7,6 +7,7 @@ import numpy as np
 
 from accentkaldi.analysis.profiles import directions
 from accentkaldi.neural.kernels import compile_graph, open_graph
+from accentkaldi.neural.voice_files import read_voice_weights
 from accentkaldi.neural.whisper_layers import FFT_SIZE, RATE, mel_filters, mel_power
 
 HOP, REACH = 270, 991  # samples between the segmentation's frames, and that each is made from
@@ -45,7 +46,7 @@ class VoiceEncoder:
     """Resemblyzer's: Wan et al., "Generalized End-to-End Loss for Speaker Verification"."""
 
     def __init__(self, file: Path) -> None:
-        weights = np.load(file)
+        weights = read_voice_weights(file)
 
         def gates(name: str) -> np.ndarray:
             entry, forget, cell, output = np.split(weights[f"lstm.{name}"], 4)

@@ -6,7 +6,6 @@ hears, so speech is cut into short chunks, and those are clustered by the eviden
 """
 
 from dataclasses import dataclass
-from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from accentkaldi.analysis.profiles import directions
 from accentkaldi.corpus.utterances import Span
+from accentkaldi.grouping import in_batches
 from accentkaldi.neural.voice_models import (
     FRAME_SECONDS,
     Segmentation,
@@ -56,8 +56,8 @@ class Diariser:
         owners = np.array([NOBODY, 0, DOUBTFUL])[kinds]
         if len(chunks := _chunks(kinds, windows)) > 1:
             frames = by_frame(samples)
-            speech = (frames[chunk].ravel() for chunk in chunks)
-            vectors = np.vstack([self.encoder(batch) for batch in batched(speech, BATCH)])
+            batches = in_batches((frames[chunk].ravel() for chunk in chunks), lambda _: 1, BATCH)
+            vectors = np.vstack([self.encoder(batch) for batch in batches])
             evidence = Chunks.gather(chunks, vectors, windows)
             brief = evidence.seconds.sum() <= BRIEF_SECONDS and OVERLAP not in kinds
             labels = evidence.voices(SAME_BRIEF_VOICE if brief else SAME_VOICE)

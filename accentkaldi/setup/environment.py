@@ -1,6 +1,5 @@
 """Choose the environment: the active one if it has everything, else one that we install."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from accentkaldi.errors import UserError
 from accentkaldi.setup import requirements
+from accentkaldi.setup.voice_weights import voice_weights
 
 INSTALLER = "py-rattler>=0.22,<0.31"  # a range, for Pythons that the newest has left behind
 CONDA = "accentkaldi.setup.conda"
@@ -40,6 +40,8 @@ def programs() -> Path:
     """The bin folder of a complete environment, which is installed if need be."""
     if is_active():
         return Path(sys.executable).parent
+    if os.name != "posix":
+        raise UserError("This command needs Kaldi, which is set up only on Linux.")
     prefix = managed()
     if not (prefix / READY).exists():
         try:
@@ -66,6 +68,8 @@ def isolated() -> dict[str, str]:
 
 
 def _install_once(prefix: Path) -> None:
+    import fcntl  # only here, since the commands that need no Kaldi also import this module
+
     home().mkdir(parents=True, exist_ok=True)
     with (home() / "lock").open("w") as lock:
         try:
@@ -96,6 +100,7 @@ def _install(prefix: Path, lock: int) -> None:
     step(sys.executable, CONDA, prefix, downloads, variables=isolated() | search_path)
     _say(f"  Fetching {', '.join(from_pypi)} from PyPI")
     step(prefix / "bin/python", *PIP, *from_pypi, variables=isolated() | QUIET_PIP)
+    voice_weights(home())
 
     (prefix / READY).touch()
     shutil.rmtree(downloads, ignore_errors=True)
