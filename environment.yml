@@ -1,4 +1,5 @@
 # All that a run needs. ./run.sh installs it; so does `conda env create -f environment.yml`.
+# sox and ffmpeg are for the commands in users' wav.scp files, and for the recipes and the tests.
 name: accentkaldi
 channels:
   - conda-forge

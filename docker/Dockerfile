@@ -24,7 +24,8 @@ COPY accentkaldi/neural accentkaldi/neural
 RUN /opt/environment/bin/python -m accentkaldi.neural \
     && rm -rf "$HF_HOME/xet" /root/.cache && chmod -R a+rwX "$HF_HOME"
 
-COPY run.sh path.sh cmd.sh ./
+COPY LICENSE run.sh path.sh cmd.sh ./
+COPY docker/LICENCES.md docker/
 COPY conf conf
 COPY local local
 COPY recipes recipes

@@ -1,4 +1,4 @@
-"""Run `accentkaldi` in an environment that has Kaldi, wherever pip put this package."""
+"""Run `accentkaldi` where pip put it or, if the command needs Kaldi, where that was set up."""
 
 import gc
 import os
@@ -12,15 +12,18 @@ from typing import Any
 from accentkaldi.cli import main as cli
 from accentkaldi.cli.parser import build_parser
 from accentkaldi.errors import UserError
+from accentkaldi.progress import guard_streams
 from accentkaldi.setup import environment
 
 ERROR = "accentkaldi: error: "
+WITHOUT_KALDI = {"identify", "enroll", "similarity", "select"}
 
 
 def main() -> int:
     """The console entry point."""
-    if environment.is_active():
-        os.environ["PATH"] = _search_path(environment.programs())
+    guard_streams()
+    if _runs_here(sys.argv[1:]):
+        os.environ["PATH"] = _search_path(Path(sys.executable))
         gc.set_threshold(100_000)  # else a fifth of the start-up is spent in looking for garbage
         status = cli.main()
         gc.freeze()  # and likewise at the exit
@@ -55,15 +58,20 @@ def call(arguments: Sequence[str]) -> None:
         raise UserError(message or f"accentkaldi stopped with code {process.returncode}.")
 
 
+def _runs_here(arguments: Sequence[str]) -> bool:
+    return bool(WITHOUT_KALDI.intersection(arguments[:1])) or environment.is_active()
+
+
 def _command(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    programs = environment.programs()
-    if environment.is_active():
-        python, variables = sys.executable, os.environ | {"PYTHONPATH": environment.python_path()}
+    if _runs_here(arguments):
+        python = Path(sys.executable)
+        variables = os.environ | {"PYTHONPATH": environment.python_path()}
     else:
-        python, variables = str(programs / "python"), environment.isolated()
-    variables["PATH"] = _search_path(programs)
-    return [python, "-P", "-m", "accentkaldi", *arguments], variables
+        python, variables = environment.programs() / "python", environment.isolated()
+    variables["PATH"] = _search_path(python)
+    return [str(python), "-P", "-m", "accentkaldi", *arguments], variables
 
 
-def _search_path(programs: Path) -> str:
-    return os.pathsep.join(dict.fromkeys([str(programs), *os.get_exec_path()]))
+def _search_path(python: Path) -> str:
+    """The programs beside that Python come first."""
+    return os.pathsep.join(dict.fromkeys([str(python.parent), *os.get_exec_path()]))

@@ -1,16 +1,12 @@
 """What environment.yml asks for, and what the running Python lacks of it."""
 
-import os
 import re
-import shutil
-import sys
 from importlib import metadata
 from pathlib import Path
 
 FILE = Path(__file__).with_name("environment.yml")
 
-PROGRAMS = ("sox", "ffmpeg")
-IMPLIED = ("python", "pip", "kaldi")
+NOT_IMPORTED = ("python", "pip", "kaldi", "sox", "ffmpeg")
 PYPI_NAMES = {
     "kalpy": "kalpy-kaldi",
     "pytorch-cpu": "torch",
@@ -28,11 +24,10 @@ def listed(key: str) -> list[str]:
 
 def missing() -> list[str]:
     """The packages that this Python lacks, or has in a series other than the pinned one."""
-    search_path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    lacking = [name for name in PROGRAMS if not shutil.which(name, path=search_path)]
+    lacking = []
     for requirement in listed("dependencies") + listed("pip"):
         name, *pin = re.split("=+", requirement)
-        if name not in PROGRAMS + IMPLIED and not _installed(PYPI_NAMES.get(name, name), pin[0]):
+        if name not in NOT_IMPORTED and not _installed(PYPI_NAMES.get(name, name), pin[0]):
             lacking.append(name)
     return lacking
 
