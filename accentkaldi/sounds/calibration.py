@@ -90,6 +90,16 @@ class Calibration:
 
         return [corrected(e) if e.change.name in self.weights else e for e in evidence]
 
+    def renamed(self, names: dict[str, str]) -> Self:
+        """For the changes that have new `names`."""
+        kept = [name for name in names if name in self.weights]
+        return replace(
+            self,
+            leanings=[names.get(name, "") for name in self.leanings],
+            places={names[name]: self.places[name] for name in kept},
+            weights={names[name]: self.weights[name] for name in kept},
+        )
+
     def for_strangers(self, changes: Collection[str]) -> Self:
         """The mean corrections of these changes, and no speaker's name."""
         means = {c: w.mean(0, keepdims=True) for c, w in self.weights.items() if c in changes}

@@ -17,7 +17,7 @@ import pandas as pd
 from accentkaldi.corpus.text.lexicon import Lexicon, phones_of
 from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.tokens.table import Tokens
-from accentkaldi.phonetics import sound_changes
+from accentkaldi.phonetics import arpabet, sound_changes
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import Change
 from accentkaldi.sounds.calibration import Calibration, Evidence, transcribed_changes
@@ -55,8 +55,8 @@ class Variants:
         """
         phones, sites = tokens.table["phone"].value_counts().index.to_list(), Sites.of(tokens.table)
         inventory, found = Inventory.of([*phones, *phones_of(lexicon)]), []
-        if earlier and model.spelling:  # its changes are written in other phones
-            earlier = None
+        if earlier and model.spelling:
+            earlier = earlier.respelt(model.spelling, phones, inventory)
         if earlier:
             model = earlier.phones
             rows = _rows(earlier.changes, sites, inventory)
@@ -96,6 +96,32 @@ class Variants:
         thresholds = by_phone.agg(lambda p: p.quantile(1 - p.mean())).clip(*THRESHOLDS)
         settled = earlier.thresholds if earlier and said is None else {}
         return replace(variants, thresholds=thresholds.to_dict() | settled)
+
+    def respelt(self, spelling: dict[str, str], phones: list[str], inventory: Inventory) -> Self:
+        """The same detectors for `phones`, commonest first, whose names here `spelling` gives."""
+        ours = {phone: spelling.get(phone, phone) for phone in phones}
+        theirs = arpabet.IPA | {"": ""} | {name: phone for phone, name in reversed(ours.items())}
+        changes: dict[int, Change] = {}
+        for number, change in enumerate(self.changes):
+            heard = {
+                phone: " ".join(theirs.get(part, part) for part in change.heard[name].split())
+                for phone, name in ours.items()
+                if name in change.heard
+            }
+            if heard and not change.only:
+                own = sound_changes.change_name(*next(iter(heard.items())), inventory)
+                name = change.name if change.name in sound_changes.FAMILIES else own
+                changes[number] = replace(change, name=name, heard=heard)
+        names = {self.changes[number].name: change.name for number, change in changes.items()}
+        return replace(
+            self,
+            phones=replace(self.phones, spelling=spelling),
+            changes=list(changes.values()),
+            weights=self.weights[list(changes)],
+            odds=self.odds[list(changes)],
+            calibrations=[calibration.renamed(names) for calibration in self.calibrations],
+            thresholds={p: self.thresholds[n] for p, n in ours.items() if n in self.thresholds},
+        )
 
     def for_strangers(self) -> Self:
         names = [change.name for change in self.changes]

@@ -13,7 +13,9 @@ from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.storage import records, schema
 from accentkaldi.model.tokens.front_end import FrontEnd
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens
+from accentkaldi.phonetics import arpabet
 from accentkaldi.sounds.description import FORMANTS, Sounds, between_groups
+from accentkaldi.sounds.variants import Variants
 
 WORDS = {"thin": "TH IH N", "sat": "S AE T", "ask": "AE S K", "tune": "T UW N", "car": "K AA R"}
 WORDS["reed"] = "R IY D"
@@ -196,3 +198,20 @@ def test_a_class_that_nobody_says_is_named(tokens):
     evaluation = Evaluation()
     fitted(tokens.select(NAMES[:2]), None, evaluation, word_classes={"ask": "A", "aks": "B"})
     assert evaluation.notes == ["Nobody says a word of these classes: B."]
+
+
+def test_an_extractor_hears_the_same_variants_in_a_lexicon_of_ipa(sounds, tokens):
+    ipa = arpabet.IPA | {"AE": "a", "AA": "ɑː", "IY": "iː", "UW": "uː"}
+    one = tokens.select(NAMES[-1:])
+    respelt = replace(one, table=one.table.replace({"phone": ipa}))
+    lexicon = {word: [tuple(map(ipa.get, form)) for form in LEXICON[word]] for word in LEXICON}
+
+    def heard(tokens, lexicon):
+        phones = sounds.variants.phones.adapted(tokens, DEFAULTS)
+        found = Variants.fit(phones, tokens, lexicon, None, sounds.variants, seed=0)
+        labels, uses = found.hear(tokens)
+        return labels["heard"][tokens.table["word"] == "thin"], set(uses["variant"])
+
+    (labels, names), (expected, _) = heard(respelt, lexicon), heard(one, LEXICON)
+    assert list(labels) == list(expected.replace(ipa)) and "s" in set(labels)
+    assert names >= {"θ as s", "ɪ as iː"} and "ɪ as i" not in names
