@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit  # scipy.stats is slow to import
+from scipy.special import ndtri, stdtr, stdtrit  # scipy.stats is slow to import
 
 ALPHA = 0.05
 SMALLEST_GROUP = 6  # speakers; with fewer, there are too few permutations for a test
@@ -34,6 +34,16 @@ def welch(a: Estimate, b: Estimate) -> Estimate:
     variance = a.error**2 + b.error**2
     freedom = variance**2 / (a.error**4 / a.freedom + b.error**4 / b.freedom)
     return Estimate(a.value - b.value, np.sqrt(variance), freedom)
+
+
+def wilson_interval(count: Values, trials: Values) -> tuple[Values, Values]:
+    """The 95% interval of a proportion. It keeps a width where the count is none or all."""
+    squared = ndtri(1 - ALPHA / 2) ** 2
+    middle = (count + squared / 2) / (trials + squared)
+    reach = np.sqrt(squared * (count * (trials - count) / trials + squared / 4)) / (
+        trials + squared
+    )
+    return np.maximum(middle - reach, 0), np.minimum(middle + reach, 1)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Which speakers are in which group, and what to tell the user about it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,8 @@ class Members:
     sex: pd.Series
     stratum: pd.Series  # what sets are matched on; missing for a speaker who has no counterpart
     by_sex: bool  # whether the groups are the sexes, which then cannot be matched
+    # By group: the speakers who were given but do not count, each with the reason
+    unused: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -44,10 +46,14 @@ class Members:
 
     def plan(self, random: np.random.Generator) -> tuple[Design | None, dict[str, str]]:
         known = self.stratum.notna()
+        design, left_out = None, dict[str, str]()
+        if known.any():
+            design, left_out = plan_sets(self.group[known], self.stratum[known], random)
+        for name, reason in left_out.items():
+            unmatched = self.group.index[~known & (self.group == name)]
+            lost = [*self.unused.get(name, []), *(f"{s} has no match" for s in unmatched)]
+            left_out[name] = f"{reason} ({first_few(lost)})" if lost else reason
         alone = dict.fromkeys(sorted(set(self.group) - set(self.group[known])), NO_COUNTERPART)
-        if not known.any():
-            return None, alone
-        design, left_out = plan_sets(self.group[known], self.stratum[known], random)
         return design, left_out | alone
 
     def summary(self, design: Design | None, left_out: dict[str, str]) -> pd.DataFrame:
@@ -77,7 +83,7 @@ class Members:
                 f"lie outside every other group's range: {first_few(names)}."
             )
         if design is None:
-            return [*notes, "Accent distances need two groups that can be measured."]
+            return [*notes, "No accent distance is given, since that needs two groups."]
         in_groups = self.stratum[self.group.isin(design.groups)]
         for stratum, names in in_groups.groupby(in_groups).groups.items():
             if stratum not in design.quota:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.inference import Estimate, holm, welch
+from accentkaldi.analysis.sessions import in_session_order
 
 PRIOR_WORDS = 4  # the prior count of the usual spread, so that one word has an interval
 ERRORS = ("spread", "design_effect", "model_error")
@@ -59,14 +60,15 @@ def pool(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 def changes(sessions: pd.DataFrame) -> pd.DataFrame:
     """Welch's test for pairs of one speaker's sessions, from what `pool` gives for them."""
-    rows = sessions.reset_index()
+    rows = in_session_order(sessions.reset_index())
     step = rows.groupby("speaker").cumcount()
+    rows = rows.assign(place=step)
     pairs = pd.concat(
         rows.assign(step=step + ahead).merge(
             rows.assign(step=step), on=["speaker", "step"], suffixes=("_a", "_b")
         )
         for ahead in range(1, MOST_STEPS + 1)
-    ).sort_values(["speaker", "session_a", "session_b"])
+    ).sort_values(["speaker", "place_a", "place_b"])
     b, a = (
         Estimate(*(pairs[f"{n}_{s}"].to_numpy() for n in ("mean", "error", "freedom")))
         for s in "ba"

@@ -14,6 +14,7 @@ from accentkaldi.errors import first_few
 
 MOST_GROUPS = 30
 MOST_SPEAKERS = 2000
+FEWEST_MATCHED = 4  # of a group's speakers, where no two groups can match more
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,24 @@ def plan_sets(
     """The design, if two groups can be compared, and why each other group is left out.
 
     A group that lacks one stratum costs either that group or that stratum. The choice that keeps
-    the most groups times speakers wins.
+    the most groups times speakers wins. Small groups seldom have the same strata, so rather than
+    compare none, it uses as few as FEWEST_MATCHED of each.
     """
     counts = pd.crosstab(group, stratum)
-    choices = [_large_enough(counts.loc[:, strata]) for strata in _choices_of_strata(counts)]
-    kept = max(choices, key=lambda c: (len(c) > 1, len(c) * c.to_numpy().sum()))
-    left_out = {name: _reason(counts.loc[name], kept) for name in counts.index.drop(kept.index)}
-    if len(kept) < 2:
-        return None, left_out | dict.fromkeys(kept.index, "no other group can be matched with it")
+    large = counts.sum(axis=1) >= SMALLEST_GROUP
+    for fewest in (SMALLEST_GROUP, FEWEST_MATCHED):
+        choices = [_filling(counts.loc[large, s], fewest) for s in _choices_of_strata(counts)]
+        kept = max(choices, key=lambda c: (len(c) > 1, len(c) * c.to_numpy().sum()))
+        if len(kept) > 1:
+            break
+    else:
+        kept = kept[:0]
+    left_out = {
+        name: _reason(counts.loc[name], kept, fewest, others=large.sum() > 1)
+        for name in counts.index.drop(kept.index)
+    }
+    if kept.empty:
+        return None, left_out
 
     table = pd.DataFrame({"group": group, "stratum": stratum})
     table = _thinned(table[group.isin(kept.index) & stratum.isin(kept.columns)], random)
@@ -103,19 +114,32 @@ def _choices_of_strata(counts: pd.DataFrame) -> np.ndarray:
     return masks[np.argsort(-masks.sum(1), kind="stable")]
 
 
-def _large_enough(counts: pd.DataFrame) -> pd.DataFrame:
-    """The groups that can give each of these strata to two sets."""
+def _filling(counts: pd.DataFrame, fewest: int) -> pd.DataFrame:
+    """The groups that can give each of these strata to two sets, and so many speakers in all."""
     sizes = counts[(counts >= 2).all(axis=1)].sum(axis=1)
-    return counts.loc[sizes[sizes >= SMALLEST_GROUP].nlargest(MOST_GROUPS).index].sort_index()
+    return counts.loc[sizes[sizes >= fewest].nlargest(MOST_GROUPS).index].sort_index()
 
 
-def _reason(counts: pd.Series, kept: pd.DataFrame) -> str:
-    if counts.sum() < SMALLEST_GROUP:
-        return f"it has {counts.sum()} of the {SMALLEST_GROUP} speakers that are needed"
-    if len(kept) == MOST_GROUPS and counts[kept.columns].sum() <= kept.sum(axis=1).min():
-        return f"only the {MOST_GROUPS} largest groups are compared"
+def _reason(counts: pd.Series, kept: pd.DataFrame, fewest: int, others: bool) -> str:
+    """Why a group with these `counts` of each stratum is not `kept`, and what it would need."""
+    if (size := counts.sum()) < SMALLEST_GROUP:
+        return f"only {size} of its speakers can be used, and {SMALLEST_GROUP} are needed"
+    if not others:
+        return f"no other group has {SMALLEST_GROUP} speakers who can be used"
     kinds = first_few(f"{number} {name}" for name, number in counts[counts > 0].items())
-    return f"its speakers ({kinds}) cannot fill two sets that match the other groups' sets"
+    if kept.empty:
+        return (
+            f"its speakers ({kinds}) are unlike every other group's. Two groups each need {fewest} "
+            "speakers of the same kinds, with at least 2 of each kind"
+        )
+    matched = counts[kept.columns]
+    if len(kept) == MOST_GROUPS and matched.sum() <= kept.sum(axis=1).min():
+        return f"only the {MOST_GROUPS} largest groups are compared"
+    lacking = (2 - matched).clip(lower=0)
+    needs = [f"{number} more {name}" for name, number in lacking[lacking > 0].items()]
+    if (more := fewest - matched.sum() - lacking.sum()) > 0:
+        needs.append(f"{more} more {' or '.join(kept.columns)}")
+    return f"its speakers are {kinds}, and to match the other groups it needs {first_few(needs)}"
 
 
 def _thinned(table: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:

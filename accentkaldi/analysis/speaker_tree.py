@@ -84,6 +84,11 @@ def resampled_trees(profiles: Profiles, distances: np.ndarray, seed: int) -> Ite
         yield ward_linkage(np.where(shared > 0, total / np.maximum(shared, 1), distances))
 
 
+def claimed_support(support: np.ndarray) -> np.ndarray:
+    """NaN for a branch that is not claimed. A reference keeps 0, which reads as a figure."""
+    return np.where(support > 0, support, np.nan)
+
+
 def transfer_support(linkage: np.ndarray, replicates: Iterator[np.ndarray]) -> np.ndarray:
     """The transfer bootstrap of Lemoine et al., for each row of a linkage.
 

@@ -3,6 +3,7 @@
 Distances say how far apart accents are. This says in which direction, in a phonetician's units.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
@@ -11,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.evaluation import Evaluation
-from accentkaldi.analysis.inference import SMALLEST_GROUP
+from accentkaldi.analysis.inference import SMALLEST_GROUP, wilson_interval
+from accentkaldi.analysis.sessions import in_session_order
 from accentkaldi.analysis.speaker_sets import MOST_GROUPS
-from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus
+from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus, Utterance
 from accentkaldi.errors import first_few
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.residuals import PhoneModel
@@ -30,7 +32,7 @@ from accentkaldi.sounds.variants import Variants
 SCALED = ["f1", "f2", "duration"]
 FORMANTS = [f"f{n}{at}" for at in ("", "_20", "_35", "_65", "_80") for n in (1, 2, 3)]
 GLIDES = ["f1_20", "f2_20", "f1_80", "f2_80"]
-KEY = ["measure", "sound"]
+KEY, SESSION = ["measure", "sound"], ["speaker", "session"]
 # What a smaller and a larger value of each measure mean
 DIRECTIONS = {
     "f1": ("higher", "lower"),
@@ -55,6 +57,8 @@ class Description:
     vowels: pd.DataFrame
     variants: pd.DataFrame
     measures: pd.DataFrame  # a row for each speaker and measure, with its `value` and `tokens`
+    session_vowels: pd.DataFrame
+    session_variants: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -101,8 +105,11 @@ class Sounds:
         norms = Norms.fit(_means(measures, reference, keys), _least_variance(keys))
         return replace(unnormed, measures=keys, norms=norms)
 
-    def describe(self, tokens: Tokens) -> Description:
-        """No speaker's description depends on who else is described."""
+    def describe(self, tokens: Tokens, utterances: Iterable[Utterance] = ()) -> Description:
+        """No speaker's description depends on who else is described.
+
+        The `utterances` say which session each token is from.
+        """
         table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
         vowels = self._normalised(_vowel_tokens(tokens, self.word_classes))
         labels, variants = self._heard(tokens)
@@ -119,8 +126,16 @@ class Sounds:
         measures = grouped.agg(value="mean", tokens="size", variance="var").reset_index()
         columns = table[["stress"]].assign(vowel=vowels["vowel"], duration=_milliseconds(table))
         columns = columns.join([table[FORMANTS], labels])
+        sessions = {u.id: u.session for u in utterances if u.session}
+        by_session = _variant_table(_with_sessions(variants, sessions), SESSION)
+        low, high = wilson_interval(by_session["count"], by_session["tokens"])
         return Description(
-            columns, _vowel_table(vowels, inventory), _variant_table(variants), measures
+            columns,
+            _vowel_table(vowels, inventory, ["speaker"]),
+            _variant_table(variants, ["speaker"]),
+            measures,
+            in_session_order(_vowel_table(_with_sessions(vowels, sessions), inventory, SESSION)),
+            in_session_order(by_session.assign(ci_low=low, ci_high=high).round(3)),
         )
 
     def against_reference(self, measures: pd.DataFrame) -> pd.DataFrame:
@@ -151,7 +166,7 @@ class Sounds:
             uses = pd.DataFrame({"row": 0, "variant": "", "used": False, "probability": 0.0}, [])
         if self.listed_forms:
             uses = pd.concat([uses, self.listed_forms.uses(tokens)])
-        at = table[["speaker", "word"]].iloc[uses["row"]].reset_index(drop=True)
+        at = table[["speaker", "utterance", "word"]].iloc[uses["row"]].reset_index(drop=True)
         return labels, at.join(uses.reset_index(drop=True))
 
     def _normalised(self, vowels: pd.DataFrame) -> pd.DataFrame:
@@ -207,8 +222,14 @@ def _values(table: pd.DataFrame, measure: str, sound: str, value: str) -> pd.Dat
     return pd.DataFrame(columns).assign(measure=measure)
 
 
-def _vowel_table(vowels: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
-    keys = ["speaker", "vowel"]
+def _with_sessions(table: pd.DataFrame, sessions: dict[str, str]) -> pd.DataFrame:
+    """The rows whose utterances are in a session."""
+    rows = table[table["utterance"].isin(sessions)]
+    return rows.assign(session=rows["utterance"].map(sessions).astype(str))
+
+
+def _vowel_table(vowels: pd.DataFrame, inventory: Inventory, by: list[str]) -> pd.DataFrame:
+    keys = [*by, "vowel"]
     numbers = ["f1", "f2", "f3", "duration", *vowels.filter(like="_normalised"), "ceiling"]
     spelt = vowels["vowel"].map(lexical_sets.SYMBOLS).astype(object)
     spelt = vowels.assign(ipa=spelt.fillna(vowels["phone"].map(inventory.symbols)))
@@ -221,8 +242,8 @@ def _vowel_table(vowels: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
     return table.reset_index().assign(normalisation=normalisation.METHOD)
 
 
-def _variant_table(variants: pd.DataFrame) -> pd.DataFrame:
-    keys = ["speaker", "variant"]
+def _variant_table(variants: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    keys = [*by, "variant"]
     table = variants.groupby(keys).agg(
         tokens=("used", "size"),
         count=("used", "sum"),

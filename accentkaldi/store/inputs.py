@@ -13,7 +13,7 @@ from accentkaldi.corpus.utterances import Corpus, common_passage
 from accentkaldi.files import read_arrays, read_json, read_table, write_arrays
 from accentkaldi.metrics.gaussians import Statistics
 from accentkaldi.metrics.transcript_distance import WordDistances
-from accentkaldi.model.tokens.flags import independent_speakers
+from accentkaldi.model.tokens import flags
 from accentkaldi.model.tokens.front_end import FrontEnd, SpeechModel
 from accentkaldi.model.tokens.phone_classifier import PhoneClassifier
 from accentkaldi.model.tokens.table import AugmentedTokens, Tokens
@@ -77,14 +77,17 @@ def read_sample(out: Path) -> Tokens:
 
 def read_independent_speakers(out: Path) -> pd.Index:
     """Those who count in a test: they say enough, and are not duplicates."""
-    return independent_speakers(read_utterances(out), read_sample(out))
+    return flags.independent_speakers(read_utterances(out), read_sample(out))
 
 
 def read_tokens(settings: Settings) -> Tokens:
     out, tokens, front_end = settings.out, read_alignments(settings.out), read_front_end(settings)
+    table = tokens.table.assign(**read_arrays(out / paths.VOWEL_COLUMNS))
+    if (out / paths.CONDITIONS).exists():
+        table["clipping"] = table["utterance"].map(_read_clipping(out)).astype(np.float32)
     return replace(
         tokens,
-        table=tokens.table.assign(**read_arrays(out / paths.VOWEL_COLUMNS)),
+        table=table,
         speakers=tokens.speakers.assign(**read_arrays(out / paths.VOICES)),
         vectors=read_vectors(out, front_end),
         front_end=front_end,
@@ -93,6 +96,17 @@ def read_tokens(settings: Settings) -> Tokens:
         else None,
         extractor=out / paths.EXTRACTOR if (out / paths.EXTRACTOR).exists() else None,
     )
+
+
+def _read_clipping(out: Path) -> pd.Series:
+    """By the id of each utterance. The table knows one by its recording and its rounded start."""
+    keys = ["speaker", "recording"]
+    rows = ((u.id, u.speaker, u.name, float(u.start)) for u in read_utterances(out))
+    listed = pd.DataFrame(rows, columns=["id", *keys, "start"])
+    measured = read_table(out / paths.CONDITIONS, keys).astype({"start": float})
+    in_order = (table.sort_values("start") for table in (listed, measured))
+    found = pd.merge_asof(*in_order, on="start", by=keys, direction="nearest")
+    return found.set_index("id")["clipping"]
 
 
 def read_vectors(out: Path, front_end: FrontEnd) -> np.ndarray:
@@ -160,6 +174,11 @@ def read_word_distances(out: Path) -> WordDistances:
 
 
 def read_members(settings: Settings, speakers: pd.Index) -> Members:
-    speakers = speakers.intersection(read_independent_speakers(settings.out), sort=False)
-    table = read_speaker_table(settings.out)
-    return Members.of(table, settings.group_column or "", speakers, settings.match_columns)
+    out, table = settings.out, read_speaker_table(settings.out)
+    column, aligned = settings.group_column or "", read_alignments(out)
+    why = flags.why_not_independent(read_utterances(out), in_sample(out, aligned))
+    speakers = speakers.intersection(why.index[why == ""], sort=False)
+    unaligned = pd.Series("could not be aligned", table.index.difference(aligned.speakers.index))
+    why = pd.concat([why[why != ""], unaligned])
+    unused = (why.index + " " + why).groupby(table[column]).agg(list).to_dict()
+    return replace(Members.of(table, column, speakers, settings.match_columns), unused=unused)

@@ -108,10 +108,15 @@ NEIGHBOURS, GROUP_PROBABILITIES = f"{MAP}/neighbours.csv", f"{MAP}/group_probabi
 ACCENT_DISTANCES, ACCENTS = f"{RESULTS}/accent_distances.csv", f"{RESULTS}/accents"
 MISMATCH_SUMMARY = f"{ACCENTS}/mismatch.json"
 VOWELS, VARIANTS = f"{RESULTS}/vowels.csv", f"{RESULTS}/variants.csv"
+SESSION_VOWELS = f"{RESULTS}/session_vowels.csv"
+SESSION_VARIANTS = f"{RESULTS}/session_variants.csv"
 GROUP_DIFFERENCES = f"{RESULTS}/group_differences.csv"
 SPEAKER_DIFFERENCES = f"{RESULTS}/speaker_differences.csv"
 REFERENCE_MEANS = f"{RESULTS}/reference_means.csv"
-SOUNDS = (VOWELS, VARIANTS, GROUP_DIFFERENCES, SPEAKER_DIFFERENCES, REFERENCE_MEANS, TEXTGRIDS)
+SOUNDS = (
+    VOWELS, VARIANTS, SESSION_VOWELS, SESSION_VARIANTS,
+    GROUP_DIFFERENCES, SPEAKER_DIFFERENCES, REFERENCE_MEANS, TEXTGRIDS,
+)  # fmt: skip
 PAIR_OPEN, SWEEP_RESULTS = f"{RESULTS}/transcripts/pair_open.csv", f"{RESULTS}/sweep"
 
 # A stage that reads one of these cannot do without it.

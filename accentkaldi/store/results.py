@@ -47,6 +47,9 @@ class Results:
     tokens = _table("tokens")
     utterances = _table("utterances")
     sessions = _table("sessions")
+    session_changes = _table("session_changes")
+    session_vowels = _table("session_vowels")
+    session_variants = _table("session_variants")
     vowels = _table("vowels")
     variants = _table("variants")
     group_differences = _table("group_differences")
@@ -114,6 +117,12 @@ class Results:
         rows = pd.concat(read_table(file, text=None) for file in files if file.exists())
         known = rows.drop_duplicates("speaker").set_index("speaker")
         return known.reindex(self.speakers.index).dropna(axis="columns", how="all")
+
+    @cached_property
+    def group_probabilities(self) -> pd.DataFrame:
+        """By speaker: each group's, or each of the extractor's accents', and then `other`."""
+        table = self.table("map/group_probabilities")
+        return table.set_index("speaker") if len(table) else table
 
     @cached_property
     def distances(self) -> pd.DataFrame:

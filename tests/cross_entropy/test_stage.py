@@ -129,7 +129,7 @@ def test_sex_can_be_the_grouping(copy):
 
 def test_groups_that_are_only_the_sexes_get_no_distance(copy):
     notes = regroup(copy, lambda table: table.assign(accent=table["sex"]))
-    assert "cannot fill two sets" in notes
+    assert "(16 female) are unlike every other group's" in notes
     assert not (copy / "results/accent_distances.csv").exists()
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from accentkaldi.analysis.evaluation import Evaluation
-from accentkaldi.corpus.utterances import Corpus
+from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.storage import records, schema
@@ -215,3 +215,25 @@ def test_an_extractor_hears_the_same_variants_in_a_lexicon_of_ipa(sounds, tokens
     (labels, names), (expected, _) = heard(respelt, lexicon), heard(one, LEXICON)
     assert list(labels) == list(expected.replace(ipa)) and "s" in set(labels)
     assert names >= {"θ as s", "ɪ as iː"} and "ɪ as i" not in names
+
+
+def test_each_session_has_its_own_vowels_and_variants(sounds, tokens):
+    one = tokens.select(NAMES[-1:])
+    weeks = np.where(one.table["position"] < 18, "week2", "week10")
+    one = replace(one, table=one.table.assign(utterance=weeks))
+    utterances = [Utterance(w, "", "", "", "", 0, 9, (), "", 1, session=w) for w in set(weeks)]
+    found = sounds.describe(one, utterances)
+    rows = found.session_variants.query("variant == 't as k in listed words'")
+    assert rows[["session", "tokens", "count"]].to_numpy().tolist() == [
+        ["week2", 3, 3],
+        ["week10", 3, 0],
+    ]
+    assert list(rows["ci_high"]) == [1, 0.561]
+    by_vowel = found.session_vowels.groupby("vowel")["tokens"]
+    assert by_vowel.sum().to_dict() == found.vowels.set_index("vowel")["tokens"].to_dict()
+    assert set(by_vowel.size()) == {2}
+    without = sounds.describe(one)
+    assert without.session_variants.empty and list(without.session_variants) == list(rows)
+    assert without.session_vowels.empty and list(without.session_vowels) == list(
+        found.session_vowels
+    )

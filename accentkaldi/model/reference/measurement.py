@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis import contrasts, pooling, projection
+from accentkaldi.analysis.sessions import in_session_order
+from accentkaldi.analysis.speaker_tree import claimed_support
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus, utterance_keys
 from accentkaldi.model.accent_model import embeddings
 from accentkaldi.model.distance import ACOUSTIC, BEST, PREDICTED
@@ -76,14 +78,10 @@ def tabulate(
     speakers[["x", "y"]] = positions
     speakers = speakers.assign(strength=strength.pop("strength"), nearest=nearest, placed=placed)
     speakers = speakers.assign(**marked)
-    probabilities = None
-    if reference.groups:
-        probabilities = reference.groups.predict(everyone)
-        likeliest = probabilities.idxmax(axis="columns")
+    if (probabilities := group_probabilities(reference, everyone)) is not None:
         is_heard = says_enough | (strength["seconds"] >= flags.GROUP_SECONDS)
-        probability = probabilities.max(axis="columns").where(is_heard & (likeliest != "other"))
-        speakers["predicted_group"] = likeliest.where(probability > 0)
-        speakers["group_probability"] = probability
+        probabilities = probabilities.where(is_heard, axis="index")
+        speakers = speakers.join(likeliest_groups(probabilities))
 
     utterances, keys = list_utterances(corpus, tokens, words), utterance_keys(corpus.utterances)
     sessions, changes = list_sessions(corpus, words, utterances)
@@ -109,6 +107,21 @@ def tabulate(
             length,
         ),
     )
+
+
+def group_probabilities(reference: Components, everyone: Speakers) -> pd.DataFrame | None:
+    """Of the user's groups, or with no --group-by of the extractor's accents. `other` is last."""
+    if reference.speaker_table.columns.empty:
+        return reference.accents(everyone)
+    return reference.groups.predict(everyone) if reference.groups else None
+
+
+def likeliest_groups(probabilities: pd.DataFrame) -> pd.DataFrame:
+    """Both columns are empty for a speaker who is likeliest to be in none of the groups."""
+    named, other = probabilities.iloc[:, :-1].fillna(0), probabilities.iloc[:, -1]
+    group, probability = named.idxmax(axis="columns"), named.max(axis="columns")
+    table = pd.DataFrame({"predicted_group": group, "group_probability": probability})
+    return table.where(probability > other, axis="index")
 
 
 def score_words(
@@ -166,7 +179,8 @@ def list_sessions(
     )
     raised = utterances["flags"].str.get_dummies("; ").groupby([utterances[k] for k in keys]).any()
     table["flags"] = flags.as_text(raised.reindex(table.index))
-    return table.reset_index(), pooling.changes(pooling.pool(words.dropna(), keys))
+    table = in_session_order(table.reset_index()).reset_index(drop=True)
+    return table, pooling.changes(pooling.pool(words.dropna(), keys))
 
 
 def list_tokens(corpus: Corpus, tokens: Tokens, scores: np.ndarray) -> pd.DataFrame:
@@ -249,8 +263,8 @@ def describe_map(
             "faithfulness": projection.faithfulness(positions, distances, first_new),
             "neighbours_kept": projection.neighbours_kept(positions, distances),
         },
-        "tree": {"linkage": speaker_map.linkage, "support": speaker_map.support},
-        "clusters": speaker_map.descriptions,
+        "tree": {"linkage": speaker_map.linkage, "support": claimed_support(speaker_map.support)},
+        "clusters": [c | {"support": c["support"] or None} for c in speaker_map.descriptions],
         "self_check": checks,
         "method": reference.front_end.features,
         "credit": reference.credit,

@@ -28,8 +28,8 @@ ENOUGH_WORDS = 30  # or, where everyone says little, a third of what the median 
 LEAST_SECONDS = 0.5  # of phones; with less, a speaker has no strength and no neighbour
 GROUP_SECONDS = 2.0  # of phones; with less, a speaker who says little gets no group
 LONGEST_GAP = 4  # words in a row that a reader may leave out
-# A flag, the column of Tokens.speakers that raises it, and the most that the column may be.
-MEASURED = {CLIPPED: ("clipping", 0.05), AUTOMATIC: ("automatic_text", 0)}
+MOST_CLIPPING = 0.05
+STEADY_SECONDS = 2.0  # a shorter utterance may have more by chance, so its limit is higher
 
 
 def fewest_words(word_counts: np.ndarray) -> float:
@@ -39,17 +39,27 @@ def fewest_words(word_counts: np.ndarray) -> float:
 
 def independent_speakers(utterances: Sequence[Utterance], tokens: Tokens) -> pd.Index:
     """Those who may shape a map or count in a test: they say enough, and are not duplicates."""
-    enough = ~_say_little(tokens, fewest_words(tokens.word_counts))
-    enough |= not enough.any()
-    return tokens.speakers.index[enough & ~_are_duplicates(utterances, tokens.speakers.index)]
+    return tokens.speakers.index[why_not_independent(utterances, tokens) == ""]
+
+
+def why_not_independent(utterances: Sequence[Utterance], tokens: Tokens) -> pd.Series:
+    """By speaker: words to follow their name, or none."""
+    names, little = tokens.speakers.index, _say_little(tokens, fewest_words(tokens.word_counts))
+    faults = [_are_duplicates(utterances, names), little & ~little.all()]
+    return pd.Series(np.select(faults, ["repeats another's audio", "says too little"], ""), names)
 
 
 def flag_utterances(utterances: Sequence[Utterance], tokens: Tokens) -> pd.DataFrame:
     """A boolean column for each flag, by the id of each utterance that has tokens."""
     found = tokens.table.groupby("utterance")["position"].unique()
+    clipping = _clipping(tokens).groupby(tokens.table["utterance"]).first()
     aligned = [u for u in utterances if u.id in found.index]
-    flags = _measured(tokens).loc[[u.speaker for u in aligned]].set_axis([u.id for u in aligned])
-    return flags.assign(**{INCOMPLETE: [_gap(u.words, found[u.id]) > LONGEST_GAP for u in aligned]})
+    raised = {
+        CLIPPED: [clipping[u.id] > _most_clipping(u.duration) for u in aligned],
+        AUTOMATIC: [u.automatic for u in aligned],
+        INCOMPLETE: [_gap(u.words, found[u.id]) > LONGEST_GAP for u in aligned],
+    }
+    return pd.DataFrame(raised, [u.id for u in aligned], dtype=bool)
 
 
 def flag_speakers(utterances: Sequence[Utterance], tokens: Tokens, fewest: float) -> pd.DataFrame:
@@ -75,10 +85,15 @@ def _say_little(tokens: Tokens, fewest: float) -> np.ndarray:
     return (tokens.word_counts < fewest) | (seconds < LEAST_SECONDS)
 
 
-def _measured(tokens: Tokens) -> pd.DataFrame:
-    speakers = tokens.speakers
-    raised = {flag: speakers[c] > most for flag, (c, most) in MEASURED.items() if c in speakers}
-    return pd.DataFrame(raised, speakers.index, dtype=bool)
+def _clipping(tokens: Tokens) -> pd.Series:
+    """Of each token's utterance, or of its speaker where only that was measured."""
+    if "clipping" in tokens.table:
+        return tokens.table["clipping"]
+    return tokens.table["speaker"].map(tokens.speakers.get("clipping", {})).astype(float)
+
+
+def _most_clipping(seconds: float) -> float:
+    return MOST_CLIPPING * float(np.sqrt(max(STEADY_SECONDS / seconds, 1)))
 
 
 def _are_duplicates(utterances: Sequence[Utterance], speakers: pd.Index) -> np.ndarray:

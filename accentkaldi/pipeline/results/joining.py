@@ -23,6 +23,7 @@ HEARD, PROFILES = "heard.npz", "profiles.npz"
 APPENDED = (
     paths.TOKENS, paths.UTTERANCE_RESULTS, paths.SESSIONS,
     paths.VOWELS, paths.VARIANTS, paths.SPEAKER_DIFFERENCES,
+    paths.SESSION_VOWELS, paths.SESSION_VARIANTS,
 )  # fmt: skip
 
 

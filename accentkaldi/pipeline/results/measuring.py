@@ -65,7 +65,7 @@ def _measure(
     measured = reference.measure(corpus, tokens)
     if not reference.sounds:
         return measured, None
-    found = reference.sounds.describe(tokens)
+    found = reference.sounds.describe(tokens, corpus.utterances)
     return replace(measured, tokens=measured.tokens.join(found.tokens)), found
 
 

@@ -19,6 +19,8 @@ DROPPED = "∅"  # in a TextGrid, where an empty interval is a pause
 def write_sounds(folder: Path, sounds: Sounds, found: Description) -> None:
     write_table(folder / paths.VOWELS, found.vowels)
     write_table(folder / paths.VARIANTS, found.variants)
+    write_table(folder / paths.SESSION_VOWELS, found.session_vowels)
+    write_table(folder / paths.SESSION_VARIANTS, found.session_variants)
     differences = sounds.against_reference(found.measures)
     write_table(folder / paths.SPEAKER_DIFFERENCES, differences, "%.4g")
 

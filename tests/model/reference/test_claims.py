@@ -68,7 +68,7 @@ def placed(reference, corpus, tokens):
 
 def claims(found):
     return {
-        "branch": bool(np.any(found.map["tree"]["support"])),
+        "branch": bool(np.isfinite(found.map["tree"]["support"]).any()),
         "cluster": len(found.map["clusters"]) > 1,
         "word": any(found.speakers["words"]),
         "column": any(check["p_corrected"] <= 0.05 for check in found.map["self_check"]),
