@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from accentkaldi.report import provenance
 from accentkaldi.report.exports import write_exports
 from accentkaldi.report.figures import accents, errors, evaluation, speakers, vowel_charts
 from accentkaldi.report.geography import locate
@@ -14,8 +15,9 @@ from accentkaldi.report.page.html import write_page
 from accentkaldi.report.pairs import Pair, gather_pairs
 from accentkaldi.report.people import explored, has_map, training_speakers, usual_distances
 from accentkaldi.report.privacy import shared_columns, skipped_by_name, withheld_columns
-from accentkaldi.report.prose import cautions, coverage, findings, standing
+from accentkaldi.report.prose import cautions, coverage, findings, likeliest, standing
 from accentkaldi.report.prose.examples import Examples
+from accentkaldi.report.sessions import about_progress
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
@@ -37,11 +39,15 @@ def build_report(results: Results) -> None:
         **(
             _of_placing(results, sounds)
             if results.base
-            else _of_run(results, phones, pairs, examples)
+            else _of_run(results, phones, pairs, sounds)
         ),
         title=coverage.title(results, pairs),
         remarks=coverage.remarks(results),
-        skipped_summary=skipped_summary(results.skipped["reason"]),
+        skipped_summary=skipped_summary(results),
+        analysis_rate=provenance.analysis_rate(results),
+        speech_model=provenance.speech_model(results),
+        about_progress=list(about_progress(results)),
+        group_kind=likeliest.kind(results),
         skipped=skipped_by_name(results),
         withheld=withheld_columns(results),
         phones=phones,
@@ -82,9 +88,11 @@ def _draw_figures(
 
 
 def _of_run(
-    results: Results, phones: PhoneLabels, pairs: list[Pair], examples: Examples
+    results: Results, phones: PhoneLabels, pairs: list[Pair], sounds: SoundSummary
 ) -> dict[str, Any]:
+    examples, alone = sounds.examples, len(results.speakers) == 1
     return {
+        "alone": alone and standing.standing(results, standing.new_speakers(results)[0], sounds),
         "groups": coverage.group_table(results, pairs),
         "verdict": findings.verdict(results, pairs),
         "directions": findings.directions(pairs, phones, examples),

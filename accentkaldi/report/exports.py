@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from accentkaldi.analysis.speaker_tree import claimed_support
 from accentkaldi.files import FORMULA, atomic, write_table, write_text
 from accentkaldi.report.naming import accent_trees
 from accentkaldi.report.people import has_map, training_speakers
@@ -26,7 +27,9 @@ def write_exports(results: Results) -> None:
     # These formats have no empty cell, so a pair that shares no sound is as far apart as any.
     distances = distances.fillna(distances.max(axis=None))
     has_tree = has_map(results) and not results.base
-    export(folder / "speakers", distances, results.map["tree"] if has_tree else None)
+    support = claimed_support(tree_arrays(results.map["tree"])[1])
+    speaker_tree = results.map["tree"] | {"support": support} if has_tree else None
+    export(folder / "speakers", distances, speaker_tree)
     trees = accent_trees(results)
     if tree := trees.pop("accents", None):
         export(folder / "accents", _accent_matrix(results.accent_distances, tree["names"]), tree)

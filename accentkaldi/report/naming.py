@@ -9,6 +9,7 @@ import pandas as pd
 
 from accentkaldi.corpus.listing import EXCLUDED, OVERLAPPED
 from accentkaldi.phonetics import arpabet
+from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.results import Results
 
 # The distances that come from audio alone, in the order in which they are shown.
@@ -20,6 +21,7 @@ METHODS = {
     "structure_d1": "Structures (D1)",
     "structure_d2": "Single sounds (D2)",
 }
+SEGMENT = re.compile(r" \[[^\[]*\]$")  # follows its recording's file in skipped.csv
 NO_STRENGTH = "A strength needs more speech, or more speakers to measure it against."
 PREDICTORS = {"best": "Word-by-word regression", "svr": "Support vector regression (SVR)"}
 
@@ -61,18 +63,31 @@ def percent(share: float | None) -> str:
 
 def probability(share: float) -> str:
     """A prediction is never certain."""
-    return "over 99%" if share > 0.99 else percent(share)
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else percent(share)
 
 
-def skipped_summary(reasons: Sequence[str]) -> str:
-    """Speech that was left out on purpose is not counted as lost."""
-    excluded, overlapped = (list(reasons).count(reason) for reason in (EXCLUDED, OVERLAPPED))
-    parts = [f"{count(len(reasons) - excluded - overlapped, 'recording')} skipped"]
+def skipped_summary(results: Results) -> str:
+    """Speech that was left out on purpose is not counted as lost, nor a segment as a recording."""
+    reasons = results.skipped["reason"]
+    excluded, overlapped = ((reasons == reason).sum() for reason in (EXCLUDED, OVERLAPPED))
+    lost = results.skipped["file"][~reasons.isin([EXCLUDED, OVERLAPPED])]
+    files = pd.Series([SEGMENT.sub("", label) for label in lost], dtype=str)
+    in_part = files.isin(_measured_files(results) if len(files) else [])
+    whole, segments = count(files[~in_part].nunique(), "recording"), count(in_part.sum(), "segment")
+    parts = [f"{whole} skipped"]
+    if in_part.any():
+        parts = [f"{segments} of {count(files[in_part].nunique(), 'recording')} skipped"]
+        parts += [] if in_part.all() else [f"the whole of {whole}"]
     if overlapped:
         parts.append(f"{count(overlapped, 'turn')} covered by another voice")
     if excluded:
         parts.append(f"--exclude left out {excluded:,}")
     return ", and ".join(parts)
+
+
+def _measured_files(results: Results) -> set[str]:
+    measured = set(results.utterances.get("recording", ()))
+    return {u.file for u in read_utterances(results.directory) if u.name in measured}
 
 
 def count(amount: int, noun: str) -> str:
@@ -147,5 +162,5 @@ class PhoneLabels:
         return ARPABET.get(phone.upper(), phone) if self.is_arpabet else phone
 
     def label(self, phone: str, word: str | None = None) -> str:
-        """Such as: /æ/ in “black”"""
-        return f"/{self.ipa(phone)}/" + (f" in “{word}”" if word else "")
+        """Such as: /æ/ as in “black”. The word is only an example."""
+        return f"/{self.ipa(phone)}/" + (f" as in “{word}”" if word else "")

@@ -1,5 +1,6 @@
 """All that is known of each pair of groups, gathered once so that every part of the page agrees."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from accentkaldi.report.naming import accent_pairs
 from accentkaldi.report.people import group_column
 from accentkaldi.report.prose.differences import Difference, clear_differences
 from accentkaldi.report.prose.examples import Examples, Sound
+from accentkaldi.sounds.description import DIRECTIONS
 from accentkaldi.store.results import Results
 
 MOST_DESCRIBED = 100
@@ -19,7 +21,7 @@ TEXT = "the text"  # as a confound
 
 @dataclass(frozen=True)
 class Pair:
-    """A `group` against a `base`: group_a and group_b, so that signs are as in the files."""
+    """A `group` against a `base`. Every difference is the group minus the base."""
 
     group: str
     base: str
@@ -27,11 +29,11 @@ class Pair:
     phones: pd.DataFrame | None = None  # most telling first; None for the last of many pairs
     differences: list[Difference] = field(default_factory=list)
     words: dict[Sound, str] = field(default_factory=dict)
-    vowels: dict[str, Any] = field(default_factory=dict)  # for `vowelChart` in static/sounds.js
+    tested: frozenset[str] = frozenset()  # the sounds whose differences were tested
 
     @property
     def name(self) -> str:
-        return f"{self.group} and {self.base}"
+        return " and ".join(self.distance[side] for side in KEY)
 
     @property
     def stem(self) -> str:
@@ -59,43 +61,52 @@ class Pair:
 
 
 def gather_pairs(results: Results, examples: Examples) -> list[Pair]:
-    """Those with the main group come first, since it is the usual baseline; then the furthest."""
+    """A pair's base is the group with more reference speakers, or else the larger.
+
+    Those with the first of all groups as their base come first; then the furthest.
+    """
     rows, groups = accent_pairs(results), group_column(results)
     if not rows or groups is None:
         return []
     compared = groups[groups.isin([row[side] for row in rows for side in KEY])]
     named = compared.index.isin(results.map["reference"])
     standing = pd.Series(named, compared.index).groupby(compared).agg(["sum", "size"])
-    main = standing.sort_values(["sum", "size"], ascending=False, kind="stable").index[0]
-    rows.sort(key=lambda row: main not in (row["group_a"], row["group_b"]))
+    bases = list(standing.sort_values(["sum", "size"], ascending=False, kind="stable").index)
+    rows.sort(key=lambda row: bases[0] not in (row["group_a"], row["group_b"]))
 
     phones, signed = (_by_pair(results.table(n)) for n in ("accents/phones", "group_differences"))
     words, means = examples.contrast(compared), _means(results, compared)
     pairs: list[Pair] = []
     for row in rows:
         key = row["group_a"], row["group_b"]
+        base, group = sorted(key, key=bases.index)
         if len(pairs) >= MOST_DESCRIBED:
-            pairs.append(Pair(*key, row))
+            pairs.append(Pair(group, base, row))
             continue
-        tested = signed.get(key, pd.DataFrame(columns=["measure", "sound", "direction", "size"]))
+        tested = signed.get(key, pd.DataFrame(columns=["sound"]))
+        tested = _reversed(tested) if len(tested) and base == key[0] else tested
         found = sorted(clear_differences(tested), key=lambda d: d["sound"] in examples.narrow)
         for shown in found:
             shown["rates"] = [
                 shown.get(f"mean_{side}", means.get((name, "variant", shown["sound"][1])))
-                for side, name in zip("ab", key, strict=True)
+                for side, name in zip("ab", (group, base), strict=True)
             ]
-        formants = tested[tested["measure"].isin(["f1", "f2"])].groupby("sound")["direction"]
-        vowels = {
-            vowel: {"isShift": bool(moved)}
-            | {
-                place: [round(means.get((name, formant, vowel), 0)) for formant in ("f2", "f1")]
-                for place, name in zip(("at", "usual"), key, strict=True)
-            }
-            for vowel, moved in formants.count().items()
-        }
-        ranked = phones[key].fillna({"note": ""})
-        pairs.append(Pair(*key, row, ranked, found, words(*key), vowels))
+        ranked, sounds = phones[key].fillna({"note": ""}), frozenset(tested["sound"].fillna(""))
+        pairs.append(Pair(group, base, row, ranked, found, words(*key), sounds))
     return pairs
+
+
+def _reversed(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of group_differences.csv, as group_b minus group_a."""
+    other = {"a": "b", "b": "a"}
+    rows = rows.rename(columns=lambda name: re.sub("(?<=_)[ab]$", lambda s: other[s[0]], name))
+    opposite = {a: b for both in DIRECTIONS.values() for a, b in (both, both[::-1])}
+    return rows.assign(
+        **-rows[["difference", "size"]],
+        ci_low=-rows["ci_high"],
+        ci_high=-rows["ci_low"],
+        direction=rows["direction"].map(opposite),
+    )
 
 
 def _by_pair(table: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:

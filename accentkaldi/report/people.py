@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.inference import SMALLEST_GROUP
+from accentkaldi.errors import first_few
 from accentkaldi.store.results import Results
 
 NO_GROUP = "no group"
@@ -62,6 +63,22 @@ def usual_distances(results: Results) -> UsualDistances:
         pairs[(codes[a] == codes[b]) & (codes[a] >= 0)].median(),
         pairs.median(),
     )
+
+
+def named_groups(results: Results, names: pd.Index) -> str:
+    """Such as: ": american (24), no group (8)". Empty if the run has no groups."""
+    if (groups := group_column(results)) is None:
+        return ""
+    sizes = sorted(group_sizes(groups[names]), key=lambda row: row[0] == NO_GROUP)
+    return ": " + first_few(f"{name} ({size:,})" for name, size in sizes)
+
+
+def yardstick(results: Results) -> tuple[str, int]:
+    """Whose words, vowels and variants a single speaker's are compared with, and how many."""
+    if named := results.map["reference"]:
+        return "reference speakers", len(named)
+    whom = "earlier speakers" if results.base else "run's speakers"
+    return whom, len(training_speakers(results))
 
 
 def standard_speakers(results: Results) -> str:

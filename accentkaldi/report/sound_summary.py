@@ -12,7 +12,14 @@ import pandas as pd
 from accentkaldi.grouping import grouped
 from accentkaldi.report.naming import file_stem
 from accentkaldi.report.page.playback import Playback
-from accentkaldi.report.people import NO_GROUP, explored, group_column, group_sizes, subjects
+from accentkaldi.report.people import (
+    NO_GROUP,
+    explored,
+    group_column,
+    group_sizes,
+    subjects,
+    yardstick,
+)
 from accentkaldi.report.prose.differences import OF_SPEECH, clear_differences, sentences
 from accentkaldi.report.prose.examples import Examples, Sound
 from accentkaldi.store.results import Results
@@ -106,6 +113,19 @@ class SoundSummary:
             for name, theirs in grouped(rows, lambda row: row["speaker"]).items()
         }
 
+    @cached_property
+    def tested(self) -> set[str]:
+        """The speakers whose sounds were compared with anyone's."""
+        table = self._measures
+        return set(table["speaker"][table["p_corrected"].notna()] if "p_corrected" in table else ())
+
+    def verdict(self, name: str) -> str:
+        """A test that was not made has not found nothing."""
+        if name not in self.tested:
+            return "Their vowels, variants and timing were not compared with anyone's."
+        lying = "These lie" if name in self.unusual else "No vowel or variant lies"
+        return f"{lying} clearly outside the range of the {yardstick(self.results)[0]}."
+
     def for_page(self, playback: Playback) -> dict[str, Any] | None:
         """The numbers of each speaker on the page's map, and the reference speakers' means."""
         if self.vowels.empty:
@@ -136,6 +156,7 @@ class SoundSummary:
             "rate": row("speech_rate", "", 10),
             "npvi": row("npvi", ""),
             "hasNorms": bool(means),
+            "verdicts": [self.verdict(who) for who in names],
             "unusual": [
                 [[text, playback.example(who, s)] for s, text in self.unusual.get(who, {}).items()]
                 for who in names

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.corpus.utterances import Corpus, as_key
+from accentkaldi.corpus.utterances import Corpus, as_keys
 from accentkaldi.errors import UserError
 from accentkaldi.files import has_record, read_arrays, read_json, read_matrix, read_table
 from accentkaldi.model.tokens.table import Tokens
@@ -184,11 +184,13 @@ class Results:
         if not (self.directory / paths.EMBEDDINGS).exists():
             return pd.DataFrame()
         vectors = read_embeddings(self.directory / path)
+        typed = {}  # a speaker whom `place` renamed is filed under the name that was typed
         if path == paths.SPEAKER_EMBEDDINGS and (self.directory / paths.RENAMED).exists():
-            renamed = read_json(self.directory / paths.RENAMED)  # whose keys are as they were typed
-            vectors = vectors.rename({as_key(a): as_key(b) for a, b in renamed.items()})
-        names = names[names.map(as_key).isin(vectors.index)]
-        return vectors.loc[names.map(as_key)].set_axis(names)
+            typed = {new: old for old, new in read_json(self.directory / paths.RENAMED).items()}
+        filed = names.drop(list(typed.values()), errors="ignore").to_series().replace(typed)
+        keys = filed.map(as_keys(filed))
+        keys = keys[keys.isin(vectors.index)]
+        return vectors.loc[keys].set_axis(keys.index)
 
     def _stems(self, folder: str) -> list[str]:
         return sorted(path.stem for path in self.folder.glob(f"{folder}/[!.]*.csv"))

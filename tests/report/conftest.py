@@ -45,6 +45,8 @@ def make_run(out, names, words=4, groups=GROUPS, sample=None, kind="word", place
     square = pd.DataFrame(distances, names, names).iloc[:sample, :sample]
     for name in ("speaker_distances", "distances/mfcc"):
         files.write_matrix(out / f"results/{name}.csv", square)
+    files.write_json(out / "data/audio.json", {"sample_rate": 8000, "bandwidth": 4000})
+    files.write_json(out / "data/utterances.json", [])
     _write_alignments(out, names, words)
     _write_map(out, names, words, distances, member % 3 + 1, sample, kind)
     speakers = files.read_table(out / "results/speakers.csv")

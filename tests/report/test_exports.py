@@ -50,6 +50,14 @@ def test_biopython_reads_names_and_support(results):
     assert sorted(clade.confidence for clade in tree.get_nonterminals()) == support
 
 
+def test_a_branch_that_is_not_claimed_has_no_support(demo_run):
+    results = open_run(demo_run)
+    tree = Phylo.read(results.folder / "exports/speakers.nwk", "newick")
+    written = [c.confidence for c in tree.get_nonterminals() if c.confidence is not None]
+    stored = [round(100 * share) for share in results.map["tree"]["support"] if share is not None]
+    assert sorted(written) == sorted(stored) and min(written) > 0 and len(written) < 20
+
+
 def test_commonnexus_reads_the_distances(results):
     matrix = Nexus.from_file(results.folder / "exports/speakers.nex").DISTANCES.get_matrix()
     read = pd.DataFrame(matrix).astype(float)

@@ -10,18 +10,20 @@ import pandas as pd
 import pytest
 
 from accentkaldi import open_run
-from accentkaldi.files import read_json, write_json
+from accentkaldi.corpus.utterances import Utterance
+from accentkaldi.files import read_json, write_json, write_table
 from accentkaldi.pipeline.runner import add_to_run
 from accentkaldi.pipeline.stage import Stage
 from accentkaldi.pipeline.stages.report import STAGE, log_summary, merged_evaluation
 from accentkaldi.report.colours import Categories
 from accentkaldi.report.figures.style import COLOURS
-from accentkaldi.report.naming import PhoneLabels
+from accentkaldi.report.naming import PhoneLabels, skipped_summary
 from accentkaldi.report.page import data
 from accentkaldi.report.page.tables import cluster_table
 from accentkaldi.report.prose.examples import Examples
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.directory import write_record
+from accentkaldi.store.prepared import write_utterances
 from accentkaldi.store.results import Results
 from accentkaldi.store.stamps import Stamps
 
@@ -49,7 +51,8 @@ def test_a_missing_section_names_its_option(made_up, tmp_path):
     run = replace(run, settings=replace(run.settings, group_by=None))
     STAGE.run(run)
     text = prose(Results(run.settings))
-    assert "1 speaker: too few" in text
+    assert text.index("Strength is 0.00") < text.index("There are no reference speakers.")
+    assert "Nobody's vowels or variants were compared" in text
     for option in ("--speakers", "--group-by", "--ipa", "--ratings", "--reference-speakers"):
         assert re.search(f"{option} [A-Z]+[^.]* adds", text)
 
@@ -82,14 +85,14 @@ def test_the_opening_says_who_then_what_then_how_sure(demo_run):
     opening = text[: text.index("Distances between groups")]
     order = [
         *("Who was measured", "speakers are synthetic", "scottish 8 4 / 4 all"),
-        *("All 6 pairs of groups differ", "The baseline", "How american differs from english"),
+        *("All 6 pairs of groups differ", "The baseline", "How english differs from american"),
         *("How far to trust that", "of variant labels are right"),
     ]
     places = [opening.index(words) for words in order]
     assert places == sorted(places)
-    english = opening.partition("How american differs from english")[2].partition("Details")[0]
-    assert "/r/ is dropped less often" in english
-    assert re.search("The BATH vowel, as in “[a-z]+”, is fronter", english)
+    english = opening.partition("How english differs from american")[2].partition("Details")[0]
+    assert "/r/ is dropped more often" in english
+    assert re.search("The BATH vowel, as in “[a-z]+”, is backer", english)
     assert not re.search("SVR|D1|r = ", opening)
 
 
@@ -150,6 +153,32 @@ def test_evaluations_are_merged(made_up, tmp_path):
     write_json(run.out / "exp/two/evaluation.json", {"y": {"value": 2}, "notes": ["first"]})
     merged = {"x": {"value": 1}, "y": {"value": 2}, "notes": ["narrow", "first"]}
     assert merged_evaluation(Results(run.settings)) == merged
+
+
+def test_the_methods_name_the_speech_model_and_the_band(made_up, tmp_path, undrawn):
+    run = made_up(tmp_path / "run", ["a", "b"])
+    summary = run.out / "results/map/map.json"
+    write_json(summary, read_json(summary) | {"method": "whisper"})
+    for source, named in (("lab/whisper@abc", "lab/whisper@abc"), ("/srv/models/mine", "mine")):
+        write_json(run.out / "exp/neural/model.json", {"source": source, "layer": 9})
+        STAGE.run(run)
+        cited = f"layer 9 of the model {named}, seed 0. The audio was analysed at 8 kHz"
+        assert cited in prose(Results(run.settings))
+
+
+def test_a_skipped_segment_is_not_counted_as_a_recording(made_up, tmp_path):
+    run = made_up(tmp_path / "run", ["a"])
+    write_utterances(run.out, [Utterance("u", "a", "a", "talk", "talk.wav", 0, 1, (), "", 1)])
+    write_table(run.out / "results/utterances.csv", pd.DataFrame({"recording": ["talk"]}))
+
+    def summary(*labels):
+        write_table(run.out / "results/skipped.csv", pd.DataFrame({"file": labels, "reason": "x"}))
+        return skipped_summary(Results(run.settings))
+
+    assert summary("talk.wav [3]", "talk.wav") == "2 segments of 1 recording skipped"
+    assert summary("b.wav [1]", "b.wav [2]", "c.wav") == "2 recordings skipped"
+    both = "1 segment of 1 recording skipped, and the whole of 1 recording"
+    assert summary("talk.wav [3]", "b.wav") == both
 
 
 def test_the_closing_summary(awkward_run, caplog):

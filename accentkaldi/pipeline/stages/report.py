@@ -40,8 +40,9 @@ def log_summary(run: Run) -> None:
     """The closing words of a run: what was used, what was skipped, and where to look."""
     from accentkaldi.report.naming import count, skipped_summary
 
-    speakers, skipped = (read_table(run.out / path) for path in (paths.ALIGNED[2], paths.SKIPPED))
-    verb, left_out = "Placed" if run.base else "Measured", skipped_summary(skipped["reason"])
+    results = Results(run.settings, run.base)
+    speakers, skipped = read_table(run.out / paths.ALIGNED[2]), results.skipped
+    verb, left_out = "Placed" if run.base else "Measured", skipped_summary(results)
     log.info("  %s %s; %s.", verb, count(len(speakers), "speaker"), left_out)
     for file, reason in skipped[["file", "reason"]].head(SKIPPED_SHOWN).to_numpy():
         log.info("    %s: %s", file, reason)
@@ -58,7 +59,7 @@ STAGE = Stage(
     (write_report,),
     reads=(
         paths.UTTERANCES, paths.SPEAKER_TABLE, paths.REFERENCE_TABLE, *paths.ALIGNED,
-        *paths.NOTED, *paths.EVALUATED, *paths.REPORTED,
+        paths.SPEECH_MODEL, *paths.NOTED, *paths.EVALUATED, *paths.REPORTED,
     ),
     writes=(paths.EVALUATION, paths.REPORT, paths.FIGURES, paths.EXPORTS),
     options=("group_by", "match", "show", "lexicons", "neural_model", "seed"),

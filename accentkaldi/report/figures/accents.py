@@ -69,7 +69,7 @@ def _draw_tree(
     linkage, support = tree_arrays(tree)
     colours, markers = zip(*looks, strict=True) if looks else (None, None)
     with saved(results, stem, tree_height(len(labels)), 2.7 if "group" in tree else 4.2) as canvas:
-        axis = "cross entropy (bits)" if title else "distance (bits)"
+        axis = "cross entropy of cepstra (bits)" if title else "distance (bits)"
         axes = canvas.add_subplot(title=shorten(title, 40), xlabel=axis)
         plot_dendrogram(axes, linkage, labels, colours, support, markers)
 

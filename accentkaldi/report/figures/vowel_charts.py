@@ -15,12 +15,11 @@ from accentkaldi.report.colours import main_categories
 from accentkaldi.report.figures.common import name_points, saved
 from accentkaldi.report.figures.style import COLOURS, GREY, INK, MISSING, shorten
 from accentkaldi.report.pairs import Pair
-from accentkaldi.report.people import group_column, group_sizes
+from accentkaldi.report.people import group_column, group_sizes, yardstick
 from accentkaldi.report.sound_summary import FORMANTS, SoundSummary
 
 XY = FORMANTS[::-1]
 OWN = COLOURS[5]
-MOST_PAIRS = 10
 LEAST_GLIDE = 0.25  # the length of a diphthong's path, as a share of its formants
 WIDTH, HEIGHT = 5.2, 4.4  # inches
 CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 32)), np.sin(turn)])
@@ -50,7 +49,7 @@ def draw_groups(sounds: SoundSummary, pairs: list[Pair]) -> None:
         _legend(axes, {}, {SPREAD: (COLOURS[0], RING), GLIDE: (COLOURS[0], ARROW)})
     if sounds.variants:
         _draw_rates(sounds)
-    for pair in pairs[:MOST_PAIRS]:
+    for pair in (pair for pair in pairs if pair.tested):
         _draw_pair(sounds, pair)
 
 
@@ -80,7 +79,7 @@ def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
             _plot_points(axes, _centres(table), looks[name])
             _plot_spreads(axes, table[table["vowel"].isin(moved)], looks[name][0])
         start, end = map(_centres, tables.values())
-        _plot_shifts(axes, start[start.index.isin(list(pair.vowels))], end, moved)
+        _plot_shifts(axes, start[start.index.isin(pair.tested)], end, moved)
         _label(axes, end, sounds, moved, start)
         sizes = {name: table["speaker"].nunique() for name, table in tables.items()}
         counted = {f"{shorten(name, 16)} ({sizes[name]:,})": look for name, look in looks.items()}
@@ -96,7 +95,7 @@ def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
         middles, spreads = (usual[column][["f2", "f1"]].dropna() for column in ("mean", "sd"))
         rows = sounds.results.speaker_differences.dropna(subset="direction")
         moved = set(rows[(rows["speaker"] == name) & rows["measure"].isin(["f1", "f2"])]["sound"])
-        looks["reference speakers"] = GREY, "s"
+        looks[yardstick(sounds.results)[0]] = GREY, "s"
         _plot_ellipses(axes, middles, [np.diag(sd**2) for sd in spreads.to_numpy()], GREY)
         _plot_points(axes, middles, (GREY, "s"))
         _plot_shifts(axes, middles, centres[tokens[centres.index] > 1], moved)
@@ -225,7 +224,7 @@ def _rates_height(sounds: SoundSummary, groups: int) -> float:
 
 
 def _rate_axes(axes: Axes, sounds: SoundSummary) -> Axes:
-    labels = [shorten(sounds.examples.label(("variant", name)), 40) for name in sounds.variants]
+    labels = [shorten(sounds.examples.label(("variant", name)), 46) for name in sounds.variants]
     axes.set_yticks(range(len(labels)), labels=labels)
     axes.set(xlim=(-3, 103), ylim=(len(labels) - 0.5, -0.5))
     axes.set_xlabel("how often, where it could occur (%)")

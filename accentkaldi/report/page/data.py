@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+from accentkaldi.analysis.contrasts import FEWEST_FOR_SPREAD
 from accentkaldi.analysis.self_check import as_numbers
 from accentkaldi.report.colours import Categories, main_categories, plane_colours
 from accentkaldi.report.figures import style
 from accentkaldi.report.geography import Geography
-from accentkaldi.report.naming import NO_STRENGTH, PhoneLabels, probability
+from accentkaldi.report.naming import NO_STRENGTH, PhoneLabels
 from accentkaldi.report.page.packing import pack, short
 from accentkaldi.report.page.playback import Playback
 from accentkaldi.report.people import (
@@ -23,8 +24,11 @@ from accentkaldi.report.people import (
     subjects,
     training_speakers,
     usual_distances,
+    yardstick,
 )
 from accentkaldi.report.privacy import shared_columns
+from accentkaldi.report.prose import likeliest
+from accentkaldi.report.sessions import progress_data
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.report.trees import (
     LEAST_SUPPORT,
@@ -49,22 +53,25 @@ def page_data(
 ) -> dict[str, Any]:
     table, groups = shared_columns(results), group_column(results)
     columns, playback = _columns(results, table), Playback(results, sounds.examples)
-    names = [column["name"] for column in columns]
+    names, (whom, size) = [column["name"] for column in columns], yardstick(results)
     return {
         "speakers": _speakers(results, table, phones, playback),
         "columns": columns,
         "firstColumn": names.index(main_categories(results).name),
         "groupColumn": None if groups is None else names.index(groups.name),
+        "isSample": len(explored(results)) < len(results.speakers),
         "isPlacing": bool(results.base),
-        "hasReference": bool(results.map["reference"]),
+        "yardstick": whom,
+        # With fewer, nothing shows how far from the others a usual word lies.
+        "comparesParts": size >= FEWEST_FOR_SPREAD,
         "hasClusters": len(results.map["clusters"]) > 1,
         "standard": standard_speakers(results),
         "noStrength": NO_STRENGTH,
-        "hasGroups": "predicted_group" in results.speakers,
         "strengths": _strengths(results),
         "parts": _parts(results, phones),
         "distances": _distances(results),
         "sounds": sounds.for_page(playback),
+        "progress": progress_data(results, sounds.examples),
         "playback": playback.for_page(),
         "tree": _tree(results) if has_map(results) and not results.base else None,
         "geography": _geography(geography) if geography and geography.located else None,
@@ -95,7 +102,7 @@ def _speakers(
             "seconds": short(getattr(row, "seconds", np.nan)),
             "flags": _text(getattr(row, "flags", None)),
             "nearest": nearest[row.Index],
-            "group": _likeliest_group(row),
+            "group": (group := likeliest.of_speaker(results, row.Index)) and group[:2],
             "words": _text(row.words).split(),
             "phones": [
                 [phones.label(phone), playback.example(row.Index, ("phone", phone))]
@@ -113,12 +120,6 @@ def _speakers(
 
 def _known(*values: float) -> list[float | None] | None:
     return list(map(short, values)) if np.isfinite(values).all() else None
-
-
-def _likeliest_group(row: Any) -> dict[str, str] | None:
-    if pd.isna(getattr(row, "predicted_group", None)):
-        return None
-    return {"name": row.predicted_group, "probability": probability(row.group_probability)}
 
 
 def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -142,7 +143,9 @@ def _columns(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
     if speakers["strength"].notna().any():
         columns.append(numbers(speakers["strength"]))
     if "predicted_group" in speakers and not results.base:
-        columns.append(categories(speakers["predicted_group"], "like no group"))
+        columns.append(
+            categories(speakers["predicted_group"], f"like no {likeliest.kind(results)}")
+        )
     return [*columns, {"name": "place on the map"}]
 
 
@@ -184,7 +187,7 @@ def _parts(results: Results, phones: PhoneLabels) -> dict[str, Any]:
     return {
         "kind": parts["kind"],
         "labels": parts["labels"] if words else list(map(phones.label, parts["labels"])),
-        "deviation": pack(steps.astype(int)),  # 0 for a part not spoken
+        "deviation": pack(steps.astype(int)),  # 0 for a part that was not found
         "darkest": max(round(2 * np.percentile(steps, 99.5) * DEVIATION_STEP) / 2, 1.5),
         "deviationStep": DEVIATION_STEP,
         "sketch": pack(arrays["sketch"]),

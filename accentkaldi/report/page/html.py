@@ -21,7 +21,8 @@ STYLES = ("page", "tables", "explorer")
 # In this order they make one script, in which each file may use those before it.
 SCRIPTS = (
     "dom", "data", "state", "colours", "saving", "plot", "gestures", "map", "search",
-    "geography", "audio", "passage", "panel", "standing", "sounds", "speaker", "tree", "page",
+    "geography", "audio", "passage", "panel", "standing", "sounds", "speaker", "progress",
+    "tree", "page",
 )  # fmt: skip
 FILTERS = (
     naming.number, naming.interval, naming.percent, naming.probability, naming.count,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from accentkaldi.errors import first_few
@@ -141,7 +142,9 @@ def _predicted_groups(results: Results, pairs: Sequence[Pair] = ()) -> Iterator[
     right, chance = accuracy["value"], accuracy["baseline"]["value"]
     gap = results.evaluation.get("group_calibration_error", {}).get("value") or 0
     claim = f"An unseen speaker's group is guessed right {percent(right)} of the time."
-    evidence = f"Chance would give {percent(chance)}."
+    guessed = count(int(np.sum(accuracy.get("confusion", 0))), "speaker")
+    scope = f"That is the mean over the groups, from {guessed}. " * ("confusion" in accuracy)
+    evidence = f"{scope}Chance would give {percent(chance)}."
     if right < OVER_CHANCE * chance:
         evidence += " That is too near to rely on a guess."
     elif gap > MISCALIBRATED:
@@ -172,10 +175,11 @@ def _other_columns(results: Results) -> Iterator[Statement]:
         and check["explained"] - check["chance"] >= LARGE_SHARE
     ]
     if large:
-        claim = f"Speakers also sound different according to {shares_explained(large)}."
+        columns = first_few(f"“{check['column']}”" for check in large)
+        claim = f"Speakers also sound different according to {columns}."
         evidence = (
-            "Each figure is a share of all the differences between speakers. If a column describes "
-            "the recording and not the speech, that share is not accent."
+            f"These shares of the differences are explained: {shares_explained(results, large)}. "
+            "If a column describes the recording and not the speech, its share is not accent."
         )
         yield Statement(claim, evidence, "self-check")
 
@@ -233,11 +237,8 @@ def _nuisances(results: Results) -> Iterator[Statement]:
 
     checked = [check for check in results.map["self_check"] if is_nuisance(check["column"])]
     large = [c for c in checked if c["explained"] - c["chance"] >= LARGE_SHARE]
-    shares = ", ".join(
-        f"{check['column']} {percent(check['explained'])} (chance {percent(check['chance'])})"
-        for check in sorted(checked, key=lambda check: -check["explained"])
-    )
-    evidence = f"Of the differences between speakers, these shares are explained: {shares}."
+    shares = shares_explained(results, sorted(checked, key=lambda check: -check["explained"]))
+    evidence = f"These shares of the differences are explained: {shares}."
     swaying = [c for c in checked if _lead(c) >= LARGE_LEAD]
     for check in swaying:
         evidence += (

@@ -6,11 +6,20 @@ from typing import Any
 import pandas as pd
 
 from accentkaldi import demo
+from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.errors import first_few
 from accentkaldi.model.tokens.flags import MEANINGS
 from accentkaldi.report.naming import Statement, count
 from accentkaldi.report.pairs import Pair
-from accentkaldi.report.people import NO_GROUP, explored, group_column, group_sizes, subjects
+from accentkaldi.report.people import (
+    NO_GROUP,
+    explored,
+    group_column,
+    group_sizes,
+    named_groups,
+    subjects,
+    yardstick,
+)
 from accentkaldi.store.results import Results
 
 MOST_GROUPS = 30  # in the table; the smaller ones share a row
@@ -49,7 +58,7 @@ def group_table(results: Results, pairs: list[Pair]) -> list[dict[str, Any]]:
 
 
 def remarks(results: Results) -> list[Statement]:
-    return [*_corpus(results), *_flags(results), *_text(results)]
+    return [*_corpus(results), *_reference(results), *_flags(results), *_text(results)]
 
 
 def _compared(pairs: list[Pair]) -> set[str]:
@@ -69,6 +78,23 @@ def _corpus(results: Results) -> Iterator[Statement]:
                 "the others were then placed on that map."
             )
         yield Statement(claim, evidence)
+
+
+def _reference(results: Results) -> Iterator[Statement]:
+    """Who the reference speakers are, or that there are none."""
+    names, (whom, size) = results.map["reference"], yardstick(results)
+    evidence = f"Each speaker's vowels and variants are compared with those of the {whom}."
+    if size < SMALLEST_GROUP:
+        evidence = f"Nobody's vowels or variants were compared, since that needs {SMALLEST_GROUP}."
+    elif not names:
+        evidence = f"So nothing was compared with a standard accent's sounds. {evidence}"
+    if names:
+        groups = named_groups(results, pd.Index(names))
+        claim = f"There {'are' if names[1:] else 'is'} {count(size, 'reference speaker')}{groups}."
+        yield Statement(claim, evidence, speakers=names[:MOST_LISTED])
+    else:
+        remedy = "" if results.base else "--reference-speakers FILE"
+        yield Statement("There are no reference speakers.", evidence, remedy=remedy)
 
 
 def _flags(results: Results) -> Iterator[Statement]:

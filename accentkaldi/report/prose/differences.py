@@ -72,6 +72,8 @@ def _sentence(rows: list[Difference], word: str | None, scope: Scope | None) -> 
     kind, name = rows[0]["sound"]
     changes = listed([f"{row['direction']} ({row['amount']})" for row in rows])
     example = f", as in “{word}”" if word and not scope else ""
+    if scope and scope.mostly:
+        example, scope = f", mostly in {scope}", None
     if kind == "timing":
         return f"The {name} is {changes}."
     if kind == "vowel":

@@ -66,7 +66,7 @@ class Examples:
         (kind, name), scope = sound, self.narrow.get(sound)
         if kind == "variant":
             return variant_label(name, scope)
-        return f"{name} in {scope}" if scope else name
+        return f"{name}{', mostly' * scope.mostly} in {scope}" if scope else name
 
     @cached_property
     def of_speakers(self) -> dict[str, dict[Sound, Example]]:

@@ -19,13 +19,14 @@ from accentkaldi.report.naming import (
 )
 from accentkaldi.report.pairs import TEXT, Pair
 from accentkaldi.report.people import has_map, standard_speakers, training_speakers
+from accentkaldi.report.prose import likeliest
 from accentkaldi.report.prose.differences import sentences
 from accentkaldi.report.prose.examples import Examples
 from accentkaldi.store.results import Results
 
 STABLE = 0.7  # the customary threshold for bootstrap support
 LARGE_SHARE = 0.05  # of the differences between speakers, beyond chance
-PAIRS_TOLD = 3
+PAIRS_TOLD, FEW = 3, 10
 TOLD = {"variant": 2, "vowel": 4, "timing": 1}  # of each pair
 
 
@@ -72,7 +73,7 @@ def hint(results: Results, pair: Pair, pairs: int) -> str:
 
 
 def directions(pairs: list[Pair], phones: PhoneLabels, examples: Examples) -> list[Statement]:
-    """How the first few of the pairs that differ do so."""
+    """How the first few of the pairs that differ do so. They are read together, so share a base."""
 
     def describe(pair: Pair) -> Statement:
         told = sentences(pair.differences, pair.words, examples.narrow, TOLD)
@@ -80,7 +81,8 @@ def directions(pairs: list[Pair], phones: PhoneLabels, examples: Examples) -> li
         claim = f"How {pair.group} differs from {pair.base}"
         return Statement(claim, section="pairs", points=points, pair=pair.stem)
 
-    return [describe(p) for p in pairs if p.apart and p.phones is not None][:PAIRS_TOLD]
+    apart = [pair for pair in pairs if pair.apart and pair.phones is not None]
+    return [describe(pair) for pair in apart if pair.base == apart[0].base][:PAIRS_TOLD]
 
 
 def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
@@ -89,12 +91,17 @@ def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
             f"{count(len(training_speakers(results)), 'speaker')}: too few for a map or clusters."
         )
         evidence = "Vowels, speech rate and rhythm are measured all the same."
-        return [*_few_strengths(results), Statement(claim, evidence, "speaker")]
-    found = [*_best_column(results, pairs), *_clusters(results), *_strength(results)]
+        return [*_few_speakers(results), Statement(claim, evidence, "speaker")]
+    found = [*likeliest.of_everyone(results), *_best_column(results, pairs)]
+    found += [*_clusters(results), *_strength(results)]
     return found or [Statement("No clusters stand out.", "The map shows who is nearest.", "map")]
 
 
-def _few_strengths(results: Results) -> Iterator[Statement]:
+def _few_speakers(results: Results) -> Iterator[Statement]:
+    chances = {name: likeliest.chances(results, name) for name in results.speakers.index[:FEW]}
+    if points := [f"{name}: {listed(own)}." for name, own in chances.items() if own]:
+        claim = f"The likeliest {likeliest.kind(results)}s"
+        yield Statement(claim, likeliest.choice(results), points=points)
     if len(strengths := training_speakers(results)["strength"].dropna()):
         figures = ", ".join(f"{value:.2f} for {name}" for name, value in strengths.items())
         evidence = f"It is measured from {standard_speakers(results)}, who average 1."
@@ -129,8 +136,21 @@ def corrected_p(results: Results, check: dict[str, Any]) -> float:
     )
 
 
-def shares_explained(checks: list[dict[str, Any]]) -> str:
-    return first_few(f"“{check['column']}” ({percent(check['explained'])})" for check in checks)
+def shares_explained(results: Results, checks: list[dict[str, Any]]) -> str:
+    """Such as: “town” (25% among the 186 of 409 speakers who have a value; chance 9%)"""
+    return first_few(
+        f"“{check['column']}” ({percent(check['explained'])} among {covered(results, check)}; "
+        f"chance {percent(check['chance'])})"
+        for check in checks
+    )
+
+
+def covered(results: Results, check: dict[str, Any]) -> str:
+    """A column is checked only on the speakers who have a value in it."""
+    known, everyone = check["speakers"], len(training_speakers(results))
+    if known < everyone:
+        return f"the {known:,} of {everyone:,} speakers who have a value"
+    return f"all {everyone:,} speakers"
 
 
 def is_clear(entry: dict[str, Any]) -> bool:
@@ -160,9 +180,12 @@ def _phones(pair: Pair, phones: PhoneLabels) -> Iterator[str]:
     assert pair.phones is not None
     adding = pair.phones[pair.phones["contribution"] > 0]
     if len(top := adding.head(3)):
-        sounds = listed([phones.label(p, pair.words.get(("phone", p))) for p in top["phone"]])
+        sounds = listed([phones.label(phone) for phone in top["phone"]])
         share = percent(top["contribution"].sum() / adding["contribution"].sum())
-        yield f"Of the whole distance, {share} comes from {sounds}."
+        words = [pair.words.get(("phone", phone)) for phone in top["phone"]]
+        shown = listed([f"“{word}”" for word in dict.fromkeys(words) if word])
+        point = f"Of what the phones add to the distance, {share} comes from {sounds}"
+        yield f"{point}, in all the words that have them." + (shown and f" Listen to {shown}.")
 
 
 def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
@@ -177,8 +200,8 @@ def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
         return
     best, *rest = clear
     evidence = (
-        f"It accounts for {percent(best['explained'])} of the differences between speakers, "
-        f"where chance would give {percent(best['chance'])}."
+        f"It accounts for {percent(best['explained'])} of the differences among "
+        f"{covered(results, best)}, where chance would give {percent(best['chance'])}."
     )
     if "same_neighbour" in best:
         evidence += (
@@ -188,7 +211,7 @@ def _best_column(results: Results, pairs: list[Pair]) -> Iterator[Statement]:
     if best["column"] == results.settings.group_column and any(p.confound for p in pairs):
         evidence += " Some of its groups differ in other ways too, so this may not be accent."
     if rest:
-        evidence += f" Other columns that beat chance: {shares_explained(rest)}."
+        evidence += f" Other columns that beat chance: {shares_explained(results, rest)}."
     claim = f"Of the speaker table's columns, “{best['column']}” best tells who sounds alike."
     if best["explained"] - best["chance"] < LARGE_SHARE:
         claim = f"No column of the speaker table says much. The best is “{best['column']}”."
@@ -207,11 +230,12 @@ def _clusters(results: Results) -> Iterator[Statement]:
     if results.settings.clusters:
         claim = f"The speakers were divided into {len(clusters)} clusters, as --clusters asked."
     evidence = f"They have {listed([f'{size:,}' for size in sizes])} speakers."
-    if support := [c["support"] for c in clusters if c["size"] > 1 and c["support"] is not None]:
+    if support := [c["support"] for c in clusters if c["size"] > 1 and c["support"]]:
         stable = sum(share >= STABLE for share in support)
-        many = "all" if stable == len(clusters) else stable or "none"
+        many = "all" if stable == len(support) else stable or "none"
+        tested = "these" if len(support) == len(clusters) else f"the {len(support)} tested"
         evidence += (
-            f" Of these, {many} {'stays' if stable < 2 else 'stay'} much the same when the "
+            f" Of {tested}, {many} {'stays' if stable < 2 else 'stay'} much the same when the "
             f"{results.map['parts']['kind']}s are drawn again at random."
         )
     evidence += " Neighbouring clusters may still shade into each other."

@@ -13,6 +13,7 @@ from accentkaldi.report.naming import listed
 from accentkaldi.sounds.sites import Sites
 
 FEWEST_WORDS = 3  # in which a sound must occur, to stand for the sound in general
+MOSTLY, CASES_A_WORD = 0.8, 3  # fewer words than that stand out if they have so many of its cases
 LISTED = " in listed words"  # ends the name of a variant that the lexicon gives word by word
 REDUCED = ("", "ə", "ɪ", "ɚ", "ɝ", "ʌ~ə")
 
@@ -20,6 +21,7 @@ REDUCED = ("", "ə", "ɪ", "ɚ", "ɝ", "ʌ~ə")
 class Scope(NamedTuple):
     words: list[str]  # commonest first
     is_schwa: bool = False  # whether the lexicon has /ə/ there, which ARPAbet spells as /ʌ/
+    mostly: bool = False  # its rate is over more words, but these have most of its cases
 
     def __str__(self) -> str:
         shown = [f"“{word}”" for word in self.words]
@@ -52,13 +54,23 @@ def occurrences(tokens: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
 
 
 def narrow_sounds(tokens: pd.DataFrame, found: pd.DataFrame) -> dict[tuple[str, str], Scope]:
-    """Of the `occurrences`, the vowels and variants that only a few of the spoken words have."""
+    """Of the `occurrences`, the vowels and variants that a few of the spoken words account for."""
     narrow, table = {}, found[found["kind"] != "phone"].join(tokens[["word", "stress"]])
     for (kind, name), rows in table.groupby(["kind", "sound"]):
         words = list(rows["word"].value_counts().index)
         if len(words) < FEWEST_WORDS or name.endswith(LISTED):
             narrow[kind, name] = Scope(words, name[0] in "ʌə" and (rows["stress"] == 0).all())
+        elif leading := _leading(rows["word"][rows["shows"]].value_counts()):
+            narrow[kind, name] = Scope(leading, mostly=True)
     return narrow
+
+
+def _leading(cases: pd.Series) -> list[str]:
+    """The word or two that have most of the cases, which are counted by word; or else none."""
+    for size in range(1, FEWEST_WORDS):
+        if cases.head(size).sum() >= max(MOSTLY * cases.sum(), CASES_A_WORD * size):
+            return list(cases.index[:size])
+    return []
 
 
 def variant_label(name: str, scope: Scope | None = None) -> str:
@@ -68,6 +80,8 @@ def variant_label(name: str, scope: Scope | None = None) -> str:
             r"^(\S+) as (\S+)", r"/\1/ said as [\2]", name.replace(LISTED, " in some words")
         )
         return re.sub(r"^(\S+) dropped", r"/\1/ dropped", plain)
+    if scope.mostly:
+        return f"{variant_label(name)}, mostly in {scope}"
     phone, heard = _sides(name, scope)
     change = f"[{heard}] for /{phone}/" if heard else variant_label(name.removesuffix(LISTED))
     return f"{change} in {scope}"
@@ -77,7 +91,7 @@ def variant_clause(name: str, scope: Scope | None = None) -> str:
     """Such as: /θ/ is said as [s], or: “to” and “into” keep a full [u]"""
     label = variant_label(name.removesuffix(LISTED))
     clause = label.replace("/ ", "/ is ", 1) if label[0] == "/" else f"{label.capitalize()} occurs"
-    if not scope:
+    if not scope or scope.mostly:
         return f"{clause} in some words" if name.endswith(LISTED) else clause
     phone, heard = _sides(name, scope)
     if scope.is_schwa and heard not in REDUCED:

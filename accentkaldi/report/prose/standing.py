@@ -1,4 +1,4 @@
-"""The opening of the page of `place`: where new speakers stand among the earlier ones."""
+"""The opening of a page about one speaker, or about the new speakers of `place`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accentkaldi.errors import first_few
-from accentkaldi.model.tokens.flags import GROUP_SECONDS, LITTLE_SPEECH
+from accentkaldi.model.tokens.flags import LITTLE_SPEECH
 from accentkaldi.report.naming import (
     NO_STRENGTH,
     Statement,
@@ -15,16 +14,15 @@ from accentkaldi.report.naming import (
     interval,
     number,
     percent,
-    probability,
 )
 from accentkaldi.report.people import (
-    NO_GROUP,
-    group_column,
-    group_sizes,
+    named_groups,
     standard_speakers,
     subjects,
     training_speakers,
+    yardstick,
 )
+from accentkaldi.report.prose import likeliest
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.store.results import Results
 
@@ -34,9 +32,8 @@ USUAL_RANGE = [0.05, 0.95]
 
 def earlier_speakers(results: Results) -> str:
     """Such as: 32 earlier speakers: american (24), no group (8)"""
-    return count(len(names := training_speakers(results).index), "earlier speaker") + _groups(
-        results, names
-    )
+    names = training_speakers(results).index
+    return count(len(names), "earlier speaker") + named_groups(results, names)
 
 
 def new_speakers(results: Results) -> list[dict[str, Any]]:
@@ -50,7 +47,8 @@ def new_speakers(results: Results) -> list[dict[str, Any]]:
     rows = speakers.astype(object).fillna(texts).reset_index().to_dict("records")
     for row in rows:
         row["nearest"] = near[near["speaker"] == row["speaker"]].to_dict("records")
-        row["stronger_than"] = (old < row["strength"]).mean()
+        row["stronger_than"] = (old < row["strength"]).mean() if results.base else np.nan
+        row["chances"] = likeliest.chances(results, row["speaker"])
         row["says_little"] = LITTLE_SPEECH in row.get("flags", "")
     return rows
 
@@ -69,31 +67,13 @@ def of_several(results: Results) -> Iterator[Statement]:
     if new["strength"].isna().any():
         yield Statement("Some strengths are empty.", NO_STRENGTH)
     if "predicted_group" in new:
-        yield Statement("The likeliest group may not be the true one.", _choice(results))
-
-
-def _groups(results: Results, names: pd.Index) -> str:
-    if (groups := group_column(results)) is None:
-        return ""
-    sizes = sorted(group_sizes(groups[names]), key=lambda row: row[0] == NO_GROUP)
-    return ": " + first_few(f"{name} ({size:,})" for name, size in sizes)
+        claim = f"The likeliest {likeliest.kind(results)} may not be the true one."
+        yield Statement(claim, likeliest.choice(results))
 
 
 def _group(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
-    if "predicted_group" not in row:
-        return
-    if group := row["predicted_group"]:
-        evidence = f"Its probability is {probability(row['group_probability'])}. {_choice(results)}"
-        yield Statement(f"The likeliest group is {group}.", evidence)
-    elif row["says_little"] and row["seconds"] < GROUP_SECONDS:
-        yield Statement("There is too little speech to name a group.")
-    else:
-        yield Statement("None of the groups clearly fits.", _choice(results))
-
-
-def _choice(results: Results) -> str:
-    known = results.table("map/group_probabilities").columns[1:]
-    return f"The choice was among {first_few(known)}. Another accent may pass for one of these."
+    if found := likeliest.of_speaker(results, row["speaker"]):
+        yield found._replace(evidence=f"{found.evidence} {likeliest.choice(results)}".strip())
 
 
 def _strength(results: Results, row: dict[str, Any]) -> Iterator[Statement]:
@@ -115,7 +95,7 @@ def _scale(results: Results) -> str:
     if results.map.get("standard") == "extractor" or not results.map["reference"]:
         return f"It says how far the speech lies from that of {whom}, who average 1."
     names = old.index.intersection(results.map["reference"])
-    whom = count(len(names), "reference speaker") + _groups(results, names)
+    whom = count(len(names), "reference speaker") + named_groups(results, names)
     usual = interval(list(old.loc[names, "strength"].quantile(USUAL_RANGE)))
     average = usual and f" Their own strengths average 1, and nine in ten are from {usual}."
     return f"It says how far the speech lies from that of {whom}.{average}"
@@ -123,8 +103,9 @@ def _scale(results: Results) -> str:
 
 def _sounds(name: str, sounds: SoundSummary) -> Iterator[Statement]:
     if points := list(sounds.unusual.get(name, {}).values()):
-        claim = "The main differences from the reference speakers"
+        claim = f"The main differences from the {yardstick(sounds.results)[0]}"
         yield Statement(claim, section="speaker", points=points[:MOST_POINTS])
-    elif len(sounds.usual):
-        claim = "No vowel or variant lies clearly outside the reference speakers' range."
-        yield Statement(claim, "More speech may show one that does.", "speaker")
+    elif name in sounds.tested:
+        yield Statement(sounds.verdict(name), "More speech may show one that does.", "speaker")
+    elif len(sounds.vowels):
+        yield Statement(sounds.verdict(name), "They were measured all the same.", "speaker")

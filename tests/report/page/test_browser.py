@@ -12,17 +12,20 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import soundfile
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+import accentkaldi
 from accentkaldi import open_run
 from accentkaldi.analysis.clustering import average_linkage
 from accentkaldi.cli.main import main
-from accentkaldi.demo import AUDIO
+from accentkaldi.demo import AUDIO, OPTIONS
 from accentkaldi.files import read_table, write_json, write_matrix, write_table
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.report import STAGE
+from accentkaldi.report.figures import accents
 from accentkaldi.store.results import Results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -396,7 +399,10 @@ def test_a_finding_leads_to_its_pair(page, demo):
     assert page.attributes(".pair:not([hidden])", "id") == [stem]
     table = page.one(f"#{stem} .ranking").text
     figure = " ".join(words_of(demo.folder / f"figures/{stem}-phones.svg"))
-    examples = re.findall(r"/\S+/ in “\w+”", card)
+    phones, words = card.partition("comes from")[2].split("Listen to")
+    examples = re.findall(r"/\S+/ as in “\w+”", table)[:3]
+    assert re.findall(r"/\S+/", phones) == [own.split()[0] for own in examples]
+    assert set(re.findall(r"“\w+”", words)) == {own.split()[-1] for own in examples}
     assert len(examples) == 3 and all(own in table and own in figure for own in examples)
 
 
@@ -466,13 +472,14 @@ def test_a_page_with_all_that_the_demo_lacks(page, crowded_run):
 
     verdicts = page.texts("#accent-distances td:nth-child(2)")
     assert [own.strip() for own in verdicts] == ["may be reverberation", *["yes"] * 65]
-    Select(page.one("#pair")).select_by_visible_text("group k against group l")
+    Select(page.one("#pair")).select_by_visible_text("group l against group k")
     assert "differ in reverberation" in page.one(".pair:not([hidden]) .warning").text
+    assert "Vowels, variants and timing were not compared" in page.one(".pair:not([hidden])").text
     assert "ratings at r = −0.80" in page.one("#strength").text
     assert [page.texts(".matrix td").count(value) for value in ("41.5", "8.2")] == [144, 144]
     assert page.one("img[alt='Unseen pairs']").get_property("naturalWidth")
     assert not page.one("#skipped li i").is_displayed()
-    page.click("#skipped summary")
+    page.click("#skipped > details summary")
     assert "lost6.wav: it is silent" in page.one("#skipped").text
 
 
@@ -522,19 +529,21 @@ def test_a_double_click_only_zooms(page, demo, plot):
     assert page.script(*top) == pytest.approx(before, abs=2)
 
 
-def test_a_late_pair_has_a_vowel_chart_and_says_what_it_lacks(page, demo_run, tmp_path, undrawn):
+def test_a_late_pair_has_the_same_vowel_chart(page, demo_run, tmp_path, monkeypatch):
     out = shutil.copytree(
         demo_run, tmp_path / "run", ignore=shutil.ignore_patterns("figures", "*.wav", "cache")
     )
     results = open_run(out)
+    monkeypatch.setattr(accents, "MOST_PAIRS", 1)
     STAGE.run(Run(results.settings))
     page.open(results.report)
-    Select(page.one("#pair")).select_by_visible_text("american against english")
-    rows = results.group_differences.query("group_a == 'american' and group_b == 'english'")
-    moved = rows[rows["measure"].isin(["f1", "f2"])].dropna(subset="direction")["sound"]
-    assert len(page.all(".pair:not([hidden]) [stroke='#999999']")) == moved.nunique() > 0
-    assert "Only the first ten pairs" in page.one(".pair:not([hidden])").text
-    assert "Line: a clear shift." in words_of(page.saved(".pair:not([hidden]) .button", tmp_path))
+    Select(page.one("#pair")).select_by_visible_text("scottish against english")
+    shown = ".pair:not([hidden])"
+    assert "Only the first ten pairs" in page.one(shown).text
+    chart = page.saved(f"{shown} [download$='shifts.svg']", tmp_path / "svg")
+    assert chart.name.endswith("-english-scottish-shifts.svg")
+    assert words_of(chart) >= {"english (8)", "scottish (8)", "a clear shift"}
+    assert page.saved(f"{shown} [download$='shifts.pdf']", tmp_path / "pdf").stem == chart.stem
 
 
 def test_saved_charts_explain_their_marks_and_the_tree_keeps_its_choice(page, demo, tmp_path):
@@ -613,16 +622,137 @@ def test_all_who_are_flagged_are_named_and_search_ignores_accents(page, made_up,
     changed(run, "results/speakers.csv", lambda table: table.assign(flags="clipped"))
     STAGE.run(run)
     page.open(Results(run.settings).report)
-    page.click(".who summary")
-    assert [name.text for name in page.all(".who .name")] == names
+    page.click(page.all(".who summary")[-1])
+    assert [name.text for name in page.all(".who[open] .name")] == names
     page.click("#map [data-level='$east$']")
     page.one("#search").send_keys("s1")
-    assert (sum(page.bright()), page.one("#matches").text) == (2, "2 of 4 match")
+    assert (sum(page.bright()), page.one("#matches").text) == (
+        2,
+        "3 of 13 match, 2 of them in $east$",
+    )
     page.click("#map [data-level='$east$']")
     page.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, "jose")
     assert page.bright() == [True] + [False] * 12
     page.one("#search").send_keys(Keys.ENTER)
     assert page.one("#panel h3").text == "José"
+
+
+def test_a_search_or_a_picked_group_puts_nobody_out_of_reach(page, made_up, tmp_path, undrawn):
+    run = made_up(tmp_path / "run", ["ann", "bob", "cy", "di", "ed", "flo", "gil", "hu"])
+    STAGE.run(run)
+    page.open(Results(run.settings).report)
+    page.click("#map [data-level='$east$']")
+    page.one("#search").send_keys("bo")
+    assert page.one("#matches").text == "1 of 8 match, 0 of them in $east$"
+    assert not any(page.bright())
+    page.click(page.all(MARKS)[0])
+    assert page.one("#panel h3").text == "ann"
+    page.one("#search").send_keys(Keys.ENTER)
+    assert page.one("#panel h3").text == "bob"
+
+
+def test_the_box_for_comparing_names_the_comparison_under_it(page, crowded_run):
+    page.open(Results(crowded_run.settings).report, "?speaker=speaker3&other=speaker50")
+    box = page.one("#compare")
+    assert box.get_property("value") == "speaker50"
+    for keys, other in ((Keys.BACKSPACE, ["speaker5"]), ("x", []), (Keys.BACKSPACE * 2 + "3", [])):
+        box.send_keys(keys)
+        assert re.findall(r"against (\w+)", page.one("#passage").text) == other
+    page.browser.back()
+    assert page.one("#passage h4").text == f"speaker3 against {box.get_property('value')}"
+
+
+def test_a_word_that_was_not_found_is_said_to_be_so(page, awkward_run):
+    results = Results(awkward_run.settings)
+    page.open(results.report, "?speaker=007")
+    assert not page.all("#passage .lost")
+    page.one("#search").send_keys(results.speakers.index[0], Keys.ENTER)
+    assert page.texts("#passage .word:disabled") == ["word3"]
+    assert "struck out was not found in the recording" in page.one("#passage .lost").text
+
+
+def test_the_tree_can_be_searched_and_keeps_its_axis(page, crowded_run):
+    page.open(Results(crowded_run.settings).report)
+    last = page.texts("#tree-plot [data-speaker]")[-1]
+    page.one("#tree-search").send_keys("speaker8")
+    assert len(page.all("#tree-plot [data-speaker][opacity='1']")) == 11
+    page.one("#tree-search").send_keys(Keys.CONTROL, "a", Keys.NULL, last, Keys.ENTER)
+    assert page.texts("#tree-plot .chosen") == [last]
+    box, axis, plot, leaf = (
+        page.one(own).rect["y"] for own in ("#tree-box", "#tree-axis", "#tree-plot", ".chosen")
+    )
+    assert plot < box - 500 and axis == pytest.approx(box, abs=2) and box < leaf < box + 610
+    assert "Ward distance" in page.texts("#tree-axis text")
+
+
+def test_a_phone_shows_every_link_and_no_table_has_a_word_to_a_line(
+    phone, crowded_run, made_up, tmp_path
+):
+    run = made_up(tmp_path / "run", [f"s{n}" for n in range(12)], placed=3)
+    changed(run, "results/speakers.csv", lambda table: table.assign(words="a b the of and"))
+    STAGE.run(replace(run, base=tmp_path))
+    for own in (crowded_run, run):
+        phone.open(Results(own.settings).report)
+        assert max(link.rect["x"] + link.rect["width"] for link in phone.all("nav a")) <= 390
+    assert phone.one("#newcomers tr + tr td:last-child").rect["width"] > 300
+
+
+@pytest.fixture(scope="module")
+def class_run(tmp_path_factory):
+    """A real run with bad files. One speaker has three sessions, and one of those is too loud."""
+    corpus = tmp_path_factory.mktemp("class") / "audio"
+    voices = {f"{voice}/week1": f"american_{voice}" for voice in ("f1", "f2", "f3", "m3", "m4")}
+    voices |= {"ann/week1": "caribbean_m1", "ann/week2": "english_m1", "ann/week10": "american_m1"}
+    for name, voice in voices.items():
+        (corpus / name).parent.mkdir(parents=True, exist_ok=True)
+        samples, rate = soundfile.read(AUDIO / f"{voice}.ogg")
+        gain = 20 if name == "ann/week2" else 1
+        soundfile.write(corpus / f"{name}.wav", (gain * samples).clip(-0.9, 0.9), rate)
+    soundfile.write(corpus / "f1/silent.wav", np.zeros(rate), rate)
+    (corpus / "f2/empty.wav").touch()
+    (corpus / "f3/<b>text.wav").write_text("This is no audio.")
+    options = {"text": OPTIONS["text"], "layout": "{speaker}/{session}", "features": "mfcc"}
+    return accentkaldi.run(corpus, corpus.with_name("run"), nj=1, **options)
+
+
+def test_each_bad_file_goes_from_skipped_csv_to_the_page(page, class_run):
+    page.open(class_run.report)
+    files = ["f1/silent.wav", "f2/empty.wav", "f3/<b>text.wav"]
+    assert list(class_run.skipped["file"]) == [str(class_run.settings.corpus / f) for f in files]
+    assert page.one("#skipped details[open] summary").text == "3 recordings skipped."
+    lines = [line.text for line in page.all("#skipped details[open] li")]
+    for line, file, reason in zip(lines, files, class_run.skipped["reason"], strict=True):
+        assert line == f"{file}: {reason.replace(f'{class_run.settings.corpus}/', '')}"
+
+
+def test_progress_is_shown_in_order_with_each_sessions_own_flags(page, class_run, tmp_path):
+    own = class_run.sessions.query("speaker == 'ann'").fillna({"flags": ""})
+    weeks = ["week1", "week2", "week10"]
+    assert (list(own["session"]), list(own["flags"])) == (weeks, ["", "clipped", ""])
+    page.open(class_run.report)
+    assert "ann: strength fell by" in page.one("#findings").text
+    assert page.texts("#progress td:first-child") == weeks
+    assert page.texts("#progress td:nth-child(3)") == [
+        f"{row.strength:.2f} ({row.strength_low:.2f} to {row.strength_high:.2f})"
+        for row in own.itertuples()
+    ]
+    dots = "#progress .chart g:first-child circle"
+    heights = np.array(page.attributes(dots, "cy"), float)
+    assert np.corrcoef(heights, own["strength"])[0, 1] == pytest.approx(-1)
+    assert [fill == "white" for fill in page.attributes(dots, "fill")] == [False, True, False]
+    counts = class_run.session_variants.query("speaker == 'ann'").groupby("variant")["count"].sum()
+    assert len(page.all("#progress .chart g")) == 1 + min((counts > 0).sum(), 5) > 1
+    assert words_of(page.saved("#progress button", tmp_path)) >= {"accent strength", *weeks}
+
+
+def test_a_test_that_was_not_made_is_not_said_to_have_found_nothing(page, tmp_path):
+    options = {"text": OPTIONS["text"], "features": "mfcc", "nj": 1}
+    page.open(accentkaldi.run(AUDIO / "scottish_m1.ogg", tmp_path / "run", **options).report)
+    text = page.one("main").text
+    assert "There are no reference speakers." in text and "were not tested against" in text
+    assert "were not compared with anyone's" in page.one("#findings").text
+    assert not re.search("stands out|No vowel or variant|Distance from|times as far", text)
+    assert page.texts("#speaker-sounds th") == ["Variants and timing", "Speaker"]
 
 
 def test_a_copied_link_opens_at_what_it_shows(page, demo):

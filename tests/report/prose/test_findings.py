@@ -1,5 +1,7 @@
 """The opening sentences follow the numbers."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -48,8 +50,9 @@ def say(run, compare):
     return opening
 
 
-def check(column, explained, p_value):
-    return {"column": column, "explained": explained, "chance": 0.04, "p_value": p_value}
+def check(column, explained, p_value, speakers=24):
+    shares = {"explained": explained, "chance": 0.04}
+    return {"column": column, "speakers": speakers, "p_value": p_value, **shares}
 
 
 @pytest.mark.parametrize(
@@ -68,9 +71,30 @@ def test_only_the_pairs_that_differ_are_described(say):
     assert "2 of the 3 pairs of groups differ in accent" in text
     assert "The furthest apart are a and c." in text
     assert "The groups a and b cannot be told apart." in text
-    assert "How a differs from c" in text and "How b differs from c" in text
-    assert "How a differs from b" not in text
-    assert "100% comes from /ɹ/ in “word2” and /æ/ in “word0”." in text
+    assert re.findall("How . differs from .", text) == ["How c differs from a"]
+    assert "100% comes from /ɹ/ and /æ/, in all the words that have them." in text
+    assert "Listen to “word2” and “word0”." in text
+
+
+def test_every_card_has_the_same_base_and_its_differences_are_turned_to_suit(say, run):
+    rows = [("variant", "θ as s", 0.5, 0.3, 0.7, 3, "commoner")] * 2
+    sides = {"group_a": ["a", "b"], "group_b": ["b", "c"], "mean_a": 0.6, "mean_b": 0.1}
+    table = pd.DataFrame(rows, columns=SIGNED).assign(**sides)
+    write_table(run.out / "results/group_differences.csv", table)
+    text = say([("a", "b", *APART), ("a", "c", *APART), ("b", "c", *APART)], reference=["s1"])
+    assert re.findall(r"How (.) differs from b +/θ/ is said as \[s\] (.*?)\)", text) == [
+        ("a", "more often (60% of the time, against 10%"),
+        ("c", "less often (10% of the time, against 60%"),
+    ]
+    results = Results(run.settings)
+    (turned,) = gather_pairs(results, Examples.of(results))[1].differences
+    assert (turned["amount"], turned["interval"]) == ("−50 points", "−70 to −30")
+
+
+def test_the_reference_speakers_are_named_or_said_to_be_lacking(say):
+    text = say(reference=["s0", "s1", "s3"])
+    assert "There are 3 reference speakers: b (2), a (1). Nobody's vowels or variants were" in text
+    assert "There are no reference speakers. So nothing was compared with a" in say(reference=[])
 
 
 def test_the_order_of_pairs_is_hedged_where_intervals_overlap(say):
@@ -78,7 +102,7 @@ def test_the_order_of_pairs_is_hedged_where_intervals_overlap(say):
 
 
 def test_a_confounded_pair_is_never_called_two_accents(say, run):
-    rows = pd.DataFrame([("f2", "BATH", 300, 200, 400, 3, "fronter")], columns=SIGNED)
+    rows = pd.DataFrame([("f2", "BATH", -300, -400, -200, -3, "backer")], columns=SIGNED)
     write_table(run.out / "results/group_differences.csv", rows.assign(group_a="a", group_b="b"))
     assert "The BATH vowel is fronter (F2 +300 Hz)." in say([("a", "b", *APART)])
     text = say([("a", "b", *APART[:-1], "noise")], self_check=[check("accent", 0.3, 0.005)])
@@ -164,6 +188,23 @@ def test_the_rate_of_a_few_words_is_not_given_as_a_phonemes():
     assert told[2].startswith("The TRAP vowel of “bags” is fronter")
 
 
+@pytest.mark.parametrize(
+    ("dropped", "label"),
+    [(["and"], "/d/ dropped, mostly in “and”"), (["and", "red", "need"], "/d/ dropped")],
+)
+def test_a_variant_that_one_word_accounts_for_names_that_word(dropped, label):
+    tokens = pd.DataFrame({"word": ["and", "red", "need", "kid"] * 5, "phone": "D", "stress": 1})
+    changed = tokens["word"].isin(dropped) | (tokens.index == 3)
+    tokens = tokens.assign(heard=tokens["phone"].mask(changed, ""), changed=changed, vowel=None)
+    examples = Examples(tokens.assign(utterance="u", position=tokens.index), {"a": [("AH",)]})
+    assert examples.label(("variant", "d dropped")) == label
+    row = pd.DataFrame([("variant", "d dropped", 0.2, 0.1, 0.3, 1, "commoner")], columns=SIGNED)
+    rows = [row | {"rates": (0.3, 0.1)} for row in clear_differences(row)]
+    (told,) = sentences(rows, {}, examples.narrow, findings.TOLD).values()
+    scope = label.removeprefix("/d/ dropped")
+    assert told == f"/d/ is dropped more often (30% of the time, against 10%){scope}."
+
+
 def test_flags_automatic_text_and_generated_pronunciations_are_named(say, run):
     def add(path, **columns):
         write_table(run.out / path, read_table(run.out / path).assign(**columns))
@@ -200,9 +241,11 @@ def test_a_column_must_beat_the_best_of_all_that_were_tried(say):
 
 
 def test_every_column_that_explains_much_is_a_finding_and_a_caution(say):
-    text = say(self_check=[check("accent", 0.5, 0.005), check("source", 0.34, 0.005)])
-    assert "beat chance: “source” (34%)" in text
-    assert "sound different according to “source” (34%)." in text
+    text = say(self_check=[check("accent", 0.5, 0.005), check("source", 0.34, 0.005, 11)])
+    share = "“source” (34% among the 11 of 24 speakers who have a value; chance 4%)"
+    assert f"beat chance: {share}" in text and f"are explained: {share}" in text
+    assert "50% of the differences among all 24 speakers, where chance would give 4%" in text
+    assert "sound different according to “source”." in text
 
 
 def test_neighbours_of_one_sex_are_not_passed_over(say):
@@ -238,7 +281,7 @@ def test_a_map_is_not_scored_on_transcripts_it_learnt_from(say):
 
 def test_only_arpabet_is_turned_into_ipa():
     assert PhoneLabels.of(["S", "T", "{"]).label("S") == "/S/"
-    assert PHONES.label("AE", "bath") == "/æ/ in “bath”"
+    assert PHONES.label("AE", "bath") == "/æ/ as in “bath”"
 
 
 def test_numbers():

@@ -1,4 +1,4 @@
-// The run's numbers, from page_data.py. Speakers and parts are referred to by position.
+// The run's numbers, from data.py. Speakers and parts are referred to by position.
 // A part is a word of the passage, or a phone where speakers read different texts.
 
 const data = JSON.parse($("#data").textContent);
@@ -28,7 +28,7 @@ const deviations = unpack(parts.deviation);
 const sketches = unpack(parts.sketch);
 const cell = (speaker, part) => speaker * parts.labels.length + part;
 
-// From the reference speakers, where 1 is usual for one of them. Null if it was not spoken.
+// From the reference speakers, where 1 is usual for one of them. Null if it was not found.
 function deviation(speaker, part) {
   return deviations[cell(speaker, part)] * parts.deviationStep || null;
 }

@@ -14,7 +14,7 @@ function pointOf(plot, event) {
 
 function speakerAt(plot, [x, y]) {
   let [found, least] = [null, REACH];
-  for (const index of plot.bright) {
+  for (const index of plot.shown) {
     const distance = Math.hypot(plot.screen[index][0] - x, plot.screen[index][1] - y);
     if (distance < least) [found, least] = [index, distance];
   }

@@ -25,23 +25,23 @@ function strengthLine({ strength, interval, seconds }) {
   );
 }
 
-function groupLine({ group }) {
-  if (!group) return data.hasGroups && html("p", {}, "None of the groups clearly fits.");
-  const name = html("b", {}, group.name);
-  return html("p", {}, "The likeliest group is ", name, ` (${group.probability}).`);
-}
+const groupLine = ({ group }) => group && html("p", {}, html("b", {}, group[0]), " ", group[1]);
 
 // The words and phones that lie further from the reference than chance would put them.
 function markedLines(index) {
-  const { words, phones } = speakers[index];
+  const { words, phones, flags } = speakers[index];
   const furthest = (word) =>
     [...parts.labels.keys()]
       .filter((part) => parts.labels[part] === word)
       .sort((p, q) => deviation(index, q) - deviation(index, p))[0];
   const wordButton = (word) => [playButton(clipOf(index, furthest(word))), " "];
   const phone = ([symbol, clip]) =>
-    html("span", { class: "phone" }, html("span", { class: "ipa" }, symbol), clip ? [" in ", playButton(clip)] : []);
-  if (!words.length && !phones.length) return [html("p", {}, "No word or phone stands out.")];
+    html("span", { class: "phone" }, html("span", { class: "ipa" }, symbol), clip ? [" as in ", playButton(clip)] : []);
+  if (!words.length && !phones.length) {
+    const tested = parts.kind === "word" && !flags.includes("other text") ? "word or phone" : "phone";
+    const found = `No ${tested} stands out from those of the ${data.yardstick}.`;
+    return [html("p", {}, data.comparesParts ? found : "Their words and phones were not tested against anyone's.")];
+  }
   return [
     words.length && html("p", { class: "marked" }, "Words that stand out: ", words.flatMap(wordButton)),
     phones.length && html("p", {}, "Phones that stand out: ", withCommas(phones.map(phone))),

@@ -4,20 +4,22 @@ const DARKEST_DIFFERENCE = 1.5;
 const MOST_DIFFERENT = 5;
 const shade = (share) => `rgb(230 125 0 / ${0.85 * Math.min(Math.max(share, 0), 1)})`;
 
+// With no `darkest`, they are only there to be heard.
 function shadedParts(values, darkest, readers) {
   const words = values.map((value, part) => {
     const look = { class: parts.kind === "word" ? "word" : "word ipa" };
     if (value === null)
-      return html("button", { ...look, disabled: "", title: "not spoken" }, parts.labels[part]);
-    const style = `background: ${shade((value - 1) / (darkest - 1))}`;
+      return html("button", { ...look, disabled: "", title: "not found" }, parts.labels[part]);
+    const shading = darkest && { style: `background: ${shade((value - 1) / (darkest - 1))}`, title: value.toFixed(2) };
     const click = (event) => play(readers.map((reader) => clipOf(reader, part)), event.target);
-    return html("button", { ...look, style, title: value.toFixed(2), click }, parts.labels[part]);
+    return html("button", { ...look, ...shading, click }, parts.labels[part]);
   });
-  return html(
-    "div",
-    { class: "words" },
-    words.flatMap((word) => [word, " "]),
-  );
+  const where = readers.length > 1 ? "one of the two speakers' recordings" : "the recording";
+  const lost = `A ${parts.kind} that is struck out was not found in ${where}, though it may have been said.`;
+  return [
+    html("div", { class: "words" }, words.flatMap((word) => [word, " "])),
+    values.includes(null) && html("p", { class: "lost" }, html("small", {}, lost)),
+  ];
 }
 
 function shadeKey(darkest) {
@@ -32,10 +34,11 @@ function againstReference(speaker) {
   const values = parts.labels.map((_, part) => deviation(speaker, part));
   if (speakers[speaker].earlier) return [];
   if (values.every((value) => value === null)) return []; // they say another text
+  const darkest = data.comparesParts && parts.darkest;
   return [
-    html("h4", {}, `Distance from the ${data.hasReference ? "reference" : "other"} speakers`),
-    shadedParts(values, parts.darkest, [speaker]),
-    shadeKey(parts.darkest),
+    html("h4", {}, darkest ? `Distance from the ${data.yardstick}` : `Their ${parts.kind}s`),
+    ...shadedParts(values, darkest, [speaker]),
+    darkest && shadeKey(darkest),
     html("p", {}, html("small", {}, `Click a ${parts.kind} to hear it.`)),
   ];
 }
@@ -76,7 +79,7 @@ function betweenSpeakers(a, b) {
   const furthest = shared.sort((p, q) => values[q] - values[p]).slice(0, MOST_DIFFERENT);
   return [
     ...heading,
-    shadedParts(values, DARKEST_DIFFERENCE, [a, b]),
+    ...shadedParts(values, DARKEST_DIFFERENCE, [a, b]),
     shadeKey(DARKEST_DIFFERENCE),
     html("h4", {}, `The ${parts.kind}s that differ most, roughly`),
     html("table", { class: "differences" }, furthest.map(row)),

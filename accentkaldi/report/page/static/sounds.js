@@ -74,16 +74,7 @@ function speakerVowels(speaker, width) {
     isShift: vowel.tokens[speaker] > 1,
   }));
   const key = `In brackets: tokens.${sounds.hasNorms ? " Line: the shift, from two or more." : ""}`;
-  return vowelChart(vowels, [speakers[speaker].name, "reference speakers"], key, width);
-}
-
-// For a pair of groups that has no saved figure.
-function drawShifts(box) {
-  if (!box || !sounds) return;
-  const { groups, vowels } = JSON.parse(box.dataset.shifts);
-  const known = sounds.vowels.filter(({ name }) => Object.hasOwn(vowels, name));
-  const labelled = known.map((vowel) => ({ text: vowelLabel(vowel), ...vowels[vowel.name] }));
-  fill(box, vowelChart(labelled, groups, "Line: a clear shift.", Math.min(box.clientWidth, 620)));
+  return vowelChart(vowels, [speakers[speaker].name, data.yardstick], key, width);
 }
 
 function soundTable(speaker) {
@@ -95,25 +86,21 @@ function soundTable(speaker) {
       {},
       html("td", {}, name, values[speaker] && clips?.[speaker] ? [" ", playButton(clips[speaker])] : []),
       number(show(values[speaker]), tokens && html("small", {}, ` of ${tokens[speaker]}`)),
-      number(usual !== null && show(usual)),
+      sounds.hasNorms && number(usual !== null && show(usual)),
     );
   const rows = [
     ...sounds.variants.map((variant) => row(variant.name, variant, (share) => `${share}%`)),
     row("syllables a second", sounds.rate, (tenths) => (tenths / 10).toFixed(1)),
     row("rhythm (nPVI)", sounds.npvi, String),
   ].filter(Boolean);
-  const headers = ["Speaker", "Reference"].map((name) => html("th", { class: "number" }, name));
+  const others = data.yardstick[0].toUpperCase() + data.yardstick.slice(1);
+  const headers = ["Speaker", ...(sounds.hasNorms ? [others] : [])].map((name) => html("th", { class: "number" }, name));
   const heading = html("tr", {}, html("th", {}, "Variants and timing"), headers);
   return rows.length && html("table", { class: "plain" }, heading, rows);
 }
 
 function unusualSounds(speaker) {
   const found = sounds.unusual[speaker];
-  if (!found.length) {
-    const nothing = "No vowel or variant lies clearly outside the reference speakers' range.";
-    return [sounds.hasNorms && html("p", {}, nothing)];
-  }
   const item = ([sentence, clip]) => html("li", {}, sentence, clip ? [" ", playButton(clip)] : []);
-  const heading = html("p", {}, "These lie clearly outside the reference speakers' range:");
-  return [heading, html("ul", { class: "notes" }, found.map(item))];
+  return [html("p", {}, sounds.verdicts[speaker]), found.length && html("ul", { class: "notes" }, found.map(item))];
 }

@@ -1,7 +1,7 @@
 // The speaker tree, with a full row for every name. Nodes are the leaves, then the joins.
 
 const ROW = 17;
-const TREE = { width: 0, left: 26, right: 0, top: 44 }; // the names lie beyond `right`
+const TREE = { width: 0, left: 26, right: 0, top: 44, axis: 30 }; // the names lie beyond `right`
 const CHOSEN = { "font-weight": "bold", fill: "#00629b", class: "chosen" };
 const LETTER = 6.7; // pixels
 
@@ -58,12 +58,12 @@ function drawTree() {
   const supports = joins
     .filter(({ node, support }) => support && node < heights.length - 1)
     .map(({ node, support }) => svg("text", { x: x(node) - 2, y: y(node) - 3 }, String(support)));
-  const looks = looksBy(state.column);
+  const [looks, matches] = [looksBy(state.column), queryTest()];
   const names = leaves.flatMap((leaf) => [
     svg("path", { ...looks(leaf), transform: `translate(${TREE.right} ${y(leaf)}) scale(4.5)` }),
     svg(
       "text",
-      { x: TREE.right + 10, y: y(leaf) + 4, "data-speaker": leaf, ...squeezed(leaf) },
+      { x: TREE.right + 10, y: y(leaf) + 4, "data-speaker": leaf, opacity: matches(leaf) ? 1 : 0.3, ...squeezed(leaf) },
       speakers[leaf].name,
     ),
   ]);
@@ -75,8 +75,17 @@ function drawTree() {
     svg("g", { "font-size": 10, fill: "#5d666e", "text-anchor": "end", ...HALO }, supports),
     svg("g", {}, names),
   );
+  // A copy of the axis stays in view while the tree scrolls under it.
+  set(fill($("#tree-axis")), sized(TREE.width, TREE.axis), treeAxis());
   fill($("#tree .legend"), legendRows(state.column, leaves).map(legendEntry));
   showChosenLeaf();
+  if (state.query.trim()) scrollToLeaf(leaves.find(matches));
+}
+
+function scrollToLeaf(index) {
+  const box = $("#tree-box");
+  const top = $(`[data-speaker="${index}"]`, box)?.getBoundingClientRect().top;
+  if (top !== undefined) box.scrollTop += top - box.getBoundingClientRect().top - box.clientHeight / 2;
 }
 
 function showChosenLeaf() {
@@ -86,8 +95,7 @@ function showChosenLeaf() {
   const leaf = $(`[data-speaker="${state.speaker}"]`, box);
   if (!leaf) return;
   set(leaf, CHOSEN);
-  box.scrollTop +=
-    leaf.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
+  scrollToLeaf(state.speaker);
 }
 
 if ($("#tree-plot")) {
@@ -98,9 +106,10 @@ if ($("#tree-plot")) {
   });
   $("#tree [data-save]").onclick = () => {
     const more = $("#tree-plot .chosen") ? [{ label: "bold blue name: chosen" }] : [];
+    if (state.query.trim()) more.push({ label: `pale: not “${state.query}”` });
     saveSvg(withKey($("#tree-plot"), state.column, pruned(isInPart).leaves, more), "speaker_tree");
   };
   bind($("#tree-part"), "cluster");
-  watch(["column", "cluster"], drawTree);
+  watch(["column", "cluster", "query"], drawTree);
   watch(["speaker"], showChosenLeaf);
 }
