@@ -58,9 +58,7 @@ def has_wrong_length(file: Excerpt) -> bool:
     missing = (start + length - file.size) / (bytes_a_second or 1)
     if missing > MISSING_SECONDS and start + length <= promised < STREAMED and bytes_a_second:
         raise truncated((file.size - start) / bytes_a_second, length / bytes_a_second)
-    following = file.at(position, 4)
-    is_chunk = following.rstrip(b" _").isalnum() or following[:3] in (b"ID3", b"TAG", b"_PM")
-    return missing > 0 or (len(following) == 4 and not is_chunk)
+    return missing > 0 or _is_more_audio(Excerpt(file, position), bytes_a_second)
 
 
 def is_cut_mp3(file: Excerpt) -> bool:
@@ -70,6 +68,15 @@ def is_cut_mp3(file: Excerpt) -> bool:
         start = 10 + sum(byte << 7 * place for place, byte in enumerate(reversed(head[6:])))
     found = MP3_LENGTHS.search(file.at(start, HEADER_BYTES))
     return bool(found and int.from_bytes(found[1], "big") > file.size)
+
+
+def _is_more_audio(rest: Excerpt, bytes_a_second: int) -> bool:
+    """Whether what follows a WAV file's stated samples is neither a tag nor a chunk of notes."""
+    name, length = rest.at(0, 4), int.from_bytes(rest.at(4, 4), "little")
+    if len(name) < 4 or name[:3] in (b"ID3", b"TAG", b"_PM"):
+        return False
+    fits = length < rest.size or rest.size < MISSING_SECONDS * bytes_a_second
+    return not (fits and name.rstrip(b" _").isalnum()) or name == b"data"
 
 
 def _signatures(file: Excerpt) -> Iterator[int]:

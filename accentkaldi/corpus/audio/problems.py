@@ -1,6 +1,6 @@
 """Why a recording is skipped."""
 
-NOT_AUDIO = "it is not audio, or is damaged; export or copy it again"
+NOT_AUDIO = "it is not audio, has no header, or is damaged; export or copy it again"
 MISSING_SECONDS = 0.5  # headers and codecs disagree on a length by less than this
 
 

@@ -18,7 +18,7 @@ from accentkaldi.corpus.audio.problems import NOT_AUDIO, Unusable
 from accentkaldi.corpus.audio.sources import Excerpt
 
 HEADER = re.compile(rb"NIST_1A\n *(\d+)\n")
-CODING = re.compile(rb"sample_coding -s\d+ (mu-|u)law,embedded-shorten\S*")
+CODING = re.compile(rb"sample_coding -s\d+ \S+law,embedded-shorten\S*")
 MAGIC = b"ajkg\2"
 ONE_ZERO, TWO_ZEROS = 0, 8  # the types of sample; the second keeps mu-law's negative zero
 QUIT, BLOCK_SIZE, SHIFT, LPC, ZEROS, VERBATIM = range(4, 10)  # 0 to 3 are orders of difference

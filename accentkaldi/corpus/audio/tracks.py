@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import IO, Any
 
 import av
@@ -38,9 +39,12 @@ class NoSound(Unusable):
 
 
 def open_container(file: Excerpt) -> InputContainer:
-    options = ONLY_THIS_FILE | ({"ignore_length": "1"} if has_wrong_length(file) else {})
+    stream: Any = Excerpt(file)
+    options = dict(ONLY_THIS_FILE)
+    if has_wrong_length(file):  # as from a pipe, or FFmpeg would look for chunks among the samples
+        stream, options["ignore_length"] = SimpleNamespace(read=stream.read), "1"
     try:
-        return av.open(Excerpt(file), "r", container_options=options, **ANY_TAGS)
+        return av.open(stream, "r", container_options=options, **ANY_TAGS)
     except av.FFmpegError as error:
         raise NoSound(PLAYLIST if isinstance(error, av.ArgumentError) else NOT_AUDIO) from None
 

@@ -56,6 +56,13 @@ def test_joined_mp3s_with_no_tags_at_a_variable_rate(tmp_path, ffmpeg, heard, vo
     assert [start_of(voice, samples) for voice in voices] == pytest.approx([0, 4], abs=0.2)
 
 
+@pytest.mark.parametrize("seam", [b"data" + (8 * RATE).to_bytes(4, "little"), b"Loud0987"])
+def test_a_wav_file_that_goes_on_after_its_stated_end(tmp_path, heard, voices, seam):
+    first, second = ((tmp_path / f"{name}.wav").read_bytes() for name in "ab")
+    (tmp_path / "both").write_bytes(first + seam + second[44:])
+    assert start_of(voices[1], heard(tmp_path / "both")[0]) == pytest.approx(4, abs=0.001)
+
+
 def test_a_joined_file_that_is_no_audio_is_named(tmp_path, heard):
     whole = (tmp_path / "a.wav").read_bytes()
     (tmp_path / "both").write_bytes(whole + whole[:12] + b"?" * 1000)
