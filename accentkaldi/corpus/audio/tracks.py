@@ -11,7 +11,7 @@ from av.format import Flags
 from av.stream import Disposition
 
 from accentkaldi.corpus.audio.headers import has_wrong_length, is_cut_mp3
-from accentkaldi.corpus.audio.problems import NOT_AUDIO, Unusable
+from accentkaldi.corpus.audio.problems import MISSING_SECONDS, NOT_AUDIO, Unusable
 from accentkaldi.corpus.audio.sources import Excerpt
 
 # FFmpeg's formats that hold their own sound. Others, such as playlists, make it open more files.
@@ -79,7 +79,8 @@ class Track:
         """Its start and its gaps are filled with silence, so that it keeps the picture's clock."""
         with open_container(file) as container:
             before, kind = self.seconds, container.format.name.partition(",")[0]
-            origin = (container.start_time or 0) / av.time_base - before
+            start = (container.start_time or 0) / av.time_base
+            origin = start - before
             may_jump = container.format.flags & Flags.ts_discont.value
             first_rate = 0
             for time, frame in self._frames(container, origin):
@@ -96,9 +97,11 @@ class Track:
             self._convert(None)
             self.reached = max(self.reached, self.seconds)
             if kind in WITH_LENGTH.split(",") or (kind == "mp3" and is_cut_mp3(file)):
-                # Some formats count their length from time 0, though they start later.
-                stated = (container.duration or 0) - max(container.start_time or 0, 0)
-                self.promised = max(self.promised, before + stated / av.time_base)
+                # Some formats count their length from time 0, though they start long after it.
+                stated = (container.duration or 0) / av.time_base - start * (
+                    start > MISSING_SECONDS
+                )
+                self.promised = max(self.promised, before + stated)
 
     def _frames(
         self, container: InputContainer, origin: float
