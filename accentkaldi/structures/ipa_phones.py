@@ -10,7 +10,8 @@ import pandas as pd
 
 from accentkaldi.corpus.audio.decoding import Unusable, open_audio
 from accentkaldi.corpus.audio.signal import to_mono
-from accentkaldi.corpus.listing import AUDIO_SUFFIXES, Source
+from accentkaldi.corpus.layouts.inventory import is_recording
+from accentkaldi.corpus.listing import Source
 from accentkaldi.corpus.tables.spreadsheets import read_rows
 from accentkaldi.errors import UserError, first_few
 from accentkaldi.metrics.phone_distances import PhoneTable
@@ -63,7 +64,7 @@ def list_phone_recordings(folder: Path) -> dict[str, list[Path]]:
     """Each phone's files: those in a folder named after it, or named like `tʰ_01.wav`."""
     labelled = defaultdict(list)
     for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() in AUDIO_SUFFIXES and not path.name.startswith("."):
+        if not path.name.startswith(".") and is_recording(path):
             label = path.stem if path.parent == folder else path.parent.name
             labelled[re.sub(r"[\s_-]*\d*$", "", label)].append(path)
     recordings: dict[str, list[Path]] = defaultdict(list)

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 
 from accentkaldi.corpus.listing import Findings, Request
 from accentkaldi.errors import first_few
+from accentkaldi.grouping import grouped
 
-SPEED = re.compile(r"(?<![^\W_])sp(\d\.\d+)-|_sp(\d\.\d+)(?!\d)")  # Kaldi's, and lhotse's
+SPEED = re.compile(r"(?<![^\W_])sp(\d\.\d+)-|[_-]sp(\d\.\d+)(?!\d)")  # Kaldi's, and lhotse's
 # As Kaldi's recipes name them. Elsewhere, ann-noise may be Ann in a noisy room.
 NOISE = re.compile(r"^(rev|reverb|noise|music|babble)\d+[-_]|-(reverb|noise|music|babble)$")
 
@@ -17,17 +18,24 @@ def find_copies(
     findings: Findings,
     utt2uniq: Mapping[str, str] | None = None,
 ) -> set[str]:
-    """Those to leave out. `utt2uniq` is given for a Kaldi data directory, even if it has none."""
+    """Those at another speed, and all but one of those that have the same original.
+
+    `utt2uniq` is given for a Kaldi data directory, even if it has no such file.
+    """
     present = set(names)
 
-    def is_copy(name: str) -> bool:
-        originals = {SPEED.sub("", name)}
-        if utt2uniq is not None:
-            originals |= {utt2uniq.get(name, name), NOISE.sub("", name)}
-        speeds = [float(kaldi or lhotse) for kaldi, lhotse in SPEED.findall(name)]
-        return bool((originals - {name}) & present) or any(speed != 1 for speed in speeds)
+    def original(name: str) -> str:
+        if utt2uniq is None:
+            return SPEED.sub("", name)
+        return (
+            utt2uniq[name]
+            if utt2uniq.get(name, name) != name and utt2uniq[name] in present
+            else NOISE.sub("", SPEED.sub("", name))
+        )
 
-    copies = set(filter(is_copy, present))
+    copies = {n for n in present if any(float(a or b) != 1 for a, b in SPEED.findall(n))}
+    for first, same in grouped(sorted(present - copies), original).items():
+        copies.update(set(same) - {first if first in same else min(same, key=len)})
     if copies and (request.keep_copies or copies == present):
         findings.notes.append(
             f"These are perturbed copies, and count as speech of their own: "

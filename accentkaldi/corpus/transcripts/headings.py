@@ -12,7 +12,7 @@ FIELD = (
     r"|attendees|(summary )?keywords|model"
 )
 HEADING = regex.compile(  # a whole line
-    rf"(?i)\W*(?:(?:{FIELD})\W*:.*|audio file|(?:\w+ )?transcript(?:ion)?\W*"
+    rf"(?i)\W*(?:(?:{FIELD})\W*:.*|audio file|(?:\w+ )?tra(?:ns|s)[ck]ri(?:pt|p?[cçz])\w*\W*"
     rf"|(?:[\w()-]+[ .]){{0,7}}[\w()-]+(?:{'|'.join(map(regex.escape, AUDIO_SUFFIXES))})\W*)|#+ .*"
 )
 CREDIT = regex.compile(

@@ -83,8 +83,10 @@ def split_at_labels(texts: list[str], turns: int) -> list[Said]:
         if form is COLON:  # a line of prose may begin with `Remember:`
             is_labelled = opens or total > max(turns / 10 + 1, 2)
         else:
-            is_lone = turns == 1 and opens and bool(OWN_LINE.fullmatch(kept[first][0][0]))
-            is_labelled = opens and (is_lone or total >= max(2, turns / 3 if looks is TITLE else 0))
+            are_plain = all(OWN_LINE.fullmatch(label[0]) for labels in kept for label in labels)
+            is_labelled = opens and (
+                are_plain or total >= max(2, turns / 3 if looks is TITLE else 0)
+            )
             is_labelled &= bool(looks) or 1 < len(counts) <= total / 2
         if is_labelled:
             for every, sure in zip(found, kept, strict=True):

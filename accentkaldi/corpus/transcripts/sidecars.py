@@ -20,7 +20,14 @@ from accentkaldi.corpus.transcripts.headings import without_headings
 from accentkaldi.corpus.transcripts.labels import spoken_part
 from accentkaldi.corpus.transcripts.nist import NIST, read_rows
 from accentkaldi.corpus.transcripts.tiers import Voice, clips_of, find_voices, timed_words
-from accentkaldi.corpus.transcripts.timed_files import SUFFIXES, TABLES, TEXTS, naming, read_tiers
+from accentkaldi.corpus.transcripts.timed_files import (
+    SUFFIXES,
+    TABLES,
+    TEXTS,
+    naming,
+    read_plain,
+    read_tiers,
+)
 from accentkaldi.corpus.transcripts.turns import SPEECH, Tier, Turn
 from accentkaldi.corpus.utterances import Text
 from accentkaldi.errors import UserError, first_few
@@ -161,7 +168,7 @@ class TranscriptReader:
                 replace(whole, times=tuple(words)),
             )
             if plain:
-                text, headings = without_headings(read_text(plain))
+                text, headings = without_headings(read_plain(plain))
                 self.headings.update(headings)
                 with naming(plain):
                     whole = replace(whole, text=spoken_part(text))
@@ -188,7 +195,7 @@ class TranscriptReader:
         def is_speaker(tier: str) -> bool:
             return self.is_listed(tier) or composed(tier) in composed(whole.name).split("/")
 
-        given = self.request.passage or (split_words(read_text(plain)) if plain and timed else ())
+        given = self.request.passage or (split_words(read_plain(plain)) if plain and timed else ())
         found = {}
         for path, tiers in timed.items():
             with naming(path):

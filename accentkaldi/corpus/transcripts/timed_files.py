@@ -10,7 +10,12 @@ from accentkaldi.corpus.transcripts.elan import read_elan
 from accentkaldi.corpus.transcripts.nist import NIST, read_nist
 from accentkaldi.corpus.transcripts.praat import read_textgrid
 from accentkaldi.corpus.transcripts.subtitles import has_cues, read_subtitles
-from accentkaldi.corpus.transcripts.timed_tables import has_words, is_table, read_timed_table
+from accentkaldi.corpus.transcripts.timed_tables import (
+    has_words,
+    is_table,
+    read_timed_table,
+    untimed_text,
+)
 from accentkaldi.corpus.transcripts.turns import Tier, tidy
 from accentkaldi.errors import UserError
 
@@ -33,6 +38,8 @@ def read_tiers(path: Path, recording: str = "") -> list[Tier] | None:
             tiers = read_elan(path, recording)
         elif suffix in NIST:
             tiers = read_nist(text, suffix, recording)
+        elif suffix == ".json" and untimed_text(path):
+            return None
         elif suffix in TABLES:
             tiers = read_timed_table(path, recording)
         elif suffix in (".vtt", ".srt", ".sbv") or has_cues(text):
@@ -48,6 +55,11 @@ def read_tiers(path: Path, recording: str = "") -> list[Tier] | None:
         for t in tiers
     )
     return [tier for tier in trimmed if tier.turns]
+
+
+def read_plain(path: Path) -> str:
+    """The text of a transcript that has no tiers."""
+    return (path.suffix.lower() == ".json" and untimed_text(path)) or read_text(path)
 
 
 @contextmanager

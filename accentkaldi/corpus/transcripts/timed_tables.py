@@ -59,7 +59,26 @@ def read_timed_table(path: Path, recording: str) -> list[Tier]:
         chosen += [t for t in tables if "speaker" in t.known][:1]
     if not chosen:
         raise UserError("has no list of turns with a start, an end and a text; move it away")
-    return [tier for table in chosen for tier in _tiers(table, recording)]
+    return [tier for table in chosen for tier in _tiers(_mended(table), recording)]
+
+
+def untimed_text(path: Path) -> str | None:
+    """Of JSON that holds one text and no turns, as recognisers write when asked for no times."""
+    tables = read_tables(path)
+    if len(tables) != 1 or Columns.of(tables[0]).known.keys() & {"start", "speaker"}:
+        return None
+    texts = [tables[0][key] for key in ("text", "transcript", "transcription") if key in tables[0]]
+    return texts[0][0] if texts and len(texts[0]) == 1 else None
+
+
+def _mended(columns: Columns) -> Columns:
+    """Where a recogniser predicted no time, it leaves one out or writes an end before the start."""
+    if "end" not in columns.known:
+        return columns
+    starts, ends = columns.known["start"], columns.known["end"]
+    starts = [start or before for start, before in zip(starts, ["0", *ends], strict=False)]
+    ends = ["" if seconds(b) < seconds(a) else b for a, b in zip(starts, ends, strict=True)]
+    return replace(columns, known=columns.known | {"start": starts, "end": ends})
 
 
 def _with_headers(table: Table) -> Table:
@@ -99,8 +118,8 @@ def _time_headers(table: Table, headers: list[str]) -> list[str]:
     run = next((run for run in runs[::-1] if len(run) > 1), [])
     times = {header: np.array(list(map(seconds, table[header]))) for header in run}
     distinct = run[:1] + [b for a, b in pairwise(run) if not _are_same(times[a], times[b])]
-    lengths = len(distinct) == 3 and times[distinct[1]] - times[distinct[0]]
-    if len(distinct) == 2 or (len(distinct) == 3 and _are_same(lengths, times[distinct[2]])):
+    values = [times[header] for header in distinct]
+    if len(values) == 2 or (len(values) == 3 and _are_same(values[1] - values[0], values[2])):
         return list(dict.fromkeys(distinct + run))
     at = START_COLUMNS.get(len(headers))
     if at is not None and set(headers[at : at + 2]) <= set(run):

@@ -228,3 +228,8 @@ def test_a_damaged_manifest_is_not_passed_over(corpus):
     corpus.write("train.jsonl", '{"path": "a.wav", "text": "hi"}\n{"path": ')
     with pytest.raises(UserError, match="line 2"):
         corpus.list()
+
+
+def test_of_copies_with_no_original_one_is_kept(corpus):
+    corpus.write("wav.scp", "rev1-ann a.wav\nrev2-ann b.wav\nsp1.0-bob c.wav\nsp1.1-bob d.wav")
+    assert corpus.speakers() == ["rev1-ann", "sp1.0-bob"]

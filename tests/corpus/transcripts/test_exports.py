@@ -290,7 +290,7 @@ def test_several_speakers_without_times_are_refused_by_name(talk, row, turns):
         ("talk.txt", lines("{ams}0\t{bms}00\t{text}"), "neither seconds nor milliseconds"),
         ("talk.csv", lines("{who};00:00:0{n}:10;{text}", "Speaker;Start;Text"), "starts and ends"),
         ("talk.tsv", lines("{a}\t{b}\t{text}\t{text} or so"), "several columns"),
-        ("talk.json", '{"text": "Please call Stella."}', "no list of turns"),
+        ("talk.json", '{"text": "Hi.", "parts": [{"by": "Ann"}]}', "no list of turns"),
         ("talk.txt", lines("00:59:0{n}:10 - 00:59:0{n}:29\n{who}\n{text}\n"), "in frames"),
         ("talk.tsv", lines("{text}\t{who}\t{A}\t{B}"), "no header"),
         ("talk.tsv", lines("{i}\t{a}\t{b}\t{text}"), "starts and ends"),
@@ -412,6 +412,7 @@ def test_libritts_has_two_texts_and_the_spelt_out_one_is_used(talk):
         "Transcribed by https://otter.ai",
         "Title: A talk.\nDate: 3 May\n\nAnn: {}\nAnn: {}\n[End of transcript]",
         "Second interview\n\nAnn: {}\nAnn: {}",
+        "Audiodatei\ntalk.mp3\nTranskript\nSpeaker 1\n{}\n{}",
         "# A talk\n\n{}\n{}",
         "talk.mp3\n{}\nPage 1 of 2\n{}",
         "(Transcribed by a program. Pay to remove this message.)\n{} {}",
@@ -460,7 +461,7 @@ def test_times_in_frames(talk, name, form, start, end, span):
 
 def test_a_chunk_with_no_end_lasts_until_the_next_or_the_recordings_end(corpus):
     corpus.add("talk.wav", corpus.speech(6))
-    spans = [[0.0, 1.0], [1.0, None], [2.5, 3.0], [3.5, None]]
+    spans = [[None, 1.0], [1.0, 0.0], [2.5, 3.0], [3.5, None]]
     chunks = [{"timestamp": span, "text": "good morning"} for span in spans]
     corpus.write("talk.json", json.dumps({"text": "", "chunks": chunks}))
     assert [turn[1:3] for turn in corpus.turns()] == [(0, 1), (1, 2.5), (2.5, 3), (3.5, 6)]
@@ -484,3 +485,8 @@ def test_whispers_last_segment_may_run_past_the_recording(corpus, last, end):
     segments = [{"start": a, "end": b, "text": "good day"} for a, b in [(-0.02, 2), (2, last)]]
     corpus.write("talk.json", json.dumps({"segments": segments}))
     assert [turn[1:3] for turn in corpus.turns()] == [(0, 2), (2, end)]
+
+
+def test_json_with_no_times_is_a_plain_text(talk):
+    talk.write("talk.json", '{"text": " Please call Stella.", "language": "en"}')
+    assert talk.turns() == [("talk", 0, None, "Please call Stella.")]
