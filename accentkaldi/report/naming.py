@@ -1,13 +1,14 @@
 """What methods, numbers, phones and files are called in the report."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from accentkaldi.corpus.listing import EXCLUDED, OVERLAPPED
+from accentkaldi.corpus.listing import COPY, EXCLUDED, OVERLAPPED
 from accentkaldi.phonetics import arpabet
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.results import Results
@@ -21,7 +22,6 @@ METHODS = {
     "structure_d1": "Structures (D1)",
     "structure_d2": "Single sounds (D2)",
 }
-SEGMENT = re.compile(r" \[[^\[]*\]$")  # follows its recording's file in skipped.csv
 NO_STRENGTH = "A strength needs more speech, or more speakers to measure it against."
 PREDICTORS = {"best": "Word-by-word regression", "svr": "Support vector regression (SVR)"}
 
@@ -69,20 +69,26 @@ def probability(share: float) -> str:
 def skipped_summary(results: Results) -> str:
     """Speech that was left out on purpose is not counted as lost, nor a segment as a recording."""
     reasons = results.skipped["reason"]
-    excluded, overlapped = ((reasons == reason).sum() for reason in (EXCLUDED, OVERLAPPED))
-    lost = results.skipped["file"][~reasons.isin([EXCLUDED, OVERLAPPED])]
-    files = pd.Series([SEGMENT.sub("", label) for label in lost], dtype=str)
-    in_part = files.isin(_measured_files(results) if len(files) else [])
-    whole, segments = count(files[~in_part].nunique(), "recording"), count(in_part.sum(), "segment")
-    parts = [f"{whole} skipped"]
-    if in_part.any():
-        parts = [f"{segments} of {count(files[in_part].nunique(), 'recording')} skipped"]
-        parts += [] if in_part.all() else [f"the whole of {whole}"]
+    meant = EXCLUDED, OVERLAPPED, COPY
+    excluded, overlapped, copies = ((reasons == reason).sum() for reason in meant)
+    lost = results.skipped["file"][~reasons.isin(meant)]
+    measured = _measured_files(results) if len(lost) else set()
+    kinds = Counter(_kind_of(label, measured) for label in lost)
+    counts = [count(size, kind) for kind, size in sorted(kinds.items())]
+    parts = [f"{listed(counts) or count(0, 'recording')} skipped"]
+    if copies:
+        parts.append(f"{copies:,} left out as perturbed copies")
     if overlapped:
         parts.append(f"{count(overlapped, 'turn')} covered by another voice")
     if excluded:
         parts.append(f"--exclude left out {excluded:,}")
     return ", and ".join(parts)
+
+
+def _kind_of(label: str, measured: set[str]) -> str:
+    """Of a row of skipped.csv. Brackets follow a file with a part of it, or a row of a list."""
+    file = re.sub(r" \[[^\[]*\]$", "", label)
+    return "segment" if file in measured else "recording" if file == label else "utterance"
 
 
 def _measured_files(results: Results) -> set[str]:

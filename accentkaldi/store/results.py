@@ -122,7 +122,7 @@ class Results:
     def group_probabilities(self) -> pd.DataFrame:
         """By speaker: each group's, or each of the extractor's accents', and then `other`."""
         table = self.table("map/group_probabilities")
-        return table.set_index("speaker") if len(table) else table
+        return table.set_index("speaker").astype(float) if len(table) else table
 
     @cached_property
     def distances(self) -> pd.DataFrame:

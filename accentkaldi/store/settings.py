@@ -174,11 +174,6 @@ class Settings:
         return Parameters(clusters=self.clusters, seed=self.seed)
 
     @property
-    def location(self) -> str:
-        """For stages that write absolute paths, as Kaldi's scp files hold."""
-        return str(self.out)
-
-    @property
     def lexicons(self) -> dict[str | None, Path]:
         """The lexicon of each group that has one; the key None holds everyone else's."""
         found: dict[str | None, Path] = {}

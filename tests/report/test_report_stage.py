@@ -52,7 +52,7 @@ def test_a_missing_section_names_its_option(made_up, tmp_path):
     STAGE.run(run)
     text = prose(Results(run.settings))
     assert text.index("Strength is 0.00") < text.index("There are no reference speakers.")
-    assert "Nobody's vowels or variants were compared" in text
+    assert "No single speaker's vowels or variants were compared" in text
     for option in ("--speakers", "--group-by", "--ipa", "--ratings", "--reference-speakers"):
         assert re.search(f"{option} [A-Z]+[^.]* adds", text)
 
@@ -175,10 +175,9 @@ def test_a_skipped_segment_is_not_counted_as_a_recording(made_up, tmp_path):
         write_table(run.out / "results/skipped.csv", pd.DataFrame({"file": labels, "reason": "x"}))
         return skipped_summary(Results(run.settings))
 
-    assert summary("talk.wav [3]", "talk.wav") == "2 segments of 1 recording skipped"
-    assert summary("b.wav [1]", "b.wav [2]", "c.wav") == "2 recordings skipped"
-    both = "1 segment of 1 recording skipped, and the whole of 1 recording"
-    assert summary("talk.wav [3]", "b.wav") == both
+    assert summary("talk.wav [3]", "talk.wav") == "2 segments skipped"
+    assert summary("list.csv [row 1, a.wav]", "list.csv [row 2, b.wav]") == "2 utterances skipped"
+    assert summary("talk.wav [3]", "b [1].wav") == "1 recording and 1 segment skipped"
 
 
 def test_the_closing_summary(awkward_run, caplog):

@@ -85,7 +85,10 @@ def _reference(results: Results) -> Iterator[Statement]:
     names, (whom, size) = results.map["reference"], yardstick(results)
     evidence = f"Each speaker's vowels and variants are compared with those of the {whom}."
     if size < SMALLEST_GROUP:
-        evidence = f"Nobody's vowels or variants were compared, since that needs {SMALLEST_GROUP}."
+        evidence = (
+            "No single speaker's vowels or variants were compared with others', since that needs "
+            f"{SMALLEST_GROUP} to compare them with."
+        )
     elif not names:
         evidence = f"So nothing was compared with a standard accent's sounds. {evidence}"
     if names:

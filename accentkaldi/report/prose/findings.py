@@ -26,7 +26,7 @@ from accentkaldi.store.results import Results
 
 STABLE = 0.7  # the customary threshold for bootstrap support
 LARGE_SHARE = 0.05  # of the differences between speakers, beyond chance
-PAIRS_TOLD, FEW = 3, 10
+PAIRS_TOLD = 3
 TOLD = {"variant": 2, "vowel": 4, "timing": 1}  # of each pair
 
 
@@ -98,7 +98,7 @@ def about_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 
 def _few_speakers(results: Results) -> Iterator[Statement]:
-    chances = {name: likeliest.chances(results, name) for name in results.speakers.index[:FEW]}
+    chances = {name: likeliest.chances(results, name) for name in training_speakers(results).index}
     if points := [f"{name}: {listed(own)}." for name, own in chances.items() if own]:
         claim = f"The likeliest {likeliest.kind(results)}s"
         yield Statement(claim, likeliest.choice(results), points=points)

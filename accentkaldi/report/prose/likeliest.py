@@ -20,12 +20,13 @@ def kind(results: Results) -> str:
 
 def chances(results: Results, name: str) -> list[str]:
     """Such as: dutch 59%, german 4%, other 37%. Empty for a speaker who has no probabilities."""
-    table, own = results.group_probabilities, results.speakers.loc[name]
+    table = results.group_probabilities
     if OTHER in table:
-        row = table.loc[name].dropna()
-        named = row.iloc[:-1].sort_values(ascending=False, kind="stable").head(MOST_NAMED)
-        shares = [*named[named >= LEAST_NAMED].items(), *row.iloc[-1:].items()]
+        *named, other = zip(table.columns, table.loc[name], strict=True)
+        likely = sorted((pair for pair in named if pair[1] >= LEAST_NAMED), key=lambda p: -p[1])
+        shares = [*likely[:MOST_NAMED], other]
     else:  # the table of an earlier version supposes that the speaker is in one of the groups
+        own = results.speakers.loc[name]
         shares = [(own.get("predicted_group"), own.get("group_probability"))]
     return [f"{group} {probability(share)}" for group, share in shares if pd.notna(share)]
 

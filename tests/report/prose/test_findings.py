@@ -93,7 +93,7 @@ def test_every_card_has_the_same_base_and_its_differences_are_turned_to_suit(say
 
 def test_the_reference_speakers_are_named_or_said_to_be_lacking(say):
     text = say(reference=["s0", "s1", "s3"])
-    assert "There are 3 reference speakers: b (2), a (1). Nobody's vowels or variants were" in text
+    assert "There are 3 reference speakers: b (2), a (1). No single speaker's vowels" in text
     assert "There are no reference speakers. So nothing was compared with a" in say(reference=[])
 
 
