@@ -74,7 +74,7 @@ def computed(monkeypatch):
     def spread(self, log, function, tasks, **arguments):
         monkeypatch.chdir(self.out)
         for task in tasks:
-            recordings.extend(Path(wav).stem for wav, *_ in task[0])
+            recordings.extend(Path(wav).stem for wav, *_ in task)
             function(task, **arguments)
 
     monkeypatch.setattr(Run, "spread", spread)
@@ -125,16 +125,17 @@ def test_each_gpu_gets_one_job(run, monkeypatch, options, jobs, bits):
         "accentkaldi.pipeline.jobs.launch.spread", lambda *given: launched.extend(given)
     )
     encoding = encoding_of(Run(replace(run.settings, **{"nj": 8} | options)))
-    encoding.fill({WAVS: [replace(u, duration=600) for u in 3 * read_utterances(run.out)]})
+    first = read_utterances(run.out)[0]
+    encoding.fill({WAVS: [replace(first, digest=str(n), duration=600) for n in range(6)]})
     nj, tasks = launched[2], launched[5]
     assert (nj, encoding.bits, len(tasks)) == (jobs, bits, 6)
-    for job in range(min(nj, 6)):
-        assert {gpu for _, gpu in tasks[job::nj]} == {job if bits == 16 else None}
+    assert launched[6]["on_gpu"] == (bits == 16)
 
 
 def test_frames_from_a_gpu_and_a_cpu_are_never_mixed(run, computed, monkeypatch):
     exact = fill(run)
     monkeypatch.setattr(devices, "count_gpus", lambda: 1)
+    monkeypatch.setattr("accentkaldi.pipeline.jobs.gpus.take", lambda out: 0)
     monkeypatch.setattr("accentkaldi.neural.gpu_kernels.torch_device", lambda name: "cpu")
     half = fill(run)
     assert computed == ["a", "b"] * 2

@@ -18,6 +18,7 @@ from accentkaldi.grouping import in_batches
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames
+from accentkaldi.pipeline.jobs import gpus
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.progress import tracked
 from accentkaldi.store import paths
@@ -83,15 +84,15 @@ class Encoding:
         if tasks := list(in_batches(missing, lambda file: file[2], seconds)):
             self.spread(paths.log(paths.NEURAL, "frames"), _encode, tasks)
 
-    def spread(self, log: str, function: Callable[..., None], work: Sequence[Any]) -> None:
-        """In jobs, call `function((some work, GPU), checkpoint, threads)`."""
-        run, gpus = self.run, self.gpus
-        if gpus:
-            run = replace(run, settings=replace(run.settings, nj=gpus))
-        # Jobs take the tasks in turn, so each job's tasks all name one GPU.
-        tasks = [(some, number % gpus if gpus else None) for number, some in enumerate(work)]
-        checkpoint, threads = asdict(self.checkpoint), self.threads(len(tasks))
-        run.spread(log, function, tasks, checkpoint=checkpoint, threads=threads)
+    def spread(
+        self, log: str, function: Callable[..., None], tasks: Sequence[Any], **more: Any
+    ) -> None:
+        """In jobs, call `function(task, checkpoint, on_gpu, threads, **more)`."""
+        run = replace(
+            self.run, settings=replace(self.run.settings, nj=self.gpus or self.run.settings.nj)
+        )
+        how = {"on_gpu": bool(self.gpus), "threads": self.threads(len(tasks))}
+        run.spread(log, function, tasks, checkpoint=asdict(self.checkpoint), **how, **more)
 
     def threads(self, tasks: int) -> int:
         """With fewer tasks than jobs, as for one recording, the spare cores share its windows."""
@@ -112,18 +113,15 @@ class Encoding:
         return vectors
 
 
-def _encode(task: tuple[Files, int | None], checkpoint: dict[str, Any], threads: int) -> None:
-    files, gpu = task
+def _encode(files: Files, checkpoint: dict[str, Any], on_gpu: bool, threads: int) -> None:
     recordings = (soundfile.read(HERE / wav, dtype="float32") for wav, _, _ in files)
-    found = encoder_for(Checkpoint(**checkpoint), gpu, threads).together(recordings)
+    found = encoder_for(Checkpoint(**checkpoint), on_gpu, threads).together(recordings)
     for (_, file, _), frames in zip(files, found, strict=True):
         write_arrays(HERE / file, **vars(frames))
 
 
 @cache
-def encoder_for(checkpoint: Checkpoint, gpu: int | None, threads: int) -> "Encoder":
+def encoder_for(checkpoint: Checkpoint, on_gpu: bool, threads: int) -> "Encoder":
     from accentkaldi.neural.encoder import Encoder
 
-    # On a cluster, a job sees only the GPUs that the scheduler gave it.
-    device = None if gpu is None else f"cuda:{gpu % devices.require_gpus()}"
-    return Encoder(checkpoint, device, threads)
+    return Encoder(checkpoint, f"cuda:{gpus.take(HERE)}" if on_gpu else None, threads)
