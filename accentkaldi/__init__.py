@@ -1,13 +1,15 @@
 """Measure how far apart speakers and accents are.
 
-`identify` names accents. `run` makes a run, `place` measures new speakers against one, and
-`open_run` opens either as DataFrames. `Reference` is the method itself. The metrics work on plain
-arrays, in `accentkaldi.metrics` and `accentkaldi.analysis`.
+`Identifier` names the accents of recordings and arrays, and `identify` those of a corpus. `run`
+makes a run, `place` measures new speakers against one, and `open_run` opens either as DataFrames.
+`Reference` is the method itself. The metrics work on plain arrays, in `accentkaldi.metrics` and
+`accentkaldi.analysis`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -15,15 +17,29 @@ from typing import TYPE_CHECKING, Any
 from accentkaldi.errors import UserError
 
 if TYPE_CHECKING:  # These are imported on first use, so that `--help` is instant.
+    from accentkaldi.accent_id.identifier import Identifier
     from accentkaldi.model.parameters import Parameters
     from accentkaldi.model.reference.reference import Reference
     from accentkaldi.store.identified import Identified
     from accentkaldi.store.results import Results
 
 __version__ = "0.3.0"
-__all__ = ["Parameters", "Reference", "UserError", "identify", "open_run", "place", "run"]
+__all__ = [
+    "Identifier",
+    "Parameters",
+    "Reference",
+    "UserError",
+    "identify",
+    "open_run",
+    "place",
+    "run",
+]
 
-_HOMES = {"Parameters": "model.parameters", "Reference": "model.reference.reference"}
+_HOMES = {
+    "Identifier": "accent_id.identifier",
+    "Parameters": "model.parameters",
+    "Reference": "model.reference.reference",
+}
 
 
 def identify(
@@ -34,7 +50,10 @@ def identify(
 
     from accentkaldi.store.identified import Identified
 
-    corpora = [corpus] if isinstance(corpus, (str, Path)) else list(corpus)
+    is_several = isinstance(corpus, Iterable) and not isinstance(corpus, str)
+    corpora: list[Any] = list(corpus) if is_several else [corpus]  # type: ignore[arg-type]
+    if isinstance(corpus, Mapping) or not all(isinstance(c, (str, PathLike)) for c in corpora):
+        raise UserError("`identify` takes paths. For samples, use `accentkaldi.Identifier`.")
     with TemporaryDirectory(prefix="accentkaldi-") as scratch:
         return Identified.read(_call("identify", corpora, out or scratch, options))
 

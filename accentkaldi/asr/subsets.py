@@ -1,9 +1,16 @@
-"""The order in which utterances join a subset, so that any first few of them make a good one."""
+"""The order in which utterances join a subset, so that any first few of them make a good one.
+
+A table of utterances has a row for each: its `duration`, and its `speaker`, `accent` and `sex`.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+
+from accentkaldi.analysis.inference import SMALLEST_GROUP
+
+LEVELS = ("accent", "sex", "speaker")
 
 
 def balanced_order(utterances: pd.DataFrame, levels: Sequence[str], seed: int) -> pd.Index:
@@ -24,3 +31,28 @@ def nearest_order(
     """The nearest speaker's first, since one utterance's vector is noisy. Rows are vectors."""
     nearness = pd.DataFrame({"speaker": speaker.map(speakers @ target), "own": utterances @ target})
     return nearness.sort_values(["speaker", "own"], ascending=False).index
+
+
+def first_seconds(utterances: pd.DataFrame, order: pd.Index, seconds: float) -> pd.DataFrame:
+    """The utterances, in that order, until they last so long."""
+    durations = utterances["duration"][order]
+    return utterances.loc[order[durations.cumsum() - durations < seconds]]
+
+
+def held_out(utterances: pd.DataFrame, seconds: float, seed: int) -> pd.DataFrame:
+    """The utterances of as few speakers as a balanced test set of so many seconds needs.
+
+    All that they say is lost to training. So an accent gives at most half of its speakers, and
+    only enough to fill its share, or to give its error rate an interval.
+    """
+    speakers = utterances.groupby("speaker").agg(
+        {"accent": "first", "sex": "first", "duration": "sum"}
+    )
+    speakers = speakers.loc[balanced_order(speakers.assign(duration=1), LEVELS[:2], seed)]
+    by_accent = speakers.groupby("accent")["duration"]
+    place, before = by_accent.cumcount(), by_accent.cumsum() - speakers["duration"]
+    may_go = place < by_accent.transform("size") / 2
+    pool = utterances[utterances["speaker"].map(may_go)]
+    test = first_seconds(pool, balanced_order(pool, LEVELS, seed), seconds)
+    share = speakers["accent"].map(test.groupby("accent")["duration"].sum())
+    return pool[pool["speaker"].map((before < share) | (place < SMALLEST_GROUP))]

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.inference import SMALLEST_GROUP, Estimate
+from accentkaldi.corpus.text.words import is_mark
+from accentkaldi.corpus.utterances import Utterance
 
 NOTHING = ""  # opposite a word that was deleted or inserted
 KINDS = ["substitutions", "deletions", "insertions"]
@@ -16,6 +18,27 @@ def align_words(spoken: Sequence[str], heard: Sequence[str]) -> tuple[list[str],
     """What was heard for each spoken word, and the number of words that were inserted."""
     pairs = kaldialign.align(spoken, heard, NOTHING)
     return [found for word, found in pairs if word != NOTHING], len(pairs) - len(spoken)
+
+
+def aligned(
+    hypotheses: pd.DataFrame, utterances: Iterable[Utterance]
+) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
+    """A row for each spoken word, and the speaker and insertions of each hypothesis."""
+    by_id, rows, heard, insertions = {u.id: u for u in utterances}, [], [], []
+    for ids, text in hypotheses.fillna("").to_numpy():
+        parts = [by_id[key] for key in ids.split()]
+        spoken = [
+            (u.speaker, u.id, position, word)
+            for u in parts
+            for position, word in enumerate(u.words)
+            if not is_mark(word)
+        ]
+        found, inserted = align_words([row[-1] for row in spoken], text.split())
+        rows += spoken
+        heard += found
+        insertions.append((parts[0].speaker, inserted))
+    words = pd.DataFrame(rows, columns=["speaker", "utterance", "position", "word"])
+    return words.assign(heard=heard), insertions
 
 
 def by_speaker(words: pd.DataFrame, insertions: Iterable[tuple[str, int]]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The `accentkaldi` command, in an environment that has Kaldi."""
+"""The `accentkaldi` command, in an environment that has all that it needs."""
 
 import logging
 import os
@@ -12,7 +12,10 @@ from accentkaldi.errors import UserError, printable
 
 COMMANDS = {
     **{name: f"cli.commands.run:{name}" for name in ("run", "demo", "stage")},
-    **{name: f"cli.commands.{name}:main" for name in ("identify", "place", "select", "validate")},
+    **{
+        name: f"cli.commands.{name}:main"
+        for name in ("identify", "enroll", "similarity", "place", "select", "validate")
+    },
     "compare": "cross_entropy.compare:main",
     "mismatch": "cross_entropy.mismatch:main",
     "transcripts": "structures.transcript_map:main",

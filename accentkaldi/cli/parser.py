@@ -41,6 +41,7 @@ def _place(parser: argparse.ArgumentParser) -> None:
             "text",
             "layout",
             "speakers",
+            "show",
             "hypotheses",
             "exclude",
             "run_commands",
@@ -59,8 +60,33 @@ def _identify(parser: argparse.ArgumentParser) -> None:
     text = "recordings, a folder of them, a manifest, or a Kaldi data directory"
     parser.add_argument("corpus", type=Path, metavar="CORPUS", nargs="+", help=text)
     _path(parser, "--out", "DIR", "keep the tables, vectors and Kaldi's files here")
-    _path(parser, "--reference", "DIR", "name the groups of this run, not the built-in accents")
-    add_options(parser, ("layout", "run_commands", "nj", "cmd", "device"))
+    _extractor(parser)
+    text = "hear only so much of each speaker, from all over their utterances"
+    parser.add_argument("--per-speaker", type=float, metavar="SECONDS", help=text)
+    _known_speech(parser)
+    add_options(parser, ("hypotheses", "layout", "run_commands", "nj", "cmd", "device"))
+    _trusted_model(parser)
+
+
+def _enroll(parser: argparse.ArgumentParser) -> None:
+    """Teach your own accents from a few labelled speakers, with no text and no run."""
+    _path(parser, "corpus", "CORPUS", "recordings, a manifest, or a Kaldi data directory")
+    text = "the column that holds each speaker's accent"
+    parser.add_argument("--group-by", required=True, metavar="COLUMN", help=text)
+    _out(parser, "where the new extractor goes")
+    _extractor(parser)
+    add_options(parser, ("speakers", "layout", "run_commands", "nj", "cmd", "device"))
+    _trusted_model(parser)
+
+
+def _similarity(parser: argparse.ArgumentParser) -> None:
+    """Score how alike the accents are in each pair of recordings, and print the table as CSV."""
+    _path(parser, "pairs", "PAIRS", "a table whose columns a and b are recordings")
+    text = "also tell the mean scores of each group in this column"
+    parser.add_argument("--group-by", metavar="COLUMN", help=text)
+    _extractor(parser)
+    _known_speech(parser)
+    add_options(parser, ("nj", "device"))
     _trusted_model(parser)
 
 
@@ -72,6 +98,7 @@ def _select(parser: argparse.ArgumentParser) -> None:
     text = "equal shares for accents, then sexes, then speakers"
     how.add_argument("--balanced", action="store_true", help=text)
     how.add_argument("--like", metavar="NAME", help="nearest to this accent or speaker")
+    _path(parser, "--rest", "FILE", "write the utterances of all other speakers here")
     add_options(parser, ("seed",))
 
 
@@ -137,6 +164,19 @@ def _only_record(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only-record", action="store_true", help=text)
 
 
+def _extractor(parser: argparse.ArgumentParser) -> None:
+    text = "whose accents are named; DIR is a run, a reference or an enrolment (default: builtin)"
+    names = "--extractor", "--reference"
+    parser.add_argument(*names, default="builtin", metavar="builtin|open|DIR", help=text)
+
+
+def _known_speech(parser: argparse.ArgumentParser) -> None:
+    text = "divide no recording into voices, since each holds only one"
+    parser.add_argument("--one-speaker", action="store_true", help=text)
+    text = "do not check the language, since all speech is English"
+    parser.add_argument("--all-english", action="store_true", help=text)
+
+
 def _trusted_model(parser: argparse.ArgumentParser) -> None:
     text = "the reference's speech model, if it is not a default one"
     parser.add_argument("--neural-model", default=argparse.SUPPRESS, metavar="NAME|DIR", help=text)
@@ -151,6 +191,6 @@ def _out(parser: argparse.ArgumentParser, text: str) -> None:
 
 
 COMMANDS = (
-    _identify, _run, _place, _select, _validate, _demo, _stage,
+    _identify, _enroll, _similarity, _run, _place, _select, _validate, _demo, _stage,
     _transcripts, _compare, _mismatch, _sweep,
 )  # fmt: skip

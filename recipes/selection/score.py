@@ -58,7 +58,8 @@ def main() -> None:
     tokens = replace(run.speech, table=run.speech.table.drop(columns="f1")).select(pool.index)
     found = Reference.fit(corpus, tokens).measure(corpus, tokens)
     utterances = found.utterances.set_index("utterance").join(known.rename("accent"), on="speaker")
-    candidates = Candidates(utterances, found.embeddings, found.utterance_embeddings)
+    vectors = found.embeddings, found.utterance_embeddings
+    candidates = Candidates(utterances, *vectors, utterances["speaker"])
     speech = read_frames(run.directory, table.index)
 
     print("target, speakers tested, picked of that accent, selected, random, difference")

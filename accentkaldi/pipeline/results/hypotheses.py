@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from accentkaldi.asr import error_causes, word_errors
-from accentkaldi.corpus.text.words import is_mark
 from accentkaldi.corpus.utterances import Utterance, utterance_keys
 from accentkaldi.files import read_table, write_json, write_table
 from accentkaldi.model.tokens.conditions import OF_RECORDINGS
 from accentkaldi.store import paths
+from accentkaldi.store.identified import NO_ACCENT
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.results import TEXT_COLUMNS
 from accentkaldi.store.settings import Settings
@@ -23,8 +23,10 @@ def score_hypotheses(settings: Settings) -> None:
     out, folder = settings.out, settings.out / paths.WORD_ERRORS
     if not settings.hypotheses:
         return
-    utterances = {u.id: u for u in read_utterances(out)}
-    words, insertions = _aligned(read_table(out / paths.HYPOTHESES, text=None), utterances)
+    utterances = read_utterances(out)
+    words, insertions = word_errors.aligned(
+        read_table(out / paths.HYPOTHESES, text=None), utterances
+    )
     if words.empty:
         return
     speakers = word_errors.by_speaker(words, insertions)
@@ -34,12 +36,10 @@ def score_hypotheses(settings: Settings) -> None:
     conditions = read_table(out / paths.CONDITIONS).groupby("speaker")[OF_RECORDINGS].mean()
     speakers = speakers.join(measured["strength"]).join(conditions)
     write_table(folder / "speakers.csv", speakers.reset_index())
-    given = read_table(out / paths.SPEAKER_TABLE, text=None).set_index("speaker")
-    if settings.group_column in given:
-        group = given[settings.group_column].reindex(speakers.index).rename("group")
+    if (group := _groups(settings, measured, speakers.index)).notna().any():
         write_table(folder / "groups.csv", word_errors.rates(speakers, group).reset_index())
     write_table(folder / "words.csv", word_errors.by_word(words))
-    variants = _variants(out, list(utterances.values()), words)
+    variants = _variants(out, utterances, words)
     write_table(folder / "variants.csv", error_causes.by_variant(words, variants))
 
     [overall] = word_errors.rates(speakers, 0 * speakers["words"]).to_dict("records")
@@ -49,25 +49,14 @@ def score_hypotheses(settings: Settings) -> None:
     log.info("  Word error rate: %.1f%% of %d words.", 100 * overall["wer"], overall["words"])
 
 
-def _aligned(
-    hypotheses: pd.DataFrame, utterances: dict[str, Utterance]
-) -> tuple[pd.DataFrame, list[tuple[str, int]]]:
-    """A row for each spoken word, and the speaker and insertions of each hypothesis."""
-    rows, heard, insertions = [], [], []
-    for ids, text in hypotheses.fillna("").to_numpy():
-        parts = [utterances[key] for key in ids.split()]
-        spoken = [
-            (u.speaker, u.id, position, word)
-            for u in parts
-            for position, word in enumerate(u.words)
-            if not is_mark(word)
-        ]
-        found, inserted = word_errors.align_words([row[-1] for row in spoken], text.split())
-        rows += spoken
-        heard += found
-        insertions.append((parts[0].speaker, inserted))
-    words = pd.DataFrame(rows, columns=["speaker", "utterance", "position", "word"])
-    return words.assign(heard=heard), insertions
+def _groups(settings: Settings, measured: pd.DataFrame, speakers: pd.Index) -> pd.Series:
+    """The user's own or, if none of these speakers has one, as after `place`, the predicted."""
+    table = read_table(settings.out / paths.SPEAKER_TABLE, text=None).set_index("speaker")
+    given = table.reindex(speakers, columns=[settings.group_column]).iloc[:, 0].rename("group")
+    if given.notna().any() or "predicted_group" not in measured:
+        return given
+    predicted = measured["predicted_group"].reindex(speakers)
+    return predicted.astype(object).fillna(NO_ACCENT).rename("group")
 
 
 def _variants(out: Path, utterances: list[Utterance], words: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 from accentkaldi.analysis.speaker_sets import MOST_GROUPS
 from accentkaldi.corpus.kaldi_data import write_map
 from accentkaldi.corpus.text.lexicon import phones_of
-from accentkaldi.corpus.utterances import Utterance, as_key, utterance_keys
+from accentkaldi.corpus.utterances import Utterance, as_key, as_keys, utterance_keys
 from accentkaldi.files import extend_table, read_json, read_rows, read_table, write_text
 from accentkaldi.kaldi.lang import NOISE, SILENCE, UNKNOWN, Lang
 from accentkaldi.kaldi.word_times import gather_times
@@ -25,11 +25,12 @@ from accentkaldi.store.settings import Settings
 def write_lab_results(settings: Settings) -> None:
     out, utterances = settings.out, read_utterances(settings.out)
     renamed = read_json(out / paths.RENAMED) if (out / paths.RENAMED).exists() else {}
-    keys = {u.speaker: as_key(u.speaker) for u in utterances}
-    keys |= {name: as_key(typed) for typed, name in renamed.items()}
+    typed = {u.speaker: u.speaker for u in utterances} | {b: a for a, b in renamed.items()}
+    stored, of_typed = as_keys(typed), as_keys(typed.values())
+    keys = {name: of_typed[own] for name, own in typed.items()}
     if renamed:
         vectors = read_embeddings(out / paths.SPEAKER_EMBEDDINGS)
-        vectors = vectors.rename({as_key(name): key for name, key in keys.items()})
+        vectors = vectors.rename({stored[name]: key for name, key in keys.items()})
         write_embeddings(out / paths.SPEAKER_EMBEDDINGS, vectors)
 
     speakers, described = (

@@ -40,3 +40,18 @@ def test_a_recogniser_that_fails_on_one_variant_is_found_out(demo_run, tmp_path)
     worst = read_table(folder / "variants.csv").iloc[0]
     assert (worst["phone"], worst["heard"], worst["errors"]) == ("S", "SH", worst["tokens"])
     assert worst["p_corrected"] < 0.01
+
+
+def test_speakers_with_no_group_are_scored_by_the_predicted_one(demo_run, tmp_path):
+    for path in (paths.UTTERANCES, paths.TOKENS, paths.CONDITIONS):
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        shutil.copy(demo_run / path, tmp_path / path)
+    speakers, utterances = read_table(demo_run / paths.SPEAKERS), read_utterances(tmp_path)
+    write_table(tmp_path / paths.SPEAKER_TABLE, speakers[["speaker"]])
+    predicted = ["north"] * 20 + ["south"] * 11 + [None]
+    write_table(tmp_path / paths.SPEAKERS, speakers.assign(predicted_group=predicted))
+    (file := tmp_path / "heard").write_text("".join(f"{u.name} please\n" for u in utterances))
+    write_table(tmp_path / paths.HYPOTHESES, read_hypotheses(file, utterances, None, []))
+    score_hypotheses(Settings(demo.AUDIO, tmp_path, hypotheses=file, group_by="accent"))
+    groups = read_table(tmp_path / paths.WORD_ERRORS / "groups.csv").set_index("group")
+    assert groups["speakers"].to_dict() == {"north": 20, "south": 11, "unknown": 1}

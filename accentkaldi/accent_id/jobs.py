@@ -1,0 +1,175 @@
+"""Steps over a corpus: in threads here, or in jobs for GPUs and clusters. Results are cached.
+
+A failure is never cached, since most may pass: a file is copied in, or a command is mended.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from accentkaldi.accent_id.excerpts import duration
+from accentkaldi.accent_id.identifier import Identifier
+from accentkaldi.accent_id.work import Arrays, Models, Results, Step, Work
+from accentkaldi.code_digests import code_used_by
+from accentkaldi.corpus.audio.cache import ClipCache
+from accentkaldi.corpus.listing import Clip
+from accentkaldi.files import read_arrays, read_json, write_arrays, write_json
+from accentkaldi.grouping import in_batches
+from accentkaldi.model.storage import records, schema
+from accentkaldi.neural.checkpoint import Checkpoint
+from accentkaldi.pipeline.clips.encoding import (
+    CPU_TASK_SECONDS,
+    GPU_TASK_SECONDS,
+    Encoding,
+    encoder_for,
+)
+from accentkaldi.pipeline.clips.tasks import Recording, as_task, from_task, waiting
+from accentkaldi.pipeline.jobs import tickets
+from accentkaldi.pipeline.stage import HERE, Run
+from accentkaldi.progress import progress
+from accentkaldi.store import directory, paths
+
+Task = list[tuple[Clip, str]]  # clips, each with the file for its result
+
+
+@contextmanager
+def cached_work(run: Run, identifier: Identifier) -> Iterator[Work]:
+    """Holds the folder --out. If all goes well, its cache then keeps only what was asked for."""
+    with directory.lock(run.out):
+        tickets.stop_old_jobs(run.out)
+        schema.save_extractor(identifier.extractor, run.out / paths.EXTRACTOR)
+        where = Encoding(run, identifier.checkpoint)
+        cache = ClipCache(run.out, paths.SUMMARIES, ".npz")
+        work = _CachedWork(identifier.models, CPU_TASK_SECONDS, where=where, cache=cache)
+        yield work
+        cache.keep_only(work.wanted)
+
+
+@dataclass(kw_only=True)
+class _CachedWork(Work):
+    where: Encoding
+    cache: ClipCache
+    wanted: set[str] = field(default_factory=set)
+
+    def __call__(self, step: Step, clips: Sequence[Clip]) -> Results:
+        out, made_by = self.cache.out, self._made_by(step)
+        files = {clip: self.cache.file(clip, made_by) for clip in clips}
+        self.wanted.update(files.values())
+        # Two ids for one segment have one file.
+        distinct = {clip: file for file, clip in {f: c for c, f in files.items()}.items()}
+        if recordings := waiting(self.cache, distinct):
+            if step.fetch:
+                step.fetch()
+            self._compute(step, recordings)
+        failed = self.cache.missing(files)
+        reasons = {file: read_json(_problem(out / file)) for file in set(failed.values())}
+        for file in reasons:
+            _problem(out / file).unlink()
+        self.problems |= {clip: reasons[file] for clip, file in failed.items()}
+        return _Saved({clip: out / file for clip, file in files.items() if clip not in failed})
+
+    def _made_by(self, step: Step) -> list[str]:
+        """All that a result depends on, besides its audio."""
+        functions = step.compute, step.read
+        parts = [part for f in functions for part in (_name(f), code_used_by(f.__module__))]
+        extractor = read_json(self.cache.out / paths.EXTRACTOR / records.DESCRIPTION)["digest"]
+        return parts + ([extractor, self.where.cache.suffix] if step.encodes else [])
+
+    def _compute(self, step: Step, recordings: list[Recording]) -> None:
+        where, run = self.where, self.where.run
+        on_gpus = step.encodes and where.gpus
+        seconds = GPU_TASK_SECONDS if on_gpus else CPU_TASK_SECONDS
+        groups = list(in_batches(recordings, _seconds, seconds))
+        if where.is_local and not on_gpus:
+            self._in_threads(step, [[pair for one in group for pair in one] for group in groups])
+            return
+        log, tasks = paths.log(paths.SUMMARIES, step.name), [as_task(run, g) for g in groups]
+        names = {"compute": _name(step.compute), "read": _name(step.read)}
+        where.spread(log, _job, tasks, **names)
+
+    def _in_threads(self, step: Step, tasks: list[Task]) -> None:
+        """They share one copy of the models, which spend their time outside Python's lock."""
+        seconds, sizes = CPU_TASK_SECONDS * self.where.threads(len(tasks)), map(_seconds, tasks)
+        pool, running = ThreadPoolExecutor(self.where.run.settings.nj), {}
+        try:
+            for task, size in zip(tasks, sizes, strict=True):
+                work = Work(self.models, seconds, stop=self.stop)
+                running[pool.submit(_perform, work, step, task, self.cache.out)] = work, size
+            with progress(step.name, total := round(sum(s for _, s in running.values()))) as reach:
+                while running:
+                    for future in wait(running, 1, FIRST_EXCEPTION).done:
+                        future.result()
+                        del running[future]
+                    left = sum(max(size - work.seconds_done, 0) for work, size in running.values())
+                    reach(total - round(left))
+        finally:
+            if running:
+                self.stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class _Saved(Mapping[Clip, list[Arrays]]):
+    """Each is read when it is asked for, since those of a corpus may not fit in memory."""
+
+    files: dict[Clip, Path]
+
+    def __getitem__(self, clip: Clip) -> list[Arrays]:
+        saved = read_arrays(self.files[clip])
+        pieces: list[Arrays] = [{} for _ in range(saved.pop("pieces"))]
+        for label, array in saved.items():
+            number, _, name = label.partition("-")
+            pieces[int(number)][name] = array
+        return pieces
+
+    def __contains__(self, clip: object) -> bool:
+        return clip in self.files
+
+    def __iter__(self) -> Iterator[Clip]:
+        return iter(self.files)
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+
+def _perform(work: Work, step: Step, task: Task, out: Path) -> None:
+    results = work(step, [clip for clip, _ in task])
+    for clip, file in task:
+        if (pieces := results.get(clip)) is None:
+            write_json(_problem(out / file), work.problems[clip])
+        else:
+            arrays = {f"{n}-{name}": a for n, one in enumerate(pieces) for name, a in one.items()}
+            write_arrays(out / file, pieces=len(pieces), **arrays)
+
+
+def _job(
+    task: list[Any], checkpoint: dict[str, Any], on_gpu: bool, threads: int, compute: str, read: str
+) -> None:
+    clips = [pair for recording in from_task(task) for pair in recording]
+    models = _models(Checkpoint(**checkpoint), on_gpu, threads)
+    work = Work(models, GPU_TASK_SECONDS if on_gpu else CPU_TASK_SECONDS)
+    _perform(work, Step("", resolve_name(compute), resolve_name(read)), clips, HERE)
+
+
+@cache
+def _models(checkpoint: Checkpoint, on_gpu: bool, threads: int) -> Models:
+    extractor = schema.load_extractor(HERE / paths.EXTRACTOR)
+    return Models(extractor, partial(encoder_for, checkpoint, on_gpu, threads))
+
+
+def _seconds(task: Task) -> float:
+    """A recording that is only opened counts as one."""
+    return sum(max(duration([clip]), 1) for clip, _ in task)
+
+
+def _problem(result: Path) -> Path:
+    return result.with_suffix(".json")
+
+
+def _name(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}:{function.__name__}"

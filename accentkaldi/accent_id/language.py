@@ -1,0 +1,60 @@
+"""Which speech is not English. The rule is that of a run, but only a little is listened to."""
+
+from accentkaldi.accent_id import steps
+from accentkaldi.accent_id.excerpts import Speech, by_speaker, duration, excerpts, stretches
+from accentkaldi.accent_id.work import Arrays, Results, Work
+from accentkaldi.corpus.listing import Clip
+from accentkaldi.corpus.transcripts.automatic_text import (
+    LANGUAGE_SECONDS,
+    HeardPiece,
+    other_language,
+    seems_english,
+)
+
+FIRST_SECONDS, MOST_SECONDS = 4, 30  # more than the first is heard only where they leave a doubt
+SHORTEST_SECONDS = 2  # of an utterance that is judged apart from its speaker's others
+# By benchmarks/language_check.py, other languages have a phone confidence of 0.64 to 0.75, and
+# strongly accented English has 0.79 to 0.95.
+CLEAR = 0.8
+
+
+def other_languages(speech: Speech, summaries: Results, work: Work) -> dict[Clip, str]:
+    """Whisper's code for each utterance that is surely not in English."""
+    found: dict[Clip, str] = {}
+    waiting = [part for theirs in by_speaker(speech) for part in _to_check(theirs, summaries)]
+    for seconds in (FIRST_SECONDS, MOST_SECONDS):
+        samples = [stretches(excerpts(part, seconds)) for part in waiting]
+        results, doubtful = work(steps.LANGUAGES, [c for sample in samples for c in sample]), []
+        for part, sample in zip(waiting, samples, strict=True):
+            heard = [_as_piece(piece) for clip in sample for piece in results.get(clip, ())]
+            if seems_english(heard):
+                continue
+            if seconds < min(duration(stretches(part)), MOST_SECONDS):
+                doubtful.append(part)
+            elif code := other_language(heard):
+                found |= dict.fromkeys(part, code)
+        waiting = doubtful
+    return found
+
+
+def _to_check(speech: Speech, summaries: Results) -> list[Speech]:
+    """A speaker's speech as a whole, and each utterance of it in which the phones are unclear.
+
+    To check a few seconds would add half to their cost, so those too are spared if they are clear.
+    """
+
+    def is_unclear(clips: list[Clip]) -> bool:
+        return steps.phone_confidence([p for clip in clips for p in summaries[clip]]) < CLEAR
+
+    whole = stretches(speech)
+    parts = [speech] if duration(whole) >= LANGUAGE_SECONDS or is_unclear(whole) else []
+    return parts + [
+        {utterance: clips}
+        for utterance, clips in speech.items()
+        if len(speech) > 1 and duration(clips) >= SHORTEST_SECONDS and is_unclear(clips)
+    ]
+
+
+def _as_piece(found: Arrays) -> HeardPiece:
+    languages = dict(zip(found["codes"].tolist(), found["probabilities"].tolist(), strict=True))
+    return HeardPiece(0, 0, float(found["seconds"]), (), languages)
