@@ -8,8 +8,6 @@ import os
 import sys
 from pathlib import Path
 
-import espeakng_loader
-
 NO_SUCH_LANGUAGE = 3  # the exit status
 NO_AUDIO, UTF8, SPACED_IPA = 2, 1, 2 | ord(" ") << 8  # from speak_lib.h
 
@@ -19,6 +17,8 @@ class EspeakVoice(ctypes.Structure):
 
 
 def main(language: str) -> None:
+    import espeakng_loader  # pip alone does not bring it, and others import this module's names
+
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     os.chdir(Path(espeakng_loader.get_data_path()).parent)  # it cuts a long path short
     library.espeak_Initialize(NO_AUDIO, 0, b".", 0)

@@ -104,7 +104,7 @@ class Audio:
         try:
             samples = self.stored(first, last - first).astype(np.float32, copy=False)
         except (OSError, soundfile.SoundFileError):
-            samples = np.empty(0)
+            samples = np.empty(0, np.float32)
         if len(samples) < last - first:
             raise Unavailable(f"it is damaged after {first / self.rate:.0f} s; copy it again")
         return np.where(np.isfinite(samples), samples, 0)

@@ -113,13 +113,14 @@ class Track:
         if not (track := tracks[self.number]).codec_context:
             raise NoSound("its sound is in a coding that cannot be read; export it as WAV")
         self.is_default = bool(track.disposition & Disposition.default)
+        timed = {stream.index for stream in (*tracks, *container.streams.video)}
         try:
             for packet in container.demux():
                 unit = float(packet.time_base or 0)
                 seconds = (packet.duration or 0) * unit
-                if packet.pts is not None and packet.stream.type in ("audio", "video"):
+                if packet.pts is not None and packet.stream_index in timed:
                     self.reached = max(self.reached, packet.pts * unit + seconds - origin)
-                if packet.stream.index == track.index:
+                if packet.stream_index == track.index:
                     try:
                         frames = track.decode(packet)
                     except av.FFmpegError:
