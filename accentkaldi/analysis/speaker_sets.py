@@ -123,7 +123,7 @@ def _filling(counts: pd.DataFrame, fewest: int) -> pd.DataFrame:
 def _reason(counts: pd.Series, kept: pd.DataFrame, fewest: int, others: bool) -> str:
     """Why a group with these `counts` of each stratum is not `kept`, and what it would need."""
     if (size := counts.sum()) < SMALLEST_GROUP:
-        return f"only {size} of its speakers can be used, and {SMALLEST_GROUP} are needed"
+        return f"it needs {SMALLEST_GROUP} speakers whose recordings can be used, and has {size}"
     if not others:
         return f"no other group has {SMALLEST_GROUP} speakers who can be used"
     kinds = first_few(f"{number} {name}" for name, number in counts[counts > 0].items())

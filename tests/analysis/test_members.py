@@ -27,7 +27,7 @@ def test_those_who_were_given_but_do_not_count_are_named():
     unused = {"c": ["ann says too little", "bo could not be aligned"]}
     _, left_out = replace(members(a=(3, 3), b=(3, 3), c=(2, 2)), unused=unused).plan(RANDOM)
     assert left_out == {
-        "c": "only 4 of its speakers can be used, and 6 are needed "
+        "c": "it needs 6 speakers whose recordings can be used, and has 4 "
         "(ann says too little, bo could not be aligned)"
     }
 

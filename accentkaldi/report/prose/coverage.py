@@ -96,7 +96,7 @@ def _reference(results: Results) -> Iterator[Statement]:
         claim = f"There {'are' if names[1:] else 'is'} {count(size, 'reference speaker')}{groups}."
         yield Statement(claim, evidence, speakers=names[:MOST_LISTED])
     else:
-        remedy = "" if results.base else "--reference-speakers FILE"
+        remedy = "" if results.base or size < SMALLEST_GROUP else "--reference-speakers FILE"
         yield Statement("There are no reference speakers.", evidence, remedy=remedy)
 
 
