@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf
+from pathlib import PurePath
 
 from accentkaldi.accent_id import steps
 from accentkaldi.accent_id.excerpts import Speech, by_speaker, duration, excerpts, stretches
@@ -19,6 +20,7 @@ from accentkaldi.pipeline.clips.voices import NO_VOICE, is_one_speakers, voice_o
 
 NO_SPEECH, DIVIDED = "no speech was heard in it", "it holds several voices"
 TWO_VOICES_SECONDS = 8  # in less, a second voice cannot say enough to be told from the first
+INTERVIEW_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,15 @@ def _sampled(speech: Speech, seconds: float) -> Speech:
     return {u: c for theirs in by_speaker(speech) for u, c in excerpts(theirs, seconds).items()}
 
 
+def _may_hold_several(clip: Clip) -> bool:
+    """Where a folder or a manifest names the speaker, only a recording as long as an interview."""
+    is_named = not clip.speaker.endswith(PurePath(clip.name).name)
+    least = INTERVIEW_SECONDS if is_named else TWO_VOICES_SECONDS
+    return not is_one_speakers(clip) and duration([clip]) > least
+
+
 def _divide(hearing: Hearing, utterances: Iterable[Clip], work: Work) -> None:
-    clips = [u for u in utterances if not is_one_speakers(u) and duration([u]) > TWO_VOICES_SECONDS]
+    clips = [u for u in utterances if _may_hold_several(u)]
     results, names = work(steps.VOICES, clips), Counter(clip.name for clip in clips)
     for clip in clips:
         if clip not in results:

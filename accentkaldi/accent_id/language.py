@@ -12,7 +12,6 @@ from accentkaldi.corpus.transcripts.automatic_text import (
 )
 
 FIRST_SECONDS, MOST_SECONDS = 4, 30  # more than the first is heard only where they leave a doubt
-SHORTEST_SECONDS = 2  # of an utterance that is judged apart from its speaker's others
 # By benchmarks/language_check.py, other languages have a phone confidence of 0.64 to 0.75, and
 # strongly accented English has 0.79 to 0.95.
 CLEAR = 0.8
@@ -22,19 +21,25 @@ def other_languages(speech: Speech, summaries: Results, work: Work) -> dict[Clip
     """Whisper's code for each utterance that is surely not in English."""
     found: dict[Clip, str] = {}
     waiting = [part for theirs in by_speaker(speech) for part in _to_check(theirs, summaries)]
-    for seconds in (FIRST_SECONDS, MOST_SECONDS):
-        samples = [stretches(excerpts(part, seconds)) for part in waiting]
+    for is_first in (True, False):
+        samples = [stretches(excerpts(part, _seconds(part, is_first))) for part in waiting]
         results, doubtful = work(steps.LANGUAGES, [c for sample in samples for c in sample]), []
         for part, sample in zip(waiting, samples, strict=True):
             heard = [_as_piece(piece) for clip in sample for piece in results.get(clip, ())]
             if seems_english(heard):
                 continue
-            if seconds < min(duration(stretches(part)), MOST_SECONDS):
+            if _seconds(part, is_first) < MOST_SECONDS:
                 doubtful.append(part)
             elif code := other_language(heard):
                 found |= dict.fromkeys(part, code)
         waiting = doubtful
     return found
+
+
+def _seconds(speech: Speech, is_first: bool) -> float:
+    """What is short is heard whole at once."""
+    is_long = duration(stretches(speech)) > LANGUAGE_SECONDS
+    return FIRST_SECONDS if is_first and is_long else MOST_SECONDS
 
 
 def _to_check(speech: Speech, summaries: Results) -> list[Speech]:
@@ -51,10 +56,10 @@ def _to_check(speech: Speech, summaries: Results) -> list[Speech]:
     return parts + [
         {utterance: clips}
         for utterance, clips in speech.items()
-        if len(speech) > 1 and duration(clips) >= SHORTEST_SECONDS and is_unclear(clips)
+        if len(speech) > 1 and duration(clips) >= steps.WORD_SECONDS and is_unclear(clips)
     ]
 
 
 def _as_piece(found: Arrays) -> HeardPiece:
-    languages = dict(zip(found["codes"].tolist(), found["probabilities"].tolist(), strict=True))
+    languages = dict(zip(found["codes"].tolist(), found["chances"].tolist(), strict=True))
     return HeardPiece(0, 0, float(found["seconds"]), (), languages)

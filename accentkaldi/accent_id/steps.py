@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from accentkaldi.accent_id.work import Arrays, Models, Step
+from accentkaldi.accent_id.work import Arrays, Models, Step, sounding_pieces
 from accentkaldi.corpus.audio import cutting
 from accentkaldi.corpus.audio.decoding import Audio
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.errors import UserError
+from accentkaldi.grouping import grouped, in_batches
 from accentkaldi.model.extractors import identification
 from accentkaldi.model.extractors.identification import Summary
 from accentkaldi.neural import recogniser_files
@@ -24,6 +25,7 @@ if TYPE_CHECKING:  # these take a while to import, and a repeated command needs 
     from accentkaldi.neural.voices import Diariser
 
 POSTERIOR_SCALE = 0.2  # without it, the phone classifier is sure of every frame
+WORD_SECONDS, JOINED_SECONDS = 2, 20
 
 
 def _header(_: Clip, audio: Audio) -> Iterator[Arrays]:
@@ -79,13 +81,23 @@ def _posteriors(models: Models, frames: Frames) -> np.ndarray:
     return np.array([best.sum(), len(best)])
 
 
-def _languages(models: Models, pieces: list[np.ndarray]) -> Iterator[Arrays]:
-    for samples, found in zip(pieces, models.loaded(_recogniser).languages(pieces), strict=True):
-        yield {
-            "seconds": np.array(len(samples) / cutting.RATE),
-            "codes": np.array(list(found), str),
-            "probabilities": np.array(list(found.values())),
-        }
+def _with_speaker(clip: Clip, audio: Audio) -> Iterator[tuple[str, np.ndarray]]:
+    return ((clip.speaker, samples) for samples in sounding_pieces(clip, audio))
+
+
+def _languages(models: Models, pieces: list[tuple[str, np.ndarray]]) -> list[Arrays]:
+    """One word says little of its language, so a speaker's short pieces are heard end to end."""
+    seconds = [len(samples) / cutting.RATE for _, samples in pieces]
+    alike = grouped(range(len(pieces)), lambda n: pieces[n][0] if seconds[n] < WORD_SECONDS else n)
+    results = {}
+    for numbers in alike.values():
+        for together in in_batches(numbers, seconds.__getitem__, JOINED_SECONDS):
+            samples = np.concatenate([pieces[n][1] for n in together])
+            [found] = models.loaded(_recogniser).languages([samples])
+            codes, chances = np.array(list(found), str), np.array(list(found.values()))
+            for n in together:
+                results[n] = {"seconds": np.array(seconds[n]), "codes": codes, "chances": chances}
+    return [results[n] for n in range(len(pieces))]
 
 
 def _voice_files() -> tuple[Path, Path]:
@@ -119,4 +131,4 @@ def _recogniser() -> "Recogniser":
 LENGTHS = Step("lengths", _as_read, _header)
 VOICES = Step("voices", _voices, _uncut, _voice_files)
 ACCENTS = Step("accents", _summaries, encodes=True)
-LANGUAGES = Step("languages", _languages, fetch=_recogniser_files)
+LANGUAGES = Step("languages", _languages, _with_speaker, _recogniser_files)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from accentkaldi.accent_id.excerpts import duration
 from accentkaldi.accent_id.hearing import Hearing
+from accentkaldi.corpus.layouts.kaldi_directory import read_speakers
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.tables.speaker_files import speaker_facts
 from accentkaldi.grouping import grouped, in_batches
@@ -56,7 +58,7 @@ def tabulate(
     return found, speakers.points
 
 
-def listed_ids(hearing: Hearing, keys: dict[Clip, str]) -> pd.DataFrame:
+def listed_ids(hearing: Hearing, keys: dict[Clip, str], corpus: Path) -> pd.DataFrame:
     """The speaker and any duration of each id that a lab's scripts may look up.
 
     A Kaldi directory knows nothing of voices, so its divided recordings stand for their turns.
@@ -65,7 +67,10 @@ def listed_ids(hearing: Hearing, keys: dict[Clip, str]) -> pd.DataFrame:
     divided = {(clip.source, clip.name) for clip in whole}
     clips = [c for c in (*hearing.speech, *hearing.skipped) if (c.source, c.name) not in divided]
     rows = [(keys[c], c.speaker, duration([c]) or np.nan) for c in clips + whole]
-    return pd.DataFrame(rows, columns=["id", "speaker", "duration"]).set_index("id")
+    if (corpus / "wav.scp").exists():  # a faulty line gives no clip
+        rows += [(key, speaker, np.nan) for key, speaker in read_speakers(corpus).items()]
+    table = pd.DataFrame(rows, columns=["id", "speaker", "duration"])
+    return table.drop_duplicates("id").set_index("id").query("speaker != ''")
 
 
 def _blocks(clips: list[Clip]) -> Iterator[list[Clip]]:

@@ -266,6 +266,14 @@ def test_two_people_in_one_recording_are_two_speakers(identifier, voice, tmp_pat
     assert list(identify(tmp_path, "--out", tmp_path / "out", *options).speakers.index) == ["talk"]
 
 
+def test_a_short_recording_of_a_named_speaker_is_not_divided(identifier, voice, tmp_path):
+    (first, rate), (second, _) = voice("american_f1", 7), voice("scottish_m1", 7)
+    soundfile.write(tmp_path / "a.wav", np.r_[first, second], rate)
+    (tmp_path / "list.csv").write_text("path,speaker\na.wav,ann\n")
+    options = "--out", tmp_path / "out", "--all-english", "--per-speaker", 2
+    assert list(identify(tmp_path / "list.csv", *options).speakers.index) == ["ann"]
+
+
 def test_dutch_words_get_no_accent(identifier, shared, tmp_path, capsys):
     shutil.copytree(shared / "data/gtrp/audio/Abbekerk", tmp_path / "Abbekerk")
     assert main(["identify", str(tmp_path), "--layout", "{speaker}/*"]) == 1
@@ -304,3 +312,11 @@ def test_the_builtin_extractor_is_small_and_holds_nobody():
     speakers = schema.load_extractor(BUILTIN).model.factors.speakers
     for name, array in read_arrays(BUILTIN / "arrays.npz").items():
         assert speakers not in array.shape, name
+
+
+def test_an_id_with_a_faulty_segment_is_still_in_the_maps(lab, out, tmp_path):
+    data = shutil.copytree(lab / "data/train", tmp_path / "data")
+    for name, line in (("segments", "zoe-0 quiet 2 1"), ("utt2spk", "zoe-0 zoe")):
+        (data / name).write_text(f"{(data / name).read_text()}{line}\n")
+    identify(data, "--out", out)
+    assert read_map(out / "utt2accent")["zoe-0"] == read_map(out / "spk2accent")["zoe"] == "unknown"

@@ -85,7 +85,7 @@ def _identify(
         keys = clip_keys([*hearing.speech, *hearing.skipped, *hearing.divided])
         found, points = tables.tabulate(identifier.extractor, hearing, keys, findings)
         with Stamps(out).replacing("identify", FILES, inputs=None):
-            found.write(out, tables.listed_ids(hearing, keys))
+            found.write(out, tables.listed_ids(hearing, keys, settings.corpus))
             if errors is not None:
                 rates = error_rates.write_errors(out / ERRORS, errors, found.speakers["accent"])
                 by_accent = (f"{name} {100 * rate:.1f}%" for name, rate in rates["wer"].items())

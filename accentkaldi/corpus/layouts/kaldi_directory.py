@@ -28,7 +28,7 @@ def read(request: Request, findings: Findings) -> list[Clip]:
     _refuse_empty(corpus, request)
     sources, sides = read_sources(corpus), _read_map(corpus / "reco2file_and_channel")
     texts = {} if request.ignore_texts else _read_map(corpus / "text")
-    segments, speakers = _read_map(corpus / "segments"), _read_speakers(corpus)
+    segments, speakers = _read_map(corpus / "segments"), read_speakers(corpus)
     if not speakers:
         findings.notes.append(f"{corpus} has no utt2spk, so speakers are named for the recordings.")
     channels, facts = _shared_channels(sources, sides), _read_facts(corpus)
@@ -128,7 +128,7 @@ def _read_map(path: Path) -> dict[str, str]:
     return found
 
 
-def _read_speakers(corpus: Path) -> dict[str, str]:
+def read_speakers(corpus: Path) -> dict[str, str]:
     return _read_map(corpus / "utt2spk") or {
         composed(utterance): speaker
         for speaker, utterances in _read_map(corpus / "spk2utt").items()
