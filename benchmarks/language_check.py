@@ -3,7 +3,7 @@
     python benchmarks/language_check.py SECONDS RECORDING_OR_FOLDER...
 
 A folder's recordings are put end to end, as one speaker's. Each line has the phone confidence, by
-which a short clip is spared the check, and the answer.
+which clear speech is spared the check, and the answer.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Which speech is not English. The rule is that of a run, but only a little is listened to."""
+"""Which speech is not English. The rule is that of a run, but little is listened to."""
 
 from accentkaldi.accent_id import steps
 from accentkaldi.accent_id.excerpts import Speech, by_speaker, duration, excerpts, stretches
@@ -13,8 +13,9 @@ from accentkaldi.corpus.transcripts.automatic_text import (
 
 FIRST_SECONDS, MOST_SECONDS = 4, 30  # more than the first is heard only where they leave a doubt
 # By benchmarks/language_check.py, other languages have a phone confidence of 0.64 to 0.75, and
-# strongly accented English has 0.79 to 0.95.
-CLEAR = 0.8
+# strongly accented English has 0.79 to 0.95. Speech that has more than this is not checked. The
+# limit is lower for a few seconds, to whose cost the check would add half.
+CLEAR, BRIEF_CLEAR = 0.85, 0.8
 
 
 def other_languages(speech: Speech, summaries: Results, work: Work) -> dict[Clip, str]:
@@ -43,16 +44,13 @@ def _seconds(speech: Speech, is_first: bool) -> float:
 
 
 def _to_check(speech: Speech, summaries: Results) -> list[Speech]:
-    """A speaker's speech as a whole, and each utterance of it in which the phones are unclear.
-
-    To check a few seconds would add half to their cost, so those too are spared if they are clear.
-    """
+    """A speaker's speech as a whole, and each utterance of it, where the phones are unclear."""
 
     def is_unclear(clips: list[Clip]) -> bool:
-        return steps.phone_confidence([p for clip in clips for p in summaries[clip]]) < CLEAR
+        confidence = steps.phone_confidence([p for clip in clips for p in summaries[clip]])
+        return confidence < (BRIEF_CLEAR if duration(clips) < LANGUAGE_SECONDS else CLEAR)
 
-    whole = stretches(speech)
-    parts = [speech] if duration(whole) >= LANGUAGE_SECONDS or is_unclear(whole) else []
+    parts = [speech] if is_unclear(stretches(speech)) else []
     return parts + [
         {utterance: clips}
         for utterance, clips in speech.items()
