@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 import venv
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -16,6 +17,7 @@ import pytest
 import yaml
 
 from accentkaldi.cli import handover
+from accentkaldi.cli.main import COMMANDS
 from accentkaldi.errors import UserError
 from accentkaldi.setup import environment, requirements, voice_weights
 
@@ -57,6 +59,35 @@ def test_environment_file_lists_all_that_the_package_imports(checkout):
         if listed & {package.lower() for package in packages}
     }
     assert imported - provided - sys.stdlib_module_names == {"accentkaldi", "rattler"}
+
+
+def test_the_commands_without_kaldi_import_only_what_pip_brings(checkout):
+    def names(requirements):
+        return {re.split("[=<>]", one)[0].replace("_", "-").lower() for one in requirements}
+
+    pins = names(requirements.listed("dependencies") + requirements.listed("pip"))
+    project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    lacking = {requirements.PYPI_NAMES.get(name, name) for name in pins}
+    lacking -= names(project["dependencies"])
+    barred = [module for module, made in packages_distributions().items() if lacking & names(made)]
+    assert {"torch", "_kalpy"} <= set(barred)
+    modules = [
+        m.partition(":")[0] for name, m in COMMANDS.items() if name in handover.WITHOUT_KALDI
+    ]
+    script = f"""if True:
+        import importlib, os, sys
+
+        class Barrier:
+            def find_spec(name, *_):
+                if name in {[*barred, "fcntl"]}:
+                    raise ModuleNotFoundError(name, name=name)
+
+        sys.meta_path.insert(0, Barrier)
+        del os.sched_getaffinity
+        for module in {["cli.handover", "neural.recogniser", "neural.voices", *modules]}:
+            importlib.import_module("accentkaldi." + module)
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=checkout, check=True)
 
 
 def test_a_package_of_another_series_counts_as_missing(tmp_path, monkeypatch):
