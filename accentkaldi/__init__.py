@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # These are imported on first use, so that `--help` is instan
     from accentkaldi.store.identified import Identified
     from accentkaldi.store.results import Results
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Identifier",
     "Parameters",

@@ -29,7 +29,7 @@ FORMULA = r"'*[=+\-@\t\r]"
 NAME_COLUMNS = ("speaker", "file", "name", "utterance", "word", "phone", "group")
 PARTIAL = ".partial-"  # starts the name of a file that is still being written
 FULL_DISK_BYTES = 2**20
-FORMAT = 3  # of run directories and references
+FORMAT = 4  # of run directories and references
 RECORD, LOCK = "run.json", ".accentkaldi.lock"  # the marks of a run directory
 HOLD = ".accentkaldi.hold"  # run.sh locks it from its first line to its last
 JOURNAL = ".accentkaldi.journal"  # a folder in it, while a stage is at work

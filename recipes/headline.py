@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The figures of the README's table, each from a finished run that its recipe's RESULTS describes.
+"""The README's figures for runs, each from a finished run that its recipe's RESULTS describes.
 
 With --ablation, the model is also fitted again without each of its corrections in turn, on the
 archive and the Dutch dialects. The runs are only read.
@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from clips.score import accent_of, auc, named_rightly
 from speechocean762.strength import read_scores
 
 from accentkaldi import Parameters, Reference, open_run
@@ -19,7 +18,6 @@ from accentkaldi.analysis.evaluation import correlation, correlation_without_spe
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.files import read_matrix
 from accentkaldi.model.tokens.table import Tokens
-from accentkaldi.store.identified import Identified
 from accentkaldi.store.results import Results
 
 WITHOUT = {
@@ -78,7 +76,6 @@ def main() -> None:
         "dialects": ["RUN", "TRANSCRIPT_DISTANCES"],
         "learners": ["RUN", "SCORES"],
         "vowels": ["RUN", "FORMANTS"],
-        "clips": ["IDENTIFIED", "RUN"],
     }.items():
         parser.add_argument(f"--{option}", type=Path, nargs=len(names), metavar=tuple(names))
     parser.add_argument("--ablation", action="store_true")
@@ -101,14 +98,6 @@ def main() -> None:
         ours = open_run(given.vowels[0]).tokens.query("phone not in ('HH', 'D')")
         errors = ours.set_index("recording").reindex_like(theirs) / theirs - 1
         figures["vowels: within 10%"] = (errors.abs() <= 0.1)[theirs.notna()].stack().mean()
-    if given.clips:
-        found = Identified.read(given.clips[0])
-        heard = found.speakers["accent"].dropna()
-        figures["clips: AUC of identify"] = auc(found.distances.loc[heard.index, heard.index])
-        figures["clips: natives named rightly"] = named_rightly(heard)
-        is_indian = accent_of(heard.index) == "indian"
-        figures["clips: Indians called native"] = (heard[is_indian] != "other").mean()
-        figures["clips: AUC of a run"] = auc(open_run(given.clips[1]).distances)
     print(pd.Series(figures).round(3).to_string())
 
     if given.ablation:

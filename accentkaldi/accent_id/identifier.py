@@ -122,7 +122,7 @@ class Identifier:
         if a.point is None or b.point is None or a.vector is None or b.vector is None:
             return Similarity(nan, nan)
         same = nan
-        if self.extractor.accents:
+        if self.extractor.back_end:
             [same] = identification.same_accent(self.extractor, a.point[None], b.point[None])
         return Similarity(float(a.vector @ b.vector), float(same))
 

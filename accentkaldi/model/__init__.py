@@ -1,6 +1,6 @@
 """The accent model. docs/model.md has its equations, and `accent_model.py` is the place to start.
 
-tokens/ -> axes, contexts, residuals -> factors -> classifier, groups
+tokens/ -> axes, contexts, residuals -> factors -> back_end (plda) -> groups
                                     |-> nuisance, speakers -> distance
                                     '-> standard -> strength
 

@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from accentkaldi.analysis.confounds import scaled, sensitivities
-from accentkaldi.analysis.profiles import directions
 from accentkaldi.model.contexts import PHONE_PRIOR, fit_effects
 from accentkaldi.model.factors import FactorModel, Pooled, pitch_weights
 from accentkaldi.model.nuisance import Nuisance
@@ -75,11 +73,6 @@ class AccentModel:
         phones = before.followed_by(after).gaussians(self.variance)
         shares = tokens.table["phone"].value_counts(normalize=True)
         return dict(sensitivities(phones, shares, changes, set_size=1).to_dict())
-
-
-def embeddings(vectors: np.ndarray, names: pd.Index, length: int) -> pd.DataFrame:
-    """Accent vectors at length 1. Few speakers give few factors, and the rest are zero."""
-    return pd.DataFrame(np.pad(directions(vectors), ((0, 0), (0, length - len(vectors.T)))), names)
 
 
 def _without_accents(

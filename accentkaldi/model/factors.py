@@ -43,6 +43,10 @@ class Posterior(NamedTuple):
     vectors: np.ndarray  # (owners, accent factors): the accent vector, in the residuals' units
     variance: np.ndarray  # (owners,): that of the accent vector, as a share of the prior's
 
+    def points(self, novelty: np.ndarray) -> np.ndarray:
+        """What a back end takes. `novelty` is the mean of each owner's tokens'."""
+        return np.c_[self.vectors, self.variance, novelty]
+
 
 @dataclass(frozen=True, repr=False)
 class FactorModel:
@@ -101,6 +105,9 @@ class FactorModel:
     def measure(self, residuals: Residuals, owner: np.ndarray) -> Posterior:
         """`owner` numbers each token's speaker, or its utterance."""
         return self.posterior(self.evidence(residuals), residuals.phone, owner, residuals.known)
+
+    def points(self, residuals: Residuals, owner: np.ndarray) -> np.ndarray:
+        return self.measure(residuals, owner).points(residuals.means(residuals.novelty, owner))
 
     def predict(self, posterior: Posterior) -> np.ndarray:
         """(owners, phones, dimensions): the part of each mean residual that is accent."""

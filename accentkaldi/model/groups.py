@@ -1,86 +1,97 @@
 """The training speakers' groups: which one a speaker is like, if any, and how surely."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import scipy
+from scipy.special import log_softmax, logsumexp
 
 from accentkaldi.analysis.evaluation import Evaluation, Score
 from accentkaldi.analysis.group_prediction import GroupClassifier, calibration_error, out_of_fold
 from accentkaldi.errors import first_few
-from accentkaldi.model.classifier import AccentClassifier
+from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.back_end import (
+    FEWEST_SPEAKERS,
+    BackEnd,
+    enrol,
+    held_out_log_odds,
+)
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.speakers import Speakers
 
-FEWEST_IN_GROUP = 3
 CHANCE = 0.02  # groups are told apart if guessing would do as well less often than this
 
 
 @dataclass(frozen=True, repr=False)
 class Groups:
-    """The accent vector says which group is likeliest, and the items that were said refine that."""
+    """The back end says whether a speaker is in a group. The items that were said refine which."""
 
-    by_vector: AccentClassifier
+    back_end: BackEnd  # in which the groups are enrolled
     by_items: GroupClassifier
     weight: float  # of the items, for a speaker who is heard as clearly as the members
     members: np.ndarray  # the rows of the training speakers who are in a group
-    out_of_fold: np.ndarray  # (2, members, groups): logits and cosines without their own labels
+    out_of_fold: np.ndarray  # (members, groups): log odds, from fits without their own labels
     distinct: bool  # whether the groups can be told apart
 
     @classmethod
     def fit(
         cls,
+        start: BackEnd | AccentModel,
         speakers: Speakers,
         column: pd.Series,
         share: float,
         parameters: Parameters,
         evaluation: Evaluation,
     ) -> Self | None:
-        """`column` has each speaker's group, or a missing value. `share` is the accent vector's."""
+        """`start` is what gave the speakers' points, and `share` is the accent vector's.
+
+        `column` has each speaker's group, or a missing value.
+        """
         sizes = column.value_counts().sort_index()
-        names = sizes.index[sizes >= FEWEST_IN_GROUP].rename(None)
+        names = sizes.index[sizes >= FEWEST_SPEAKERS].rename(None)
         if len(names) < 2:
             evaluation.notes.append(
-                f"No group is predicted: that needs two groups of {FEWEST_IN_GROUP} speakers or "
+                f"No group is predicted: that needs two groups of {FEWEST_SPEAKERS} speakers or "
                 "more."
             )
             return None
         if len(small := sizes.index.difference(names)):
             evaluation.notes.append(
-                f"Groups of under {FEWEST_IN_GROUP} speakers are never predicted: "
+                f"Groups of under {FEWEST_SPEAKERS} speakers are never predicted: "
                 f"{first_few(small)}."
             )
         members = np.flatnonzero(column.isin(names))
         labels, labelled = names.get_indexer(column.iloc[members]), speakers.select(members)
-        by_vector, logits, cosines = AccentClassifier.fit(names, labels, labelled, parameters)
+        examples = pd.DataFrame({"speaker": members, "accent": names[labels], "corpus": ""})
+        back_end = enrol(start, labelled.points, examples, parameters)
+        log_odds = held_out_log_odds(start, labelled.points, examples, parameters)
+
         kernel = labelled.with_habits.similarities(labelled.with_habits)
         tuning = {"penalty": parameters.group_penalty, "size_power": parameters.group_size_power}
-        weight = 1 - share
         unseen = out_of_fold(kernel, labels, len(names), parameters.seed, **tuning)
-        logits += weight * (_logs(unseen) - logits)
-        distinct = _evaluate(logits, labels, names, str(column.name), evaluation)
+        log_odds = _refined(log_odds, unseen, 1 - share)
+        distinct = _evaluate(log_odds, labels, names, str(column.name), evaluation)
         by_items = GroupClassifier.fit(kernel, labels, len(names), **tuning)
-        return cls(by_vector, by_items, weight, members, np.array([logits, cosines]), distinct)
+        return cls(back_end, by_items, 1 - share, members, log_odds, distinct)
 
     def predict(self, everyone: Speakers) -> pd.DataFrame:
         """The probability of each group, and of any other. The training speakers come first."""
-        clarity = self.by_vector.clarity(everyone.variance, everyone.novelty)
-        logits, cosines = self.by_vector.compare(everyone.vectors, clarity)
         kernel = everyone.with_habits.similarities(everyone.with_habits[self.members])
-        weight = self.weight * clarity[:, None]
-        logits += weight * (_logs(self.by_items.probabilities(kernel)) - logits)
-        logits[self.members], cosines[self.members] = self.out_of_fold
-        probabilities, listed, is_like = self.by_vector.decide(logits, cosines, clarity)
-        probabilities *= (listed * is_like * self.distinct)[:, None]
-        named = pd.DataFrame(probabilities, everyone.names, self.by_vector.names)
-        named = named.drop(columns="other", errors="ignore")
-        return named.assign(other=1 - named.sum(axis="columns"))
+        clarity = self.back_end.clarity(everyone.points) / self.back_end.calibration.clarity
+        weight = self.weight * np.minimum(clarity, 1)
+        log_odds = self.back_end.log_odds(everyone.points)
+        log_odds = _refined(log_odds, self.by_items.probabilities(kernel), weight[:, None])
+        log_odds[self.members] = self.out_of_fold
+        log_odds = log_odds if self.distinct else np.full_like(log_odds, -np.inf)
+        return self.back_end.probabilities(log_odds).set_axis(everyone.names)
 
 
-def _logs(probabilities: np.ndarray) -> np.ndarray:
-    return np.log(probabilities + 1e-30)
+def _refined(log_odds: np.ndarray, by_items: np.ndarray, weight: Any) -> np.ndarray:
+    """The odds between the groups move towards the items'. The probability of a stranger stays."""
+    mixed = (1 - weight) * log_odds + weight * np.log(by_items + 1e-30)
+    return log_softmax(mixed, 1) + logsumexp(log_odds, 1, keepdims=True)
 
 
 def _evaluate(

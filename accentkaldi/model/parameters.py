@@ -50,11 +50,16 @@ class Parameters:
     form_weight: float = 2.0  # in the improved profiles, beside 1 for the spread
     sound_weight: float = 1.0
 
-    # Groups
-    group_shrinkage: float = 0.2  # of the mean variance within a group, added in every direction
-    members_turned_away: float = 0.04  # the share of a group's own that is found unlike it
-    listed_odds: float = 2  # that a speaker's accent is one of the groups, before they are heard
-    other_text_loss: float = 0.45  # the share of a similarity to a group that new words hide
+    # The back end
+    within_loading: float = 0.05  # of the mean variance within an accent, added in every direction
+    prior_accents: float = 4  # the prior count of accents that differ in every direction alike
+    variance_slope: float = 20  # of the variance within an accent, on a vector's posterior variance
+    new_words_variance: float = 0.3  # the posterior variance that wholly new words are worth
+    degrees_of_freedom: float = 30  # of the Student's t by which speech lies about its accent
+    stranger_odds: float = 15  # at most, of an accent that is not named against one that is
+    members_turned_away: float = 0.01  # the share of an accent's own that may be called strangers
+
+    # Groups in a passage
     group_penalty: float = 0.2  # of the regression on words
     group_size_power: float = 0.4
 

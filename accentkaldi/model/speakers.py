@@ -14,7 +14,7 @@ from accentkaldi.model.residuals import PhoneModel, Residuals
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens, group_means, is_passage
 
 PRIOR_TOKENS = 4  # that shrink a speaker's phone towards what their accent vector predicts
-BY_SPEAKER = ("vectors", "variance", "novelty", "tempo", "coordinates", "lengths", "spoken")
+BY_SPEAKER = ("points", "vectors", "variance", "tempo", "coordinates", "lengths", "spoken")
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,9 +23,9 @@ class Speakers:
 
     names: pd.Index
     units: pd.DataFrame  # as in Tokens
+    points: np.ndarray  # (speakers, factors + 2): what a back end takes
     vectors: np.ndarray  # (speakers, factors): the accent vectors
     variance: np.ndarray  # (speakers,): their posterior variance, as a share of the prior's
-    novelty: np.ndarray  # (speakers,): the mean of their tokens'
     tempo: np.ndarray  # (speakers,): how long their sounds last, as a ratio to the usual
     coordinates: np.ndarray  # (speakers, units, dimensions): mean residuals, without nuisance
     lengths: np.ndarray  # (speakers, units): of the single residuals behind each mean
@@ -67,9 +67,9 @@ class Speakers:
         return cls(
             tokens.speakers.index.rename(None),
             tokens.units,
+            posterior.points(found.means(found.novelty, speaker)),
             posterior.vectors,
             posterior.variance,
-            found.means(found.novelty, speaker),
             np.exp(found.means(found.points[:, -1], speaker)),
             by_unit[..., :-1].astype(np.float16),
             np.sqrt(by_unit[..., -1]).astype(np.float16),

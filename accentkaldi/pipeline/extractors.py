@@ -7,6 +7,7 @@ from pathlib import Path
 
 from accentkaldi.corpus.text.lexicon import read_lexicon as read_dictionary
 from accentkaldi.errors import UserError
+from accentkaldi.files import has_record
 from accentkaldi.model.extractors.extractor import SHIPPED, Extractor
 from accentkaldi.model.storage import records, schema
 from accentkaldi.model.tokens.front_end import SpeechModel
@@ -26,9 +27,12 @@ LEAST_KNOWN = 0.6  # the share of the lexicon's phones that must be English ones
 
 def open_extractor(name: str | Path) -> Extractor:
     """One that ships with the package, or that of a run, a reference or an enrolment."""
-    if name in SHIPPED:
-        return schema.load_extractor(SHIPPED[str(name)])
-    return open_reference(Path(name)).extractor
+    folder = SHIPPED[str(name)] if name in SHIPPED else Path(name)
+    if not has_record(folder):
+        with records.reading(folder) as description:
+            if schema.is_extractor(description):
+                return schema.load_extractor(folder)
+    return open_reference(folder).extractor
 
 
 def choose_extractor(settings: Settings) -> None:

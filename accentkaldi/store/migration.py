@@ -1,4 +1,4 @@
-"""Run directories of earlier formats, whose references are fitted again to their tokens.
+"""Run directories of earlier formats. The oldest references are fitted again to their tokens.
 
 Their results need no migration. Reading one changes nothing; only a command that is going to write
 into it calls `upgrade`.
@@ -27,6 +27,7 @@ from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
 
+SAME_MODEL_SINCE = 3  # the format of a run whose reference needs no tokens to be migrated
 # Format 1 noted the digests of all that lay in these folders, the user's own files included.
 SHARED_FOLDERS = re.compile(r"results/(accents|map|sweep|transcripts)/")
 OUR_NAMES = re.compile(
@@ -43,8 +44,11 @@ def open_reference(folder: Path) -> Reference:
     record = directory.read_finished(folder)
     if record["base"]:
         raise UserError(f"{folder} was made by `place`. Give the reference that it was placed on.")
-    is_present = record["format"] == FORMAT
-    return Reference.load(folder / paths.REFERENCE) if is_present else _refitted(folder)
+    return _reference_of(folder, record["format"])
+
+
+def _reference_of(run: Path, version: int) -> Reference:
+    return _refitted(run) if version < SAME_MODEL_SINCE else Reference.load(run / paths.REFERENCE)
 
 
 def _refitted(run: Path) -> Reference:
@@ -74,7 +78,7 @@ def upgrade(run: Path) -> None:
     if not (run / paths.WRITTEN).exists():
         write_json(run / paths.WRITTEN, _written_files(run, Path(record["settings"]["out"])))
     if record["finished"] and not record["base"]:
-        reference = _refitted(run)
+        reference = _reference_of(run, record["format"])
         with Stamps(run).replacing("migration", [paths.REFERENCE], inputs=None):
             reference.save(run / paths.REFERENCE)
     write_json(run / RECORD, record | {"format": FORMAT})

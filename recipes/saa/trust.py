@@ -32,7 +32,8 @@ def placed(reference: Reference, corpus: Corpus, tokens: Tokens) -> pd.DataFrame
     distance = measured.distances[list(reference.reference_speakers)].mean(axis="columns")
     table = measured.speakers.assign(distance=distance)
     if measured.group_probabilities is not None:
-        table["likeliest"] = measured.group_probabilities.idxmax(axis="columns")
+        groups = measured.group_probabilities.drop(columns="other").dropna()
+        table["likeliest"] = groups.idxmax(axis="columns")
     return table[table["placed"]]
 
 

@@ -44,7 +44,8 @@ def measure(archive: Results, placed: Results, scores: pd.DataFrame) -> None:
     reference = accentkaldi.Reference.fit(corpus, speech, "native_language")
     measured = reference.measure(placed.corpus, placed.speech)
     agreement("adults, on the archive's reference", measured, scores)
-    likeliest = measured.group_probabilities[measured.speakers["placed"]].idxmax(axis="columns")
+    groups = measured.group_probabilities[measured.speakers["placed"]].drop(columns="other")
+    likeliest = groups.dropna().idxmax(axis="columns")
     print(likeliest.value_counts(normalize=True).round(3).to_string())
 
 

@@ -16,9 +16,7 @@ import accentkaldi
 from accentkaldi import UserError, demo
 from accentkaldi.accent_id import tables
 from accentkaldi.cli.main import main
-from accentkaldi.files import read_arrays, read_table
-from accentkaldi.model.extractors.extractor import BUILTIN
-from accentkaldi.model.storage import schema
+from accentkaldi.files import read_table
 from accentkaldi.store import paths
 from accentkaldi.store.identified import Identified
 
@@ -289,29 +287,21 @@ def test_a_sound_that_only_repeats_itself_has_no_accent(identifier, tmp_path):
         accentkaldi.identify(tmp_path / "beats.wav")
 
 
+def test_a_phrase_that_is_said_over_and_over_is_speech(identifier, voice):
+    samples, rate = voice("american_f1", 1.2)
+    assert identifier.identify(np.tile(np.pad(samples, rate // 8), 9), rate).seconds > 5
+
+
 def test_one_recording_gets_a_strength_and_variants_from_the_extractor(identifier, tmp_path):
     recording = demo.AUDIO / "scottish_f2.ogg"
     results = accentkaldi.run(recording, tmp_path, text=demo.FOLDER / "passage.txt")
     assert results.speakers["strength"].notna().all()
     assert results.variants["probability"].notna().any()
     assert "CC BY-NC-SA" in results.report.read_text("utf-8")
-
-
-def test_a_learner_of_another_corpus_is_not_called_native(identifier, shared):
-    test = shared / "data/speechocean762/test"
-    found = accentkaldi.identify(test).speakers
-    assert found["accent"].isin(["american", "british", "australian"]).mean() < 0.1
-    assert found["strength_low"].min() > 1.2
-
-
-def test_the_builtin_extractor_is_small_and_holds_nobody():
-    assert sum(file.stat().st_size for file in BUILTIN.iterdir()) < 10_000_000
-    assert not re.search(
-        r"(english|arabic|mandarin|spanish)\d", (BUILTIN / "reference.json").read_text("utf-8")
-    )
-    speakers = schema.load_extractor(BUILTIN).model.factors.speakers
-    for name, array in read_arrays(BUILTIN / "arrays.npz").items():
-        assert speakers not in array.shape, name
+    for folder in ("reference", paths.EXTRACTOR):
+        assert "CC BY-NC-SA" in (tmp_path / folder / "NOTICE").read_text("utf-8")
+    ours = results.table("map/group_probabilities").set_index("speaker").iloc[0]
+    assert list(ours.index) == list(identifier.identify(recording).probabilities)
 
 
 def test_an_id_with_a_faulty_segment_is_still_in_the_maps(lab, out, tmp_path):

@@ -1,4 +1,4 @@
-"""Run directories and references of formats 1 and 2, made by the releases that wrote them."""
+"""Run directories and references of formats 1 to 3, made by the releases that wrote them."""
 
 import io
 import os
@@ -14,7 +14,7 @@ from accentkaldi import demo, open_run
 from accentkaldi.cli.main import main
 from accentkaldi.files import FORMAT, read_json
 
-RELEASES = {1: "2f86a5c", 2: "3b5ce58"}
+RELEASES = {1: "2f86a5c", 2: "3b5ce58", 3: "1ffa93f"}
 NEW_SPEAKER = demo.AUDIO / "scottish_f2.ogg"
 
 

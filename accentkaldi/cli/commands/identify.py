@@ -16,7 +16,8 @@ from accentkaldi.accent_id.listing import account_for, clip_keys, list_clips
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.errors import UserError, first_few, printable
 from accentkaldi.files import has_record
-from accentkaldi.model.extractors.extractor import OTHER, SHIPPED, Extractor
+from accentkaldi.model.back_end import OTHER
+from accentkaldi.model.extractors.extractor import SHIPPED, Extractor
 from accentkaldi.model.extractors.identification import LEAST_SECONDS, same_accent
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store.identified import ERRORS, FILES, Identified
@@ -50,10 +51,11 @@ def main(
         )
         log.info("%s", identifier.extractor.licence)
         found, points = _identify(corpus, settings, identifier, per_speaker)
-    if not identifier.extractor.accents:
-        log.warning("The reference has no groups that it can tell apart, so no accent is named.")
+    if identifier.extractor.lacks:
+        log.warning("%s", identifier.extractor.lacks)
     standard = "Americans" if extractor in SHIPPED else "The extractor's standard speakers"
-    log.info("%s have a strength of 1. Intervals are 95%%. Pauses are not counted.", standard)
+    if identifier.extractor.scorer:
+        log.info("%s have a strength of 1. Intervals are 95%%. Pauses are not counted.", standard)
     lines = [*_table(found, everyone=not out), *_verdicts(found, points, identifier.extractor)]
     print("\n".join(map(printable, lines)))
 

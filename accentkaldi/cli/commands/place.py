@@ -7,7 +7,7 @@ from typing import Any
 from accentkaldi.errors import NO_REFERENCE, UserError
 from accentkaldi.files import has_record, write_bytes, write_table
 from accentkaldi.model.reference.reference import Reference
-from accentkaldi.model.storage import records, schema
+from accentkaldi.model.storage import schema
 from accentkaldi.model.storage.records import ARRAYS, DESCRIPTION
 from accentkaldi.pipeline.checks import check_options
 from accentkaldi.pipeline.extractors import checkpoint_for
@@ -46,7 +46,7 @@ def main(base: Path, corpus: Path | None, out: Path, **options: Any) -> None:
 def unpack(run: Run) -> None:
     reference = run.reference
     assert reference
-    records.save(reference.extractor, schema.EXTRACTOR, run.out / paths.EXTRACTOR)
+    schema.save_extractor(reference.extractor, run.out / paths.EXTRACTOR)
     write_table(
         run.out / paths.REFERENCE_TABLE, reference.speaker_table.reset_index(names="speaker")
     )

@@ -9,14 +9,15 @@ from numpy.typing import ArrayLike
 
 from accentkaldi.analysis import pooling
 from accentkaldi.corpus.utterances import FRAME_SECONDS
-from accentkaldi.model.accent_model import embeddings
-from accentkaldi.model.extractors.extractor import OTHER, Extractor
-from accentkaldi.model.parameters import DEFAULTS
+from accentkaldi.model.back_end import embeddings
+from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens, group_means, group_sums
 from accentkaldi.neural.frames import Frames
 
 TOKENS_A_WORD = 3  # with no text, so many in a row stand in for a word
 LEAST_SECONDS = 1.0  # of phones; with less there is no accent and no strength
+LEAST_PERPLEXITY = 5  # of the phones of speech
+WORD_COLUMNS = ["tokens", "seconds", "score", "novelty"]
 
 
 class Summary(NamedTuple):
@@ -25,7 +26,11 @@ class Summary(NamedTuple):
     phone: np.ndarray  # (rows,): in the model
     tokens: np.ndarray  # (rows,): how many there were of that phone
     evidence: np.ndarray  # (rows, factors): their sum
-    words: np.ndarray  # (words, 4): tokens, seconds, distance from the standard, and novelty
+    words: np.ndarray  # (words, WORD_COLUMNS); the score is the distance from the standard
+
+    @property
+    def seconds(self) -> float:
+        return float(self.words[:, WORD_COLUMNS.index("seconds")].sum())
 
     @classmethod
     def joined(cls, parts: Sequence["Summary"]) -> "Summary":
@@ -59,7 +64,7 @@ def find_tokens(extractor: Extractor, pieces: Sequence[Frames]) -> Tokens:
 
 def summarise(extractor: Extractor, pieces: Sequence[Frames]) -> dict[int, Summary]:
     """By its number, for each piece that holds speech."""
-    tokens, model, scorer = find_tokens(extractor, pieces), extractor.model, extractor.scorer
+    tokens, model, scorer = find_tokens(extractor, pieces), extractor.vectors_by, extractor.scorer
     if tokens.table.empty:
         return {}
     residuals, word = model.phones.residuals(tokens), tokens.word
@@ -78,42 +83,49 @@ def summarise(extractor: Extractor, pieces: Sequence[Frames]) -> dict[int, Summa
     return summaries
 
 
+def points_of(extractor: Extractor, summaries: Sequence[Summary], owner: np.ndarray) -> np.ndarray:
+    """What the back end takes, for each owner. `owner` has a number for each summary."""
+    whole, factors = Summary.joined(summaries), extractor.vectors_by.factors
+    of_rows = owner.repeat([len(one.phone) for one in summaries])
+    of_words = owner.repeat([len(one.words) for one in summaries])
+    found = factors.posterior(whole.evidence, whole.phone, of_rows, whole.tokens)
+    return found.points(group_means(whole.words[:, -1], of_words, owner.max() + 1))
+
+
 def identify(extractor: Extractor, summaries: Sequence[Summary], owners: Sequence[str]) -> Answers:
     """A row and an embedding for each owner, who has all the summaries beside their name."""
-    whole = Summary.joined(summaries)
-    owner, names = pd.factorize(pd.Index(owners))
-    of_rows = owner.repeat([len(one.phone) for one in summaries])
-    found = extractor.model.factors.posterior(whole.evidence, whole.phone, of_rows, whole.tokens)
-    words = pd.DataFrame(whole.words, columns=["tokens", "seconds", "score", "novelty"])
+    (owner, names), back_end = pd.factorize(pd.Index(owners)), extractor.back_end
+    points = points_of(extractor, summaries, owner)
+    words = pd.DataFrame(np.concatenate([one.words for one in summaries]), columns=WORD_COLUMNS)
     words["owner"] = owner.repeat([len(one.words) for one in summaries])
-    by_owner = words.groupby("owner")
-    table = pd.DataFrame({"seconds": by_owner["seconds"].sum().astype(float).round(2)})
-    novelty = by_owner["novelty"].mean()
+    table = words.groupby("owner")[["seconds"]].sum().astype(float).round(2)
     if scorer := extractor.scorer:
-        words = words.join(scorer.errors_at(novelty), on="owner").dropna()
+        words = words.join(scorer.errors_at(pd.Series(points[:, -1])), on="owner").dropna()
         table = table.join(pooling.pool(words, ["owner"]).rename(columns=pooling.STRENGTH))
     chances = pd.DataFrame(index=table.index)
-    if accents := extractor.accents:
-        table["clarity"] = accents.clarity(found.variance, novelty.to_numpy())
-        chances = accents.probabilities(found.vectors, table["clarity"].to_numpy(), OTHER)
+    if back_end:
+        chances = back_end.probabilities(back_end.log_odds(points))
         table["accent"], table["probability"] = chances.idxmax(axis=1), chances.max(axis=1)
+        table["clarity"] = back_end.clarity(points)
     answers = ["accent", "probability", *pooling.STRENGTH.values()]
     table = table.reindex(columns=[*answers, "seconds", "clarity"])
     table.loc[table["seconds"] < LEAST_SECONDS, answers] = np.nan
     chances = chances.where(table["seconds"] >= LEAST_SECONDS, axis="index")
-    points = pd.DataFrame(np.c_[found.vectors, table["clarity"]], names)
-    vectors = embeddings(found.vectors, names, DEFAULTS.factors)
-    return Answers(table.set_axis(names), chances.set_axis(names), vectors, points)
+    vectors = embeddings(back_end, points, names)
+    return Answers(
+        table.set_axis(names), chances.set_axis(names), vectors, pd.DataFrame(points, names)
+    )
 
 
 def same_accent(extractor: Extractor, a: ArrayLike, b: ArrayLike) -> np.ndarray:
     """The probability that two have one accent, for each two rows of `Answers.points`."""
-    assert extractor.accents
-    pairs, decide = np.stack([np.atleast_2d(a), np.atleast_2d(b)], 1), extractor.accents.same_accent
-    return np.array([decide(pair[:, :-1], pair[:, -1])[0, 1] for pair in pairs], float)
+    assert extractor.back_end
+    return extractor.back_end.same_accent(np.asarray(a), np.asarray(b))
 
 
 def _if_speech(table: pd.DataFrame, vectors: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    """Speech keeps bringing new phones, whereas a noise is heard as the same few."""
-    is_speech = table["phone"].nunique() ** 2 >= len(table)
+    """A noise is heard as the same few phones. Even one phrase, over and over, has more."""
+    shares = table["phone"].value_counts(normalize=True).to_numpy()
+    perplexity = np.exp(-shares @ np.log(shares))
+    is_speech = perplexity >= min(len(table) ** 0.5, LEAST_PERPLEXITY)
     return (table, vectors) if is_speech else (table[:0], vectors[:0])

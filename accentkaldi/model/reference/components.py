@@ -1,18 +1,22 @@
 """What a reference consists of. docs/place.md lists the same for those who publish one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.back_end import BackEnd, embeddings
 from accentkaldi.model.distance import Distances, Metric
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.groups import Groups
 from accentkaldi.model.reference.speaker_map import SpeakerMap
+from accentkaldi.model.residuals import Residuals
 from accentkaldi.model.speakers import Speakers
 from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.model.tokens.front_end import FrontEnd
+from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.sounds.description import Sounds
 
 
@@ -23,7 +27,8 @@ class Components:
     scorer: StrengthScorer | None  # residuals to strength; too few speakers give none
     metric: Metric  # accents to distances
     speaker_map: SpeakerMap  # distances to positions and clusters
-    groups: Groups | None  # accents to groups
+    back_end: BackEnd | None  # that of the extractor which it started from, with its accents
+    groups: Groups | None  # the user's own
     sounds: Sounds | None  # tokens to vowels and variants, if they had formants
     credit: str  # that of the extractor which it started from
 
@@ -39,12 +44,29 @@ class Components:
 
     @property
     def extractor(self) -> Extractor:
-        accents = self.groups.by_vector if self.groups and self.groups.distinct else None
+        """What holds for anyone, in any words."""
         variants = self.sounds.variants if self.sounds else None
         variants = variants and variants.for_strangers()
         scorer = self.scorer and (self.scorer.base or self.scorer)
-        return Extractor(self.front_end, self.model, scorer, variants, accents, self.credit)
+        found = Extractor(self.front_end, self.model, scorer, variants, self._back_end, self.credit)
+        return replace(found, scorer=None, back_end=None) if found.is_too_small else found
+
+    def points(self, tokens: Tokens, residuals: Residuals, owner: np.ndarray) -> np.ndarray:
+        """What the back end takes, for each owner of the tokens. `residuals` are the model's."""
+        if self.back_end:
+            return self.back_end.points(tokens, owner)
+        return self.model.factors.points(residuals, owner)
+
+    def embeddings(self, points: np.ndarray, names: pd.Index) -> pd.DataFrame:
+        return embeddings(self._back_end, points, names)
 
     def accents(self, everyone: Speakers) -> pd.DataFrame | None:
         """The probability of each of the extractor's own accents, and of any other."""
-        return None
+        if not self.back_end:
+            return None
+        log_odds = self.back_end.log_odds(everyone.points)
+        return self.back_end.probabilities(log_odds).set_axis(everyone.names)
+
+    @property
+    def _back_end(self) -> BackEnd | None:
+        return self.groups.back_end if self.groups and self.groups.distinct else self.back_end

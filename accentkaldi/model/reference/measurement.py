@@ -10,7 +10,6 @@ from accentkaldi.analysis import contrasts, pooling, projection
 from accentkaldi.analysis.sessions import in_session_order
 from accentkaldi.analysis.speaker_tree import claimed_support
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Corpus, utterance_keys
-from accentkaldi.model.accent_model import embeddings
 from accentkaldi.model.distance import ACOUSTIC, BEST, PREDICTED
 from accentkaldi.model.reference.checks import self_check
 from accentkaldi.model.reference.components import Components
@@ -86,7 +85,7 @@ def tabulate(
     utterances, keys = list_utterances(corpus, tokens, words), utterance_keys(corpus.utterances)
     sessions, changes = list_sessions(corpus, words, utterances)
     owner, ids = pd.factorize(tokens.table["utterance"], sort=True)
-    given, length = tokens.speakers.index, reference.metric.parameters.factors
+    given = tokens.speakers.index
     return Measurement(
         speakers=speakers.join(strength),
         distances=distances,
@@ -100,11 +99,9 @@ def tabulate(
         session_changes=changes,
         utterances=utterances.rename(keys).reset_index(),
         tokens=list_tokens(corpus, tokens, scores),
-        embeddings=embeddings(everyone.vectors[names.get_indexer(given)], given, length),
-        utterance_embeddings=embeddings(
-            reference.model.factors.measure(residuals, owner).vectors,
-            ids.map(keys).rename("utterance"),
-            length,
+        embeddings=reference.embeddings(everyone.points[names.get_indexer(given)], given),
+        utterance_embeddings=reference.embeddings(
+            reference.points(tokens, residuals, owner), ids.map(keys).rename("utterance")
         ),
     )
 

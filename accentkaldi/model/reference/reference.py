@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.analysis.evaluation import Evaluation
-from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.errors import UserError, first_few
-from accentkaldi.files import FORMAT
 from accentkaldi.model.accent_model import AccentModel
+from accentkaldi.model.back_end import BackEnd
 from accentkaldi.model.distance import BEST, Metric
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.groups import Groups
@@ -26,14 +25,14 @@ from accentkaldi.model.reference.components import Components
 from accentkaldi.model.reference.measurement import Measurement, score_words, strengths, tabulate
 from accentkaldi.model.reference.speaker_map import SpeakerMap
 from accentkaldi.model.speakers import Speakers
-from accentkaldi.model.storage import migration, records, schema
+from accentkaldi.model.storage import format_2, format_3, records, schema
 from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.model.tokens import flags
 from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.sounds.description import Sounds
 
 FEWEST_WITH_NAMED = 3  # speakers, for strength from reference speakers that the user names
-FEWEST_TO_HALVE = 40  # speakers; with fewer, all of them are typical
+FEWEST_TO_HALVE = 40  # speakers; with fewer, the typical half is a matter of chance
 
 
 class Reference(Components):
@@ -62,7 +61,8 @@ class Reference(Components):
 
         start = schema.load_extractor(tokens.extractor) if tokens.extractor else None
         model = model or fit_model(tokens, start, parameters)
-        speakers = model.measure(tokens)[1]
+        back_end = start.back_end if start else None
+        speakers = _with_points(model.measure(tokens)[1], back_end, tokens)
         named = names.isin(corpus.reference_speakers)
         scorer, standard = _scorer(model, tokens, speakers, named, start, parameters, evaluation)
         strength = strengths(score_words(scorer, standard, tokens)[1], "speaker", names)
@@ -74,9 +74,8 @@ class Reference(Components):
         distances, profiles = metric.compare(speakers, known={})
         groups = None
         if group_by:
-            groups = Groups.fit(
-                speakers, table[group_by], metric.emphasis.share, parameters, evaluation
-            )
+            column, share = table[group_by], metric.emphasis.share
+            groups = Groups.fit(back_end or model, speakers, column, share, parameters, evaluation)
         speaker_map = SpeakerMap.fit(speakers, profiles, distances[BEST], parameters, evaluation)
         checks.check_map(speaker_map.positions, distances[BEST], evaluation)
         if corpus.transcripts:
@@ -95,6 +94,7 @@ class Reference(Components):
             scorer=scorer,
             metric=metric,
             speaker_map=speaker_map,
+            back_end=back_end,
             groups=groups,
             sounds=sounds,
             credit=start.credit if start else "",
@@ -128,18 +128,23 @@ class Reference(Components):
                 "Rename the new speakers, as `place` does."
             )
         residuals, speakers = self.model.measure(tokens)
+        speakers = _with_points(speakers, self.back_end, tokens)
         everyone = self.speakers.followed_by(speakers.select(~names.isin(self.speakers.names)))
         return tabulate(self, corpus, tokens, residuals, everyone)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""
-        records.save(self, schema.REFERENCE, Path(folder))
+        records.save(self, schema.REFERENCE, Path(folder), self.credit)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         with records.reading(Path(folder)) as description:
-            if description["format"] < FORMAT:
-                return migration.refit(cls.fit, Path(folder))
+            if schema.is_extractor(description):
+                raise UserError(f"{folder} holds no speakers. Give it to --extractor.")
+            if description["format"] == 2:
+                return format_2.refit(cls.fit, Path(folder))
+        if description["format"] == 3:
+            return cls(**vars(format_3.refit(Path(folder))))
         return cls(**vars(records.load(schema.REFERENCE, Path(folder))))
 
     def __repr__(self) -> str:
@@ -148,6 +153,13 @@ class Reference(Components):
 
 def fit_model(tokens: Tokens, start: Extractor | None, parameters: Parameters) -> AccentModel:
     return start.model.adapted(tokens, parameters) if start else AccentModel.fit(tokens, parameters)
+
+
+def _with_points(speakers: Speakers, back_end: BackEnd | None, tokens: Tokens) -> Speakers:
+    """An extractor's back end knows the extractor's factors, and not those adapted to a corpus."""
+    return (
+        replace(speakers, points=back_end.points(tokens, tokens.speaker)) if back_end else speakers
+    )
 
 
 def _scorer(
@@ -167,13 +179,14 @@ def _scorer(
             evaluation.notes.append(note)
         if start and start.scorer:
             return start.scorer.spelt_for(tokens).refined(model.phones, tokens, parameters)
-        if len(names) < SMALLEST_GROUP:
+        if len(names) < FEWEST_TO_HALVE:
             evaluation.notes.append(
-                f"Nobody has a strength: with no extractor, that needs {SMALLEST_GROUP} speakers."
+                f"Nobody has a strength: with no extractor, that needs {FEWEST_TO_HALVE} speakers, "
+                "or --reference-speakers."
             )
             return None, names[:0]
         lengths = speakers.filled.mean_lengths()
-        standard = (lengths <= np.median(lengths)) | (len(names) < FEWEST_TO_HALVE)
+        standard = lengths <= np.median(lengths)
     earlier = start.scorer if start else None
     return StrengthScorer.fit(model.phones, tokens, names[standard], earlier, parameters), names[
         standard

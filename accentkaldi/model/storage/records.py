@@ -19,9 +19,9 @@ import pandas as pd
 
 from accentkaldi import __version__
 from accentkaldi.errors import UserError
-from accentkaldi.files import FORMAT, as_json, read_json, write_arrays, write_json
+from accentkaldi.files import FORMAT, as_json, read_json, write_arrays, write_json, write_text
 
-DESCRIPTION, ARRAYS = "reference.json", "arrays.npz"
+DESCRIPTION, ARRAYS, NOTICE = "reference.json", "arrays.npz", "NOTICE"
 DAMAGE = (
     BadZipFile, EOFError, FileNotFoundError, MemoryError,
     AttributeError, LookupError, TypeError, ValueError,
@@ -35,17 +35,20 @@ class Arrays:
     source: Path | None = None
     found: dict[str, np.ndarray] = field(default_factory=dict)
     lengths: dict[str, int] = field(default_factory=dict)
+    names: dict[object, str] = field(default_factory=dict)  # of those written, by their contents
 
     @cached_property
-    def _archive(self) -> ZipFile:
+    def archive(self) -> ZipFile:
         assert self.source
         return ZipFile(self.source)
 
     def read(self, name: str) -> np.ndarray:
-        member = self._archive.getinfo(f"{name}.npy")
+        if name in self.found:
+            return self.found[name]
+        member = self.archive.getinfo(f"{name}.npy")
         if member.compress_type != ZIP_STORED:  # else it could be far larger than the file
             raise ValueError(f"{name} is compressed")
-        with self._archive.open(member) as stream:
+        with self.archive.open(member) as stream:
             self.found[name] = np.lib.format.read_array(stream, allow_pickle=False)
         return self.found[name]
 
@@ -75,11 +78,15 @@ class Array:
     axes: str
 
     def write(self, value: np.ndarray, name: str, arrays: Arrays) -> Any:
+        """Its shape; or, since several parts may share an array, the name of its first use."""
+        contents = value.dtype.str, value.shape, hashlib.sha1(value.tobytes()).digest()
+        if (first := arrays.names.setdefault(contents, name)) != name:
+            return first
         arrays.found[name] = value
         return value.shape
 
     def read(self, stored: Any, name: str, arrays: Arrays) -> np.ndarray:
-        array = arrays.read(name)
+        array = arrays.read(stored if isinstance(stored, str) else name)
         arrays.check(name, self.axes, array.shape)
         return array
 
@@ -89,7 +96,7 @@ class File:
         return Array("_").write(np.frombuffer(value, np.uint8), name, arrays)
 
     def read(self, stored: Any, name: str, arrays: Arrays) -> bytes:
-        return arrays.read(name).tobytes()
+        return Array("_").read(stored, name, arrays).tobytes()
 
 
 @dataclass(frozen=True)
@@ -133,17 +140,35 @@ class Each:
         return [step(item, f"{name}.{number}", arrays) for number, item in enumerate(items)]
 
 
+class Unused:
+    """A part of an earlier format. Its arrays are read only because the digest covers them."""
+
+    def write(self, value: Any, name: str, arrays: Arrays) -> Any:
+        return None
+
+    def read(self, stored: Any, name: str, arrays: Arrays) -> None:
+        for member in arrays.archive.namelist():
+            if member.startswith(f"{name}."):
+                arrays.read(member.removesuffix(".npy"))
+
+
+UNUSED = Unused()
+
+
 class Record:
     """An object, or None. A keyword is a stored name, and gives that part's schema.
 
     Where the attribute has another name than the stored one, it gives (attribute, schema).
     """
 
-    def __init__(self, kind: type, /, **parts: Schema | tuple[str, Schema]) -> None:
+    def __init__(self, kind: Callable[..., Any], /, **parts: Schema | tuple[str, Schema]) -> None:
         self.kind = kind
         self.parts = {
             k: part if isinstance(part, tuple) else (k, part) for k, part in parts.items()
         }
+
+    def changed(self, kind: Callable[..., Any], /, **parts: Schema) -> "Record":
+        return Record(kind, **{**self.parts, **parts})
 
     def write(self, value: Any, name: str, arrays: Arrays) -> Any:
         stored = dict.fromkeys(self.parts)
@@ -158,11 +183,13 @@ class Record:
             if (part := stored[key]) is None
             else schema.read(part, f"{name}.{key}", arrays)
             for key, (attribute, schema) in self.parts.items()
+            if key in stored  # else it is of an earlier format, and `kind` has a default
         }
         return self.kind(**parts)
 
 
-def save(value: Any, schema: Schema, folder: Path) -> None:
+def save(value: Any, schema: Schema, folder: Path, credit: str = "") -> None:
+    """The `credit` goes beside it, where whoever is given the folder will find it."""
     if (folder / ARRAYS).exists() and not (folder / DESCRIPTION).exists():
         raise UserError(f"{folder} holds another {ARRAYS}. Save the reference in a new folder.")
     arrays = Arrays()
@@ -170,6 +197,8 @@ def save(value: Any, schema: Schema, folder: Path) -> None:
     write_arrays(folder / ARRAYS, **arrays.found)
     heading = {"accentkaldi": __version__, "format": FORMAT, "digest": arrays.digest(contents)}
     write_json(folder / DESCRIPTION, heading | {"contents": contents}, indent=None)
+    if credit:
+        write_text(folder / NOTICE, f"{credit}\n")
 
 
 def load(schema: Schema, folder: Path) -> Any:

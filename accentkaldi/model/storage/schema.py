@@ -1,4 +1,4 @@
-"""Format 3: the name and shape of everything that a reference or an extractor stores.
+"""Format 4: the name and shape of everything that a reference or an extractor stores.
 
 A keyword here is a stored name. To rename an attribute, keep the keyword and give it
 (new name, schema). Axes with one name have one length throughout a folder.
@@ -7,6 +7,7 @@ A keyword here is a stored name. To rename an attribute, keep the keyword and gi
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -16,13 +17,15 @@ from accentkaldi.analysis.kernel_ridge import KernelRidge
 from accentkaldi.metrics.transcript_distance import WordDistances
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.axes import Projection
-from accentkaldi.model.classifier import AccentClassifier
+from accentkaldi.model.back_end import BackEnd
 from accentkaldi.model.distance import Emphasis, Metric
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.factors import FactorModel
 from accentkaldi.model.groups import Groups
 from accentkaldi.model.nuisance import Nuisance
+from accentkaldi.model.odds import Odds
 from accentkaldi.model.parameters import Parameters
+from accentkaldi.model.plda import Plda
 from accentkaldi.model.reference.components import Components
 from accentkaldi.model.reference.speaker_map import SpeakerMap
 from accentkaldi.model.residuals import NewWords, PhoneModel
@@ -93,18 +96,22 @@ def _phone_model(prefix: str) -> Record:
     )
 
 
-MODEL = Record(
-    AccentModel,
-    phones=_phone_model(""),
-    factors=Record(
+def _factor_model(prefix: str) -> Record:
+    return Record(
         FactorModel,
-        loadings=Array("phones axes _"),
-        sizes=Array("factors"),
-        weights=Array("phones"),
+        loadings=Array(f"{prefix}phones {prefix}axes _"),
+        sizes=Array(f"{prefix}factors"),
+        weights=Array(f"{prefix}phones"),
         noise=NUMBER,
         correlation=NUMBER,
         speakers=COUNT,
-    ),
+    )
+
+
+MODEL = Record(
+    AccentModel,
+    phones=_phone_model(""),
+    factors=_factor_model(""),
     nuisance=Record(
         Nuisance, room=Array("_ _ _"), contexts=Names("voices"), voice=Array("voices _")
     ),
@@ -155,32 +162,45 @@ VARIANTS = Record(
     ),
     thresholds=DICT,
 )
-CLASSIFIER = Record(
-    AccentClassifier,
-    names=Names("groups"),
-    means=Array("groups factors"),
-    weights=Array("groups _"),
-    usual=Array("groups"),
-    rival=Array("groups"),
-    calibration=Array("_"),
-    limit=NUMBER,
-    reliability=NUMBER,
-    novelty=NUMBER,
-    other_text_loss=NUMBER,
-)
+PARAMETERS = Record(Parameters, **{f.name: Plain(lambda n: n) for f in fields(Parameters)})
+
+
+def _back_end(accents: str) -> Record:
+    return Record(
+        BackEnd,
+        phones=_phone_model("back_end_"),
+        factors=_factor_model("back_end_"),
+        plda=Record(
+            Plda,
+            centre=Array("back_end_factors"),
+            scales=Array("back_end_factors"),
+            mean=Array("back_end_factors"),
+            transform=Array("back_end_factors back_end_factors"),
+            between=Array("back_end_factors"),
+            freedom=NUMBER,
+        ),
+        names=Names(accents),
+        means=Array(f"{accents} back_end_factors"),
+        errors=Array(accents),
+        calibration=Record(Odds, sharpness=NUMBER, limit=NUMBER, slope=NUMBER, clarity=NUMBER),
+        novelty=NUMBER,
+        parameters=PARAMETERS,
+    )
+
+
 EXTRACTOR = Record(
     Extractor,
     front_end=FRONT_END,
     model=MODEL,
     scorer=SCORER,
     variants=VARIANTS,
-    accents=CLASSIFIER,
+    back_end=_back_end("accents"),
     credit=TEXT,
 )
 
 METRIC = Record(
     Metric,
-    parameters=Record(Parameters, **{f.name: Plain(lambda n: n) for f in fields(Parameters)}),
+    parameters=PARAMETERS,
     emphasis=Record(
         Emphasis,
         share=NUMBER,
@@ -231,6 +251,18 @@ SPEAKER_MAP = Record(
     support=Array("branches"),
     descriptions=LIST,
 )
+SPEAKERS = Record(
+    Speakers,
+    names=Names("speakers"),
+    units=Table("units"),
+    points=Array("speakers _"),
+    vectors=Array("speakers factors"),
+    variance=Array("speakers"),
+    tempo=Array("speakers"),
+    coordinates=Array("speakers units dimensions"),
+    lengths=Array("speakers units"),
+    spoken=Array("speakers units"),
+)
 REFERENCE = Record(
     Components,
     front_end=FRONT_END,
@@ -238,29 +270,19 @@ REFERENCE = Record(
     scorer=SCORER,
     metric=METRIC,
     speaker_map=SPEAKER_MAP,
+    back_end=_back_end("accents"),
     groups=Record(
         Groups,
-        by_vector=CLASSIFIER,
+        back_end=_back_end("groups"),
         by_items=BY_ITEMS,
         weight=NUMBER,
         members=Array("members"),
-        out_of_fold=Array("_ members groups"),
+        out_of_fold=Array("members groups"),
         distinct=SWITCH,
     ),
     sounds=SOUNDS,
     credit=TEXT,
-    speakers=Record(
-        Speakers,
-        names=Names("speakers"),
-        units=Table("units"),
-        vectors=Array("speakers factors"),
-        variance=Array("speakers"),
-        novelty=Array("speakers"),
-        tempo=Array("speakers"),
-        coordinates=Array("speakers units dimensions"),
-        lengths=Array("speakers units"),
-        spoken=Array("speakers units"),
-    ),
+    speakers=SPEAKERS,
     distances=Each(Array("speakers speakers")),
     strengths=Table("speakers"),
     standard=Names(),
@@ -272,10 +294,22 @@ REFERENCE = Record(
 )
 
 
+EXTRACTOR_3 = EXTRACTOR.changed(
+    lambda accents, **parts: Extractor(back_end=None, **parts), accents=records.UNUSED
+)
+
+
+def is_extractor(description: dict[str, Any]) -> bool:
+    return "variants" in description["contents"]
+
+
 def load_extractor(folder: Path) -> Extractor:
-    extractor: Extractor = records.load(EXTRACTOR, folder)
+    """One of format 3, which lies in a run, has a classifier where a back end now is."""
+    with records.reading(folder) as description:
+        is_old = description["format"] == 3
+    extractor: Extractor = records.load(EXTRACTOR_3 if is_old else EXTRACTOR, folder)
     return extractor
 
 
 def save_extractor(extractor: Extractor, folder: Path) -> None:
-    records.save(extractor, EXTRACTOR, folder)
+    records.save(extractor, EXTRACTOR, folder, extractor.credit)

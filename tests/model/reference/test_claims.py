@@ -180,7 +180,7 @@ def test_flagged_speakers_shape_nothing():
         for own in (tokens.where(few.to_numpy()), without)
     )
     assert a.distances["best"] == pytest.approx(b.distances["best"])
-    assert a.groups.by_vector.means == pytest.approx(b.groups.by_vector.means)
+    assert a.groups.back_end.means == pytest.approx(b.groups.back_end.means)
 
 
 def test_a_change_between_sessions_is_found_only_where_there_is_one(reference):
