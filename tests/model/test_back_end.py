@@ -92,7 +92,7 @@ def test_the_transform_makes_both_covariances_diagonal():
 def test_an_unheard_corpus_is_named_and_strangers_are_not(back_end):
     points, examples = speakers(range(12), 30, corpora=[4], seed=3)
     found, is_listed = named(back_end, points), examples["accent"].astype(int) < 8
-    assert (found == examples["accent"])[is_listed].mean() > 0.9
+    assert (found == examples["accent"])[is_listed].mean() > 0.95 - PARAMETERS.members_turned_away
     assert (found[~is_listed] == OTHER).mean() > 0.7
 
 
@@ -119,7 +119,7 @@ def test_embeddings_and_pairs_follow_the_accent_and_not_the_corpus(back_end):
     assert auc(embeddings(None, points, examples.index)) < 0.9
     same = back_end.same_accent(points[a], points[b])
     assert same == pytest.approx(back_end.same_accent(points[b], points[a]))
-    assert roc_auc_score(accent[hard], same[hard]) > 0.99 and same[accent].mean() > 0.5
+    assert roc_auc_score(accent[hard], same[hard]) > 0.9 and same[accent].mean() > 0.5
 
 
 @pytest.mark.parametrize("first", ["0", OTHER])

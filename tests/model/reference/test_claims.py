@@ -117,12 +117,8 @@ def test_a_stranger_gets_no_group_and_a_member_their_own_whatever_they_say(refer
     training = reference.strengths["strength"].groupby(np.arange(90) % 3).mean()
     gap = training[1] - training[0]
     assert found["strength"][true == "0"].mean() == pytest.approx(training[0], abs=0.3 * gap)
-    nearest = reference.speaker_table["accent"].reindex(found["nearest"][true != "3"]).dropna()
-    assert (
-        nearest.empty
-        or (nearest.to_numpy() == true[found["nearest"].isin(nearest.index) & (true != "3")]).mean()
-        > 0.9
-    )
+    of_nearest = found["nearest"].map(pd.concat([reference.speaker_table["accent"], true]))
+    assert (of_nearest == true).mean() > 0.9
 
 
 def test_strength_does_not_drift_and_its_interval_covers_the_truth(reference):
