@@ -104,7 +104,8 @@ def _read_clipping(out: Path) -> pd.Series:
     rows = ((u.id, u.speaker, u.name, float(u.start)) for u in read_utterances(out))
     listed = pd.DataFrame(rows, columns=["id", *keys, "start"])
     measured = read_table(out / paths.CONDITIONS, tuple(keys)).astype({"start": float})
-    in_order = (table.sort_values("start") for table in (listed, measured))
+    as_text = dict.fromkeys(keys, str)
+    in_order = (table.astype(as_text).sort_values("start") for table in (listed, measured))
     found = pd.merge_asof(*in_order, on="start", by=keys, direction="nearest")
     return found.set_index("id")["clipping"]
 

@@ -164,7 +164,7 @@ def test_a_default_run_and_place_with_its_model_layer_and_folder(save_whisper, t
     for name in ("american_f1", "english_m1"):
         shutil.copy(demo.AUDIO / f"{name}.ogg", corpus)
     options = {"neural_model": str(folder), "neural_layer": 1, "nj": 1}
-    run_command.main(corpus, tmp_path / "run", text=demo.OPTIONS["text"], **options)
+    run_command.run(corpus, tmp_path / "run", text=demo.OPTIONS["text"], **options)
     saved = tmp_path / "run/reference"
     assert str(folder.parent) not in (saved / "reference.json").read_text()
 

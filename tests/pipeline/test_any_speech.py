@@ -25,7 +25,7 @@ PHRASES = [
 
 
 def place(reference, corpus, out):
-    options = ["--out", out, "--recogniser", "openai/whisper-tiny", "--nj", 1]
+    options = ["--out", out, "--nj", 1]
     return main(list(map(str, ["place", reference, corpus, *options])))
 
 
@@ -77,7 +77,7 @@ def test_only_what_does_not_fit_the_passage_is_transcribed(placed):
     said = " ".join(" ".join(phrase) for phrase in PHRASES).split()
     found = words_of(placed, "memo")
     assert len(set(found) & set(said)) >= max(4, 0.7 * len(set(found)))
-    assert "automatic, by whisper-tiny: memo" in (placed / paths.REPORT).read_text()
+    assert "automatic, by whisper-base: memo" in (placed / paths.REPORT).read_text()
 
 
 def test_what_cannot_be_measured_is_skipped_for_the_true_reason(placed):

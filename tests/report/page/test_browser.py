@@ -712,7 +712,9 @@ def class_run(tmp_path_factory):
     (corpus / "f2/empty.wav").touch()
     (corpus / "f3/<b>text.wav").write_text("This is no audio.")
     options = {"text": OPTIONS["text"], "layout": "{speaker}/{session}", "features": "mfcc"}
-    return accentkaldi.run(corpus, corpus.with_name("run"), nj=1, **options)
+    (standard := corpus.with_name("standard.txt")).write_text("f1 f2 f3 m3 m4")
+    out = corpus.with_name("run")
+    return accentkaldi.run(corpus, out, nj=1, reference_speakers=standard, **options)
 
 
 def test_each_bad_file_goes_from_skipped_csv_to_the_page(page, class_run):
