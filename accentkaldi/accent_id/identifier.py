@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from accentkaldi.accent_id import audio
+from accentkaldi.accent_id.excerpts import duration
 from accentkaldi.accent_id.hearing import DIVIDED, Hearing, Rules, hear
 from accentkaldi.accent_id.tables import flags
 from accentkaldi.accent_id.work import Models, Work
@@ -28,6 +29,7 @@ from accentkaldi.store.settings import CORES, DEVICES
 if TYPE_CHECKING:
     from accentkaldi.neural.encoder import Encoder
 
+MAIN_VOICE = "main voice only"
 BATCH_SECONDS = 30  # for each thread
 _NUMBERS = ("probability", "strength", "strength_low", "strength_high", "seconds")
 
@@ -140,6 +142,9 @@ class Identifier:
             work = Work(self.models, BATCH_SECONDS * self.threads, lambda *_: nullcontext(sound))
             hearing = self.hear([Clip(Source(""), "", "", None)], work)
         found = self._results(hearing)
+        is_most = duration(hearing.speech) > sum(hearing.doubtful_seconds.values())
+        if hearing.divided and len(found) == 1 and is_most:  # as when a lone voice is doubted
+            return replace(found[0], flags="; ".join(filter(None, [MAIN_VOICE, found[0].flags])))
         if hearing.divided:
             return Identification(flags=DIVIDED, voices=tuple(found))
         return found[0] if found else Identification(flags=next(iter(hearing.skipped.values())))

@@ -140,3 +140,11 @@ def test_excerpts_are_spread_over_short_utterances_and_within_a_long_one():
         chosen = stretches(excerpts({clip: [clip] for clip in clips}, 60))
         assert duration(chosen) == pytest.approx(60)
         assert {clip.start // 900 for clip in chosen} == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(("seconds", "is_named"), [(3.2, True), (7, False)])
+def test_only_a_voice_that_says_most_stands_for_a_recording(identifier, voice, seconds, is_named):
+    (first, rate), (second, _) = voice("american_f1", 8), voice("scottish_m1", seconds)
+    found = identifier.identify(np.r_[first, second], rate)
+    assert (found.accent is not None) == ("main voice only" in found.flags) == is_named
+    assert len(found.voices) == (0 if is_named else 2)
