@@ -1,5 +1,6 @@
 """`Identifier`: an extractor that stays loaded, and names the accent of any recording."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -47,6 +48,7 @@ class Identification:
     seconds: float = 0.0  # of speech, without pauses
     flags: str = ""
     vector: np.ndarray | None = field(default=None, repr=False)  # of length 1
+    extractor: int | None = field(default=None, repr=False)  # a digest of what gave the vector
     voices: tuple["Identification", ...] = ()  # if it was divided: of each that says enough
     point: np.ndarray | None = field(
         default=None, repr=False
@@ -80,6 +82,7 @@ class Identifier:
             raise UserError("--nj, or `threads`, must be at least 1.")
         self.rules, self.extractor = Rules(one_speaker, all_english), _usable(extractor)
         assert self.extractor.front_end.speech_model
+        self.digest = zlib.crc32(self.extractor.vectors_by.factors.loadings.tobytes())
         self.checkpoint = checkpoint_for(self.extractor.front_end.speech_model, neural_model)
         load = partial(_encoder, self.checkpoint, _gpu(device), self.threads)
         self.models = Models(self.extractor, load)
@@ -121,6 +124,8 @@ class Identifier:
         """Of two of this extractor's results. Both are NaN unless each has a second of speech."""
         if not (isinstance(a, Identification) and isinstance(b, Identification)):
             raise UserError("`similarity` takes two results of `identify`.")
+        if {a.extractor, b.extractor} - {None, self.digest}:
+            raise UserError("`similarity` takes results of this Identifier's own extractor.")
         if a.point is None or b.point is None or a.vector is None or b.vector is None:
             return Similarity(nan, nan)
         same = nan
@@ -165,6 +170,7 @@ class Identifier:
                 accent=row["accent"] if isinstance(row["accent"], str) else None,
                 probabilities={name: p for name, p in chances.items() if not isnan(p)},
                 flags=str(flag),
+                extractor=self.digest,
                 vector=answers.embeddings.to_numpy()[number],
                 point=answers.points.to_numpy()[number] if says_enough else None,
                 **{name: row[name] for name in _NUMBERS},

@@ -6,7 +6,6 @@ likelihood ratios of one PLDA.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -53,12 +52,12 @@ class BackEnd:
         points: np.ndarray,
         examples: pd.DataFrame,
         parameters: Parameters = DEFAULTS,
-    ) -> Self:
+    ) -> "BackEnd":
         """From nothing. Held-out corpora, or else speakers, show how sure it may be."""
         novelty = float(np.quantile(points[:, -1], 0.9))
         within = _within(points, novelty, parameters)
 
-        def fitted(rows: np.ndarray) -> Self:
+        def fitted(rows: np.ndarray) -> BackEnd:
             some = points[rows], within[rows], examples.iloc[rows]
             plda = _fit_plda(*some, parameters)
             accents = _accents(plda, *some)
@@ -71,14 +70,14 @@ class BackEnd:
 
     def enrolled(
         self, points: np.ndarray, examples: pd.DataFrame, parameters: Parameters = DEFAULTS
-    ) -> Self:
+    ) -> "BackEnd":
         """With these accents in place of its own. Hundreds of speakers also refit the PLDA."""
         plda, within, speakers = self.plda, self._within(points), examples["speaker"].nunique()
         if speakers >= SPEAKERS_TO_REFIT and examples["accent"].nunique() > 1:
             share = parameters.relevance / (parameters.relevance + speakers)
             plda = _fit_plda(points, within, examples, parameters, plda, share)
 
-        def fitted(rows: np.ndarray) -> Self:
+        def fitted(rows: np.ndarray) -> BackEnd:
             names, means, errors = _accents(plda, points[rows], within[rows], examples.iloc[rows])
             return replace(self, plda=plda, names=names, means=means, errors=errors)
 

@@ -101,7 +101,10 @@ def _check_earlier(stage: Stage, this: Run, stamps: Stamps) -> None:
         elif stage.name == LAST and (changes := this.changes(stage_named(name), stamps)):
             fault = f"What the stage {name} reads has changed"
             if "code" in changes:
-                fault = f"The stage {name} was run by another version of accentkaldi"
+                raise UserError(
+                    f"The stage {name} was run by another version of accentkaldi. The run still "
+                    "opens as it is. For a new report, give its first command again, in full."
+                )
         else:
             continue
         raise UserError(

@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.utterances import Shard, Utterance
-from accentkaldi.errors import UserError
 from accentkaldi.files import FORMAT, RECORD, has_record, write_json
 from accentkaldi.pipeline.jobs import launch, tickets
 from accentkaldi.pipeline.stages import NAMES
@@ -90,8 +89,7 @@ class Run:
     @contextmanager
     def claim(self) -> Iterator[Stamps]:
         """Hold the run directory, with no earlier job at work in it. Its files stay as they are."""
-        if (self.out / paths.IDENTIFIED).exists():
-            raise UserError(f"{self.out} holds the results of `identify`. Choose another --out.")
+        directory.check_owner(self.out, "run")
         with directory.lock(self.out):
             tickets.stop_old_jobs(self.out)
             if has_record(self.out):

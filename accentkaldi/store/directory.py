@@ -24,6 +24,7 @@ from accentkaldi.files import (
     read_json,
     write_json,
 )
+from accentkaldi.store import paths
 from accentkaldi.store.settings import Settings
 
 LIBRARIES = "kalpy-kaldi numpy onnxruntime scikit-learn scipy torch transformers"
@@ -89,6 +90,16 @@ def read_finished(directory: Path) -> dict[str, Any]:
     if not record["finished"]:
         raise UserError(f"The run in {directory} has not finished. Start its command again.")
     return record
+
+
+def check_owner(out: Path, command: str) -> None:
+    """`command` is run, identify or enroll. Each would hide or replace the files of another."""
+    marks = {"identify": paths.IDENTIFIED, "enroll": paths.ENROLLED}
+    owners = [name for name, mark in marks.items() if (out / mark).exists()]
+    owners += ["run"] * has_record(out)
+    if others := [owner for owner in owners if owner != command]:
+        name = "`run` or `place`" if others[0] == "run" else f"`{others[0]}`"
+        raise UserError(f"{out} holds the results of {name}. Choose another --out.")
 
 
 def check_same_command(directory: Path, base: Path | None) -> None:

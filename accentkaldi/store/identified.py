@@ -63,7 +63,8 @@ class Identified:
         if len(self.speakers) <= MOST_IN_A_SQUARE:
             write_matrix(out / "speaker_distances.csv", self.distances)
         write_table(out / "accents.csv", self.accents.reset_index())
-        write_table(out / PROBABILITIES, self.probabilities.reset_index(names="speaker"))
+        chances = self.probabilities.reset_index(names="speaker", allow_duplicates=True)
+        write_table(out / PROBABILITIES, chances)
         write_table(out / "skipped.csv", self.skipped)
         self._write_for_kaldi(out, listed)
         write_json(out / IDENTIFIED, {"accentkaldi": __version__, "format": FORMAT})

@@ -77,6 +77,7 @@ WORD_DISTANCES = f"{TRANSCRIPTS}/words.npz"
 SPEAKER_MAP = "exp/speaker_map"
 RESULT_SHARDS = f"{SPEAKER_MAP}/shards"  # of a large corpus, while they are measured
 IDENTIFIED = "identify.json"  # marks the folder of `identify`
+ENROLLED = "enrolled.csv"  # and that of `enroll`
 SUMMARIES = "exp/summaries"  # a cache of what `identify` keeps of each clip
 MISMATCH, SWEEP = "exp/mismatch", "exp/sweep"
 

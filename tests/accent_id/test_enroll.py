@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from accentkaldi import Identifier
+from accentkaldi import Identifier, UserError
 from accentkaldi.cli.main import main
 from accentkaldi.model.storage import schema
 
@@ -25,7 +25,11 @@ def command(identifier, voice, tmp_path_factory):
 def test_it_teaches_the_labs_accents_and_keeps_the_credit(command, voice, tmp_path, capsys, caplog):
     assert main([*command, "--group-by", "Accent", "--out", str(tmp_path)]) == 0
     assert "english has 1" in caplog.text and "our town: " in capsys.readouterr().out
-    assert sorted(pd.read_csv(tmp_path / "enrolled.csv")["speaker"]) == VOICES
+    named = pd.read_csv(tmp_path / "enrolled.csv", index_col="speaker")["named"]
+    assert sorted(named.dropna().index) == VOICES and pd.isna(named["english_f1"])
+    for other in ("identify", "run"):
+        assert main([other, command[1], "--out", str(tmp_path)]) == 1
+        assert "holds the results of `enroll`" in capsys.readouterr().err
     assert "Speech Accent Archive" in (tmp_path / "NOTICE").read_text()
     assert "scottish_f1" not in (tmp_path / "reference.json").read_text()
 
@@ -34,6 +38,9 @@ def test_it_teaches_the_labs_accents_and_keeps_the_credit(command, voice, tmp_pa
     assert list(american.probabilities) == ["american", "our town", "other"]
     assert american.probabilities["american"] > american.probabilities["our town"]
     assert scottish.probabilities["our town"] > scottish.probabilities["american"]
+    theirs = Identifier("open", all_english=True).identify(*voice("american_m3", 5))
+    with pytest.raises(UserError, match="own extractor"):
+        ours.similarity(american, theirs)
     assert main(["place", str(tmp_path), command[1], "--out", str(tmp_path.parent / "new")]) == 1
     assert "holds no speakers" in capsys.readouterr().err
 
@@ -57,3 +64,14 @@ def test_many_speakers_refit_the_back_end(command, identifier, tmp_path, monkeyp
 def test_too_little_is_refused_before_any_work(command, tmp_path, capsys, options, message):
     assert main([*command, *options, "--out", str(tmp_path / "out")]) == 1
     assert message in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("label", "message"), [("other", "besides other"), ("unknown", "Rename that dialect")]
+)
+def test_a_label_that_means_something_else_is_refused(command, tmp_path, capsys, label, message):
+    pd.DataFrame({"speaker": VOICES, "dialect": label}).to_csv(
+        table := tmp_path / "s.csv", index=False
+    )
+    options = ["--speakers", str(table), "--group-by", "dialect", "--out", str(tmp_path / "out")]
+    assert main([*command, *options]) == 1 and message in capsys.readouterr().err

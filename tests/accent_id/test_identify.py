@@ -174,6 +174,13 @@ def test_an_unsure_answer_names_the_next_likeliest(lab, out, monkeypatch, capsys
     assert re.search(f"scottish_f2 .* unsure; next is {second}, at 0", capsys.readouterr().out)
 
 
+def test_the_rest_replaces_no_result(lab, capsys):
+    out = lab / "exp/accents"
+    command = ["select", str(out), "--hours", "1", "--balanced", "--rest"]
+    assert main([*command, str(out / "speakers.csv")]) == main([*command, str(out)]) == 1
+    assert "one of the results" in capsys.readouterr().err
+
+
 def test_per_speaker_hears_no_more_and_the_rest_take_after_their_speaker(lab, tmp_path, encoded):
     found = identify(lab / "data/train", "--out", tmp_path, "--per-speaker", 3)
     assert encoded == pytest.approx([3] * 4)
@@ -301,6 +308,7 @@ def test_one_recording_gets_a_strength_and_variants_from_the_extractor(identifie
     for folder in ("reference", paths.EXTRACTOR):
         assert "CC BY-NC-SA" in (tmp_path / folder / "NOTICE").read_text("utf-8")
     ours = results.table("map/group_probabilities").set_index("speaker").iloc[0]
+    assert list(read_map(tmp_path / "results/kaldi/spk2accent").values()) == [ours.idxmax()]
     assert list(ours.index) == list(identifier.identify(recording).probabilities)
 
 

@@ -22,30 +22,30 @@ from accentkaldi.corpus.audio.decoding import Audio
 from accentkaldi.corpus.listing import Clip, Findings
 from accentkaldi.corpus.tables.speaker_files import SpeakerFiles, speaker_facts
 from accentkaldi.errors import UserError, first_few, printable
-from accentkaldi.files import has_record, write_table
+from accentkaldi.files import write_table
 from accentkaldi.grouping import grouped
-from accentkaldi.model.back_end import FEWEST_SPEAKERS, SPEAKERS_TO_REFIT, held_out_log_odds
+from accentkaldi.model.back_end import FEWEST_SPEAKERS, OTHER, SPEAKERS_TO_REFIT, held_out_log_odds
 from accentkaldi.model.extractors import enrolment
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.extractors.identification import LEAST_SECONDS, Summary
 from accentkaldi.model.storage import records, schema
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.store import paths
+from accentkaldi.store import directory, paths
+from accentkaldi.store.identified import NO_ACCENT
 from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
 
 log = logging.getLogger(__name__)
 
 SPEAKER_SECONDS = 60  # more of one voice adds next to nothing
-SPEAKERS, SKIPPED = "enrolled.csv", "skipped.csv"
-FILES = (records.DESCRIPTION, records.ARRAYS, records.NOTICE, SPEAKERS, SKIPPED)
+SKIPPED = "skipped.csv"
+FILES = (records.DESCRIPTION, records.ARRAYS, records.NOTICE, paths.ENROLLED, SKIPPED)
 
 Examples = list[tuple[str, Summary]]  # each with its speaker
 
 
 def main(corpus: Path, out: Path, extractor: str, **options: Any) -> None:
-    if has_record(out) or (out / paths.IDENTIFIED).exists():
-        raise UserError(f"{out} holds the results of another command. Choose another --out.")
+    directory.check_owner(out, "enroll")
     settings, findings = Settings(corpus, out, **options).absolute(), Findings()
     identifier = Identifier(
         extractor, device="cpu", threads=settings.nj, neural_model=settings.neural_model
@@ -55,14 +55,15 @@ def main(corpus: Path, out: Path, extractor: str, **options: Any) -> None:
         raise UserError(start.lacks)
     log.info("%s", start.licence)
     clips = list_clips([corpus], settings, findings)
-    accents = _common(_labels(clips, settings, findings), start, findings)
+    labels = _labels(clips, settings, findings)
+    accents = _common(labels[labels != ""], start, findings)
     with cached_work(Run(settings), identifier) as work:
         labelled = [clip for clip in clips if clip.speaker in accents.index]
         hearing = identifier.hear(labelled, work, SPEAKER_SECONDS)
         account_for(hearing, findings)
         heard = _whole_speakers(hearing)
         if len(lost := accents.index.difference([speaker for speaker, _ in heard])):
-            note = "Left out, with under a second of English that is surely theirs"
+            note = "Left out, as no second of speech that is surely theirs could be used"
             findings.notes.append(f"{note}: {first_few(lost)}.")
         accents = _common(accents.drop(lost), start, findings)
         heard = [pair for pair in heard if pair[0] in accents.index]
@@ -74,9 +75,10 @@ def main(corpus: Path, out: Path, extractor: str, **options: Any) -> None:
         examples = accents[list(speakers)].reset_index().assign(corpus="")
         taught = enrolment.enrolled(start, points, examples, enrolment.PARAMETERS)
         table = _held_out(start, taught, points, examples)
+        everyone = labels.reset_index().merge(table, "left")  # those left out are named nothing
         with Stamps(settings.out).replacing("enroll", FILES, inputs=None):
             schema.save_extractor(taught, settings.out)
-            write_table(settings.out / SPEAKERS, table)
+            write_table(settings.out / paths.ENROLLED, everyone)
             skipped = pd.DataFrame(sorted(findings.skipped), columns=["file", "reason"])
             write_table(settings.out / SKIPPED, skipped)
     for line in [*findings.notes, *findings.skipped_lines(most=5)]:
@@ -88,7 +90,7 @@ def main(corpus: Path, out: Path, extractor: str, **options: Any) -> None:
 
 
 def _labels(clips: list[Clip], settings: Settings, findings: Findings) -> pd.Series:
-    """The accent of each speaker who has one."""
+    """Each speaker's accent, which may be empty."""
     files = SpeakerFiles({clip.speaker for clip in clips}, findings.notes)
     table = files.table(settings.speakers, speaker_facts(clips, findings.notes))
     table = table.set_index("speaker").fillna("")
@@ -101,7 +103,9 @@ def _labels(clips: list[Clip], settings: Settings, findings: Findings) -> pd.Ser
     accents = table[column].astype(str).rename("accent")
     if len(blank := accents.index[accents == ""]):
         findings.notes.append(f"Left out, with no {column}: {first_few(blank)}.")
-    return accents.drop(blank)
+    if reserved := sorted(set(accents) & {NO_ACCENT, "speaker"}):
+        raise UserError(f"The results give {reserved[0]} another meaning. Rename that {column}.")
+    return accents
 
 
 def _common(accents: pd.Series, start: Extractor, findings: Findings) -> pd.Series:
@@ -109,9 +113,9 @@ def _common(accents: pd.Series, start: Extractor, findings: Findings) -> pd.Seri
     sizes, fewest = accents.value_counts(), 1 if start.back_end else 2
     rare = sizes[sizes < FEWEST_SPEAKERS]
     counts = first_few(f"{accent} has {size}" for accent, size in rare.items())
-    if len(sizes) - len(rare) < fewest:
+    if len(sizes.index.difference([*rare.index, OTHER])) < fewest:
         needed = "an accent" if fewest == 1 else "two accents"
-        message = f"Enrolling needs {needed} with {FEWEST_SPEAKERS} speakers, and six is better."
+        message = f"Enrolling needs {needed} with {FEWEST_SPEAKERS} speakers, besides {OTHER}."
         causes = [*findings.notes, *findings.skipped_lines(most=5)]
         raise UserError("\n  ".join([message + f" Here {counts}." * bool(counts), *causes]))
     if len(rare):

@@ -15,11 +15,11 @@ from accentkaldi.accent_id.jobs import cached_work
 from accentkaldi.accent_id.listing import account_for, clip_keys, list_clips
 from accentkaldi.corpus.listing import Findings
 from accentkaldi.errors import UserError, first_few, printable
-from accentkaldi.files import has_record
 from accentkaldi.model.back_end import OTHER
 from accentkaldi.model.extractors.extractor import SHIPPED, Extractor
 from accentkaldi.model.extractors.identification import LEAST_SECONDS, same_accent
 from accentkaldi.pipeline.stage import Run
+from accentkaldi.store import directory
 from accentkaldi.store.identified import ERRORS, FILES, Identified
 from accentkaldi.store.settings import Settings
 from accentkaldi.store.stamps import Stamps
@@ -65,8 +65,8 @@ def _check(out: Path | None, per_speaker: float | None, options: dict[str, Any])
         raise UserError("--cmd needs an --out that the jobs can reach.")
     if not out and options.get("hypotheses"):
         raise UserError("--hypotheses needs an --out for the tables of errors.")
-    if out and has_record(out):
-        raise UserError(f"{out} holds the results of `run` or `place`. Choose another --out.")
+    if out:
+        directory.check_owner(out, "identify")
     if per_speaker is not None and not per_speaker > LEAST_SECONDS:
         raise UserError(f"--per-speaker must be more than {LEAST_SECONDS:g} second. Try 60.")
 
@@ -124,9 +124,10 @@ def _verdicts(found: Identified, points: pd.DataFrame, extractor: Extractor) -> 
     accent = found.speakers["accent"].dropna()
 
     def are_alike(a: str, b: str) -> bool:
-        """Two who have none of the extractor's accents may still share one."""
+        """Two who are not surely named may still share an accent."""
         [probability] = same_accent(extractor, points.loc[[a]], points.loc[[b]])
-        return accent[a] == accent[b] and (accent[a] != OTHER or probability > 0.5)
+        is_named = accent[a] != OTHER and (found.speakers["flags"][[a, b]] != tables.UNSURE).all()
+        return accent[a] == accent[b] and (is_named or probability > 0.5)
 
     if 1 < len(accent) <= MOST_COMPARED:
         pairs = [pair for pair in combinations(accent.index, 2) if are_alike(*pair)]

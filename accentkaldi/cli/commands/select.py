@@ -17,6 +17,7 @@ from accentkaldi.grouping import grouped
 from accentkaldi.store.identified import Identified, read_utt2spk
 from accentkaldi.store.prepared import read_utterances
 from accentkaldi.store.results import Results
+from accentkaldi.store.stamps import Stamps
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +83,10 @@ def main(
         raise UserError("--hours must be more than 0.")
     if not 0 <= seed < 2**32:
         raise UserError(f"--seed must be from 0 to {2**32 - 1}.")
+    if rest and rest.is_dir():
+        raise UserError(f"--rest {rest} is a folder. Name a file.")
+    if rest and rest.resolve() in {folder.resolve() / file for file in Stamps(folder).written}:
+        raise UserError(f"--rest {rest} is one of the results in {folder}. Name another file.")
     found, seconds = Candidates.read(folder), 3600 * hours
     table = found.utterances.dropna(subset="accent") if balanced else found.utterances
     if table.empty:
@@ -103,7 +108,7 @@ def main(
         left = "" if len(rows) < (table["accent"] == accent).sum() else ", which is all there is"
         log.info("%s: %.1f minutes%s. Speakers: %d.", accent, amount, left, speakers)
     if (total := chosen["duration"].sum()) < seconds:
-        why = ", since half of each accent's speakers stay in the rest" if rest and balanced else ""
+        why = ", since an accent gives half of its speakers" if rest and balanced else ""
         log.warning("There are only %.3g hours to choose from%s.", total / 3600, why)
 
 
@@ -124,9 +129,9 @@ def _pieces(utterances: list[Utterance]) -> pd.DataFrame:
 
 
 def _accents(results: Results) -> pd.Series:
-    """The user's group, or else the predicted one. With no groups, clusters stand in."""
+    """The user's group, or else the predicted one. With neither, clusters stand in."""
     speakers, column = results.speakers, results.settings.group_column
-    if not column:
+    if not column and "predicted_group" not in speakers:
         return "cluster" + speakers["cluster"].astype(str)
     given = results.speaker_table.reindex(columns=[column])[column].astype(object)
     return given.fillna(speakers.get("predicted_group", given)).fillna("other")

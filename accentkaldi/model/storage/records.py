@@ -168,7 +168,8 @@ class Record:
         }
 
     def changed(self, kind: Callable[..., Any], /, **parts: Schema) -> "Record":
-        return Record(kind, **{**self.parts, **parts})
+        both: dict[str, Any] = {**self.parts, **parts}
+        return Record(kind, **both)
 
     def write(self, value: Any, name: str, arrays: Arrays) -> Any:
         stored = dict.fromkeys(self.parts)

@@ -13,6 +13,7 @@ from accentkaldi.corpus.utterances import Utterance, as_key, as_keys, utterance_
 from accentkaldi.files import extend_table, read_json, read_rows, read_table, write_text
 from accentkaldi.kaldi.lang import NOISE, SILENCE, UNKNOWN, Lang
 from accentkaldi.kaldi.word_times import gather_times
+from accentkaldi.model.back_end import OTHER
 from accentkaldi.sounds import token_context
 from accentkaldi.sounds.group_pronunciations import group_lexicons
 from accentkaldi.store import paths
@@ -42,7 +43,11 @@ def write_lab_results(settings: Settings) -> None:
         columns=[f"given {settings.group_column}", "predicted_group"]
     ).T.to_numpy(object)
     group = pd.Series(group, speakers.index)
-    accent = group.where(group.notna(), predicted).fillna(NO_ACCENT).map(as_key)
+    group = group.where(group.notna(), predicted)
+    if not settings.group_by and (out / paths.GROUP_PROBABILITIES).exists():  # as in `identify`
+        judged = read_table(out / paths.GROUP_PROBABILITIES).dropna(subset=OTHER)["speaker"]
+        group = group.fillna(pd.Series(OTHER, judged))
+    accent = group.fillna(NO_ACCENT).map(as_key)
     columns = {"accent": accent, "cluster": speakers["cluster"], "strength": speakers["strength"]}
     for name, values in columns.items():
         write_map(out / paths.KALDI_RESULTS / f"spk2{name}", values.dropna().rename(keys).to_dict())
