@@ -54,7 +54,7 @@ def test_it_names_real_speakers(identifier, shared, name):
         samples = np.concatenate([soundfile.read(file)[0] for file in sorted(folder.iterdir())[:4]])
         found = ours.identify(samples[: 12 * 16000], 16000)
         right.append(found.accent == accent)
-        assert accent in NATIVE or found.strength_low > 1
+        assert accent in NATIVE or found.strength > 1.05
     assert sum(right) >= 8, dict(zip(folders, right, strict=True))
 
 
