@@ -1,5 +1,6 @@
 """The `accentkaldi` command, in an environment that has all that it needs."""
 
+import io
 import logging
 import os
 import sys
@@ -30,6 +31,8 @@ class PlainText(logging.Formatter):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # tables and ids are UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     handler = logging.StreamHandler()
     handler.setFormatter(PlainText())
     logging.basicConfig(handlers=[handler])

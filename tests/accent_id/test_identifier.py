@@ -124,6 +124,13 @@ def test_pairs_are_scored_and_a_bad_one_says_why(
     assert re.search(rf"x: similarity {mean} \(95% interval .* Pairs: 2", caplog.text)
 
 
+def test_a_table_is_printed_in_utf8_whatever_the_locale(identifier, tmp_path, monkeypatch):
+    (tmp_path / "pairs.csv").write_text("a,b,name\nlost.wav,lost.wav,Zoë\n", "utf-8")
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    main(["similarity", str(tmp_path / "pairs.csv")])
+    assert "Zoë".encode() in stream.buffer.getvalue()
+
+
 def test_pairs_that_share_a_recording_widen_the_interval():
     random, covered = np.random.default_rng(0), []
     files = pd.DataFrame({"a": np.arange(10).repeat(10), "b": np.arange(100)})
