@@ -124,10 +124,11 @@ def test_pairs_are_scored_and_a_bad_one_says_why(
     assert re.search(rf"x: similarity {mean} \(95% interval .* Pairs: 2", caplog.text)
 
 
-def test_a_table_is_printed_in_utf8_whatever_the_locale(identifier, tmp_path, monkeypatch):
-    (tmp_path / "pairs.csv").write_text("a,b,name\nlost.wav,lost.wav,Zoë\n", "utf-8")
+def test_a_table_is_printed_in_utf8_whatever_the_locale(identifier, voice, tmp_path, monkeypatch):
+    soundfile.write(tmp_path / "a.wav", *voice("american_f1", 2))
+    (tmp_path / "pairs.csv").write_text("a,b,name\na.wav,a.wav,Zoë\n", "utf-8")
     monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "ascii"))
-    main(["similarity", str(tmp_path / "pairs.csv")])
+    assert main(["similarity", str(tmp_path / "pairs.csv")]) == 0
     assert "Zoë".encode() in stream.buffer.getvalue()
 
 
