@@ -98,12 +98,12 @@ def test_an_automatic_text_can_be_corrected_and_given_back(placed, demo_run, tmp
     (corpus := tmp_path / "corpus").mkdir()
     shutil.copy(placed.parent / "corpus/memo.wav", corpus)
     grid = (placed / paths.AUTOMATIC_TEXT / "memo.TextGrid").read_text()
-    assert "home" in grid
-    (corpus / "memo.TextGrid").write_text(grid.replace("home", "hoam"))
+    assert "shore" in grid
+    (corpus / "memo.TextGrid").write_text(grid.replace("shore", "shoar"))
     shutil.copy(placed.parent / "corpus/reader.wav", corpus)
     assert place(demo_run, corpus, tmp_path / "out") == 0
     assert not read_utterances(tmp_path / "out")[0].automatic
-    assert "hoam" in words_of(tmp_path / "out", "memo")
+    assert "shoar" in words_of(tmp_path / "out", "memo")
 
 
 def test_one_recording_with_no_reference_is_told_how_to_make_one(tmp_path, capsys):
