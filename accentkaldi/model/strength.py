@@ -6,7 +6,7 @@ speaker's, a session's or an utterance's.
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,8 @@ LEAST_GAP = 0.1  # between the strengths of the standard and of everyone else
 WORD = ["speaker", "utterance", "position"]
 
 
-class Distortion(NamedTuple):
+@dataclass(frozen=True)
+class Distortion:
     """At a share s of its reach, it turns a strength 1 + x into 1 + adding s + (1 - hiding s) x."""
 
     usual: float  # its level among the training speakers
@@ -80,7 +81,7 @@ class StrengthScorer:
 
         (distance, direction), residuals = fitted(phones, tokens), phones.residuals(tokens)
         level = float(residuals.degradation[tokens.said_by(reference_speakers)].mean())
-        degradation = earlier.degradation._replace(usual=level) if earlier else Distortion(level)
+        degradation = replace(earlier.degradation, usual=level) if earlier else Distortion(level)
         if tokens.augmentations:
             degradation = _degradation(distance, level, *tokens.before_and_after())
 
@@ -99,8 +100,8 @@ class StrengthScorer:
         new = new.assign(score=of_projections.undone(new["along"], levels))
         errors = pooling.usual_errors(known.reset_index(), new.reset_index())
         # A projection errs as the phones' means do, and the whole model has twice the words.
-        halved = of_projections._replace(
-            adding=of_projections.adding / 2, hiding=of_projections.hiding / 2
+        halved = replace(
+            of_projections, adding=of_projections.adding / 2, hiding=of_projections.hiding / 2
         )
         scorer = cls(
             distance,

@@ -10,7 +10,7 @@ from accentkaldi.analysis.evaluation import Evaluation
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.model.residuals import PhoneModel
-from accentkaldi.model.storage import records, schema
+from accentkaldi.model.storage import records
 from accentkaldi.model.tokens.front_end import FrontEnd
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 from accentkaldi.phonetics import arpabet
@@ -127,9 +127,9 @@ def test_each_speaker_is_compared_with_the_reference(sounds, found):
 def test_a_saved_reference_describes_one_speaker_as_it_does_among_all(
     sounds, tokens, found, tmp_path
 ):
-    records.save(sounds, schema.SOUNDS, tmp_path)
+    records.save(sounds, tmp_path)
     loaded, rows = (
-        records.load(schema.SOUNDS, tmp_path),
+        records.load(Sounds, tmp_path),
         (tokens.table["speaker"] == "s39").to_numpy(),
     )
     own = tokens.where(rows)

@@ -134,7 +134,7 @@ class Reference(Components):
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""
-        records.save(self, schema.REFERENCE, Path(folder), self.credit)
+        records.save(self, Path(folder), self.credit)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -143,9 +143,9 @@ class Reference(Components):
                 raise UserError(f"{folder} holds no speakers. Give it to --extractor.")
             if description["format"] == 2:
                 return format_2.refit(cls.fit, Path(folder))
-        if description["format"] == 3:
-            return cls(**vars(format_3.refit(Path(folder))))
-        return cls(**vars(records.load(schema.REFERENCE, Path(folder))))
+            if description["format"] == 3:
+                return cls(**vars(format_3.reference(Path(folder), description)))
+        return records.load(cls, Path(folder))
 
     def __repr__(self) -> str:
         return f"<accentkaldi reference of {len(self.speakers.names)} speakers>"

@@ -22,7 +22,7 @@ from accentkaldi.model.axes import Projection
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.reference.components import Components
 from accentkaldi.model.residuals import NewWords, PhoneModel
-from accentkaldi.model.storage.records import ARRAYS, DESCRIPTION, Arrays
+from accentkaldi.model.storage.records import ARRAYS, DESCRIPTION, Reader
 from accentkaldi.model.tokens.front_end import FrontEnd, SpeechModel
 from accentkaldi.model.tokens.table import Tokens, group_means, is_passage
 from accentkaldi.phonetics.sound_changes import Change
@@ -41,7 +41,7 @@ Fitted = TypeVar("Fitted", bound=Components)
 def refit(fit: Callable[..., Fitted], folder: Path) -> Fitted:
     """`fit` is `Reference.fit`."""
     old = _with_arrays(
-        read_json(folder / DESCRIPTION)["contents"], "reference", Arrays(folder / ARRAYS)
+        read_json(folder / DESCRIPTION)["contents"], "reference", Reader(folder / ARRAYS)
     )
     front_end, speakers = _front_end(old["front_end"]), old["landmarks"]
     names, units = pd.Index(speakers["names"]), pd.DataFrame(**speakers["units"])
@@ -72,13 +72,13 @@ def refit(fit: Callable[..., Fitted], folder: Path) -> Fitted:
     )
 
 
-def _with_arrays(value: Any, name: str, arrays: Arrays) -> Any:
+def _with_arrays(value: Any, name: str, arrays: Reader) -> Any:
     """An array's place in the JSON held its own path."""
     if isinstance(value, dict):
         return {key: _with_arrays(item, f"{name}.{key}", arrays) for key, item in value.items()}
     if isinstance(value, list):
         return [_with_arrays(item, f"{name}.{n}", arrays) for n, item in enumerate(value)]
-    return arrays.read(name) if value == name else value
+    return arrays.array(name) if value == name else value
 
 
 def _front_end(old: Stored) -> FrontEnd:

@@ -6,28 +6,27 @@ from typing import Any
 
 import numpy as np
 
+from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.groups import Groups
 from accentkaldi.model.reference.components import Components
-from accentkaldi.model.speakers import Speakers
-from accentkaldi.model.storage import records, schema
-from accentkaldi.model.storage.records import UNUSED
+from accentkaldi.model.storage.records import ARRAYS, Reader
+
+Stored = dict[str, Any]
 
 
-def _speakers(novelty: np.ndarray, **parts: Any) -> Speakers:
-    return Speakers(points=np.c_[parts["vectors"], parts["variance"], novelty], **parts)
+def extractor(folder: Path, description: Stored) -> Extractor:
+    reader, old = _open(folder, description)
+    found: Extractor = reader.read(Extractor, old | {"back_end": None})
+    return found
 
 
-def _reference(groups: None, **parts: Any) -> Components:
-    return Components(back_end=None, groups=None, **parts)
-
-
-SPEAKERS = schema.SPEAKERS.changed(_speakers, novelty=records.Array("speakers"))
-REFERENCE = schema.REFERENCE.changed(_reference, speakers=SPEAKERS, groups=UNUSED)
-
-
-def refit(folder: Path) -> Components:
+def reference(folder: Path, description: Stored) -> Components:
     """A back end is fitted to the groups, from the speakers' stored vectors."""
-    old: Components = records.load(REFERENCE, folder)
+    reader, stored = _open(folder, description)
+    speakers = stored["speakers"]
+    columns = [reader.array(speakers[name]) for name in ("vectors", "variance", "novelty")]
+    reader.arrays["points"], speakers["points"] = np.column_stack(columns), "points"
+    old: Components = reader.read(Components, stored | {"back_end": None, "groups": None})
     if old.speaker_table.columns.empty:
         return old
     column, metric = old.speaker_table.iloc[:, 0], old.metric
@@ -36,3 +35,29 @@ def refit(folder: Path) -> Components:
         old.model, old.speakers, column, metric.emphasis.share, metric.parameters, evaluation
     )
     return replace(old, groups=groups)
+
+
+def _open(folder: Path, description: Stored) -> tuple[Reader, Stored]:
+    """An array's place in the JSON held its shape, and is given its name."""
+    reader = Reader(folder / ARRAYS)
+    names = {member.removesuffix(".npy") for member in reader.archive.namelist()}
+
+    def named(value: Any, name: str) -> Any:
+        if name in names:
+            reader.array(name)
+            return name
+        if isinstance(value, dict):
+            return {key: named(item, f"{name}.{key}") for key, item in value.items()}
+        if isinstance(value, list):
+            return [named(item, f"{name}.{n}") for n, item in enumerate(value)]
+        return value
+
+    contents = named(description["contents"], "")
+    scorer = contents["scorer"]
+    while scorer:
+        fields = ("usual", "reach", "adding", "hiding")
+        scorer["degradation"] = dict(zip(fields, scorer["degradation"], strict=True))
+        scorer["novelty"] = [dict(zip(fields, one, strict=True)) for one in scorer["novelty"]]
+        scorer = scorer["base"]
+    reader.check(description)
+    return reader, contents

@@ -1,17 +1,19 @@
-"""Write a value as a JSON file beside a file of arrays, and read it back whole or not at all.
+"""Write a dataclass as a JSON file beside a file of arrays, and read it back whole or not at all.
 
-A schema says what is stored, under which names and in which shapes. Nothing else is written, and
-nothing else is read, so a file can never name code to be run.
+The stored names are those of the fields, and tests/model/stored_names.txt pins them. The fields'
+annotations say what is built on reading, so a file can never name code to be run. An array or a
+record that occurs twice is stored once, and then referred to by its first name.
 """
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, is_dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -27,188 +29,124 @@ DAMAGE = (
     AttributeError, LookupError, TypeError, ValueError,
 )  # fmt: skip
 
+Record = TypeVar("Record")
+annotations = cache(get_type_hints)
+
 
 @dataclass
-class Arrays:
-    """Those of one folder by name, and the length that each named axis was first seen to have."""
+class Writer:
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    names: dict[object, str] = field(default_factory=dict)  # of all that is written, by contents
 
-    source: Path | None = None
-    found: dict[str, np.ndarray] = field(default_factory=dict)
-    lengths: dict[str, int] = field(default_factory=dict)
-    names: dict[object, str] = field(default_factory=dict)  # of those written, by their contents
+    def write(self, value: Any, name: str = "") -> Any:
+        """The value for JSON. An array moves into `arrays`, and leaves its name."""
+        match value:
+            case bytes():
+                return self.write(np.frombuffer(value, np.uint8), name)
+            case np.ndarray():
+                contents = value.dtype.str, value.shape, hashlib.sha1(value.tobytes()).digest()
+                first = self.names.setdefault(contents, name)
+                self.arrays.setdefault(first, value)
+                return first
+            case pd.DataFrame():
+                return {**value.to_dict("split"), "data": value.to_numpy(object).tolist()}
+            case pd.Index():
+                return value.to_list()
+            case dict():
+                return {key: self.write(item, f"{name}.{key}") for key, item in value.items()}
+            case list() | tuple():
+                return [self.write(item, f"{name}.{n}") for n, item in enumerate(value)]
+            case _ if is_dataclass(value):
+                return self._record(value, name)
+        return value
+
+    def _record(self, record: Any, name: str) -> Any:
+        parts = {key: getattr(record, key) for key in annotations(type(record))}
+        stored = self.write(parts, name)
+        # A record within it counts by its first name, whether it stands here or stood earlier.
+        inner = [key for key in parts if is_dataclass(parts[key]) and isinstance(stored[key], dict)]
+        contents = json.dumps(as_json(stored | {key: f"{name}.{key}" for key in inner}))
+        first = self.names.setdefault((type(record), contents), name)
+        return stored if first == name else first
+
+
+@dataclass
+class Reader:
+    source: Path  # the file of arrays
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)  # those that have been read
+    records: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def archive(self) -> ZipFile:
-        assert self.source
         return ZipFile(self.source)
 
-    def read(self, name: str) -> np.ndarray:
-        if name in self.found:
-            return self.found[name]
-        member = self.archive.getinfo(f"{name}.npy")
-        if member.compress_type != ZIP_STORED:  # else it could be far larger than the file
-            raise ValueError(f"{name} is compressed")
-        with self.archive.open(member) as stream:
-            self.found[name] = np.lib.format.read_array(stream, allow_pickle=False)
-        return self.found[name]
+    def array(self, name: str) -> np.ndarray:
+        if name not in self.arrays:
+            member = self.archive.getinfo(f"{name}.npy")
+            if member.compress_type != ZIP_STORED:  # else it could be far larger than the file
+                raise ValueError(f"{name} is compressed")
+            with self.archive.open(member) as stream:
+                self.arrays[name] = np.lib.format.read_array(stream, allow_pickle=False)
+        return self.arrays[name]
 
-    def check(self, name: str, axes: str, shape: tuple[int, ...]) -> None:
-        """An axis called _ may have any length."""
-        for axis, length in zip(axes.split(), shape, strict=True):
-            if axis != "_" and self.lengths.setdefault(axis, length) != length:
-                raise ValueError(f"{name} does not fit the rest")
+    def read(self, kind: Any, stored: Any, name: str = "") -> Any:
+        """A value of the `kind` that an annotation gives."""
+        outer, inner = get_origin(kind), get_args(kind)
+        if stored is None or kind is Any:
+            return stored
+        if outer in (UnionType, Union):
+            return self.read(next(k for k in inner if k is not NoneType), stored, name)
+        if kind in (np.ndarray, bytes):
+            return self.array(stored).tobytes() if kind is bytes else self.array(stored)
+        if kind is pd.DataFrame:
+            return pd.DataFrame(**stored).fillna(np.nan).infer_objects()
+        if outer is dict:
+            return {key: self.read(inner[1], item, f"{name}.{key}") for key, item in stored.items()}
+        if outer in (list, tuple):
+            return outer(self.read(inner[0], item, f"{name}.{n}") for n, item in enumerate(stored))
+        if isinstance(kind, type) and is_dataclass(kind):
+            return (
+                self.records[stored] if isinstance(stored, str) else self._new(kind, stored, name)
+            )
+        return stored if outer else kind(stored)
 
-    def digest(self, contents: Any) -> str:
-        total = hashlib.sha256(json.dumps(contents, sort_keys=True).encode())
-        for name, array in sorted(self.found.items()):
-            total.update(f"{name} {array.dtype.str} {array.shape}".encode())
-            total.update(array.ravel().view(np.uint8))
-        return total.hexdigest()
-
-
-class Schema(Protocol):
-    def write(self, value: Any, name: str, arrays: Arrays) -> Any:
-        """The value for JSON. Any array moves into `arrays`."""
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> Any: ...
-
-
-@dataclass(frozen=True)
-class Array:
-    axes: str
-
-    def write(self, value: np.ndarray, name: str, arrays: Arrays) -> Any:
-        """Its shape; or, since several parts may share an array, the name of its first use."""
-        contents = value.dtype.str, value.shape, hashlib.sha1(value.tobytes()).digest()
-        if (first := arrays.names.setdefault(contents, name)) != name:
-            return first
-        arrays.found[name] = value
-        return value.shape
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> np.ndarray:
-        array = arrays.read(stored if isinstance(stored, str) else name)
-        arrays.check(name, self.axes, array.shape)
-        return array
-
-
-class File:
-    def write(self, value: bytes, name: str, arrays: Arrays) -> Any:
-        return Array("_").write(np.frombuffer(value, np.uint8), name, arrays)
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> bytes:
-        return Array("_").read(stored, name, arrays).tobytes()
-
-
-@dataclass(frozen=True)
-class Plain:
-    """What JSON holds as it is. An `axis` names its length."""
-
-    kind: Callable[[Any], Any]
-    axis: str = ""
-
-    def write(self, value: Any, name: str, arrays: Arrays) -> Any:
-        if isinstance(value, pd.DataFrame):
-            return {**value.to_dict("split"), "data": value.to_numpy(object).tolist()}
-        return value.to_list() if isinstance(value, pd.Index) else value
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> Any:
-        is_table = self.kind is pd.DataFrame
-        value = (
-            pd.DataFrame(**stored).fillna(np.nan).infer_objects() if is_table else self.kind(stored)
-        )
-        if self.axis:
-            arrays.check(name, self.axis, (len(value),))
-        return value
-
-
-@dataclass(frozen=True)
-class Each:
-    """A list or a dictionary of things that share a schema."""
-
-    item: Schema
-
-    def write(self, value: Any, name: str, arrays: Arrays) -> Any:
-        return self._apply(self.item.write, value, name, arrays)
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> Any:
-        return self._apply(self.item.read, stored, name, arrays)
-
-    @staticmethod
-    def _apply(step: Callable[..., Any], items: Any, name: str, arrays: Arrays) -> Any:
-        if isinstance(items, dict):
-            return {key: step(item, f"{name}.{key}", arrays) for key, item in items.items()}
-        return [step(item, f"{name}.{number}", arrays) for number, item in enumerate(items)]
-
-
-class Unused:
-    """A part of an earlier format. Its arrays are read only because the digest covers them."""
-
-    def write(self, value: Any, name: str, arrays: Arrays) -> Any:
-        return None
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> None:
-        for member in arrays.archive.namelist():
-            if member.startswith(f"{name}."):
-                arrays.read(member.removesuffix(".npy"))
-
-
-UNUSED = Unused()
-
-
-class Record:
-    """An object, or None. A keyword is a stored name, and gives that part's schema.
-
-    Where the attribute has another name than the stored one, it gives (attribute, schema).
-    """
-
-    def __init__(self, kind: Callable[..., Any], /, **parts: Schema | tuple[str, Schema]) -> None:
-        self.kind = kind
-        self.parts = {
-            k: part if isinstance(part, tuple) else (k, part) for k, part in parts.items()
-        }
-
-    def changed(self, kind: Callable[..., Any], /, **parts: Schema) -> "Record":
-        both: dict[str, Any] = {**self.parts, **parts}
-        return Record(kind, **both)
-
-    def write(self, value: Any, name: str, arrays: Arrays) -> Any:
-        stored = dict.fromkeys(self.parts)
-        for key, (attribute, schema) in self.parts.items():
-            if (part := getattr(value, attribute)) is not None:
-                stored[key] = schema.write(part, f"{name}.{key}", arrays)
-        return stored
-
-    def read(self, stored: Any, name: str, arrays: Arrays) -> Any:
+    def _new(self, kind: type, stored: dict[str, Any], name: str) -> Any:
+        """A field that an earlier format lacked has its default."""
+        kinds = annotations(kind)
         parts = {
-            attribute: None
-            if (part := stored[key]) is None
-            else schema.read(part, f"{name}.{key}", arrays)
-            for key, (attribute, schema) in self.parts.items()
-            if key in stored  # else it is of an earlier format, and `kind` has a default
+            key: self.read(kinds[key], part, f"{name}.{key}")
+            for key, part in stored.items()
+            if key in kinds
         }
-        return self.kind(**parts)
+        self.records[name] = kind(**parts)
+        return self.records[name]
+
+    def check(self, description: dict[str, Any]) -> None:
+        """Once every array has been read."""
+        if _digest(description["contents"], self.arrays) != description["digest"]:
+            raise ValueError("its digest has changed")
 
 
-def save(value: Any, schema: Schema, folder: Path, credit: str = "") -> None:
+def save(record: Any, folder: Path, credit: str = "") -> None:
     """The `credit` goes beside it, where whoever is given the folder will find it."""
     if (folder / ARRAYS).exists() and not (folder / DESCRIPTION).exists():
         raise UserError(f"{folder} holds another {ARRAYS}. Save the reference in a new folder.")
-    arrays = Arrays()
-    contents = as_json(schema.write(value, "", arrays))
-    write_arrays(folder / ARRAYS, **arrays.found)
-    heading = {"accentkaldi": __version__, "format": FORMAT, "digest": arrays.digest(contents)}
+    writer = Writer()
+    contents = as_json(writer.write(record))
+    write_arrays(folder / ARRAYS, **writer.arrays)
+    digest = _digest(contents, writer.arrays)
+    heading = {"accentkaldi": __version__, "format": FORMAT, "digest": digest}
     write_json(folder / DESCRIPTION, heading | {"contents": contents}, indent=None)
     if credit:
         write_text(folder / NOTICE, f"{credit}\n")
 
 
-def load(schema: Schema, folder: Path) -> Any:
+def load(kind: type[Record], folder: Path) -> Record:
     with reading(folder) as description:
-        arrays = Arrays(folder / ARRAYS)
-        value = schema.read(description["contents"], "", arrays)
-        if arrays.digest(description["contents"]) != description["digest"]:
-            raise ValueError("its digest has changed")
-        return value
+        reader = Reader(folder / ARRAYS)
+        record: Record = reader.read(kind, description["contents"])
+        reader.check(description)
+        return record
 
 
 @contextmanager
@@ -230,3 +168,11 @@ def reading(folder: Path) -> Iterator[dict[str, Any]]:
         raise UserError(
             f"The reference in {folder} is damaged. Copy both {DESCRIPTION} and {ARRAYS} again."
         ) from None
+
+
+def _digest(contents: Any, arrays: dict[str, np.ndarray]) -> str:
+    total = hashlib.sha256(json.dumps(contents, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
+        total.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        total.update(array.ravel().view(np.uint8))
+    return total.hexdigest()

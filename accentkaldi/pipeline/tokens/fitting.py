@@ -4,7 +4,7 @@ from pathlib import Path
 
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.reference.reference import fit_model
-from accentkaldi.model.storage import records, schema
+from accentkaldi.model.storage import records
 from accentkaldi.pipeline.extractors import read_extractor
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store import paths
@@ -14,9 +14,8 @@ from accentkaldi.store.inputs import read_independent_speakers, read_tokens
 def fit(run: Run) -> None:
     settings, start = run.settings, read_extractor(run.out)
     tokens = read_tokens(settings).select(read_independent_speakers(run.out))
-    records.save(fit_model(tokens, start, settings.parameters), schema.MODEL, run.out / paths.MODEL)
+    records.save(fit_model(tokens, start, settings.parameters), run.out / paths.MODEL)
 
 
 def read_model(out: Path) -> AccentModel:
-    model: AccentModel = records.load(schema.MODEL, out / paths.MODEL)
-    return model
+    return records.load(AccentModel, out / paths.MODEL)
