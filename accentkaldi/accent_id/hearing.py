@@ -13,10 +13,16 @@ from accentkaldi.accent_id.work import Results, Work
 from accentkaldi.corpus.audio.convert import MIN_SECONDS
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.transcripts.automatic_text import UNDIVIDED
+from accentkaldi.corpus.utterances import piece_key
 from accentkaldi.model.extractors.identification import Summary
 from accentkaldi.phonetics import languages
 from accentkaldi.phonetics.espeak import ENGLISH
-from accentkaldi.pipeline.clips.voices import NO_VOICE, is_one_speakers, voice_of
+from accentkaldi.pipeline.clips.voices import (
+    LEAST_DOUBTFUL_SECONDS,
+    NO_VOICE,
+    is_one_speakers,
+    voice_of,
+)
 
 NO_SPEECH, DIVIDED = "no speech was heard in it", "it holds several voices"
 TWO_VOICES_SECONDS = 8  # in less, a second voice cannot say enough to be told from the first
@@ -115,19 +121,19 @@ def _divide(hearing: Hearing, utterances: Iterable[Clip], work: Work) -> None:
             for voice, start, end in found["turns"].tolist()
         ]
         if not turns:
-            hearing.skip(clip, NO_VOICE if doubtful >= 1 else NO_SPEECH)
+            hearing.skip(clip, NO_VOICE if doubtful >= LEAST_DOUBTFUL_SECONDS else NO_SPEECH)
         elif turns[0][0] != UNDIVIDED:
             del hearing.speech[clip]
             hearing.divided.append(clip)
             name = clip.name if names[clip.name] == 1 else clip.label
             for voice, turn in turns:
                 theirs = voice_of(replace(turn, name=name), voice)
-                key = f"{theirs.segment}-{round(turn.start * 100):07d}"  # as in a run
+                key = piece_key(theirs.segment, turn.start)
                 utterance = replace(theirs, name=clip.name, segment=key, key=key)
                 hearing.speech[utterance] = [utterance]
-        elif doubtful >= 1:
+        elif doubtful >= LEAST_DOUBTFUL_SECONDS:
             hearing.speech[clip] = [turn for _, turn in turns]
-        if turns and doubtful >= 1:
+        if turns and doubtful >= LEAST_DOUBTFUL_SECONDS:
             hearing.doubtful_seconds[clip] = doubtful
 
 

@@ -17,6 +17,7 @@ from accentkaldi.accent_id.excerpts import duration
 from accentkaldi.accent_id.hearing import DIVIDED, Hearing, Rules, hear
 from accentkaldi.accent_id.tables import flags
 from accentkaldi.accent_id.work import Models, Work
+from accentkaldi.cores import CORES
 from accentkaldi.corpus.audio.decoding import Unusable
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.errors import UserError
@@ -25,7 +26,7 @@ from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.pipeline.extractors import checkpoint_for, open_extractor
-from accentkaldi.store.settings import CORES, DEVICES
+from accentkaldi.store.settings import DEVICES
 
 if TYPE_CHECKING:
     from accentkaldi.neural.encoder import Encoder
@@ -77,7 +78,7 @@ class Identifier:
         threads: int | None = None,
         neural_model: str | Path | None = None,
     ) -> None:
-        self.threads = (CORES or 1) if threads is None else threads
+        self.threads = CORES if threads is None else threads
         if self.threads < 1:
             raise UserError("--nj, or `threads`, must be at least 1.")
         self.rules, self.extractor = Rules(one_speaker, all_english), _usable(extractor)

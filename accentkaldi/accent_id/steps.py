@@ -18,7 +18,7 @@ from accentkaldi.neural import recogniser_files
 from accentkaldi.neural.frames import Frames
 from accentkaldi.neural.voice_files import find_voice_models
 from accentkaldi.phonetics.espeak import ENGLISH
-from accentkaldi.pipeline.clips.voices import divide
+from accentkaldi.pipeline.clips.voices import divide, load_diariser
 
 if TYPE_CHECKING:  # these take a while to import, and a repeated command needs neither
     from accentkaldi.neural.recogniser import Recogniser
@@ -117,9 +117,7 @@ def _recogniser_files() -> tuple[Path, str]:
 
 
 def _diariser() -> "Diariser":
-    from accentkaldi.neural.voices import Diariser
-
-    return Diariser(*_voice_files())
+    return load_diariser(*map(str, _voice_files()))
 
 
 def _recogniser() -> "Recogniser":

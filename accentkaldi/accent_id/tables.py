@@ -53,7 +53,7 @@ def tabulate(
         speakers.embeddings,
         pd.concat([heard.embeddings, vectors]).loc[utterances.index],
         speakers.probabilities,
-        pd.DataFrame(sorted(findings.skipped), columns=["file", "reason"]),
+        findings.skipped_table(),
     )
     return found, speakers.points
 

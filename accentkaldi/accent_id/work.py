@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,10 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from accentkaldi.corpus.audio import cutting, signal
-from accentkaldi.corpus.audio.convert import MAX_RECORDING_SECONDS, SILENCE
-from accentkaldi.corpus.audio.decoding import Audio, Unusable, open_audio
-from accentkaldi.corpus.listing import Clip, Source
-from accentkaldi.grouping import grouped, in_batches
+from accentkaldi.corpus.audio.convert import SILENCE
+from accentkaldi.corpus.audio.decoding import Audio, open_audio
+from accentkaldi.corpus.audio.reading import Opener, read_clips
+from accentkaldi.corpus.listing import Clip
+from accentkaldi.grouping import in_batches
 from accentkaldi.model.extractors.extractor import Extractor
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Step:
 class Work:
     models: Models
     batch_seconds: float  # of audio, which a step is given at once
-    open: Callable[[Source, float], AbstractContextManager[Audio]] = open_audio
+    open: Opener = open_audio
     problems: dict[Clip, str] = field(default_factory=dict)  # why each cannot be used
     seconds_done: float = 0.0
     stop: Event = field(default_factory=Event)  # Ctrl-C reaches only the main thread
@@ -76,7 +76,8 @@ class Work:
         """A clip that has a problem is left out."""
         results: dict[Clip, list[Arrays]] = {clip: [] for clip in clips}
         full = self.batch_seconds * cutting.RATE
-        for batch in in_batches(self._pieces(step, results), lambda pair: len(pair[1]), full):
+        read = read_clips(results, step.read, self.problems, self.open)
+        for batch in in_batches(read, lambda pair: len(pair[1]), full):
             if self.stop.is_set():
                 raise KeyboardInterrupt
             pieces = [piece for _, piece in batch]
@@ -84,16 +85,3 @@ class Work:
                 results[clip].append(arrays)
             self.seconds_done += sum(map(len, pieces)) / cutting.RATE
         return {clip: found for clip, found in results.items() if clip not in self.problems}
-
-    def _pieces(self, step: Step, clips: Iterable[Clip]) -> Iterator[tuple[Clip, Any]]:
-        for source, together in grouped(clips, lambda clip: clip.source).items():
-            needed = max(clip.end or MAX_RECORDING_SECONDS for clip in together)
-            try:
-                with self.open(source, min(needed, MAX_RECORDING_SECONDS)) as audio:
-                    for clip in together:
-                        try:
-                            yield from ((clip, piece) for piece in step.read(clip, audio))
-                        except Unusable as problem:
-                            self.problems[clip] = str(problem)
-            except Unusable as problem:
-                self.problems |= dict.fromkeys(together, str(problem))

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.corpus.utterances import Utterance, wav_file
+from accentkaldi.corpus.utterances import Utterance, piece_key, wav_file
 from accentkaldi.files import write_text
 from accentkaldi.grouping import grouped
 
@@ -39,11 +39,10 @@ def speaker_id(clip: Clip) -> str:
 
 def utterance_id(clip: Clip) -> str:
     """The dash sorts before all else in an id, so utterances sort as their speakers do."""
-    start = f"-{round(clip.start * 100):07d}"
     if _keeps_ids(clip):  # a long utterance is transcribed in pieces
-        return clip.key if clip.segment in ("", clip.key) else clip.key + start
-    part = f"{start}-{_hash(clip.segment)}" if clip.segment else ""
-    return f"{speaker_id(clip)}-{_hash(clip.name)}{part}"
+        return clip.key if clip.segment in ("", clip.key) else piece_key(clip.key, clip.start)
+    whole = f"{speaker_id(clip)}-{_hash(clip.name)}"
+    return f"{piece_key(whole, clip.start)}-{_hash(clip.segment)}" if clip.segment else whole
 
 
 def assign_shards(seconds: dict[str, float]) -> dict[str, int]:

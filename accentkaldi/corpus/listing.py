@@ -7,10 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from accentkaldi.corpus.utterances import Span, SpokenWord
 from accentkaldi.errors import UserError
 from accentkaldi.grouping import grouped
+
+if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
+    import pandas as pd
 
 MOST_WORDS = 5_000_000  # about 500 hours; a row for each phone is held in memory
 EXCLUDED = "left out by --exclude"
@@ -112,6 +116,11 @@ class Findings:
 
     def account_for(self, paths: Iterable[Path | str]) -> None:
         self.read.update(map(place, paths))
+
+    def skipped_table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(sorted(self.skipped), columns=["file", "reason"])
 
     def skipped_lines(self, most: int | None = None) -> list[str]:
         """Each reason, with at most so many of its files."""

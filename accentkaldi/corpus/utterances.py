@@ -123,6 +123,11 @@ def as_keys(names: Iterable[str]) -> dict[str, str]:
     return keys
 
 
+def piece_key(whole: str, start: float) -> str:
+    """For the piece that starts so many seconds into a recording. Pieces sort by time."""
+    return f"{whole}-{round(start * 100):07d}"
+
+
 def utterance_keys(utterances: list[Utterance]) -> dict[str, str]:
     """By id, a name that users know. For a Kaldi directory it is that directory's own id."""
     names = {

@@ -1,10 +1,10 @@
 """Every option of a run, with its default and its help text."""
 
-import os
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from accentkaldi.cores import CORES
 from accentkaldi.corpus.listing import Request
 from accentkaldi.corpus.spelling import column_name, composed
 from accentkaldi.model.parameters import Parameters
@@ -15,9 +15,6 @@ FEATURES = ("whisper", "wav2vec2", "mfcc")
 EXTRACTORS = ("builtin", "open", "none")
 BANDS = ("auto", "narrow")
 DEVICES = ("auto", "cpu", "cuda")
-CORES = (
-    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-)  # macOS
 
 
 def option(default: Any, kind: type, metavar: str, text: str, **more: Any) -> Any:

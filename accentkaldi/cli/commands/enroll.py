@@ -79,8 +79,7 @@ def main(corpus: Path, out: Path, extractor: str, **options: Any) -> None:
         with Stamps(settings.out).replacing("enroll", FILES, inputs=None):
             schema.save_extractor(taught, settings.out)
             write_table(settings.out / paths.ENROLLED, everyone)
-            skipped = pd.DataFrame(sorted(findings.skipped), columns=["file", "reason"])
-            write_table(settings.out / SKIPPED, skipped)
+            write_table(settings.out / SKIPPED, findings.skipped_table())
     for line in [*findings.notes, *findings.skipped_lines(most=5)]:
         log.warning("%s", line)
     right = (table["accent"] == table["named"]).groupby(table["accent"]).agg(["sum", "size"])

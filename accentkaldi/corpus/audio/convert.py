@@ -1,7 +1,6 @@
 """Clips to mono 16-bit WAV at one speech level. Only what has changed is converted."""
 
 import hashlib
-import os
 import wave
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from accentkaldi.cores import CORES
 from accentkaldi.corpus.audio import signal
 from accentkaldi.corpus.audio.cache import ClipCache, files_of
 from accentkaldi.corpus.audio.decoding import Audio, Unusable, open_audio
@@ -115,7 +115,7 @@ class Converter:
 
     def _here(self, waiting: Waiting, rate: int | None) -> Iterator[tuple[str, Converted]]:
         order = sorted(waiting, key=lambda source: -sum(f[1] for f in files_of(source)))
-        pool = ThreadPoolExecutor(min(self.jobs, os.cpu_count() or 1))
+        pool = ThreadPoolExecutor(min(self.jobs, CORES))
         try:
             done = pool.map(lambda source: self._recording(source, waiting[source], rate), order)
             for results in tracked(done, "audio", len(order)):

@@ -73,9 +73,9 @@ def columns_of(path: Path) -> set[str]:
     return next((set(table.known) for table in tables if "path" in table.known), set())
 
 
-def lists_clips(path: Path) -> bool:
+def lists_clips(columns: set[str]) -> bool:
     """A table with a column of files may as well describe the speakers."""
-    return bool(columns_of(path) & {"text", "speaker"})
+    return bool(columns & {"text", "speaker"})
 
 
 def name_unused(files: list[Path], request: Request, findings: Findings, other: str) -> list[str]:
@@ -108,7 +108,7 @@ def name_unused(files: list[Path], request: Request, findings: Findings, other: 
 def why_unused(path: Path) -> str:
     if path.name == "wav.scp":
         return OTHER_DIRECTORY
-    if kind_of(path) in (*MANIFESTS, ".txt") and lists_clips(path):
+    if kind_of(path) in (*MANIFESTS, ".txt") and lists_clips(columns_of(path)):
         return OTHER_CORPUS
     if path.suffix.lower() in UNOPENED:
         return UNOPENED[path.suffix.lower()]

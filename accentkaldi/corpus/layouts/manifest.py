@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,9 +58,10 @@ class Listed(NamedTuple):
 
 def find_manifests(request: Request, files: list[Path]) -> list[Path]:
     """The corpus itself, or those in its folder or in each of its splits."""
-    corpus = request.corpus
+    corpus, columns = request.corpus, cache(columns_of)
     if not corpus.is_dir():
-        is_one = kind_of(corpus) in MANIFESTS or (may_be_text(corpus) and lists_clips(corpus))
+        is_table = kind_of(corpus) in MANIFESTS
+        is_one = is_table or (may_be_text(corpus) and lists_clips(columns(corpus)))
         return [corpus] if is_one else []
     given = set(map(place, request.given))
     tables = [path for path in files if kind_of(path) in MANIFESTS and place(path) not in given]
@@ -67,9 +69,10 @@ def find_manifests(request: Request, files: list[Path]) -> list[Path]:
     labels: list[Path] = []
     for depth, name in ((depth, name) for depth in range(DEEPEST + 1) for name in USUAL_NAMES):
         named = [path for path in levels.get(depth, ()) if path.name.startswith(f"{name}.")]
-        if any(map(lists_clips, named)):
-            return [path for path in named if columns_of(path)]
-        labels = labels or [path for path in named if columns_of(path)]
+        named = list(filter(columns, named))
+        if any(lists_clips(columns(path)) for path in named):
+            return named
+        labels = labels or named
 
     # Any other table may be notes, so it must list most recordings, and be their only text.
     recordings = set(map(place, filter(is_recording, files))) if tables else set()
@@ -77,7 +80,7 @@ def find_manifests(request: Request, files: list[Path]) -> list[Path]:
     has_texts = any(path.stem in stems and path.suffix.lower() in KINDS for path in files)
     others = [] if has_texts or request.passage or request.layout else list(levels.values())
     near = (paths for paths in others if len(paths[0].parts) - len(corpus.parts) <= DEEPEST + 1)
-    for found in (*([p for p in paths if "text" in columns_of(p)] for paths in near), labels):
+    for found in (*([p for p in paths if "text" in columns(p)] for paths in near), labels):
         if found and len(recordings & _recordings_of(found)) > len(recordings) / 2:
             return found
     return []

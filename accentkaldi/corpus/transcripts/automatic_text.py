@@ -12,6 +12,7 @@ from typing import NamedTuple
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.text.passage import LONGEST_PASSAGE, Text, matches
 from accentkaldi.corpus.text.words import split_words
+from accentkaldi.corpus.utterances import piece_key
 
 ScoredWords = Sequence[tuple[str, float]]  # words as written, each with its probability
 
@@ -90,7 +91,7 @@ def as_clips(whole: Clip, pieces: Sequence[HeardPiece]) -> list[Clip]:
         if text := as_text(words):
             segment = whole.segment
             if len(pieces) > 1 or voice != UNDIVIDED:
-                segment = f"{segment or whole.name}-{round(start * 100):07d}"
+                segment = piece_key(segment or whole.name, start)
             clips.append(
                 replace(whole, text=text, start=start, end=end, segment=segment, automatic=True)
             )

@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from accentkaldi.code_digests import code_used_by
+from accentkaldi.cores import CORES
 from accentkaldi.corpus.audio.cache import ClipCache
 from accentkaldi.corpus.utterances import FRAME_SECONDS, Utterance, wav_file
 from accentkaldi.files import read_arrays, write_arrays
@@ -22,7 +23,6 @@ from accentkaldi.pipeline.jobs import gpus
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.progress import tracked
 from accentkaldi.store import paths
-from accentkaldi.store.settings import CORES
 
 if TYPE_CHECKING:  # these take seconds to import
     import pandas as pd
@@ -96,7 +96,7 @@ class Encoding:
 
     def threads(self, tasks: int) -> int:
         """With fewer tasks than jobs, as for one recording, the spare cores share its windows."""
-        spare = min(self.run.settings.nj, CORES or 1) // tasks
+        spare = min(self.run.settings.nj, CORES) // tasks
         return max(spare, 1) if self.is_local and not self.gpus else 1
 
     def read(self, utterance: Utterance) -> Frames:

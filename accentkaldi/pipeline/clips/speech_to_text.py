@@ -13,6 +13,7 @@ from accentkaldi.corpus.audio import cutting, signal
 from accentkaldi.corpus.audio.cache import ClipCache, files_of
 from accentkaldi.corpus.audio.convert import RECORDING_TOO_LONG, SILENCE, end_of
 from accentkaldi.corpus.audio.decoding import Audio
+from accentkaldi.corpus.audio.reading import read_clips
 from accentkaldi.corpus.audio.sources import show_failures
 from accentkaldi.corpus.listing import Clip, Findings, Source
 from accentkaldi.corpus.transcripts.automatic_text import UNDIVIDED, HeardPiece, spoken
@@ -20,7 +21,7 @@ from accentkaldi.files import read_json, write_json
 from accentkaldi.grouping import in_batches
 from accentkaldi.neural.recogniser_files import FILES, find_recogniser
 from accentkaldi.neural.voice_files import find_voice_models
-from accentkaldi.pipeline.clips.tasks import as_task, from_task, read_clips, waiting
+from accentkaldi.pipeline.clips.tasks import as_task, from_task, waiting
 from accentkaldi.pipeline.clips.voices import Division, divide, is_one_speakers, load_diariser
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.store import paths
@@ -74,24 +75,25 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
 
 def _transcribe(task: list[Any], folder: str, language: str, voices: list[str]) -> None:
     """Write each clip's `Recognised`, or why it cannot be used."""
-    found: dict[str, Recognised] = {}
-    problems: dict[str, str] = {}
+    files = {clip: file for recording in from_task(task) for clip, file in recording}
+    found: dict[Clip, Recognised] = {}
+    problems: dict[Clip, str] = {}
 
-    def pieces(clip: Clip, file: str, audio: Audio) -> Iterator[tuple[Any, ...]]:
+    def pieces(clip: Clip, audio: Audio) -> Iterator[tuple[Any, ...]]:
         division = _divided(clip, audio, voices)
-        found[file] = Recognised(end_of(clip, audio), division.doubtful_seconds, [])
+        found[clip] = Recognised(end_of(clip, audio), division.doubtful_seconds, [])
         for voice, (start, end, samples) in division.pieces:
             if (level := signal.speech_level(samples, cutting.RATE)) >= SILENCE:
-                yield file, voice, start, end, samples * (signal.SPEECH_LEVEL / level)
+                yield voice, start, end, samples * (signal.SPEECH_LEVEL / level)
 
-    for batch in in_batches(read_clips(from_task(task), pieces, problems), lambda _: 1, BATCH):
-        transcripts = recogniser(folder, language)([samples for *_, samples in batch])
-        for (file, voice, start, end, _), heard in zip(batch, transcripts, strict=True):
-            found[file].pieces.append(
+    for batch in in_batches(read_clips(files, pieces, problems), lambda _: 1, BATCH):
+        transcripts = recogniser(folder, language)([samples for _, (*_, samples) in batch])
+        for (clip, (voice, start, end, _)), heard in zip(batch, transcripts, strict=True):
+            found[clip].pieces.append(
                 HeardPiece(voice, start, end, spoken(heard.words), heard.languages)
             )
-    for file, result in (found | problems).items():
-        write_json(HERE / file, result, indent=None)
+    for clip, result in (found | problems).items():
+        write_json(HERE / files[clip], result, indent=None)
 
 
 def _divided(clip: Clip, audio: Audio, models: list[str]) -> Division:

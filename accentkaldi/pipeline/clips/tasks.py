@@ -1,20 +1,17 @@
-"""Hand clips to jobs, each with the file for its result, and read their audio there."""
+"""Hand clips to jobs, each with the file for its result."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from accentkaldi.corpus.audio.cache import ClipCache
-from accentkaldi.corpus.audio.convert import MAX_RECORDING_SECONDS
-from accentkaldi.corpus.audio.decoding import Audio, Unusable, open_audio
 from accentkaldi.corpus.layouts.kaldi_directory import read_sources
 from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.grouping import grouped
 from accentkaldi.pipeline.stage import Run
 
-T = TypeVar("T")
 Recording = list[tuple[Clip, str]]  # its clips, each with the file for its result
 
 
@@ -41,24 +38,6 @@ def from_task(task: list[Any]) -> list[Recording]:
         return Clip(replace(Source(**source), command=command), text=None, **rest)
 
     return [[(restored(**clip), file) for clip, file in clips] for clips in task]
-
-
-def read_clips(
-    recordings: Sequence[Recording],
-    read: Callable[[Clip, str, Audio], Iterable[T]],
-    problems: dict[str, str],
-) -> Iterator[T]:
-    """All that `read` yields. Why a clip cannot be used goes into `problems`, by its file."""
-    for recording in recordings:
-        try:
-            with open_audio(recording[0][0].source, MAX_RECORDING_SECONDS) as audio:
-                for clip, file in recording:
-                    try:
-                        yield from read(clip, file, audio)
-                    except Unusable as problem:
-                        problems[file] = str(problem)
-        except Unusable as problem:
-            problems.update({file: str(problem) for _, file in recording})
 
 
 @cache

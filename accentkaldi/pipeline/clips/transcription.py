@@ -15,7 +15,13 @@ from accentkaldi.errors import first_few
 from accentkaldi.grouping import grouped
 from accentkaldi.phonetics import espeak, languages
 from accentkaldi.pipeline.clips.speech_to_text import Recognised, recognise
-from accentkaldi.pipeline.clips.voices import NO_VOICE, SEVERAL_VOICES, other_languages, voice_of
+from accentkaldi.pipeline.clips.voices import (
+    LEAST_DOUBTFUL_SECONDS,
+    NO_VOICE,
+    SEVERAL_VOICES,
+    other_languages,
+    voice_of,
+)
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store import paths
 
@@ -91,7 +97,8 @@ def _by_voice(recognised: dict[Clip, Recognised], findings: Findings) -> Voices:
     several = []
     for clip, found in recognised.items():
         if not found.pieces:
-            findings.skip(clip.label, NO_VOICE if found.doubtful_seconds >= 1 else NO_SPEECH)
+            has_speech = found.doubtful_seconds >= LEAST_DOUBTFUL_SECONDS
+            findings.skip(clip.label, NO_VOICE if has_speech else NO_SPEECH)
         for number, pieces in grouped(found.pieces, lambda piece: piece.voice).items():
             voices[voice := voice_of(clip, number)] = pieces
             several += [] if number == UNDIVIDED else [voice.speaker]

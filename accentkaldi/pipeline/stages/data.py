@@ -3,8 +3,6 @@
 import logging
 from pathlib import Path
 
-import pandas as pd
-
 from accentkaldi.corpus import kaldi_data
 from accentkaldi.corpus.layouts import list_corpus
 from accentkaldi.corpus.listing import Clip, Findings
@@ -49,8 +47,7 @@ def _write_corpus(
     write_automatic_text(out / paths.AUTOMATIC_TEXT, clips)
     converter = converter_of(run)
     corpus = prepare(clips, script, converter, findings, rate)
-    unusable = pd.DataFrame(sorted(findings.skipped), columns=["file", "reason"])
-    write_table(out / paths.UNUSABLE, unusable)
+    write_table(out / paths.UNUSABLE, findings.skipped_table())
     skipped = findings.skipped_lines(most=5)
     if not corpus.utterances:
         raise UserError("\n  ".join(["No recording can be used.", *skipped]))
