@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,7 +19,7 @@ from accentkaldi.accent_id.work import Arrays, Models, Results, Step, Work
 from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.audio.cache import ClipCache
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.files import read_arrays, read_json, write_arrays, write_json
+from accentkaldi.files import read_arrays, read_json, write_arrays
 from accentkaldi.grouping import in_batches
 from accentkaldi.model.storage import records, schema
 from accentkaldi.neural.checkpoint import Checkpoint
@@ -28,13 +29,21 @@ from accentkaldi.pipeline.clips.encoding import (
     Encoding,
     encoder_for,
 )
-from accentkaldi.pipeline.clips.tasks import Recording, as_task, from_task, waiting
+from accentkaldi.pipeline.clips.tasks import (
+    Recording,
+    as_task,
+    from_task,
+    leave_failures,
+    take_failures,
+    waiting,
+)
 from accentkaldi.pipeline.jobs import tickets
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.progress import progress
 from accentkaldi.store import directory, paths
 
 Task = list[tuple[Clip, str]]  # clips, each with the file for its result
+Reasons = dict[str, str]  # why there is no result, by its file
 
 
 @contextmanager
@@ -62,14 +71,12 @@ class _CachedWork(Work):
         self.wanted.update(files.values())
         # Two ids for one segment have one file.
         distinct = {clip: file for file, clip in {f: c for c, f in files.items()}.items()}
+        reasons = {}
         if recordings := waiting(self.cache, distinct):
             if step.fetch:
                 step.fetch()
-            self._compute(step, recordings)
-        failed = self.cache.missing(files)
-        reasons = {file: read_json(_problem(out / file)) for file in set(failed.values())}
-        for file in reasons:
-            _problem(out / file).unlink()
+            reasons = self._compute(step, recordings)
+        failed = self.cache.missing({c: file for c, file in files.items() if file in reasons})
         self.problems |= {clip: reasons[file] for clip, file in failed.items()}
         return _Saved({clip: out / file for clip, file in files.items() if clip not in failed})
 
@@ -80,22 +87,22 @@ class _CachedWork(Work):
         extractor = read_json(self.cache.out / paths.EXTRACTOR / records.DESCRIPTION)["digest"]
         return parts + ([extractor, self.where.cache.suffix] if step.encodes else [])
 
-    def _compute(self, step: Step, recordings: list[Recording]) -> None:
+    def _compute(self, step: Step, recordings: list[Recording]) -> Reasons:
         where, run = self.where, self.where.run
         on_gpus = step.encodes and where.gpus
         seconds = GPU_TASK_SECONDS if on_gpus else CPU_TASK_SECONDS
         groups = list(in_batches(recordings, _seconds, seconds))
         if where.is_local and not on_gpus:
-            self._in_threads(step, [[pair for one in group for pair in one] for group in groups])
-            return
+            return self._in_threads(step, [list(chain(*group)) for group in groups])
         log, tasks = paths.log(paths.SUMMARIES, step.name), [as_task(run, g) for g in groups]
         names = {"compute": _name(step.compute), "read": _name(step.read)}
         where.spread(log, _job, tasks, **names)
+        return take_failures(run.out, tasks)
 
-    def _in_threads(self, step: Step, tasks: list[Task]) -> None:
+    def _in_threads(self, step: Step, tasks: list[Task]) -> Reasons:
         """They share one copy of the models, which spend their time outside Python's lock."""
         seconds, sizes = CPU_TASK_SECONDS * self.where.threads(len(tasks)), map(_seconds, tasks)
-        pool, running = ThreadPoolExecutor(self.where.run.settings.nj), {}
+        pool, running, reasons = ThreadPoolExecutor(self.where.run.settings.nj), {}, Reasons()
         try:
             for task, size in zip(tasks, sizes, strict=True):
                 work = Work(self.models, seconds, stop=self.stop)
@@ -103,7 +110,7 @@ class _CachedWork(Work):
             with progress(step.name, total := round(sum(s for _, s in running.values()))) as reach:
                 while running:
                     for future in wait(running, 1, FIRST_EXCEPTION).done:
-                        future.result()
+                        reasons |= future.result()
                         del running[future]
                     left = sum(max(size - work.seconds_done, 0) for work, size in running.values())
                     reach(total - round(left))
@@ -111,6 +118,7 @@ class _CachedWork(Work):
             if running:
                 self.stop.set()
             pool.shutdown(cancel_futures=True)
+        return reasons
 
 
 @dataclass(frozen=True)
@@ -137,14 +145,12 @@ class _Saved(Mapping[Clip, list[Arrays]]):
         return len(self.files)
 
 
-def _perform(work: Work, step: Step, task: Task, out: Path) -> None:
-    results = work(step, [clip for clip, _ in task])
-    for clip, file in task:
-        if (pieces := results.get(clip)) is None:
-            write_json(_problem(out / file), work.problems[clip])
-        else:
-            arrays = {f"{n}-{name}": a for n, one in enumerate(pieces) for name, a in one.items()}
-            write_arrays(out / file, pieces=len(pieces), **arrays)
+def _perform(work: Work, step: Step, task: Task, out: Path) -> Reasons:
+    files = dict(task)
+    for clip, pieces in work(step, list(files)).items():
+        arrays = {f"{n}-{name}": a for n, one in enumerate(pieces) for name, a in one.items()}
+        write_arrays(out / files[clip], pieces=len(pieces), **arrays)
+    return {files[clip]: reason for clip, reason in work.problems.items()}
 
 
 def _job(
@@ -153,7 +159,8 @@ def _job(
     clips = [pair for recording in from_task(task) for pair in recording]
     models = _models(Checkpoint(**checkpoint), on_gpu, threads)
     work = Work(models, GPU_TASK_SECONDS if on_gpu else CPU_TASK_SECONDS)
-    _perform(work, Step("", resolve_name(compute), resolve_name(read)), clips, HERE)
+    step = Step("", resolve_name(compute), resolve_name(read))
+    leave_failures(task, _perform(work, step, clips, HERE))
 
 
 @cache
@@ -165,10 +172,6 @@ def _models(checkpoint: Checkpoint, on_gpu: bool, threads: int) -> Models:
 def _seconds(task: Task) -> float:
     """A recording that is only opened counts as one."""
     return sum(max(duration([clip]), 1) for clip, _ in task)
-
-
-def _problem(result: Path) -> Path:
-    return result.with_suffix(".json")
 
 
 def _name(function: Callable[..., Any]) -> str:

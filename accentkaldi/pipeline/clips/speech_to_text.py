@@ -21,7 +21,13 @@ from accentkaldi.files import read_json, write_json
 from accentkaldi.grouping import in_batches
 from accentkaldi.neural.recogniser_files import FILES, find_recogniser
 from accentkaldi.neural.voice_files import find_voice_models
-from accentkaldi.pipeline.clips.tasks import as_task, from_task, waiting
+from accentkaldi.pipeline.clips.tasks import (
+    as_task,
+    from_task,
+    leave_failures,
+    take_failures,
+    waiting,
+)
 from accentkaldi.pipeline.clips.voices import Division, divide, is_one_speakers, load_diariser
 from accentkaldi.pipeline.stage import HERE, Run
 from accentkaldi.store import paths
@@ -47,27 +53,24 @@ def recognise(run: Run, clips: list[Clip], findings: Findings) -> dict[Clip, Rec
     weights = [files_of(Source(str(folder / file)))[0][:3] for file in FILES]
     kept = ClipCache(run.out, paths.RECOGNISED, f"-{code_used_by(__name__)}.json")
     files = {clip: kept.file(clip, is_one_speakers(clip), weights, language) for clip in clips}
-    for path in {run.out / file for file in files.values()}:
-        if path.exists() and isinstance(read_json(path), str):
-            path.unlink()  # a failure is tried again, since its cause may have passed
+    reasons = {}
     if recordings := waiting(kept, files):
         log.info("  Transcribing what has no text. Recordings: %d.", len(recordings))
         groups = in_batches(recordings, lambda _: 1, min(len(recordings) / run.settings.nj, BATCH))
         tasks = [as_task(run, group) for group in groups]
         run.spread(paths.log(paths.RECOGNISED, "recognise"), _transcribe, tasks, **models)
+        reasons = take_failures(run.out, tasks)
 
-    recognised, failed = {}, []
+    recognised, failed, lost = {}, [], kept.missing(files)
     for clip, file in files.items():
-        found = read_json(run.out / file)
-        if found == RECORDING_TOO_LONG:
-            findings.mistakes.append(f"{clip.label}: {found}.")
-        elif isinstance(found, str):
-            findings.skip(clip.label, found)
-            failed.append((clip.source, found))
+        if clip not in lost:
+            end, doubtful, pieces = read_json(run.out / file)
+            recognised[clip] = Recognised(end, doubtful, [HeardPiece(*piece) for piece in pieces])
+        elif reasons[file] == RECORDING_TOO_LONG:
+            findings.mistakes.append(f"{clip.label}: {reasons[file]}.")
         else:
-            recognised[clip] = Recognised(
-                found[0], found[1], [HeardPiece(*piece) for piece in found[2]]
-            )
+            findings.skip(clip.label, reasons[file])
+            failed.append((clip.source, reasons[file]))
     show_failures(failed)
     findings.stop_at_mistakes()
     return recognised
@@ -92,8 +95,9 @@ def _transcribe(task: list[Any], folder: str, language: str, voices: list[str]) 
             found[clip].pieces.append(
                 HeardPiece(voice, start, end, spoken(heard.words), heard.languages)
             )
-    for clip, result in (found | problems).items():
-        write_json(HERE / files[clip], result, indent=None)
+    for clip in found.keys() - problems.keys():
+        write_json(HERE / files[clip], found[clip], indent=None)
+    leave_failures(task, {files[clip]: reason for clip, reason in problems.items()})
 
 
 def _divided(clip: Clip, audio: Audio, models: list[str]) -> Division:

@@ -9,8 +9,9 @@ from typing import Any
 from accentkaldi.corpus.audio.cache import ClipCache
 from accentkaldi.corpus.layouts.kaldi_directory import read_sources
 from accentkaldi.corpus.listing import Clip, Source
+from accentkaldi.files import read_json, write_json
 from accentkaldi.grouping import grouped
-from accentkaldi.pipeline.stage import Run
+from accentkaldi.pipeline.stage import HERE, Run
 
 Recording = list[tuple[Clip, str]]  # its clips, each with the file for its result
 
@@ -38,6 +39,27 @@ def from_task(task: list[Any]) -> list[Recording]:
         return Clip(replace(Source(**source), command=command), text=None, **rest)
 
     return [[(restored(**clip), file) for clip, file in clips] for clips in task]
+
+
+def leave_failures(task: list[Any], reasons: Mapping[str, str]) -> None:
+    """In a job: say why it wrote no result to these files."""
+    if reasons:
+        write_json(HERE / _failures(task), reasons, indent=None)
+
+
+def take_failures(out: Path, tasks: Iterable[list[Any]]) -> dict[str, str]:
+    """What the jobs left. It is not kept, since a file may be copied in, or a command mended."""
+    reasons = {}
+    for file in filter(Path.exists, (out / _failures(task) for task in tasks)):
+        reasons |= read_json(file)
+        file.unlink()
+    return reasons
+
+
+def _failures(task: list[Any]) -> str:
+    """One file for a whole task, named after its first result."""
+    _, first = task[0][0]
+    return f"{Path(first).with_suffix('')}-failures.json"
 
 
 @cache

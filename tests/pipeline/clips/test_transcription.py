@@ -18,6 +18,7 @@ from accentkaldi.phonetics.espeak import check_language
 from accentkaldi.pipeline.clips.transcription import NO_SPEECH, another_language, with_text
 from accentkaldi.pipeline.clips.voices import divide
 from accentkaldi.pipeline.stage import Run
+from accentkaldi.store import paths
 from accentkaldi.store.settings import Settings
 
 RATE, TURN = 16000, 4  # samples a second, and seconds
@@ -102,6 +103,7 @@ def test_a_labs_utterance_keeps_its_id_and_a_failure_is_tried_again(
     monkeypatch.setenv("PROGRAM", "not_installed")
     clips, findings = heard(run_commands=True)
     assert not clips and findings.lost == 1 and "not_installed" in caplog.text
+    assert not list((tmp_path / "out" / paths.RECOGNISED).iterdir())
     monkeypatch.setenv("PROGRAM", "cat")
     [clip], findings = heard(run_commands=True)
     assert (utterance_id(clip), clip.segment, clip.start, clip.end) == ("a-1", "", 0, 6)
