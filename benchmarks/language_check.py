@@ -14,7 +14,7 @@ import numpy as np
 import soundfile
 
 from accentkaldi import Identifier
-from accentkaldi.accent_id import steps
+from accentkaldi.accent_id.language import phone_confidence
 from accentkaldi.accent_id.work import Work
 from accentkaldi.corpus.audio.decoding import Audio, is_audio
 from accentkaldi.corpus.listing import Clip, Source
@@ -26,8 +26,7 @@ for path in paths:
     audio = Audio.of(np.concatenate(parts)[: round(float(sys.argv[1]) * rates[0])], rates[0])
     work = Work(identifier.models, 30, lambda *_, audio=audio: nullcontext(audio))
     hearing = identifier.hear([Clip(Source(""), "", "", None)], work)
-    [pieces] = hearing.summaries.values()
     refused += bool(hearing.skipped)
-    confidence = steps.phone_confidence(pieces) if any(pieces) else np.nan
+    confidence = phone_confidence(hearing.posteriors.values()) if hearing.posteriors else np.nan
     print(f"{path.stem}: {confidence:.2f}", *hearing.skipped.values())
 print(f"{refused} of {len(paths)} got no accent.")

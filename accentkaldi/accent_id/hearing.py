@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from accentkaldi.accent_id import steps
 from accentkaldi.accent_id.excerpts import Speech, by_speaker, duration, excerpts, stretches
-from accentkaldi.accent_id.language import other_languages
+from accentkaldi.accent_id.language import Posteriors, other_languages
 from accentkaldi.accent_id.work import Results, Work
 from accentkaldi.corpus.audio.convert import MIN_SECONDS
 from accentkaldi.corpus.listing import Clip, Source
@@ -42,6 +42,7 @@ class Hearing:
 
     speech: Speech = field(default_factory=dict)  # one that was not heard has no stretches
     summaries: Results = field(default_factory=dict)  # of the stretches
+    posteriors: Posteriors = field(default_factory=dict)  # of those that hold speech
     skipped: dict[Clip, str] = field(default_factory=dict)
     divided: list[Clip] = field(default_factory=list)  # their turns are utterances in their stead
     doubtful_seconds: dict[Clip, float] = field(default_factory=dict)  # in no voice's turns
@@ -66,7 +67,7 @@ def hear(clips: Sequence[Clip], work: Work, rules: Rules) -> Hearing:
     _summarise(hearing, _sampled(chosen, rules.per_speaker), work)
     if not rules.all_english and work.models.extractor.front_end.language == ENGLISH:
         heard = {utterance: parts for utterance, parts in hearing.speech.items() if parts}
-        for utterance, code in other_languages(heard, hearing.summaries, work).items():
+        for utterance, code in other_languages(heard, hearing.posteriors, work).items():
             hearing.skip(utterance, f"it seems to be in {languages.NAMES.get(code, code)}")
     _skip_the_rest_of_the_skipped(hearing)
     return hearing
@@ -139,11 +140,14 @@ def _divide(hearing: Hearing, utterances: Iterable[Clip], work: Work) -> None:
 
 def _summarise(hearing: Hearing, chosen: Speech, work: Work) -> None:
     hearing.summaries = work(steps.ACCENTS, stretches(chosen))
+    for clip, pieces in hearing.summaries.items():
+        if any(pieces):
+            hearing.posteriors[clip] = sum(piece["posteriors"] for piece in pieces if piece)
     for utterance in list(hearing.speech):
         clips = chosen.get(utterance, [])
         if problems := [work.problems[clip] for clip in clips if clip not in hearing.summaries]:
             hearing.skip(utterance, problems[0])
-        elif (spoken := [c for c in clips if any(hearing.summaries[c])]) or utterance not in chosen:
+        elif (spoken := [c for c in clips if c in hearing.posteriors]) or utterance not in chosen:
             hearing.speech[utterance] = spoken
         else:
             hearing.skip(utterance, NO_SPEECH)

@@ -3,7 +3,7 @@
 A failure is never cached, since most may pass: a file is copied in, or a command is mended.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,13 +13,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from accentkaldi.accent_id import saved
 from accentkaldi.accent_id.excerpts import duration
 from accentkaldi.accent_id.identifier import Identifier
-from accentkaldi.accent_id.work import Arrays, Models, Results, Step, Work
+from accentkaldi.accent_id.work import Models, Results, Step, Work
 from accentkaldi.code_digests import code_used_by
 from accentkaldi.corpus.audio.cache import ClipCache
 from accentkaldi.corpus.listing import Clip
-from accentkaldi.files import read_arrays, read_json, write_arrays
+from accentkaldi.files import read_json
 from accentkaldi.grouping import in_batches
 from accentkaldi.model.storage import records, schema
 from accentkaldi.neural.checkpoint import Checkpoint
@@ -53,7 +54,7 @@ def cached_work(run: Run, identifier: Identifier) -> Iterator[Work]:
         tickets.stop_old_jobs(run.out)
         schema.save_extractor(identifier.extractor, run.out / paths.EXTRACTOR)
         where = Encoding(run, identifier.checkpoint)
-        cache = ClipCache(run.out, paths.SUMMARIES, ".npz")
+        cache = ClipCache(run.out, paths.SUMMARIES, saved.SUFFIX)
         work = _CachedWork(identifier.models, CPU_TASK_SECONDS, where=where, cache=cache)
         yield work
         cache.keep_only(work.wanted)
@@ -78,7 +79,7 @@ class _CachedWork(Work):
             reasons = self._compute(step, recordings)
         failed = self.cache.missing({c: file for c, file in files.items() if file in reasons})
         self.problems |= {clip: reasons[file] for clip, file in failed.items()}
-        return _Saved({clip: out / file for clip, file in files.items() if clip not in failed})
+        return saved.Saved({c: out / file for c, file in files.items() if c not in failed})
 
     def _made_by(self, step: Step) -> list[str]:
         """All that a result depends on, besides its audio."""
@@ -121,35 +122,10 @@ class _CachedWork(Work):
         return reasons
 
 
-@dataclass(frozen=True)
-class _Saved(Mapping[Clip, list[Arrays]]):
-    """Each is read when it is asked for, since those of a corpus may not fit in memory."""
-
-    files: dict[Clip, Path]
-
-    def __getitem__(self, clip: Clip) -> list[Arrays]:
-        saved = read_arrays(self.files[clip])
-        pieces: list[Arrays] = [{} for _ in range(saved.pop("pieces"))]
-        for label, array in saved.items():
-            number, _, name = label.partition("-")
-            pieces[int(number)][name] = array
-        return pieces
-
-    def __contains__(self, clip: object) -> bool:
-        return clip in self.files
-
-    def __iter__(self) -> Iterator[Clip]:
-        return iter(self.files)
-
-    def __len__(self) -> int:
-        return len(self.files)
-
-
 def _perform(work: Work, step: Step, task: Task, out: Path) -> Reasons:
     files = dict(task)
     for clip, pieces in work(step, list(files)).items():
-        arrays = {f"{n}-{name}": a for n, one in enumerate(pieces) for name, a in one.items()}
-        write_arrays(out / files[clip], pieces=len(pieces), **arrays)
+        saved.save(out / files[clip], pieces)
     return {files[clip]: reason for clip, reason in work.problems.items()}
 
 

@@ -1,8 +1,12 @@
 """Which speech is not English. The rule is that of a run, but little is listened to."""
 
+from collections.abc import Iterable
+
+import numpy as np
+
 from accentkaldi.accent_id import steps
 from accentkaldi.accent_id.excerpts import Speech, by_speaker, duration, excerpts, stretches
-from accentkaldi.accent_id.work import Arrays, Results, Work
+from accentkaldi.accent_id.work import Arrays, Work
 from accentkaldi.corpus.listing import Clip
 from accentkaldi.corpus.transcripts.automatic_text import (
     LANGUAGE_SECONDS,
@@ -17,11 +21,19 @@ FIRST_SECONDS, MOST_SECONDS = 4, 30  # more than the first is heard only where t
 # limit is lower for a few seconds, to whose cost the check would add half.
 CLEAR, BRIEF_CLEAR = 0.85, 0.8
 
+Posteriors = dict[Clip, np.ndarray]  # as `steps.ACCENTS` gives them, summed over a clip's pieces
 
-def other_languages(speech: Speech, summaries: Results, work: Work) -> dict[Clip, str]:
+
+def phone_confidence(posteriors: Iterable[np.ndarray]) -> float:
+    """The mean posterior of the likeliest phone. Another language lowers it."""
+    total, frames = np.sum(list(posteriors), 0)
+    return float(total / frames)
+
+
+def other_languages(speech: Speech, posteriors: Posteriors, work: Work) -> dict[Clip, str]:
     """Whisper's code for each utterance that is surely not in English."""
     found: dict[Clip, str] = {}
-    waiting = [part for theirs in by_speaker(speech) for part in _to_check(theirs, summaries)]
+    waiting = [part for theirs in by_speaker(speech) for part in _to_check(theirs, posteriors)]
     for is_first in (True, False):
         samples = [stretches(excerpts(part, _seconds(part, is_first))) for part in waiting]
         results, doubtful = work(steps.LANGUAGES, [c for sample in samples for c in sample]), []
@@ -43,11 +55,11 @@ def _seconds(speech: Speech, is_first: bool) -> float:
     return FIRST_SECONDS if is_first and is_long else MOST_SECONDS
 
 
-def _to_check(speech: Speech, summaries: Results) -> list[Speech]:
+def _to_check(speech: Speech, posteriors: Posteriors) -> list[Speech]:
     """A speaker's speech as a whole, and each utterance of it, where the phones are unclear."""
 
     def is_unclear(clips: list[Clip]) -> bool:
-        confidence = steps.phone_confidence([p for clip in clips for p in summaries[clip]])
+        confidence = phone_confidence(posteriors[clip] for clip in clips)
         return confidence < (BRIEF_CLEAR if duration(clips) < LANGUAGE_SECONDS else CLEAR)
 
     parts = [speech] if is_unclear(stretches(speech)) else []

@@ -66,14 +66,8 @@ def as_summary(pieces: list[Arrays]) -> Summary:
     )
 
 
-def phone_confidence(pieces: list[Arrays]) -> float:
-    """From the same: the mean posterior of the likeliest phone. Another language lowers it."""
-    total, frames = np.sum([piece["posteriors"] for piece in pieces if piece], 0)
-    return float(total / frames)
-
-
 def _posteriors(models: Models, frames: Frames) -> np.ndarray:
-    """Their sum and their number, over the frames that are not silence."""
+    """Those of each frame's likeliest phone, unless that is silence: their sum and their number."""
     classifier = models.extractor.front_end.classifier
     assert classifier
     logs = classifier.log_posteriors(frames, POSTERIOR_SCALE)

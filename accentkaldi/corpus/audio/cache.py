@@ -13,7 +13,7 @@ from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.corpus.utterances import Utterance
 
 T = TypeVar("T")
-CACHED = re.compile(r"[0-9a-f]{40}(-[\w.]+)*\.(npz|json)")  # any other file is the user's
+CACHED = re.compile(r"[0-9a-f]{40}(-[\w.]+)*\.(np[yz]|json)")  # any other file is the user's
 
 
 @dataclass(frozen=True)
