@@ -3,6 +3,8 @@
 import logging
 import re
 import sys
+from collections import Counter
+from itertools import compress
 from os.path import isfile, realpath
 from pathlib import Path
 from typing import Any
@@ -72,11 +74,13 @@ def _column(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
 
 def _files(typed: pd.DataFrame, table: Path) -> pd.DataFrame:
     """Relative paths start from the table's folder, unless more of them are found from here."""
+    uses = Counter(typed.to_numpy().ravel())
     readings = [
-        typed.map(lambda path, start=start: realpath(as_on_disk(start / path.replace("\\", "/"))))
+        [realpath(as_on_disk(start / path.replace("\\", "/"))) for path in uses]
         for start in (table.parent, Path.cwd())
     ]
-    return max(readings, key=lambda files: files.map(isfile).sum(axis=None))
+    files = max(readings, key=lambda paths: sum(compress(uses.values(), map(isfile, paths))))
+    return typed.map(dict(zip(uses, files, strict=True)).get)
 
 
 def _reason(*pair: Identification) -> str:
