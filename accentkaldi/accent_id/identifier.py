@@ -83,7 +83,7 @@ class Identifier:
             raise UserError("--nj, or `threads`, must be at least 1.")
         self.rules, self.extractor = Rules(one_speaker, all_english), _usable(extractor)
         assert self.extractor.front_end.speech_model
-        self.digest = zlib.crc32(self.extractor.vectors_by.factors.loadings.tobytes())
+        self.digest = _digest(self.extractor)
         self.checkpoint = checkpoint_for(self.extractor.front_end.speech_model, neural_model)
         load = partial(_encoder, self.checkpoint, _gpu(device), self.threads)
         self.models = Models(self.extractor, load)
@@ -188,6 +188,12 @@ def _usable(name: str | Path) -> Extractor:
             "classifier. Make it again, with a speech model's --features, or use `place`."
         )
     return extractor
+
+
+def _digest(extractor: Extractor) -> int:
+    """Of the space that its vectors are in. An enrolment has the same factors, and other means."""
+    means = extractor.back_end.means.tobytes() if extractor.back_end else b""
+    return zlib.crc32(extractor.vectors_by.factors.loadings.tobytes() + means)
 
 
 def _gpu(device: str) -> str | None:

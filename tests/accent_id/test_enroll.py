@@ -38,7 +38,7 @@ def test_it_teaches_the_labs_accents_and_keeps_the_credit(command, voice, tmp_pa
     assert list(american.probabilities) == ["american", "our town", "other"]
     assert american.probabilities["american"] > american.probabilities["our town"]
     assert scottish.probabilities["our town"] > scottish.probabilities["american"]
-    theirs = Identifier("open", all_english=True).identify(*voice("american_m3", 5))
+    theirs = Identifier(all_english=True).identify(*voice("american_m3", 5))  # of the same factors
     with pytest.raises(UserError, match="own extractor"):
         ours.similarity(american, theirs)
     assert main(["place", str(tmp_path), command[1], "--out", str(tmp_path.parent / "new")]) == 1

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import kaldi_io
@@ -17,6 +18,7 @@ from accentkaldi import UserError, demo
 from accentkaldi.accent_id import tables
 from accentkaldi.cli.main import main
 from accentkaldi.files import read_table
+from accentkaldi.model.storage import schema
 from accentkaldi.store import paths
 from accentkaldi.store.identified import Identified
 
@@ -213,6 +215,16 @@ def test_a_repeated_command_computes_only_what_is_new(identifier, voice, tmp_pat
     assert accentkaldi.Identifier().identify(corpus / "Ann Lee.wav").strength == strength
     for name in ("spk2accent", "utt2accent", "ivector_online.scp"):
         assert len(read_map(tmp_path / "out" / name)) == 4
+
+
+def test_summaries_are_not_kept_for_another_extractor(identifier, voice, tmp_path, encoded):
+    """It differs only in how it scores strength, which a summary holds too."""
+    soundfile.write(file := tmp_path / "ann.wav", *voice("american_f1", 2))
+    schema.save_extractor(replace(identifier.extractor, scorer=None), tmp_path / "other")
+    options = file, "--out", tmp_path / "out", "--nj", 1, "--extractor"
+    assert identify(*options, tmp_path / "other").speakers["strength"].isna().all()
+    assert identify(*options, "builtin").speakers["strength"].notna().all()
+    assert encoded == [2, 2]
 
 
 def test_a_failure_is_not_kept_and_its_message_is_only_shown(identifier, voice, tmp_path, caplog):
