@@ -1,60 +1,76 @@
-"""Identification against the encoder alone, in CPU time with one thread.
+"""`identify` beside the architectures of other accent classifiers, in CPU time on one core.
 
-    python benchmarks/identify.py FOLDER_OR_RECORDING...
+    pip install speechbrain torch transformers    # in an environment of its own
+    python benchmarks/identify.py FOLDER_OF_SHORT_CLIPS LONG_RECORDING
 
-First a loaded `Identifier` is timed on 4 s of each recording. Then the command is timed from the
-start of Python, against a program that only loads the model, and reads and encodes the same audio.
+A loaded `Identifier` and the loaded models of peers.py take turns on the same arrays. Then the
+command is timed from the start of Python, beside a program that runs ECAPA-TDNN on the same files.
 """
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from time import process_time
 
-import soundfile
-from measure import accentkaldi, measure
+import numpy as np
+import pandas as pd
+import peers
+from measure import RATE, accentkaldi, measure, read
 
 from accentkaldi import Identifier
 
-ENCODER_ALONE = """
-import sys, soundfile, soxr
-from accentkaldi.neural.checkpoint import DEFAULT_MODELS, find_checkpoint
-from accentkaldi.neural.encoder import Encoder
-
-def read(file):
-    samples, rate = soundfile.read(file, dtype="float32", always_2d=True)
-    return soxr.resample(samples.mean(1), rate, 16000), 16000
-
-encoder = Encoder(find_checkpoint(DEFAULT_MODELS["whisper"], None))
-for first in range(1, len(sys.argv), 16):
-    list(encoder.together(map(read, sys.argv[first : first + 16])))
-"""
-SECONDS, MOST_CLIPS = 4, 20
+OURS = "Identifier"
+XLSR_CLIPS = 3
 
 
-def cpu_seconds(function, clip):
+def cpu_seconds(function: Callable, samples: np.ndarray) -> float:
     began = process_time()
-    function(*clip)
+    function(samples)
     return process_time() - began
 
 
-def time_loaded(files):
-    identifier, clips = Identifier(threads=1, device="cpu"), []
-    for file in files[:MOST_CLIPS]:
-        samples, rate = soundfile.read(file, dtype="float32", always_2d=True)
-        clips.append((samples[: SECONDS * rate].mean(1), rate))
-    identifier.identify(*clips[0])  # loads the models
-    both = identifier.models.encoder, identifier.identify
-    ratios = [cpu_seconds(both[1], clip) / cpu_seconds(both[0], clip) for clip in clips]
-    print(f"  loaded, on {len(clips)} clips of {SECONDS} s: {median(ratios):.2f} times the encoder")
-    print(f"  (the median; from {min(ratios):.2f} to {max(ratios):.2f})")
+def in_turn(rivals: dict[str, Callable], recordings: list[np.ndarray]) -> dict[str, float]:
+    """CPU seconds for a second of audio."""
+    rows = [{name: cpu_seconds(f, samples) for name, f in rivals.items()} for samples in recordings]
+    return dict(pd.DataFrame(rows).sum() / (sum(map(len, recordings)) / RATE))
 
 
-for path in map(Path, sys.argv[1:]):
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
-    print(path)
-    time_loaded(files)
-    alone = measure(sys.executable, "-c", ENCODER_ALONE, *files)
-    whole = accentkaldi("identify", path, "--layout", "{speaker}", "--nj", 1)
-    print(f"  the encoder takes {alone.cpu:.1f} CPU s, and identify {whole.cpu:.1f}")
-    print(f"  identify needs {whole.gigabytes:.1f} GB")
+def loaded(clips: list[np.ndarray], long: np.ndarray) -> pd.DataFrame:
+    identifier = Identifier(threads=1, device="cpu")
+    unchecked = Identifier(threads=1, device="cpu", one_speaker=True, all_english=True)
+    rivals = {
+        OURS: lambda samples: identifier.identify(samples, RATE),
+        "Identifier, with no checks": lambda samples: unchecked.identify(samples, RATE),
+        "ECAPA-TDNN": peers.ecapa(),
+    }
+    # A first call loads the models. Speech that is played backwards has its language checked.
+    in_turn(rivals, [long[10 * RATE :: -1].copy()])
+    table = pd.DataFrame({"clips": in_turn(rivals, clips), "long": in_turn(rivals, [long])})
+
+    # The large ones are too slow for all of the audio, and one window costs as much as the next.
+    windows, xlsr = peers.windows(long), {"wav2vec2 XLSR large": peers.xlsr()}
+    in_turn(xlsr, [long[:RATE]])
+    some = {"clips": in_turn(xlsr, clips[:XLSR_CLIPS]), "long": in_turn(xlsr, windows[:1])}
+    window = cpu_seconds(peers.whisper_large(), windows[0]) * RATE  # a clip is padded to a window
+    table.loc["Whisper large"] = window / np.mean([*map(len, clips)]), window / len(windows[0])
+    return pd.concat([table, pd.DataFrame(some)])
+
+
+def programs(corpus: Path, files: list[Path]) -> None:
+    ours = accentkaldi("identify", corpus, "--layout", "{speaker}", "--nj", 1, "--device", "cpu")
+    theirs = measure(sys.executable, peers.__file__, *files)
+    print(f"{corpus}: identify takes {ours.cpu:.1f} CPU s, and ECAPA-TDNN {theirs.cpu:.1f}")
+    print(f"  identify is {theirs.cpu / ours.cpu:.2f} times as fast")
+
+
+def main(folder: Path, recording: Path) -> None:
+    files = sorted(folder.iterdir())
+    seconds = loaded(list(map(read, files)), read(recording))
+    print("Loaded, in times real time:", (1 / seconds).round(2), sep="\n")
+    print(f"{OURS} is so many times as fast:", (seconds / seconds.loc[OURS]).round(2), sep="\n")
+    programs(folder, files)
+    programs(recording, [recording])
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,10 +1,16 @@
-"""Time a command with all its child processes."""
+"""Time a command with all its child processes, and read the audio for one."""
 
 import os
 import subprocess
 import sys
 import time
 from typing import Any, NamedTuple
+
+import numpy as np
+import soundfile
+import soxr
+
+RATE = 16000
 
 # Users' Python keeps its bytecode, and compiling it anew would be a tenth of a short command.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -30,3 +36,9 @@ def measure(*command: Any, **options: Any) -> Cost:
 
 def accentkaldi(*arguments: Any) -> Cost:
     return measure(sys.executable, "-m", "accentkaldi", *arguments)
+
+
+def read(file: Any) -> np.ndarray:
+    """Mono samples at RATE."""
+    samples, rate = soundfile.read(file, dtype="float32", always_2d=True)
+    return soxr.resample(samples.mean(1), rate, RATE)

@@ -2,6 +2,7 @@
 
 git worktree add ../released COMMIT
 python benchmarks/released.py ../released CORPUS [--place NEW ...] [options of `accentkaldi run`]
+python benchmarks/released.py ../released CORPUS --identify [options of `accentkaldi identify`]
 
 Each NEW is then placed on the reference that each version made. The versions take turns, and a
 command of under a minute is the quickest of three. With `demo` as the CORPUS, it times ./run.sh.
@@ -43,12 +44,14 @@ def main() -> None:
     parser.add_argument("other", type=Path)
     parser.add_argument("corpus")
     parser.add_argument("--place", nargs="+", default=[], metavar="NEW")
+    parser.add_argument("--identify", action="store_true")
     given, options = parser.parse_known_args()
     checkouts = [given.other.resolve(), Path(__file__).resolve().parents[1]]
     program = sys.executable, "-P", "-m", "accentkaldi"
 
     def run(checkout: Path, out: Path) -> list:
-        start = [checkout / "run.sh"] if given.corpus == "demo" else [*program, "run", given.corpus]
+        name = "identify" if given.identify else "run"
+        start = [checkout / "run.sh"] if given.corpus == "demo" else [*program, name, given.corpus]
         return [*start, *options, "--out", out]
 
     def place(new: str, checkout: Path, out: Path) -> list:
