@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # importing pandas would double the start-up time of each job
 
 # A spreadsheet runs a cell that starts with one of these. An apostrophe in front keeps it text.
 FORMULA = r"'*[=+\-@\t\r]"
+_is_formula = re.compile(FORMULA).match
 NAME_COLUMNS = ("speaker", "file", "name", "utterance", "word", "phone", "group")
 PARTIAL = ".partial-"  # starts the name of a file that is still being written
 FULL_DISK_BYTES = 2**20
@@ -168,8 +169,7 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
 def write_table(path: Path, table: pd.DataFrame, float_format: str = "%.6g") -> None:
     """Write CSV without the index."""
     with atomic(path) as partial:
-        guarded = _replace_in_text(table, f"^({FORMULA})", r"'\1")
-        guarded.to_csv(partial, index=False, float_format=float_format)
+        _map_text(table, escaped).to_csv(partial, index=False, float_format=float_format)
 
 
 def read_table(
@@ -184,7 +184,7 @@ def read_table(
     types = str if text is None else dict.fromkeys((*NAME_COLUMNS, *text), str)
     wanted = None if only is None else only.__contains__
     table = pd.read_csv(path, usecols=wanted, dtype=types, keep_default_na=False, na_values=[""])
-    return _replace_in_text(table, f"^'({FORMULA})", r"\1")
+    return _map_text(table, _unescaped)
 
 
 def read_rows(path: Path, speakers: Collection[str], types: dict[str, type]) -> pd.DataFrame:
@@ -194,7 +194,7 @@ def read_rows(path: Path, speakers: Collection[str], types: dict[str, type]) -> 
     types = {"speaker": str, **types}
     options = {"usecols": types.__contains__, "keep_default_na": False, "na_values": [""]}
     with pd.read_csv(path, dtype=types, chunksize=500_000, **options) as pieces:
-        plain = (_replace_in_text(piece, f"^'({FORMULA})", r"\1") for piece in pieces)
+        plain = (_map_text(piece, _unescaped) for piece in pieces)
         rows = pd.concat(piece[piece["speaker"].isin(speakers)] for piece in plain)
     return rows.reindex(columns=list(types)).astype(types)
 
@@ -206,8 +206,8 @@ def extend_table(path: Path, columns: Callable[[pd.DataFrame], pd.DataFrame]) ->
     options = {"dtype": str, "keep_default_na": False, "na_values": [""], "chunksize": 500_000}
     with atomic(path) as partial, pd.read_csv(path, **options) as pieces:
         for number, piece in enumerate(pieces):
-            added = columns(_replace_in_text(piece, f"^'({FORMULA})", r"\1"))
-            for name, cells in _replace_in_text(added, f"^({FORMULA})", r"'\1").items():
+            added = columns(_map_text(piece, _unescaped))
+            for name, cells in _map_text(added, escaped).items():
                 text = cells.map("{:g}".format, "ignore") if cells.dtype.kind == "f" else cells
                 piece[name] = text.astype(object).reindex(piece.index).fillna(piece.get(name, ""))
             piece.to_csv(partial, index=False, mode="a", header=not number)
@@ -215,7 +215,7 @@ def extend_table(path: Path, columns: Callable[[pd.DataFrame], pd.DataFrame]) ->
 
 def write_matrix(path: Path, matrix: pd.DataFrame) -> None:
     """Write a square table of speakers, with names in the header and the first column."""
-    names = matrix.index.astype(str).str.replace(f"^({FORMULA})", r"'\1", regex=True)
+    names = matrix.index.astype(str).map(escaped)
     numbers = ",".join(["%.6g"] * len(names))  # a row at once is several times quicker than pandas
     with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
@@ -228,17 +228,24 @@ def read_matrix(path: Path) -> pd.DataFrame:
     import pandas as pd
 
     table = pd.read_csv(path, converters={0: str}, keep_default_na=False, na_values=[""])
-    names = pd.Index(table.iloc[:, 0].str.replace(f"^'({FORMULA})", r"\1", regex=True).to_list())
+    names = pd.Index(list(map(_unescaped, table.iloc[:, 0])))
     return pd.DataFrame(table.iloc[:, 1:].to_numpy(float), index=names, columns=names)
 
 
-def _replace_in_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
-    labels = table.columns.astype(str).str.replace(pattern, replacement, regex=True)
-    table, mend = table.copy(deep=False), re.compile(pattern)
+def escaped(cell: str) -> str:
+    """So that a spreadsheet does not run it."""
+    return f"'{cell}" if _is_formula(cell) else cell
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _is_formula(cell) else cell
+
+
+def _map_text(table: pd.DataFrame, mend: Callable[[str], str]) -> pd.DataFrame:
+    """Its headers, and the cells that are text."""
+    table = table.copy(deep=False)
     for position, (_, column) in enumerate(table.items()):
         cells = column.unique() if column.dtype.kind == "O" else ()
-        if changes := {
-            c: mend.sub(replacement, c) for c in cells if isinstance(c, str) and mend.match(c)
-        }:
+        if changes := {c: new for c in cells if isinstance(c, str) and (new := mend(c)) != c}:
             table.isetitem(position, column.astype(object).replace(changes))
-    return table.set_axis(labels, axis="columns")
+    return table.set_axis(table.columns.astype(str).map(mend), axis="columns")

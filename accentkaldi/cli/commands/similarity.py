@@ -16,7 +16,7 @@ from accentkaldi.analysis.inference import Estimate
 from accentkaldi.corpus.spelling import as_on_disk, column_name
 from accentkaldi.corpus.tables.spreadsheets import read_user_table
 from accentkaldi.errors import UserError, first_few, printable
-from accentkaldi.files import FORMULA
+from accentkaldi.files import escaped
 from accentkaldi.progress import tracked
 
 log = logging.getLogger(__name__)
@@ -89,8 +89,8 @@ def _reason(*pair: Identification) -> str:
 
 
 def _as_text(cell: str) -> str:
-    """So that a spreadsheet does not run it."""
-    return f"'{cell}" if re.match(FORMULA, cell) and not NUMBER.fullmatch(cell) else cell
+    """The user's numbers were read as text, and must stay numbers."""
+    return cell if NUMBER.fullmatch(cell) else escaped(cell)
 
 
 def _in_words(scores: pd.Series, files: pd.DataFrame) -> str:
