@@ -11,7 +11,7 @@ from accentkaldi.report.naming import accent_pairs
 from accentkaldi.report.people import group_column
 from accentkaldi.report.prose.differences import Difference, clear_differences
 from accentkaldi.report.prose.examples import Examples, Sound
-from accentkaldi.sounds.description import DIRECTIONS
+from accentkaldi.sounds.measures import DIRECTIONS
 from accentkaldi.store.results import Results
 
 MOST_DESCRIBED = 100

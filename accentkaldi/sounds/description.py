@@ -22,26 +22,18 @@ from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.phonetics import lexical_sets
 from accentkaldi.phonetics.inventory import Inventory
+from accentkaldi.phonetics.sound_changes import FAMILIES, Change
 from accentkaldi.sounds import normalisation
 from accentkaldi.sounds.calibration import confirmation, transcribed_tokens
 from accentkaldi.sounds.listed_forms import ListedForms
+from accentkaldi.sounds.measures import KEY, SCALED, can_be_tested, observe, with_directions
+from accentkaldi.sounds.native_norms import NativeNorms, accent_for
 from accentkaldi.sounds.signed_differences import Differences, Means, Norms, compare_groups
-from accentkaldi.sounds.timing import timing
 from accentkaldi.sounds.variants import Variants
 
-SCALED = ["f1", "f2", "duration"]
 FORMANTS = [f"f{n}{at}" for at in ("", "_20", "_35", "_65", "_80") for n in (1, 2, 3)]
 GLIDES = ["f1_20", "f2_20", "f1_80", "f2_80"]
-KEY, SESSION = ["measure", "sound"], ["speaker", "session"]
-# What a smaller and a larger value of each measure mean
-DIRECTIONS = {
-    "f1": ("higher", "lower"),
-    "f2": ("backer", "fronter"),
-    "duration": ("shorter", "longer"),
-    "variant": ("rarer", "commoner"),
-    "speech_rate": ("slower", "faster"),
-    "npvi": ("more even", "less even"),
-}
+SESSION = ["speaker", "session"]
 LEAST_RATE_VARIANCE = 0.05  # of a token: that of a variant which is heard one time in twenty
 WEAK_VARIANTS = (
     "MFCCs hear variants poorly: a dropped r fairly, and th or dh hardly better than chance. "
@@ -57,6 +49,8 @@ class Description:
     vowels: pd.DataFrame
     variants: pd.DataFrame
     measures: pd.DataFrame  # a row for each speaker and measure, with its `value` and `tokens`
+    differences: pd.DataFrame  # the same rows, beside what is expected of each
+    observed: pd.DataFrame  # the values behind them, as `NativeNorms` take them
     session_vowels: pd.DataFrame
     session_variants: pd.DataFrame
 
@@ -69,6 +63,7 @@ class Sounds:
     vowel_effects: pd.DataFrame  # by vowel, the logs of SCALED in an average speaker
     measures: pd.DataFrame  # the KEY of each measure in the norms
     norms: Norms | None
+    natives: NativeNorms | None = None  # an extractor's, which serve where there are no `norms`
 
     @classmethod
     def fit(
@@ -79,14 +74,17 @@ class Sounds:
         earlier: Variants | None,
         parameters: Parameters,
         evaluation: Evaluation,
+        native_norms: Iterable[NativeNorms] = (),
     ) -> Self:
-        """`earlier` has the detectors of the extractor that the run started from."""
+        """The `earlier` detectors and the `native_norms` are those of the run's extractor.
+
+        Speakers are compared with the reference speakers, or else with natives, or with everyone.
+        """
         classes, lexicon = corpus.word_classes or {}, corpus.lexicon or {}
         said = transcribed_tokens(tokens, corpus.ipa, lexicon)
         variants = Variants.fit(phones, tokens, lexicon, said, earlier, parameters.seed)
-        means = _vowel_tokens(tokens, classes).groupby(["speaker", "vowel"])[SCALED].mean()
-        effects, forms = normalisation.vowel_effects(means), ListedForms.fit(tokens, lexicon)
-        unnormed = cls(classes, variants, forms, effects, pd.DataFrame(), None)
+        forms = ListedForms.fit(tokens, lexicon)
+        unnormed = replace(cls.of_vowels(tokens, classes), variants=variants, listed_forms=forms)
         names = tokens.speakers.index
         found = unnormed.describe(tokens)
         if variants and said is not None:
@@ -97,6 +95,10 @@ class Sounds:
             evaluation.notes.append(WEAK_VARIANTS)
         if unspoken := sorted(set(classes.values()) - set(found.vowels["vowel"])):
             evaluation.notes.append(f"Nobody says a word of these classes: {first_few(unspoken)}.")
+        accent = accent_for(tokens.front_end.language)
+        natives = next((norms for norms in native_norms if norms.accent == accent), None)
+        if natives and names.isin(corpus.reference_speakers).sum() < SMALLEST_GROUP:
+            return replace(unnormed, natives=natives)
         reference = names.intersection(list(corpus.reference_speakers) or names)
         if len(reference) < SMALLEST_GROUP:
             return unnormed
@@ -104,6 +106,15 @@ class Sounds:
         keys = measures[KEY].drop_duplicates(ignore_index=True)
         norms = Norms.fit(_means(measures, reference, keys), _least_variance(keys))
         return replace(unnormed, measures=keys, norms=norms)
+
+    @classmethod
+    def of_vowels(
+        cls, tokens: Tokens, word_classes: dict[str, str], natives: NativeNorms | None = None
+    ) -> Self:
+        """With no variants and no reference speakers."""
+        means = _vowel_tokens(tokens, word_classes).groupby(["speaker", "vowel"])[SCALED].mean()
+        effects = normalisation.vowel_effects(means)
+        return cls(word_classes, None, None, effects, pd.DataFrame(), None, natives)
 
     def describe(self, tokens: Tokens, utterances: Iterable[Utterance] = ()) -> Description:
         """No speaker's description depends on who else is described.
@@ -113,17 +124,11 @@ class Sounds:
         table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
         vowels = self._normalised(_vowel_tokens(tokens, self.word_classes))
         labels, variants = self._heard(tokens)
-        values = pd.concat(
-            [
-                *(_values(vowels, name, "vowel", f"{name}_normalised") for name in SCALED),
-                _values(variants, "variant", "variant", "used"),
-                timing(table, inventory.vowels)
-                .melt("speaker", var_name="measure")
-                .assign(sound=""),
-            ]
-        )
-        grouped = values.dropna().groupby(["speaker", *KEY])["value"]
+        observed = observe(tokens, vowels, variants)
+        grouped = observed.groupby(["speaker", *KEY])["value"]
         measures = grouped.agg(value="mean", tokens="size", variance="var").reset_index()
+        names = _lasting_names(self.variants, inventory)
+        observed = _renamed(observed, names)
         columns = table[["stress"]].assign(vowel=vowels["vowel"], duration=_milliseconds(table))
         columns = columns.join([table[FORMANTS], labels])
         sessions = {u.id: u.session for u in utterances if u.session}
@@ -134,27 +139,41 @@ class Sounds:
             _vowel_table(vowels, inventory, ["speaker"]),
             _variant_table(variants, ["speaker"]),
             measures,
+            self._differences(measures, observed, names),
+            observed,
             in_session_order(_vowel_table(_with_sessions(vowels, sessions), inventory, SESSION)),
             in_session_order(by_session.assign(ci_low=low, ci_high=high).round(3)),
         )
 
-    def against_reference(self, measures: pd.DataFrame) -> pd.DataFrame:
-        """The measures, with each speaker's difference from the reference speakers."""
-        table = measures.drop(columns="variance")
+    def reference_means(self, found: Description) -> pd.DataFrame:
+        """The `mean` and `sd` on each measure of those who are compared with, and their `norm`.
+
+        The natives' depend on the words, so they are averaged over the speakers who were `found`.
+        """
+        table = pd.DataFrame(columns=[*KEY, "mean", "sd"])
+        if self.norms:
+            table = self.measures.assign(mean=self.norms.mean, sd=np.sqrt(self.norms.variance))
+        elif self.natives:
+            means = found.differences.groupby(KEY)[["expected", "sd"]].mean()
+            table = means.rename(columns={"expected": "mean"}).reset_index()
+        return table.dropna().assign(norm=self.natives.accent if self.natives else "")
+
+    def _differences(
+        self, measures: pd.DataFrame, observed: pd.DataFrame, names: dict[str, str]
+    ) -> pd.DataFrame:
+        table, cell = measures.drop(columns="variance"), ["speaker", *KEY]
+        if self.natives:
+            compared = with_directions(self.natives.compare(observed))
+            ours = {lasting: name for name, lasting in names.items()}
+            return table.merge(_renamed(compared, ours), how="left", on=cell)
         if not self.norms:
             return table
-        names = pd.Index(measures["speaker"].unique(), name="speaker")
-        found = self.norms.compare(_means(measures, names, self.measures))
-        rows = _tabulate(found, names.to_frame(index=False), self.measures)
-        # One token of a vowel may be a slip of the formant tracker.
-        tested = table[~table["measure"].isin(SCALED) | (table["tokens"] > 1)][["speaker", *KEY]]
-        return table.merge(rows.merge(tested), how="left", on=["speaker", *KEY])
-
-    def reference_means(self) -> pd.DataFrame:
-        """The reference speakers' mean and standard deviation on each measure."""
-        if not self.norms:
-            return pd.DataFrame(columns=[*KEY, "mean", "sd"])
-        return self.measures.assign(mean=self.norms.mean, sd=np.sqrt(self.norms.variance)).dropna()
+        speakers = pd.Index(measures["speaker"].unique(), name="speaker")
+        found = self.norms.compare(_means(measures, speakers, self.measures))
+        rows = _tabulate(found, speakers.to_frame(index=False), self.measures)
+        usual = self.measures.assign(expected=self.norms.mean, sd=np.sqrt(self.norms.variance))
+        tested = rows.merge(table[can_be_tested(table)][cell])
+        return table.merge(usual, how="left", on=KEY).merge(tested, how="left", on=cell)
 
     def _heard(self, tokens: Tokens) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each token's label, and a row for each chance that a speaker had to use a variant."""
@@ -197,6 +216,24 @@ def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series)
     return table
 
 
+def _lasting_names(variants: Variants | None, inventory: Inventory) -> dict[str, str]:
+    """A name for each variant that holds in any alphabet, and tells apart those of listed words."""
+
+    def lasting(change: Change) -> str:
+        phone, heard = next(iter(change.heard.items()))
+        spelling = inventory.english | variants.phones.spelling if variants else {}
+        phones = " ".join(spelling.get(p, p) for p in [phone, ">", *heard.split()])
+        return change.name if change.name in FAMILIES else ", ".join([phones, *change.only[:1]])
+
+    return {change.name: lasting(change) for change in variants.changes} if variants else {}
+
+
+def _renamed(table: pd.DataFrame, variants: dict[str, str]) -> pd.DataFrame:
+    """A variant that has no new name is left out."""
+    sound = table["sound"].mask(table["measure"] == "variant", table["sound"].map(variants))
+    return table.assign(sound=sound).dropna(subset="sound")
+
+
 def _least_variance(keys: pd.DataFrame) -> np.ndarray:
     """Of one token, on each measure."""
     return LEAST_RATE_VARIANCE * (keys["measure"] == "variant").to_numpy()
@@ -215,11 +252,6 @@ def _vowel_tokens(tokens: Tokens, word_classes: dict[str, str]) -> pd.DataFrame:
 
 def _milliseconds(table: pd.DataFrame) -> pd.Series:
     return (table["end"] - table["start"]) * round(1000 * FRAME_SECONDS)
-
-
-def _values(table: pd.DataFrame, measure: str, sound: str, value: str) -> pd.DataFrame:
-    columns = {"speaker": table["speaker"], "sound": table[sound], "value": table[value] * 1.0}
-    return pd.DataFrame(columns).assign(measure=measure)
 
 
 def _with_sessions(table: pd.DataFrame, sessions: dict[str, str]) -> pd.DataFrame:
@@ -275,6 +307,4 @@ def _tabulate(found: Differences, rows: pd.DataFrame, keys: pd.DataFrame) -> pd.
     names = ("difference", "ci_low", "ci_high", "p_corrected", "size")
     numbers = {name: array.ravel() for name, array in zip(names, found, strict=True)}
     table = rows.merge(keys, how="cross").assign(**numbers).dropna(subset="p_corrected")
-    signs = zip(table["measure"], (table["difference"] > 0).to_list(), strict=True)
-    words = pd.Series([DIRECTIONS[measure][up] for measure, up in signs], table.index, object)
-    return table.assign(direction=words.where(table["ci_low"] * table["ci_high"] > 0))
+    return with_directions(table)

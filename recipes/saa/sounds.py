@@ -32,14 +32,14 @@ BINS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
 DRAWS = 100
 
 
-def describe(title: str, corpus: Corpus, tokens: Tokens) -> tuple[Sounds, Description]:
+def describe(title: str, corpus: Corpus, tokens: Tokens) -> Description:
     start = time.process_time()
     sounds = Sounds.fit(
         corpus, tokens, PhoneModel.fit(tokens, Parameters()), None, Parameters(), Evaluation()
     )
     found = sounds.describe(tokens)
     print(f"\n{title}: {time.process_time() - start:.0f} CPU seconds")
-    return sounds, found
+    return found
 
 
 def labelled(tokens: Tokens, found: Description, said: pd.Series) -> pd.DataFrame:
@@ -85,14 +85,14 @@ def findings(found: Description, speakers: pd.DataFrame) -> None:
     print(asked.round(3).to_string(index=False))
 
 
-def false_findings(sounds: Sounds, found: Description, speakers: pd.DataFrame) -> None:
+def false_findings(found: Description, speakers: pd.DataFrame) -> None:
     americans, random = speakers[speakers["accent"] == "american"], np.random.default_rng(0)
     measures, quiet = found.measures[found.measures["speaker"].isin(americans.index)], 0
     for _ in range(DRAWS):
         halves = pd.Series(random.permutation(len(americans)) % 2, americans.index)
         quiet += between_groups(measures, halves, americans["sex"])["direction"].isna().all()
     print(f"  Random halves of the Americans differ in nothing in {quiet} of {DRAWS} draws")
-    differs = sounds.against_reference(found.measures).groupby("speaker")["direction"].count() > 0
+    differs = found.differences.groupby("speaker")["direction"].count() > 0
     shares = differs.groupby(speakers["accent"].fillna("others")).mean().round(3)
     print(f"  Speakers who differ from the reference in anything: {shares.to_dict()}")
 
@@ -107,10 +107,10 @@ def main() -> None:
     said = transcribed_tokens(tokens, corpus.ipa, corpus.lexicon)
     tuning = names[np.random.default_rng(0).permutation(len(names)) % 2 == 0]
     for title, own in {"Without transcripts": untaught, "With transcripts": corpus}.items():
-        sounds, found = describe(title, own, tokens)
+        found = describe(title, own, tokens)
         accuracy(labelled(tokens, found, said), tuning)
         findings(found, speakers)
-        false_findings(sounds, found, speakers)
+        false_findings(found, speakers)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from accentkaldi.model.tokens.front_end import FrontEnd
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 from accentkaldi.phonetics import arpabet
 from accentkaldi.sounds.description import FORMANTS, Sounds, between_groups
+from accentkaldi.sounds.native_norms import NativeNorms
 from accentkaldi.sounds.variants import Variants
 
 WORDS = {"thin": "TH IH N", "sat": "S AE T", "ask": "AE S K", "tune": "T UW N", "car": "K AA R"}
@@ -59,10 +60,10 @@ def made_up(accents=True):
     return Tokens(table, units, speakers, vectors, FrontEnd(features="whisper"))
 
 
-def fitted(tokens, earlier=None, evaluation=None, **changes):
+def fitted(tokens, earlier=None, evaluation=None, norms=(), **changes):
     phones = PhoneModel.fit(tokens, DEFAULTS)
     corpus, evaluation = replace(CORPUS, **changes), evaluation or Evaluation()
-    return Sounds.fit(corpus, tokens, phones, earlier, DEFAULTS, evaluation)
+    return Sounds.fit(corpus, tokens, phones, earlier, DEFAULTS, evaluation, norms)
 
 
 def findings(found):
@@ -117,8 +118,8 @@ def test_normalised_vowels_do_not_follow_the_size_of_the_voice(found):
     assert large / small == pytest.approx([1.15 / 0.9, 1], abs=0.02)
 
 
-def test_each_speaker_is_compared_with_the_reference(sounds, found):
-    table = sounds.against_reference(found.measures).dropna(subset="direction")
+def test_each_speaker_is_compared_with_the_reference(found):
+    table = found.differences.dropna(subset="direction")
     backer = table.query("sound == 'BATH' and direction == 'backer'")["speaker"]
     assert backer.to_list() == NAMES[28:].to_list()
     assert table["speaker"][table["speaker"].isin(NAMES[:28])].nunique() <= 2
@@ -135,17 +136,15 @@ def test_a_saved_reference_describes_one_speaker_as_it_does_among_all(
     own = tokens.where(rows)
     alone = loaded.describe(replace(own, table=own.table.assign(unit=NO_UNIT)))
     pd.testing.assert_frame_equal(alone.tokens, found.tokens[rows].reset_index(drop=True))
-    for part, whole in (
-        *((getattr(alone, name), getattr(found, name)) for name in ("vowels", "variants")),
-        (loaded.against_reference(alone.measures), sounds.against_reference(found.measures)),
-    ):
+    for name in ("vowels", "variants", "differences"):
+        part, whole = getattr(alone, name), getattr(found, name)
         pd.testing.assert_frame_equal(part, whole.query("speaker == 's39'").reset_index(drop=True))
 
 
 def test_a_speaker_with_one_word_is_described(sounds, tokens):
     found = sounds.describe(tokens.where(tokens.table.index < 3))
     assert found.vowels["vowel"].to_list() == ["IH"]
-    assert sounds.against_reference(found.measures)["direction"].isna().all()
+    assert found.differences["direction"].isna().all()
 
 
 def test_transcripts_teach_everyone_but_their_own_speaker(tokens):
@@ -215,6 +214,49 @@ def test_an_extractor_hears_the_same_variants_in_a_lexicon_of_ipa(sounds, tokens
     (labels, names), (expected, _) = heard(respelt, lexicon), heard(one, LEXICON)
     assert list(labels) == list(expected.replace(ipa)) and "s" in set(labels)
     assert names >= {"θ as s", "ɪ as iː"} and "ɪ as i" not in names
+
+
+@pytest.fixture(scope="module")
+def norms(sounds, tokens):
+    observed = sounds.describe(tokens.select(NAMES[:28])).observed
+    american = NativeNorms.fit("american", observed.assign(voice=observed["speaker"]))
+    return american, replace(american, accent="british")
+
+
+def test_with_no_reference_speakers_one_speaker_is_compared_with_the_norms(sounds, tokens, norms):
+    one, options = tokens.select(NAMES[-1:]), {"word_classes": {"ask": "BATH"}}
+    alone = fitted(one, sounds.variants, None, norms, reference_speakers=(), **options)
+    found = alone.describe(one)
+    clear = found.differences.dropna(subset="direction").set_index(["measure", "sound"])
+    assert clear["direction"].to_dict() == {
+        ("f2", "BATH"): "backer",
+        ("variant", "θ as s"): "commoner",
+    }
+    assert clear["expected"]["f2", "BATH"] == pytest.approx(1700 * SIZE.iloc[-1], rel=0.05)
+    assert set(alone.reference_means(found)["norm"]) == {"american"}
+
+
+@pytest.mark.parametrize(
+    ("language", "named", "norm"),
+    [("en-gb", 0, "british"), ("en-029", 0, "american"), ("en", 5, "american"), ("en", 6, ""),
+     ("nl", 0, "")],
+)  # fmt: skip
+def test_the_language_and_the_reference_speakers_choose_the_norm(
+    sounds, tokens, norms, language, named, norm
+):
+    few = replace(tokens.select(NAMES[:8]), front_end=replace(tokens.front_end, language=language))
+    own = fitted(few, sounds.variants, None, norms, reference_speakers=tuple(NAMES[:named]))
+    assert set(own.reference_means(own.describe(few))["norm"]) == {norm}
+
+
+def test_the_norms_know_a_variant_in_a_lexicon_of_ipa(sounds, tokens, norms):
+    ipa, one = arpabet.IPA | {"AE": "a", "IY": "iː"}, tokens.select(NAMES[-1:])
+    one = replace(one, table=one.table.replace({"phone": ipa}))
+    lexicon = {word: [tuple(map(ipa.get, form)) for form in LEXICON[word]] for word in LEXICON}
+    phones, corpus = sounds.variants.phones.spelt_for(one), Corpus([], 16000, lexicon=lexicon)
+    own = Sounds.fit(corpus, one, phones, sounds.variants, DEFAULTS, Evaluation(), norms)
+    table = own.describe(one).differences.set_index("sound")
+    assert table["direction"]["θ as s"] == "commoner" and table["p_corrected"]["ɪ as iː"] == 1
 
 
 def test_each_session_has_its_own_vowels_and_variants(sounds, tokens):

@@ -39,7 +39,7 @@ def measure(
         measured = replace(measured, tokens=pd.concat([earlier, measured.tokens]))
     _write_sample(out, reference, measured)
     if reference.sounds and found:
-        compare_sounds(run, reference.sounds, found.measures, sample.speakers.index)
+        compare_sounds(run, reference.sounds, found, sample.speakers.index)
     shard = shards.assign_shards(tokens, sample.speakers.index, corpus.utterances)
     folders = [f"{paths.RESULT_SHARDS}/{number}" for number in range(shard.max() + 1)]
     for number, rows in pd.Series(tokens.speaker).groupby(shard.to_numpy()[tokens.speaker]):
@@ -96,9 +96,7 @@ def _write_sample(out: Path, reference: Reference, measured: Measurement) -> Non
         log.info("  %s", note)
 
 
-def _write_lists(
-    folder: Path, reference: Reference, measured: Measurement, found: Description | None
-) -> None:
+def _write_lists(folder: Path, measured: Measurement, found: Description | None) -> None:
     """The results that have rows for each speaker."""
     write_table(folder / paths.SPEAKERS, measured.speakers.reset_index(), float_format="%.7g")
     write_table(folder / paths.TOKENS, measured.tokens, float_format="%.7g")
@@ -111,8 +109,8 @@ def _write_lists(
         write_table(folder / paths.GROUP_PROBABILITIES, table, float_format="%.7g")
     write_embeddings(folder / paths.SPEAKER_EMBEDDINGS, measured.embeddings)
     write_embeddings(folder / paths.UTTERANCE_EMBEDDINGS, measured.utterance_embeddings)
-    if reference.sounds and found:
-        write_sounds(folder, reference.sounds, found)
+    if found:
+        write_sounds(folder, found)
 
 
 def _write_shard(
@@ -126,7 +124,7 @@ def _write_shard(
     shared: list[str],
 ) -> None:
     """The TextGrids of `shared` utterances wait, as other shards' speakers are in them too."""
-    _write_lists(out / folder, reference, measured, found)
+    _write_lists(out / folder, measured, found)
     if (out / paths.SAMPLE).exists():  # else everyone has been compared with everyone
         joining.write_profiles(out / folder, reference.metric.profiles(measured.everyone))
     heard = _heard(tokens, found)

@@ -16,22 +16,21 @@ from accentkaldi.store.inputs import read_members
 DROPPED = "∅"  # in a TextGrid, where an empty interval is a pause
 
 
-def write_sounds(folder: Path, sounds: Sounds, found: Description) -> None:
+def write_sounds(folder: Path, found: Description) -> None:
     write_table(folder / paths.VOWELS, found.vowels)
     write_table(folder / paths.VARIANTS, found.variants)
     write_table(folder / paths.SESSION_VOWELS, found.session_vowels)
     write_table(folder / paths.SESSION_VARIANTS, found.session_variants)
-    differences = sounds.against_reference(found.measures)
-    write_table(folder / paths.SPEAKER_DIFFERENCES, differences, "%.4g")
+    write_table(folder / paths.SPEAKER_DIFFERENCES, found.differences, "%.4g")
 
 
-def compare_sounds(run: Run, sounds: Sounds, measures: pd.DataFrame, speakers: pd.Index) -> None:
+def compare_sounds(run: Run, sounds: Sounds, found: Description, speakers: pd.Index) -> None:
     """What the reference speakers do, and how the groups differ."""
-    write_table(run.out / paths.REFERENCE_MEANS, sounds.reference_means(), "%.4g")
+    write_table(run.out / paths.REFERENCE_MEANS, sounds.reference_means(found), "%.4g")
     if run.settings.group_by and not run.base:
         members = read_members(run.settings, speakers)
         matched = members.group[members.stratum.notna()]
-        if len(table := between_groups(measures, matched, members.stratum)):
+        if len(table := between_groups(found.measures, matched, members.stratum)):
             write_table(run.out / paths.GROUP_DIFFERENCES, table, "%.4g")
 
 

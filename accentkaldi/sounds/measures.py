@@ -1,0 +1,62 @@
+"""The measures on which speakers are compared, and the site at which each value was observed."""
+
+import pandas as pd
+
+from accentkaldi.model.tokens.table import Tokens
+from accentkaldi.phonetics.inventory import Inventory
+from accentkaldi.sounds.timing import timing
+
+SCALED = ["f1", "f2", "duration"]  # of a vowel; they grow with a speaker's size or slowness
+KEY = ["measure", "sound"]
+SITE = ["band", "word", "before", "after", "stress"]
+# What a smaller and a larger value of each measure mean
+DIRECTIONS = {
+    "f1": ("higher", "lower"),
+    "f2": ("backer", "fronter"),
+    "duration": ("shorter", "longer"),
+    "variant": ("rarer", "commoner"),
+    "speech_rate": ("slower", "faster"),
+    "npvi": ("more even", "less even"),
+}
+
+
+def observe(tokens: Tokens, vowels: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
+    """A row for each token and each measure that it has: its speaker, KEY, `value` and SITE.
+
+    The normalised `vowels` are indexed as the tokens are, and `variants` have their `row`.
+    """
+    table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
+    rhythm = timing(table, inventory.vowels).drop(columns="speaker")
+    found = [
+        *((name, vowels["vowel"], vowels[f"{name}_normalised"]) for name in SCALED),
+        ("variant", *(variants[name].set_axis(variants["row"]) for name in ("variant", "used"))),
+        *((name, "", values) for name, values in rhythm.items()),
+    ]
+    values = pd.concat(
+        pd.DataFrame({"measure": measure, "sound": sound, "value": value.astype(float)})
+        for measure, sound, value in found
+    )
+    # A neighbour goes by its ARPAbet name, whatever the lexicon's alphabet. A pause has none.
+    phone = table["phone"].replace(inventory.english)
+    joined = (table["utterance"] == table["utterance"].shift()) & (
+        table["start"] <= table["end"].shift()
+    )
+    sites = table[["speaker", "word"]].assign(
+        band=tokens.front_end.rate,
+        before=phone.shift().where(joined, ""),
+        after=phone.where(joined, "").shift(-1, fill_value=""),
+        stress=table["stress"].fillna(-1).astype(int),
+    )
+    return values.dropna().join(sites).reset_index(drop=True)
+
+
+def can_be_tested(means: pd.DataFrame) -> pd.Series:
+    """Of speakers' means. One token of a vowel may be a slip of the formant tracker."""
+    return ~means["measure"].isin(SCALED) | (means["tokens"] > 1)
+
+
+def with_directions(table: pd.DataFrame) -> pd.DataFrame:
+    """A `direction` is given where the interval leaves out zero."""
+    signs = zip(table["measure"], (table["difference"] > 0).to_list(), strict=True)
+    words = pd.Series([DIRECTIONS[measure][up] for measure, up in signs], table.index, object)
+    return table.assign(direction=words.where(table["ci_low"] * table["ci_high"] > 0))
