@@ -7,6 +7,7 @@ from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.back_end import BackEnd
 from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.model.tokens.front_end import FrontEnd
+from accentkaldi.sounds.native_norms import NativeNorms
 from accentkaldi.sounds.variants import Variants
 
 SHIPPED = {name: Path(__file__).with_name(name) for name in ("builtin", "open")}
@@ -23,6 +24,7 @@ class Extractor:
     variants: Variants | None
     back_end: BackEnd | None
     credit: str  # for the data behind it, if that is not the user's own
+    norms: tuple[NativeNorms, ...] = ()  # of vowels, variants and timing, for each accent
 
     @property
     def vectors_by(self) -> BackEnd | AccentModel:

@@ -47,8 +47,11 @@ class Components:
         """What holds for anyone, in any words."""
         variants = self.sounds.variants if self.sounds else None
         variants = variants and variants.for_strangers()
+        norms = self.sounds.native_norms if self.sounds else ()
         scorer = self.scorer and (self.scorer.base or self.scorer)
-        found = Extractor(self.front_end, self.model, scorer, variants, self._back_end, self.credit)
+        found = Extractor(
+            self.front_end, self.model, scorer, variants, self._back_end, self.credit, norms
+        )
         return replace(found, scorer=None, back_end=None) if found.is_too_small else found
 
     def points(self, tokens: Tokens, residuals: Residuals, owner: np.ndarray) -> np.ndarray:

@@ -84,8 +84,11 @@ class Reference(Components):
             )
         checks.check_strength(corpus, strength["strength"], parameters.seed, evaluation)
         sounds, earlier = None, start.variants if start else None
+        norms = start.norms if start else ()
         if "f1" in tokens.table:
-            sounds = Sounds.fit(corpus, tokens, model.phones, earlier, parameters, evaluation)
+            sounds = Sounds.fit(
+                corpus, tokens, model.phones, earlier, parameters, evaluation, norms
+            )
 
         units = tokens.units if tokens.one_passage else tokens.units.assign(word="")
         return cls(
