@@ -69,7 +69,6 @@ def _draw_figures(
     methods: list[Method],
 ) -> None:
     """The page of `place` draws the rest for itself, and should not keep one person waiting."""
-    vowel_charts.draw_featured(sounds)
     errors.draw_errors(results)
     if results.base:
         return

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from accentkaldi.analysis.contrasts import FEWEST_FOR_SPREAD
 from accentkaldi.analysis.inference import SMALLEST_GROUP
 from accentkaldi.errors import first_few
 from accentkaldi.store.results import Results
@@ -74,11 +75,27 @@ def named_groups(results: Results, names: pd.Index) -> str:
 
 
 def yardstick(results: Results) -> tuple[str, int]:
-    """Whose words, vowels and variants a single speaker's are compared with, and how many."""
+    """Whose words and phones a single speaker's are compared with, and how many."""
     if named := results.map["reference"]:
         return "reference speakers", len(named)
     whom = "earlier speakers" if results.base else "run's speakers"
     return whom, len(training_speakers(results))
+
+
+def compares_parts(results: Results) -> bool:
+    """With fewer speakers, nothing shows how far from the others a usual word or phone lies."""
+    return yardstick(results)[1] >= FEWEST_FOR_SPREAD
+
+
+def native_norm(results: Results) -> str:
+    """Such as: American norm. Empty unless the extractor's natives stand in for a reference."""
+    accents = results.reference_means.get("norm", pd.Series()).dropna()
+    return f"{accents.iloc[0].capitalize()} norm" if len(accents) else ""
+
+
+def sound_yardstick(results: Results) -> str:
+    """What a single speaker's vowels, variants and timing are compared with."""
+    return native_norm(results) or yardstick(results)[0]
 
 
 def standard_speakers(results: Results) -> str:

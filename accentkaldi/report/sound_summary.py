@@ -10,26 +10,29 @@ import numpy as np
 import pandas as pd
 
 from accentkaldi.grouping import grouped
-from accentkaldi.report.naming import file_stem
+from accentkaldi.report.naming import listed
 from accentkaldi.report.page.playback import Playback
 from accentkaldi.report.people import (
     NO_GROUP,
     explored,
     group_column,
     group_sizes,
+    native_norm,
+    sound_yardstick,
     subjects,
-    yardstick,
 )
-from accentkaldi.report.prose.differences import OF_SPEECH, clear_differences, sentences
+from accentkaldi.report.prose.differences import MEASURES, OF_SPEECH, sentences, worded
 from accentkaldi.report.prose.examples import Examples, Sound
 from accentkaldi.store.results import Results
 
 FORMANTS = ["f1_normalised", "f2_normalised"]
-MOST_SPEAKERS = 8  # who get figures of their own; the page draws anyone's
 MOST_VOWELS, MOST_VARIANTS, MOST_GROUPS = 30, 12, 9
 LEAST_RATE = 0.01
 DISCOUNT = 0.8  # of the rate that all groups share, when variants are ranked
 TOLD = {"variant": 5, "vowel": 5, "timing": 2}  # of one speaker
+KINDS = {"vowel": "vowels", "variant": "variants", "timing": "timing"}
+TEST = ["speaker", "measure", "sound", "p_corrected", "size", "direction"]
+MOST_UNCLEAR, LEAST_SIZE = 3, 2  # differences that are told all the same; in standard deviations
 
 
 @dataclass(frozen=True)
@@ -75,19 +78,9 @@ class SoundSummary:
     @cached_property
     def usual(self) -> pd.DataFrame:
         """The reference speakers' `mean` and `sd`, by measure and sound."""
-        table = self.results.table("reference_means")
+        table = self.results.reference_means
         table = table.reindex(columns=["measure", "sound", "mean", "sd"]).fillna({"sound": ""})
         return table.set_index(["measure", "sound"])
-
-    @cached_property
-    def featured(self) -> dict[str, str]:
-        """The stem of each speaker who has a figure: those who were placed, or all of a few."""
-        names = self.vowels["speaker"].unique() if len(self.vowels) else []
-        if len(names) > MOST_SPEAKERS and not self.results.base:
-            return {}
-        return {
-            name: file_stem("speaker", n, name) for n, name in enumerate(names[:MOST_SPEAKERS], 1)
-        }
 
     @cached_property
     def timing(self) -> pd.DataFrame:
@@ -101,7 +94,91 @@ class SoundSummary:
     @cached_property
     def unusual(self) -> dict[str, dict[Sound, str]]:
         """By speaker, sentences on what lies clearly outside the reference speakers' range."""
-        rows = clear_differences(self._measures)
+        return self._told(self._tests.dropna(subset="direction"))
+
+    @cached_property
+    def unclear(self) -> dict[str, dict[Sound, str]]:
+        """The same for the largest differences in the other sounds."""
+        sound = [self._tests["speaker"], self._tests["sound"].fillna(self._tests["measure"])]
+        rows = self._tests[self._tests["direction"].groupby(sound).transform("count") == 0]
+        rows = rows[rows["size"].abs() >= LEAST_SIZE].sort_values("size", key=abs)
+        return self._told(rows.groupby("speaker").tail(MOST_UNCLEAR))
+
+    @cached_property
+    def tested(self) -> dict[str, set[str]]:
+        """By speaker, the KINDS of sound that were compared with anyone's."""
+        kinds = self._tests["measure"].map(lambda measure: MEASURES[measure][0])
+        return kinds.groupby(self._tests["speaker"]).agg(set).to_dict()
+
+    def verdict(self, name: str) -> str:
+        """A test that was not made has not found nothing."""
+        if name not in self.tested:
+            return "Their vowels, variants and timing were not compared with anyone's."
+        outside = f"clearly outside the range of the {sound_yardstick(self.results)}."
+        if name in self.unusual:
+            return f"These lie {outside}"
+        kinds = listed([word for kind, word in KINDS.items() if kind in self.tested[name]])
+        return f"Nothing in their {kinds} lies {outside}"
+
+    def untested(self, name: str) -> str:
+        """What was left out for a speaker of whom the rest was tested."""
+        left = [word for kind, word in KINDS.items() if kind not in self.tested.get(name, KINDS)]
+        return f"No test was made of their {listed(left)}." if left else ""
+
+    def for_page(self, playback: Playback) -> dict[str, Any] | None:
+        """The numbers of each speaker on the page's map, and what is usual.
+
+        That is one number for reference speakers. By a norm, it depends on the speaker's words.
+        """
+        if self.vowels.empty:
+            return None
+        names, usual = explored(self.results).index, self.usual.to_dict()
+        table = self._measures.fillna({"sound": ""}).set_index(["measure", "sound", "speaker"])
+        table = table.reindex(columns=["value", "tokens", "expected", "direction"])
+        table["direction"] = table["direction"].notna().astype(float)
+        wide = {c: column.unstack().reindex(columns=names).T for c, column in table.items()}
+        by_norm = bool(native_norm(self.results))
+
+        def whole(numbers: Iterable[float], scale: float = 1) -> list[int | None]:
+            return [None if isnan(number) else round(scale * number) for number in numbers]
+
+        def row(*key: str, scale: float = 1) -> dict[str, Any]:
+            mean, sd = whole((usual[name].get(key, np.nan) for name in ("mean", "sd")), scale)
+            return {
+                "values": whole(wide["value"].get(key, ()), scale),
+                "usual": whole(wide["expected"].get(key, ()), scale) if by_norm else mean,
+                "sd": sd,
+                "clear": np.flatnonzero(np.equal(wide["direction"].get(key, ()), 1)).tolist(),
+            }
+
+        def told(found: dict[str, dict[Sound, str]]) -> list[list[Any]]:
+            return [
+                [[text, playback.example(who, s)] for s, text in found.get(who, {}).items()]
+                for who in names
+            ]
+
+        return {
+            "vowels": [
+                {"name": name, "ipa": ipa, "f1": row("f1", name), "f2": row("f2", name)}
+                | {"tokens": whole(wide["tokens"].get(("f1", name), ()))}
+                for name, ipa in self.symbols.items()
+            ],
+            "variants": [
+                {"name": self.examples.label(("variant", name)), **row("variant", name, scale=100)}
+                | {"tokens": whole(wide["tokens"].get(("variant", name), ()))}
+                | {"clips": [playback.example(who, ("variant", name)) for who in names]}
+                for name in self.variants
+            ],
+            "rate": row("speech_rate", "", scale=10),
+            "npvi": row("npvi", ""),
+            "yardstick": sound_yardstick(self.results) if len(self.usual) else None,
+            "verdicts": [f"{self.untested(who)} {self.verdict(who)}".strip() for who in names],
+            "unusual": told(self.unusual),
+            "unclear": told(self.unclear),
+        }
+
+    def _told(self, table: pd.DataFrame) -> dict[str, dict[Sound, str]]:
+        rows = worded(table)
         for row in rows:
             row["rates"] = row["value"], row["value"] - row["difference"]
 
@@ -114,54 +191,9 @@ class SoundSummary:
         }
 
     @cached_property
-    def tested(self) -> set[str]:
-        """The speakers whose sounds were compared with anyone's."""
-        table = self._measures
-        return set(table["speaker"][table["p_corrected"].notna()] if "p_corrected" in table else ())
-
-    def verdict(self, name: str) -> str:
-        """A test that was not made has not found nothing."""
-        if name not in self.tested:
-            return "Their vowels, variants and timing were not compared with anyone's."
-        lying = "These lie" if name in self.unusual else "No vowel or variant lies"
-        return f"{lying} clearly outside the range of the {yardstick(self.results)[0]}."
-
-    def for_page(self, playback: Playback) -> dict[str, Any] | None:
-        """The numbers of each speaker on the page's map, and the reference speakers' means."""
-        if self.vowels.empty:
-            return None
-        names, means = explored(self.results).index, self.usual["mean"].to_dict()
-        table = self._measures.fillna({"sound": ""}).set_index(["measure", "sound", "speaker"])
-        values, tokens = (table[c].unstack().reindex(columns=names).T for c in ("value", "tokens"))
-
-        def whole(numbers: Iterable[float], scale: float = 1) -> list[int | None]:
-            return [None if isnan(number) else round(scale * number) for number in numbers]
-
-        def row(measure: str, sound: str, scale: float = 1) -> dict[str, Any]:
-            (usual,) = whole([means.get((measure, sound), np.nan)], scale)
-            return {"usual": usual, "values": whole(values.get((measure, sound), ()), scale)}
-
-        return {
-            "vowels": [
-                {"name": name, "ipa": ipa, "f1": row("f1", name), "f2": row("f2", name)}
-                | {"tokens": whole(tokens.get(("f1", name), ()))}
-                for name, ipa in self.symbols.items()
-            ],
-            "variants": [
-                {"name": self.examples.label(("variant", name)), **row("variant", name, 100)}
-                | {"tokens": whole(tokens.get(("variant", name), ()))}
-                | {"clips": [playback.example(who, ("variant", name)) for who in names]}
-                for name in self.variants
-            ],
-            "rate": row("speech_rate", "", 10),
-            "npvi": row("npvi", ""),
-            "hasNorms": bool(means),
-            "verdicts": [self.verdict(who) for who in names],
-            "unusual": [
-                [[text, playback.example(who, s)] for s, text in self.unusual.get(who, {}).items()]
-                for who in names
-            ],
-        }
+    def _tests(self) -> pd.DataFrame:
+        table = self._measures.reindex(columns=self._measures.columns.union(TEST, sort=False))
+        return table.dropna(subset="p_corrected")
 
     @cached_property
     def _measures(self) -> pd.DataFrame:

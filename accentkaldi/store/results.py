@@ -27,7 +27,7 @@ TEXT_COLUMNS = (
     "flags", "session", "session_a", "session_b",
     "group_a", "group_b", "model_group", "test_group",
     "previous_phone", "next_phone", "previous_word", "next_word",
-    "heard", "vowel", "ipa", "variant", "sound", "direction",
+    "heard", "vowel", "ipa", "variant", "sound", "direction", "norm",
 )  # fmt: skip
 
 
@@ -54,6 +54,7 @@ class Results:
     variants = _table("variants")
     group_differences = _table("group_differences")
     speaker_differences = _table("speaker_differences")
+    reference_means = _table("reference_means")
     skipped = _table("skipped")
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Vowel charts as phoneticians draw them, and the rates of variants."""
+"""The vowels and variants of groups. The page draws one speaker's, in static/sounds.js."""
 
 from collections.abc import Collection
 from typing import Any
@@ -15,7 +15,7 @@ from accentkaldi.report.colours import main_categories
 from accentkaldi.report.figures.common import name_points, saved
 from accentkaldi.report.figures.style import COLOURS, GREY, INK, MISSING, shorten
 from accentkaldi.report.pairs import Pair
-from accentkaldi.report.people import group_column, group_sizes, yardstick
+from accentkaldi.report.people import group_column, group_sizes
 from accentkaldi.report.sound_summary import FORMANTS, SoundSummary
 
 XY = FORMANTS[::-1]
@@ -53,17 +53,6 @@ def draw_groups(sounds: SoundSummary, pairs: list[Pair]) -> None:
         _draw_pair(sounds, pair)
 
 
-def draw_featured(sounds: SoundSummary) -> None:
-    """A figure for each of a few speakers: their vowels, and under them their variants."""
-    for name, stem in sounds.featured.items():
-        heights = [HEIGHT, _rates_height(sounds, 1) - 0.3][: 1 + bool(sounds.variants)]
-        with saved(sounds.results, stem, sum(heights), WIDTH) as canvas:
-            panels = canvas.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-            _plot_own_vowels(_chart(panels[0].add_subplot()), sounds, name)
-            for panel in panels[1:]:
-                _plot_own_rates(_rate_axes(panel.add_subplot(), sounds), sounds, name)
-
-
 def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
     membership = sounds.vowels["speaker"].map(group_column(sounds.results))
     tables = {name: sounds.vowels[membership == name] for name in (pair.base, pair.group)}
@@ -84,35 +73,6 @@ def _draw_pair(sounds: SoundSummary, pair: Pair) -> None:
         sizes = {name: table["speaker"].nunique() for name, table in tables.items()}
         counted = {f"{shorten(name, 16)} ({sizes[name]:,})": look for name, look in looks.items()}
         _legend(axes, counted, {SPREAD: (GREY, RING), **SHIFTS})
-
-
-def _plot_own_vowels(axes: Axes, sounds: SoundSummary, name: str) -> None:
-    vowels, looks = sounds.vowels[sounds.vowels["speaker"] == name], {name: (OWN, "o")}
-    centres, middles, moved = _centres(vowels), None, set()
-    tokens, key = vowels.set_index("vowel")["tokens"], {GLIDE: (OWN, ARROW)}
-    if {"f1", "f2"} <= set(sounds.usual.index.unique("measure")):
-        usual = sounds.usual.unstack("measure").reindex(centres.index)
-        middles, spreads = (usual[column][["f2", "f1"]].dropna() for column in ("mean", "sd"))
-        rows = sounds.results.speaker_differences.dropna(subset="direction")
-        moved = set(rows[(rows["speaker"] == name) & rows["measure"].isin(["f1", "f2"])]["sound"])
-        looks[yardstick(sounds.results)[0]] = GREY, "s"
-        _plot_ellipses(axes, middles, [np.diag(sd**2) for sd in spreads.to_numpy()], GREY)
-        _plot_points(axes, middles, (GREY, "s"))
-        _plot_shifts(axes, middles, centres[tokens[centres.index] > 1], moved)
-        key = {SPREAD: (GREY, RING), **SHIFTS}
-    else:
-        _plot_glides(axes, vowels, OWN)
-    _plot_points(axes, centres, looks[name])
-    _label(axes, centres, sounds, moved, middles, tokens)
-    _legend(axes, looks, key | {"in brackets: tokens": ("none", ARROW)})
-
-
-def _plot_own_rates(axes: Axes, sounds: SoundSummary, name: str) -> None:
-    table, rows = sounds.results.variants, range(len(sounds.variants))
-    rates = table[table["speaker"] == name].set_index("variant")["rate"].reindex(sounds.variants)
-    usual = [sounds.usual["mean"].get(("variant", v), np.nan) for v in sounds.variants]
-    axes.scatter(100 * np.array(usual), rows, 22, GREY, marker="s")
-    axes.scatter(100 * rates, rows, 22, OWN, zorder=3)
 
 
 def _draw_rates(sounds: SoundSummary) -> None:
@@ -201,7 +161,6 @@ def _label(
     sounds: SoundSummary,
     clear: Collection[str] = (),
     others: pd.DataFrame | None = None,
-    tokens: pd.Series | None = None,
 ) -> None:
     """The vowels that `clear`ly differ go first. Names keep off their arrows from the `others`."""
     points = centres.to_numpy()
@@ -213,7 +172,6 @@ def _label(
     for vowel in sorted(centres.index, key=lambda vowel: vowel not in clear):
         symbol = sounds.symbols[vowel]
         text = symbol if symbol == vowel else f"{symbol} {shorten(vowel, 12)}"
-        text += "" if tokens is None else f" ({tokens[vowel]})"
         colour = INK if vowel in clear or others is None else GREY
         names.append((text, centres.loc[vowel].to_numpy(), colour))
     name_points(axes, (WIDTH - 0.7, HEIGHT - 1.0), names, points)

@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from accentkaldi.analysis.contrasts import FEWEST_FOR_SPREAD
 from accentkaldi.analysis.self_check import as_numbers
 from accentkaldi.report.colours import Categories, main_categories, plane_colours
 from accentkaldi.report.figures import style
@@ -17,6 +16,7 @@ from accentkaldi.report.page.packing import pack, short
 from accentkaldi.report.page.playback import Playback
 from accentkaldi.report.people import (
     NO_GROUP,
+    compares_parts,
     explored,
     group_column,
     has_map,
@@ -27,7 +27,7 @@ from accentkaldi.report.people import (
     yardstick,
 )
 from accentkaldi.report.privacy import shared_columns
-from accentkaldi.report.prose import likeliest
+from accentkaldi.report.prose import likeliest, standing
 from accentkaldi.report.sessions import progress_data
 from accentkaldi.report.sound_summary import SoundSummary
 from accentkaldi.report.trees import (
@@ -53,7 +53,7 @@ def page_data(
 ) -> dict[str, Any]:
     table, groups = shared_columns(results), group_column(results)
     columns, playback = _columns(results, table), Playback(results, sounds.examples)
-    names, (whom, size) = [column["name"] for column in columns], yardstick(results)
+    names = [column["name"] for column in columns]
     return {
         "speakers": _speakers(results, table, phones, playback),
         "columns": columns,
@@ -61,9 +61,8 @@ def page_data(
         "groupColumn": None if groups is None else names.index(groups.name),
         "isSample": len(explored(results)) < len(results.speakers),
         "isPlacing": bool(results.base),
-        "yardstick": whom,
-        # With fewer, nothing shows how far from the others a usual word lies.
-        "comparesParts": size >= FEWEST_FOR_SPREAD,
+        "yardstick": yardstick(results)[0],
+        "comparesParts": compares_parts(results),
         "hasClusters": len(results.map["clusters"]) > 1,
         "standard": standard_speakers(results),
         "noStrength": NO_STRENGTH,
@@ -94,16 +93,19 @@ def _speakers(
         nearest[row.speaker].append([row.neighbour, short(row.distance)])
     colours = plane_colours(results.speakers[["x", "y"]].to_numpy(float))
     cells = table.iloc[: len(speakers)].fillna("").to_numpy().tolist()
+    furthest = {} if compares_parts(results) else playback.examples.furthest_words
 
     def details(row: Any) -> dict[str, Any]:
         return {
             "strength": short(row.strength),
             "interval": _known(*(getattr(row, f"strength_{e}", np.nan) for e in ("low", "high"))),
+            "percentiles": standing.percentiles(row._asdict()),
             "seconds": short(getattr(row, "seconds", np.nan)),
             "flags": _text(getattr(row, "flags", None)),
             "nearest": nearest[row.Index],
             "group": (group := likeliest.of_speaker(results, row.Index)) and group[:2],
             "words": _text(row.words).split(),
+            "furthest": list(map(playback.clip, furthest.get(row.Index, ()))),
             "phones": [
                 [phones.label(phone), playback.example(row.Index, ("phone", phone))]
                 for phone in _text(row.phones).split()

@@ -11,7 +11,7 @@ from accentkaldi.corpus.utterances import FRAME_SECONDS, wav_file
 from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.report.page.packing import pack
 from accentkaldi.report.people import explored
-from accentkaldi.report.prose.examples import Examples, Sound, with_word_times
+from accentkaldi.report.prose.examples import Example, Examples, Sound, with_word_times
 from accentkaldi.store import paths
 from accentkaldi.store.inputs import read_alignments
 from accentkaldi.store.results import Results
@@ -27,14 +27,11 @@ class Playback:
 
     def example(self, speaker: str, sound: Sound) -> list[Any] | None:
         """A word in which the speaker shows that sound, and its file, start and length."""
-        if not (found := self.examples.of_speakers.get(speaker, {}).get(sound)):
-            return None
-        return [
-            found.word,
-            self._number(OWN_RUN, found.utterance),
-            found.start,
-            found.end - found.start,
-        ]
+        found = self.examples.of_speakers.get(speaker, {}).get(sound)
+        return self.clip(found) if found else None
+
+    def clip(self, said: Example) -> list[Any]:
+        return [said.word, self._number(OWN_RUN, said.utterance), said.start, said.end - said.start]
 
     def for_page(self) -> dict[str, Any]:
         """The same for each speaker and part. It lists the files, so it comes after all examples.

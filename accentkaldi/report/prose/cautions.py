@@ -42,6 +42,8 @@ def of_groups(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 def of_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
     """Where groups are compared, `of_groups` has said some of it."""
+    if len(results.speakers) == 1:
+        return [*_interval(results), *of_variants(results)]
     if not has_map(results):
         return []
     rest = [*_other_columns(results), *_predicted_groups(results)]
@@ -49,10 +51,8 @@ def of_speakers(results: Results, pairs: list[Pair]) -> list[Statement]:
 
 
 def of_placing(results: Results) -> list[Statement]:
-    evidence = "It does not cover another day, room or microphone."
-    interval = [Statement("The interval of a strength allows for the choice of words.", evidence)]
     return [
-        *(interval if subjects(results)["strength"].notna().any() else []),
+        *_interval(results),
         *_size(results),
         *_other_text(results),
         *_listeners(results),
@@ -75,8 +75,15 @@ def of_variants(results: Results) -> Iterator[Statement]:
         evidence += " No transcripts checked that here."
         if not results.map.get("credit"):  # the built-in extractor brings its own detectors
             evidence += " A variant that all share is undercounted."
-        remedy = "" if results.base or results.settings.ipa else "--ipa FILE"
+        is_alone = len(results.speakers) == 1
+        remedy = "" if results.base or results.settings.ipa or is_alone else "--ipa FILE"
     yield Statement(claim, evidence, remedy=remedy)
+
+
+def _interval(results: Results) -> Iterator[Statement]:
+    if subjects(results)["strength"].notna().any():
+        evidence = "It does not cover another day, room or microphone."
+        yield Statement("The interval of a strength allows for the choice of words.", evidence)
 
 
 def _test(results: Results, pairs: list[Pair]) -> Iterator[Statement]:

@@ -17,6 +17,7 @@ from accentkaldi.report.people import (
     group_column,
     group_sizes,
     named_groups,
+    native_norm,
     subjects,
     yardstick,
 )
@@ -84,7 +85,14 @@ def _reference(results: Results) -> Iterator[Statement]:
     """Who the reference speakers are, or that there are none."""
     names, (whom, size) = results.map["reference"], yardstick(results)
     evidence = f"Each speaker's vowels and variants are compared with those of the {whom}."
-    if size < SMALLEST_GROUP:
+    if norm := native_norm(results):
+        evidence = (
+            f"Vowels, variants and timing are compared with the extractor's {norm}: what native "
+            "speakers do in the same words, in recordings of the same band."
+        )
+        if names:
+            evidence += f" It takes {SMALLEST_GROUP} reference speakers to replace it."
+    elif size < SMALLEST_GROUP:
         evidence = (
             "No single speaker's vowels or variants were compared with others', since that needs "
             f"{SMALLEST_GROUP} to compare them with."
@@ -96,7 +104,8 @@ def _reference(results: Results) -> Iterator[Statement]:
         claim = f"There {'are' if names[1:] else 'is'} {count(size, 'reference speaker')}{groups}."
         yield Statement(claim, evidence, speakers=names[:MOST_LISTED])
     else:
-        remedy = "" if results.base or size < SMALLEST_GROUP else "--reference-speakers FILE"
+        is_open = not (results.base or norm) and size >= SMALLEST_GROUP
+        remedy = "--reference-speakers FILE" if is_open else ""
         yield Statement("There are no reference speakers.", evidence, remedy=remedy)
 
 

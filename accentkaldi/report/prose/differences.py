@@ -10,6 +10,7 @@ from accentkaldi.grouping import grouped
 from accentkaldi.report.naming import interval, listed, number, percent
 from accentkaldi.report.prose.examples import Sound
 from accentkaldi.report.prose.scope import Scope, variant_clause
+from accentkaldi.sounds.measures import DIRECTIONS
 
 Difference = dict[str, Any]
 
@@ -27,11 +28,14 @@ OF_SPEECH = {"speech_rate": "speech", "npvi": "rhythm"}
 
 def clear_differences(table: pd.DataFrame) -> list[Difference]:
     """The rows whose intervals leave out zero, the largest against the speakers' spread first."""
-    if "direction" not in table:
-        return []
-    clear = table.dropna(subset="direction").sort_values("size", key=abs, ascending=False)
-    rows = clear.to_dict("records")
+    return worded(table.dropna(subset="direction")) if "direction" in table else []
+
+
+def worded(table: pd.DataFrame) -> list[Difference]:
+    """Any rows that were tested, in the same order."""
+    rows = table.sort_values("size", key=abs, ascending=False).to_dict("records")
     for row in rows:
+        row["direction"] = DIRECTIONS[row["measure"]][row["difference"] > 0]
         kind, form, scale, decimals = MEASURES[row["measure"]]
         values = np.array([row["difference"], row["ci_low"], row["ci_high"]])
         change, *ends = scale * (values.clip(-1, 1) if kind == "variant" else values)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from accentkaldi.corpus.text.lexicon import Lexicon
 from accentkaldi.files import read_rows
+from accentkaldi.grouping import grouped
 from accentkaldi.report.people import explored
 from accentkaldi.report.prose.scope import Scope, narrow_sounds, occurrences, variant_label
 from accentkaldi.store import paths
@@ -20,6 +21,7 @@ MEASURED: dict[str, type] = {
     **dict.fromkeys(("vowel", "heard"), str),
     **dict.fromkeys(("distance", "f1", "f2", "heard_probability", "stress"), float),
 }
+MOST_WORDS = 5
 SITE, SOUND = ["word", "phone"], ["kind", "sound"]
 # For each kind of sound, the measures of a token in which a difference shows
 EVIDENCE = {
@@ -79,6 +81,21 @@ class Examples:
         for speaker, kind, sound, *spoken in best.to_numpy().tolist():
             found.setdefault(speaker, {})[kind, sound] = Example(*spoken)
         return found
+
+    @cached_property
+    def furthest_words(self) -> dict[str, list[Example]]:
+        """By speaker, those furthest from the standard of strength, whose tokens average 1.
+
+        The excess is in standard errors, or else the shortest words would lead by chance.
+        """
+        spoken = self.tokens.groupby(["speaker", *Example._fields])["distance"]
+        excess = ((spoken.mean() - 1) * np.sqrt(spoken.count())).sort_values(ascending=False)
+        words = excess.index[excess > 0].to_frame(index=False).drop_duplicates(["speaker", "word"])
+        rows = words.groupby("speaker").head(MOST_WORDS).to_numpy().tolist()
+        return {
+            name: [Example(*row[1:]) for row in theirs]
+            for name, theirs in grouped(rows, lambda row: row[0]).items()
+        }
 
     def contrast(self, sides: pd.Series) -> Callable[[object, object], dict[Sound, str]]:
         """`sides` names each speaker's. For two sides, gives the word that best shows each sound.

@@ -30,4 +30,3 @@ def test_one_recording_gets_its_vowels_and_is_told_how_to_get_more(tmp_path, cap
     assert "Make one with" in caplog.text
     vowels = open_run(tmp_path).vowels.set_index("vowel")
     assert vowels["f2"]["FLEECE"] > 1.5 * vowels["f2"]["THOUGHT"]
-    assert list(tmp_path.glob("results/figures/speaker-*.svg"))

@@ -23,9 +23,11 @@ from accentkaldi.analysis.clustering import average_linkage
 from accentkaldi.cli.main import main
 from accentkaldi.demo import AUDIO, OPTIONS
 from accentkaldi.files import read_table, write_json, write_matrix, write_table
+from accentkaldi.model.storage import schema
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.pipeline.stages.report import STAGE
 from accentkaldi.report.figures import accents
+from accentkaldi.sounds.native_norms import NativeNorms
 from accentkaldi.store.results import Results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -753,8 +755,60 @@ def test_a_test_that_was_not_made_is_not_said_to_have_found_nothing(page, tmp_pa
     text = page.one("main").text
     assert "There are no reference speakers." in text and "were not tested against" in text
     assert "were not compared with anyone's" in page.one("#findings").text
-    assert not re.search("stands out|No vowel or variant|Distance from|times as far", text)
+    assert not re.search("stands out|Nothing in their|Distance from|times as far", text)
     assert page.texts("#speaker-sounds th") == ["Variants and timing", "Speaker"]
+
+
+@pytest.fixture(scope="module")
+def with_norms(demo_run, tmp_path_factory):
+    """One Scot's run, from an extractor whose natives are the demo's Americans and Caribbeans."""
+    demo, folder = open_run(demo_run), tmp_path_factory.mktemp("norms")
+    names = demo.speakers.index[demo.speakers.index.str.match("american|caribbean")]
+    observed = demo.reference.sounds.describe(demo.speech.select(names)).observed
+    norms = NativeNorms.fit("american", observed.assign(voice=observed["speaker"]))
+    extractor = replace(demo.reference.extractor, scorer=demo.reference.scorer, norms=(norms,))
+    schema.save_extractor(extractor, folder / "extractor")
+    options = {"text": OPTIONS["text"], "features": "mfcc", "extractor": folder / "extractor"}
+    return accentkaldi.run(AUDIO / "scottish_m1.ogg", folder / "run", nj=1, **options)
+
+
+def test_one_recording_is_explained_by_the_extractors_norm(page, with_norms):
+    page.open(with_norms.report)
+    table = with_norms.speaker_differences.set_index(["measure", "sound"])
+    assert table["direction"]["f2", "BATH"] == "backer"
+    findings = page.one("#findings").text
+    assert "The main differences from the American norm" in findings
+    assert re.search(r"The BATH vowel, as in “\w+”, is .*backer", findings)
+    assert "compared with the extractor's American norm" in page.one("#skipped").text
+    assert page.texts("#speaker-sounds th")[-1] == "American norm"
+    rate = page.texts("#speaker-sounds tr:nth-last-child(2) td")
+    assert rate[1:] == [f"{n:.1f}" for n in table.loc["speech_rate"].iloc[0][["value", "expected"]]]
+    assert len(page.all("#speaker-vowels ellipse")) == table["expected"]["f1"].count() > 8
+    assert page.all("#speaker-vowels path[stroke=black]") and page.all("#speaker-sounds li .play")
+    words = [text.removeprefix("▶ ") for text in page.texts("#speaker-sounds .marked .play")]
+    assert len(words) == 5 and all(f"“{word}”" in findings for word in words)
+    assert set(words) <= set(with_norms.tokens.query("distance > 1")["word"])
+
+
+def test_percentiles_are_told_and_so_is_a_kind_of_sound_with_no_norm(page, with_norms, tmp_path):
+    run = Run(replace(with_norms.settings, out=tmp_path / "run"))
+    shutil.copytree(with_norms.directory, run.out)
+    shares = {"native_percentile": 100, "learner_percentile": 62}
+    changed(run, "results/speakers.csv", lambda table: table.assign(**shares))
+
+    def nothing_clear(table):
+        p = table["p_corrected"].mask(table["measure"] == "variant")
+        return table.assign(direction=None, p_corrected=p)
+
+    changed(run, "results/speaker_differences.csv", nothing_clear)
+    STAGE.run(run)
+    page.open(Results(run.settings).report)
+    findings = page.one("#findings").text
+    for text in (findings, page.one("#panel").text):
+        assert "stronger than that of over 99% of native speakers and 62% of learners" in text
+    assert "Nothing in their vowels and timing lies clearly outside" in findings
+    assert "No test was made of their variants." in findings
+    assert "could be chance" in page.one("#speaker-sounds").text
 
 
 def test_a_copied_link_opens_at_what_it_shows(page, demo):

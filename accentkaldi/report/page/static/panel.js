@@ -13,7 +13,7 @@ function nearestEntry([name, away]) {
   );
 }
 
-function strengthLine({ strength, interval, seconds }) {
+function strengthLine({ strength, interval, seconds, percentiles }) {
   if (strength === null) return html("p", {}, data.noStrength);
   return html(
     "p",
@@ -22,6 +22,7 @@ function strengthLine({ strength, interval, seconds }) {
     interval && ` (95% interval ${interval.map((end) => end.toFixed(2)).join(" to ")})`,
     seconds && `, from ${Math.round(seconds)} seconds of speech`,
     `. It is measured from ${data.standard}, who average 1.`,
+    percentiles && ` This accent is ${percentiles}.`,
   );
 }
 
@@ -29,7 +30,7 @@ const groupLine = ({ group }) => group && html("p", {}, html("b", {}, group[0]),
 
 // The words and phones that lie further from the reference than chance would put them.
 function markedLines(index) {
-  const { words, phones, flags } = speakers[index];
+  const { words, phones, flags, furthest: ranked } = speakers[index];
   const furthest = (word) =>
     [...parts.labels.keys()]
       .filter((part) => parts.labels[part] === word)
@@ -40,7 +41,11 @@ function markedLines(index) {
   if (!words.length && !phones.length) {
     const tested = parts.kind === "word" && !flags.includes("other text") ? "word or phone" : "phone";
     const found = `No ${tested} stands out from those of the ${data.yardstick}.`;
-    return [html("p", {}, data.comparesParts ? found : "Their words and phones were not tested against anyone's.")];
+    const buttons = ranked.flatMap((clip) => [playButton(clip), " "]);
+    return [
+      ranked.length && html("p", { class: "marked" }, "Words that add most to the strength: ", buttons),
+      html("p", {}, data.comparesParts ? found : "Their words and phones were not tested against anyone's."),
+    ];
   }
   return [
     words.length && html("p", { class: "marked" }, "Words that stand out: ", words.flatMap(wordButton)),

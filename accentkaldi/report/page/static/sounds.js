@@ -1,4 +1,4 @@
-// One speaker's vowels and variants, beside the reference speakers' means.
+// One speaker's vowels and variants, beside those of the reference speakers or of a norm.
 
 const { sounds } = data;
 const USUAL = "#777777";
@@ -29,16 +29,20 @@ function placedLabels(wanted, dots, width) {
   });
 }
 
-// `vowels` have a label, and F2 and F1 `at` and in the `usual` speakers; `isShift` joins the two.
+// `vowels` have a label, and F2 and F1 `at`, as is `usual`, and of the usual speakers' `spread`.
+// `shift` is the colour of a line between the two.
 // Both axes run backwards from the top right corner, as in every vowel chart.
-function vowelChart(vowels, [name, others], shiftKey, width) {
+function vowelChart(vowels, name, width) {
   if (!vowels.length) return [];
-  const [height, top, right] = [Math.max(Math.round(0.8 * width), 400), 40, width - 38];
-  const both = (axis) => vowels.flatMap(({ at, usual }) => [at[axis], usual ? usual[axis] : null]);
-  const [across, down, floor] = [ticksFor(both(0), width / 60), ticksFor(both(1), 7), height - 46];
+  const [height, top, right] = [Math.max(Math.round(0.85 * width), 420), 40, width - 38];
+  const both = (axis) =>
+    vowels.flatMap(({ at, usual, spread }) => [at[axis], ...(usual ? [-1, 1] : []).map((n) => usual[axis] + n * spread[axis])]);
+  const [across, down, floor] = [ticksFor(both(0), width / 60), ticksFor(both(1), 7), height - 62];
   const [x, y] = [scaleFor(across, right, 16), scaleFor(down, top, floor)];
   const text = (x, y, words, more) => svg("text", { x, y, "text-anchor": "middle", ...more }, words);
   const line = (from, to, stroke) => svg("path", { d: `M${from}L${to}`, stroke });
+  const ring = ([cx, cy], [f2, f1]) =>
+    svg("ellipse", { cx, cy, rx: x(0) - x(f2), ry: y(f1) - y(0), fill: USUAL, opacity: 0.12 });
   const dot = ([cx, cy], fill) => svg("circle", { cx, cy, r: fill === OWN ? 4 : 2.5, fill });
   const drawn = (point) => point && [x(point[0]), y(point[1])];
   const points = vowels.map((own) => ({ ...own, at: drawn(own.at), usual: drawn(own.usual) }));
@@ -46,61 +50,82 @@ function vowelChart(vowels, [name, others], shiftKey, width) {
   const dots = [...points.map(({ at }) => at), ...compared.map(({ usual }) => usual)];
   const key = [
     svg("tspan", { fill: OWN }, `● ${name}`),
-    compared.length && svg("tspan", { fill: USUAL, dx: 14 }, `• ${others}`),
+    compared.length && svg("tspan", { fill: USUAL, dx: 14 }, `• ${sounds.yardstick}`),
   ];
+  const notes = compared.length
+    ? ["In brackets: tokens. Ellipse: 1 s.d. of speakers.", "Line: the shift, from two or more; black if clear."]
+    : ["In brackets: tokens."];
   const drawing = svg(
     "svg",
     { ...sized(width, height), class: "chart", role: "img", "aria-label": "Vowel chart" },
     across.flatMap((hz) => [line([x(hz), top], [x(hz), floor], "#eceef0"), text(x(hz), top - 8, `${hz}`)]),
     down.flatMap((hz) => [line([16, y(hz)], [right, y(hz)], "#eceef0"), text(right + 20, y(hz) + 8, `${hz}`)]),
     text(width / 2, 14, "F2 across and F1 down (Hz, normalised)"),
-    compared.flatMap(({ at, usual, isShift }) => [isShift && line(usual, at, "#999999"), dot(usual, USUAL)]),
+    compared.map(({ usual, spread }) => ring(usual, spread)),
+    compared.flatMap(({ at, usual, shift }) => [shift && line(usual, at, shift), dot(usual, USUAL)]),
     points.map(({ at }) => dot(at, OWN)),
     placedLabels(points, dots, right),
-    text(width / 2, height - 24, key),
-    text(width / 2, height - 8, shiftKey, { fill: USUAL }),
+    text(width / 2, height - 40, key),
+    notes.map((note, row) => text(width / 2, height - 24 + 16 * row, note, { fill: USUAL })),
   );
   return withSaveButton(drawing, "Front is to the left, and high is at the top. ", `${name}-vowels`);
 }
 
 const vowelLabel = ({ name, ipa }) => (ipa === name ? ipa : `${ipa} ${name}`);
 
+// By a norm, what is usual depends on the speaker's words.
+const usualFor = ({ usual }, speaker) => (Array.isArray(usual) ? usual[speaker] : usual) ?? null;
+
 function speakerVowels(speaker, width) {
   const said = sounds.vowels.filter(({ f1, f2 }) => f1.values[speaker] && f2.values[speaker]);
-  const vowels = said.map((vowel) => ({
-    text: `${vowelLabel(vowel)} (${vowel.tokens[speaker]})`,
-    at: [vowel.f2.values[speaker], vowel.f1.values[speaker]],
-    usual: vowel.f1.usual && vowel.f2.usual && [vowel.f2.usual, vowel.f1.usual],
-    isShift: vowel.tokens[speaker] > 1,
-  }));
-  const key = `In brackets: tokens.${sounds.hasNorms ? " Line: the shift, from two or more." : ""}`;
-  return vowelChart(vowels, [speakers[speaker].name, data.yardstick], key, width);
+  const vowels = said.map((vowel) => {
+    const formants = [vowel.f2, vowel.f1];
+    const usual = formants.map((formant) => usualFor(formant, speaker));
+    const isClear = formants.some(({ clear }) => clear.includes(speaker));
+    return {
+      text: `${vowelLabel(vowel)} (${vowel.tokens[speaker]})`,
+      at: formants.map(({ values }) => values[speaker]),
+      usual: usual.every(Boolean) && usual,
+      spread: formants.map(({ sd }) => sd),
+      shift: vowel.tokens[speaker] > 1 && (isClear ? "black" : "#b5b5b5"),
+    };
+  });
+  return vowelChart(vowels, speakers[speaker].name, width);
 }
 
 function soundTable(speaker) {
   const number = (...content) => html("td", { class: "number" }, content);
-  const row = (name, { usual, values, tokens, clips }, show) =>
-    values[speaker] != null &&
-    html(
+  const row = (name, measure, show) => {
+    const { values, tokens, clips, clear } = measure;
+    if (values[speaker] == null) return null;
+    const [own, usual] = [show(values[speaker]), usualFor(measure, speaker)];
+    return html(
       "tr",
       {},
       html("td", {}, name, values[speaker] && clips?.[speaker] ? [" ", playButton(clips[speaker])] : []),
-      number(show(values[speaker]), tokens && html("small", {}, ` of ${tokens[speaker]}`)),
-      sounds.hasNorms && number(usual !== null && show(usual)),
+      number(clear.includes(speaker) ? html("b", {}, own) : own, tokens && html("small", {}, ` of ${tokens[speaker]}`)),
+      sounds.yardstick && number(usual === null ? html("small", {}, "not known") : show(usual)),
     );
+  };
   const rows = [
     ...sounds.variants.map((variant) => row(variant.name, variant, (share) => `${share}%`)),
     row("syllables a second", sounds.rate, (tenths) => (tenths / 10).toFixed(1)),
     row("rhythm (nPVI)", sounds.npvi, String),
   ].filter(Boolean);
-  const others = data.yardstick[0].toUpperCase() + data.yardstick.slice(1);
-  const headers = ["Speaker", ...(sounds.hasNorms ? [others] : [])].map((name) => html("th", { class: "number" }, name));
+  const others = sounds.yardstick?.replace(/^./, (letter) => letter.toUpperCase());
+  const headers = ["Speaker", others].filter(Boolean).map((name) => html("th", { class: "number" }, name));
   const heading = html("tr", {}, html("th", {}, "Variants and timing"), headers);
   return rows.length && html("table", { class: "plain" }, heading, rows);
 }
 
 function unusualSounds(speaker) {
-  const found = sounds.unusual[speaker];
   const item = ([sentence, clip]) => html("li", {}, sentence, clip ? [" ", playButton(clip)] : []);
-  return [html("p", {}, sounds.verdicts[speaker]), found.length && html("ul", { class: "notes" }, found.map(item))];
+  const list = (found) => found.length && html("ul", { class: "notes" }, found.map(item));
+  const unclear = list(sounds.unclear[speaker]);
+  return [
+    html("p", {}, sounds.verdicts[speaker]),
+    list(sounds.unusual[speaker]),
+    unclear && html("p", {}, "These are the largest differences that could be chance."),
+    unclear,
+  ];
 }

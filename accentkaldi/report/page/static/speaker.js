@@ -5,7 +5,7 @@ let shownSpeaker = null;
 
 function showSpeaker() {
   const isChosen = describable.includes(state.speaker);
-  if (isChosen || !data.isPlacing) shownSpeaker = state.speaker;
+  if (isChosen || (!data.isPlacing && speakers.length > 1)) shownSpeaker = state.speaker;
   else shownSpeaker ??= describable[0] ?? null;
   $("#shown-speaker").value = shownSpeaker ?? "";
   $("#speaker .columns").hidden = shownSpeaker === null;
@@ -26,7 +26,7 @@ set(
   { change: ({ target }) => choose(target.value ? Number(target.value) : null) },
   !data.isPlacing && html("option", { value: "" }, "choose one"),
   describable.map((value) => html("option", { value }, speakers[value].name)),
-).parentElement.hidden = data.isPlacing && describable.length < 2;
+).parentElement.hidden = describable.length < 2;
 
 watch(["speaker"], showSpeaker);
 followWidth($("#speaker"), showSpeaker);

@@ -18,7 +18,7 @@ const scaleFor = (ticks, from, to) => (value) =>
 function standingChart(index, width) {
   const { name, strength, interval } = speakers[index];
   const rows = data.strengths;
-  if (strength === null || !rows.length) return [];
+  if (strength === null || !rows.length || speakers.length < 2) return [];
   const labels = rows.map(([group, values]) => `${group.slice(0, 18)} (${values.length})`);
   const left = 10 + 6.5 * Math.max(...labels.map((label) => label.length));
   const [low, high] = interval ?? [strength, strength];
