@@ -12,10 +12,11 @@ options=("${@:5}")
 tokens() { accentkaldi run "$work/$1.csv" --out "$work/$1" --stop-stage 7 "${@:2}" "${options[@]}"; }
 
 # A run with MFCCs is quick, and gives vowels and timing but no variants.
-tokens american_clips
+# The clips give the open extractor its norms, so the built-in one must not align them.
+tokens american_clips --extractor open
 tokens american_clips_narrow --band narrow --features mfcc
 tokens american_readers
-tokens british_clips --language en-gb
+tokens british_clips --language en-gb --extractor open
 tokens british_clips_narrow --language en-gb --band narrow --features mfcc
 tokens british_readers --language en-gb --features mfcc
 tokens british_readers_narrow --language en-gb
