@@ -63,7 +63,8 @@ class Sounds:
     vowel_effects: pd.DataFrame  # by vowel, the logs of SCALED in an average speaker
     measures: pd.DataFrame  # the KEY of each measure in the norms
     norms: Norms | None
-    natives: NativeNorms | None = None  # an extractor's, which serve where there are no `norms`
+    native_norms: tuple[NativeNorms, ...] = ()  # the extractor's, to be handed on
+    natives: NativeNorms | None = None  # the one of those that serves, if there are no `norms`
 
     @classmethod
     def fit(
@@ -74,7 +75,7 @@ class Sounds:
         earlier: Variants | None,
         parameters: Parameters,
         evaluation: Evaluation,
-        native_norms: Iterable[NativeNorms] = (),
+        native_norms: tuple[NativeNorms, ...] = (),
     ) -> Self:
         """The `earlier` detectors and the `native_norms` are those of the run's extractor.
 
@@ -84,7 +85,14 @@ class Sounds:
         said = transcribed_tokens(tokens, corpus.ipa, lexicon)
         variants = Variants.fit(phones, tokens, lexicon, said, earlier, parameters.seed)
         forms = ListedForms.fit(tokens, lexicon)
-        unnormed = replace(cls.of_vowels(tokens, classes), variants=variants, listed_forms=forms)
+        if said is not None:  # the natives were not heard as these transcripts teach
+            native_norms = tuple(norms.without_variants() for norms in native_norms)
+        unnormed = replace(
+            cls.of_vowels(tokens, classes),
+            variants=variants,
+            listed_forms=forms,
+            native_norms=native_norms,
+        )
         names = tokens.speakers.index
         found = unnormed.describe(tokens)
         if variants and said is not None:
@@ -114,7 +122,7 @@ class Sounds:
         """With no variants and no reference speakers."""
         means = _vowel_tokens(tokens, word_classes).groupby(["speaker", "vowel"])[SCALED].mean()
         effects = normalisation.vowel_effects(means)
-        return cls(word_classes, None, None, effects, pd.DataFrame(), None, natives)
+        return cls(word_classes, None, None, effects, pd.DataFrame(), None, natives=natives)
 
     def describe(self, tokens: Tokens, utterances: Iterable[Utterance] = ()) -> Description:
         """No speaker's description depends on who else is described.
@@ -219,13 +227,16 @@ def between_groups(measures: pd.DataFrame, group: pd.Series, stratum: pd.Series)
 def _lasting_names(variants: Variants | None, inventory: Inventory) -> dict[str, str]:
     """A name for each variant that holds in any alphabet, and tells apart those of listed words."""
 
+    if not variants:
+        return {}
+    spelling = inventory.english | variants.phones.spelling
+
     def lasting(change: Change) -> str:
         phone, heard = next(iter(change.heard.items()))
-        spelling = inventory.english | variants.phones.spelling if variants else {}
         phones = " ".join(spelling.get(p, p) for p in [phone, ">", *heard.split()])
         return change.name if change.name in FAMILIES else ", ".join([phones, *change.only[:1]])
 
-    return {change.name: lasting(change) for change in variants.changes} if variants else {}
+    return {change.name: lasting(change) for change in variants.changes}
 
 
 def _renamed(table: pd.DataFrame, variants: dict[str, str]) -> pd.DataFrame:

@@ -68,6 +68,9 @@ class NativeNorms:
         strictness = strictness.clip(lower=1.0 * (by_family.size() < FAMILIES / ALPHA))
         return replace(norms, strictness=strictness.to_dict())
 
+    def without_variants(self) -> Self:
+        return replace(self, spreads=self.spreads[self.spreads["measure"] != "variant"])
+
     def compare(self, observed: pd.DataFrame) -> pd.DataFrame:
         """A row for each CELL that has a norm: what is `expected`, the natives' `sd`, and the test.
 

@@ -249,6 +249,15 @@ def test_the_language_and_the_reference_speakers_choose_the_norm(
     assert set(own.reference_means(own.describe(few))["norm"]) == {norm}
 
 
+def test_variants_that_transcripts_have_taught_are_not_held_to_the_norms(sounds, tokens, norms):
+    few = tokens.select(NAMES[:4])
+    ipa = pd.DataFrame([["θɪn", "sæt", "æsk", "tun", "kɑɹ", "ɹid"] * 6] * 4, NAMES[:4])
+    own = fitted(few, sounds.variants, None, norms, ipa=ipa)
+    tested = set(own.describe(few).differences.dropna(subset="p_corrected")["measure"])
+    assert "speech_rate" in tested and "variant" not in tested
+    assert all("variant" not in set(kept.spreads["measure"]) for kept in own.native_norms)
+
+
 def test_the_norms_know_a_variant_in_a_lexicon_of_ipa(sounds, tokens, norms):
     ipa, one = arpabet.IPA | {"AE": "a", "IY": "iː"}, tokens.select(NAMES[-1:])
     one = replace(one, table=one.table.replace({"phone": ipa}))
