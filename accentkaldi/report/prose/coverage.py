@@ -87,7 +87,7 @@ def _reference(results: Results) -> Iterator[Statement]:
     evidence = f"Each speaker's vowels and variants are compared with those of the {whom}."
     if norm := native_norm(results):
         evidence = (
-            f"Vowels, variants and timing are compared with the extractor's {norm}: what native "
+            f"Each speaker's sounds are compared with the extractor's {norm}: what native "
             "speakers do in the same words, in recordings of the same band."
         )
         if names:

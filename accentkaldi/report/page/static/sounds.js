@@ -30,7 +30,7 @@ function placedLabels(wanted, dots, width) {
 }
 
 // `vowels` have a label, and F2 and F1 `at`, as is `usual`, and of the usual speakers' `spread`.
-// `shift` is the colour of a line between the two.
+// `shift` is the look of the line between the two.
 // Both axes run backwards from the top right corner, as in every vowel chart.
 function vowelChart(vowels, name, width) {
   if (!vowels.length) return [];
@@ -53,7 +53,7 @@ function vowelChart(vowels, name, width) {
     compared.length && svg("tspan", { fill: USUAL, dx: 14 }, `• ${sounds.yardstick}`),
   ];
   const notes = compared.length
-    ? ["In brackets: tokens. Ellipse: 1 s.d. of speakers.", "Line: the shift, from two or more; black if clear."]
+    ? ["In brackets: tokens. Ellipse: 1 s.d. of speakers.", "Line: the shift; black if clear, dotted if not tested."]
     : ["In brackets: tokens."];
   const drawing = svg(
     "svg",
@@ -62,7 +62,7 @@ function vowelChart(vowels, name, width) {
     down.flatMap((hz) => [line([16, y(hz)], [right, y(hz)], "#eceef0"), text(right + 20, y(hz) + 8, `${hz}`)]),
     text(width / 2, 14, "F2 across and F1 down (Hz, normalised)"),
     compared.map(({ usual, spread }) => ring(usual, spread)),
-    compared.flatMap(({ at, usual, shift }) => [shift && line(usual, at, shift), dot(usual, USUAL)]),
+    compared.flatMap(({ at, usual, shift }) => [set(line(usual, at), shift), dot(usual, USUAL)]),
     points.map(({ at }) => dot(at, OWN)),
     placedLabels(points, dots, right),
     text(width / 2, height - 40, key),
@@ -87,7 +87,7 @@ function speakerVowels(speaker, width) {
       at: formants.map(({ values }) => values[speaker]),
       usual: usual.every(Boolean) && usual,
       spread: formants.map(({ sd }) => sd),
-      shift: vowel.tokens[speaker] > 1 && (isClear ? "black" : "#b5b5b5"),
+      shift: { stroke: isClear ? "black" : "#b5b5b5", "stroke-dasharray": vowel.tokens[speaker] > 1 ? 0 : "1 3" },
     };
   });
   return vowelChart(vowels, speakers[speaker].name, width);
