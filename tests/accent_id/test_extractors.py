@@ -32,6 +32,14 @@ def test_it_is_small_holds_nobody_and_carries_its_credit(name):
 
 
 @pytest.mark.parametrize("name", SHIPPED)
+def test_it_has_norms_of_ten_speakers_or_more(name):
+    """recipes/norms/fit.py adds them, whenever an extractor has been fitted."""
+    norms = schema.load_extractor(SHIPPED[name]).norms
+    assert [own.accent for own in norms] == ["american", "british"]
+    assert all(own.spreads["speakers"].min() >= 10 for own in norms)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
 def test_it_tells_a_synthetic_american_from_a_synthetic_briton(identifier, voice, name):
     ours = Identifier(name, all_english=True, one_speaker=True)
     american, briton = (ours.identify(*voice(who, 8)) for who in ("american_m1", "english_m1"))
