@@ -27,9 +27,10 @@ def observe(tokens: Tokens, vowels: pd.DataFrame, variants: pd.DataFrame) -> pd.
     """
     table, inventory = tokens.table, Inventory.of(tokens.table["phone"].unique())
     rhythm = timing(table, inventory.vowels).drop(columns="speaker")
-    found = [
+    uses = variants.set_index("row")
+    found: list[tuple[str, pd.Series | str, pd.Series]] = [
         *((name, vowels["vowel"], vowels[f"{name}_normalised"]) for name in SCALED),
-        ("variant", *(variants[name].set_axis(variants["row"]) for name in ("variant", "used"))),
+        ("variant", uses["variant"], uses["used"]),
         *((name, "", values) for name, values in rhythm.items()),
     ]
     values = pd.concat(
@@ -37,7 +38,7 @@ def observe(tokens: Tokens, vowels: pd.DataFrame, variants: pd.DataFrame) -> pd.
         for measure, sound, value in found
     )
     # A neighbour goes by its ARPAbet name, whatever the lexicon's alphabet. A pause has none.
-    phone = table["phone"].replace(inventory.english)
+    phone = table["phone"].map(inventory.english).fillna(table["phone"])
     joined = (table["utterance"] == table["utterance"].shift()) & (
         table["start"] <= table["end"].shift()
     )

@@ -249,6 +249,18 @@ def test_the_language_and_the_reference_speakers_choose_the_norm(
     assert set(own.reference_means(own.describe(few))["norm"]) == {norm}
 
 
+@pytest.mark.parametrize("rate", [0, 8000])
+def test_one_word_is_described_by_norms_that_may_lack_its_band(sounds, tokens, norms, rate):
+    word = replace(
+        tokens.where(tokens.table.index < 3), front_end=FrontEnd(rate, features="whisper")
+    )
+    own = replace(sounds, norms=None, natives=norms[0])
+    found = own.describe(word)
+    assert len(found.differences) == len(found.measures)
+    assert found.differences["direction"].isna().all()
+    assert own.reference_means(found).empty == bool(rate)
+
+
 def test_variants_that_transcripts_have_taught_are_not_held_to_the_norms(sounds, tokens, norms):
     few = tokens.select(NAMES[:4])
     ipa = pd.DataFrame([["θɪn", "sæt", "æsk", "tun", "kɑɹ", "ɹid"] * 6] * 4, NAMES[:4])

@@ -71,7 +71,7 @@ def standing(results: Results, row: dict[str, Any], sounds: SoundSummary) -> lis
 
 def percentiles(row: Mapping[str, Any]) -> str:
     """Such as: stronger than that of over 99% of native speakers and 62% of learners"""
-    shares = {whom: row.get(column) for column, whom in PERCENTILES.items()}
+    shares = {whom: row.get(column, np.nan) for column, whom in PERCENTILES.items()}
     known = [f"{probability(n / 100)} of {whom}" for whom, n in shares.items() if pd.notna(n)]
     return f"stronger than that of {listed(known)}" if known else ""
 
