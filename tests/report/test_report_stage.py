@@ -43,16 +43,24 @@ def test_the_page_holds_no_path(awkward_run, demo_run, checkout):
         assert f"{checkout}/" not in page
 
 
-def test_a_missing_section_names_its_option(made_up, tmp_path):
-    run = made_up(tmp_path / "run", ["only"])
-    (run.out / "data/speakers.csv").write_text("speaker\nonly\n")
+def with_no_options(run, names):
+    (run.out / "data/speakers.csv").write_text("\n".join(["speaker", *names]))
     summary = run.out / "results/map/map.json"
     write_json(summary, read_json(summary) | {"reference": []})
     run = replace(run, settings=replace(run.settings, group_by=None))
     STAGE.run(run)
-    text = prose(Results(run.settings))
+    return prose(Results(run.settings))
+
+
+def test_one_speakers_page_opens_with_them_and_has_no_section_on_groups(made_up, tmp_path):
+    text = with_no_options(made_up(tmp_path / "run", ["only"]), ["only"])
     assert text.index("Strength is 0.00") < text.index("There are no reference speakers.")
     assert "No single speaker's vowels or variants were compared" in text
+    assert "--group-by" not in text
+
+
+def test_a_missing_section_names_its_option(made_up, tmp_path, undrawn):
+    text = with_no_options(made_up(tmp_path / "run", ["a", "b"]), ["a", "b"])
     for option in ("--speakers", "--group-by", "--ipa", "--ratings", "--reference-speakers"):
         assert re.search(f"{option} [A-Z]+[^.]* adds", text)
 

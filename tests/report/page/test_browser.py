@@ -11,6 +11,7 @@ from threading import Thread
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 from selenium import webdriver
@@ -761,15 +762,17 @@ def test_a_test_that_was_not_made_is_not_said_to_have_found_nothing(page, tmp_pa
 
 @pytest.fixture(scope="module")
 def with_norms(demo_run, tmp_path_factory):
-    """One Scot's run, from an extractor whose natives are the demo's Americans and Caribbeans."""
+    """One Englishman's run. The norm is of the demo's Americans, twice over to make ten."""
     demo, folder = open_run(demo_run), tmp_path_factory.mktemp("norms")
-    names = demo.speakers.index[demo.speakers.index.str.match("american|caribbean")]
+    names = demo.speakers.index[demo.speakers.index.str.match("american")]
     observed = demo.reference.sounds.describe(demo.speech.select(names)).observed
+    twice = [observed.assign(speaker=observed["speaker"] + copy) for copy in "ab"]
+    observed = pd.concat(twice, ignore_index=True)
     norms = NativeNorms.fit("american", observed.assign(voice=observed["speaker"]))
     extractor = replace(demo.reference.extractor, scorer=demo.reference.scorer, norms=(norms,))
     schema.save_extractor(extractor, folder / "extractor")
     options = {"text": OPTIONS["text"], "features": "mfcc", "extractor": folder / "extractor"}
-    return accentkaldi.run(AUDIO / "scottish_m1.ogg", folder / "run", nj=1, **options)
+    return accentkaldi.run(AUDIO / "english_m1.ogg", folder / "run", nj=1, **options)
 
 
 def test_one_recording_is_explained_by_the_extractors_norm(page, with_norms):
@@ -778,7 +781,7 @@ def test_one_recording_is_explained_by_the_extractors_norm(page, with_norms):
     assert table["direction"]["f2", "BATH"] == "backer"
     findings = page.one("#findings").text
     assert "The main differences from the American norm" in findings
-    assert re.search(r"The BATH vowel, as in “\w+”, is .*backer", findings)
+    assert re.search(r"The BATH vowel, as in “\w+”, is .*backer", page.one("#speaker-sounds").text)
     assert "compared with the extractor's American norm" in page.one("#skipped").text
     assert page.texts("#speaker-sounds th")[-1] == "American norm"
     rate = page.texts("#speaker-sounds tr:nth-last-child(2) td")
