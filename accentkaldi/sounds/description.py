@@ -26,7 +26,14 @@ from accentkaldi.phonetics.sound_changes import FAMILIES, Change
 from accentkaldi.sounds import normalisation
 from accentkaldi.sounds.calibration import confirmation, transcribed_tokens
 from accentkaldi.sounds.listed_forms import ListedForms
-from accentkaldi.sounds.measures import KEY, SCALED, can_be_tested, observe, with_directions
+from accentkaldi.sounds.measures import (
+    KEY,
+    SCALED,
+    can_be_tested,
+    observe,
+    well_aligned,
+    with_directions,
+)
 from accentkaldi.sounds.native_norms import NativeNorms, accent_for
 from accentkaldi.sounds.signed_differences import Differences, Means, Norms, compare_groups
 from accentkaldi.sounds.variants import Variants
@@ -136,7 +143,7 @@ class Sounds:
         grouped = observed.groupby(["speaker", *KEY])["value"]
         measures = grouped.agg(value="mean", tokens="size", variance="var").reset_index()
         names = _lasting_names(self.variants, inventory)
-        observed = _renamed(observed, names)
+        observed = _renamed(well_aligned(observed, tokens), names)
         columns = table[["stress"]].assign(vowel=vowels["vowel"], duration=_milliseconds(table))
         columns = columns.join([table[FORMANTS], labels])
         sessions = {u.id: u.session for u in utterances if u.session}

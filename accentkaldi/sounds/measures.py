@@ -3,6 +3,7 @@
 import pandas as pd
 
 from accentkaldi.model.tokens.table import Tokens
+from accentkaldi.phonetics import arpabet
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.sounds.timing import timing
 
@@ -21,7 +22,7 @@ DIRECTIONS = {
 
 
 def observe(tokens: Tokens, vowels: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
-    """A row for each token and each measure that it has: its speaker, KEY, `value` and SITE.
+    """A row for each measure of each token: its `speaker`, `phone`, KEY, `value` and SITE.
 
     The normalised `vowels` are indexed as the tokens are, and `variants` have their `row`.
     """
@@ -43,12 +44,24 @@ def observe(tokens: Tokens, vowels: pd.DataFrame, variants: pd.DataFrame) -> pd.
         table["start"] <= table["end"].shift()
     )
     sites = table[["speaker", "word"]].assign(
+        phone=phone,
         band=tokens.front_end.rate,
         before=phone.shift().where(joined, ""),
         after=phone.where(joined, "").shift(-1, fill_value=""),
         stress=table["stress"].fillna(-1).astype(int),
     )
     return values.dropna().join(sites).reset_index(drop=True)
+
+
+def well_aligned(observed: pd.DataFrame, tokens: Tokens) -> pd.DataFrame:
+    """Without the vowels that the aligner's phone classifier never heard, which it cuts short.
+
+    That does no harm among the speakers of one run, but the natives may have been aligned better.
+    """
+    if not ((classifier := tokens.front_end.classifier) and classifier.aligns):
+        return observed
+    unheard = observed["phone"].isin(set(arpabet.IPA).difference(classifier.phones))
+    return observed[~(unheard & observed["measure"].isin(SCALED))]
 
 
 def can_be_tested(means: pd.DataFrame) -> pd.Series:

@@ -7,7 +7,6 @@ fit.py takes, after fit.py, and uses those runs' words and frames again.
 
 import argparse
 import logging
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,7 +30,7 @@ def differences(run, speaker, scratch):
     (out / paths.FRAME_CACHE).mkdir(parents=True, exist_ok=True)
     for digest in {u.digest for u in said}:
         for file in (run / paths.FRAME_CACHE).glob(f"{digest}*"):
-            os.symlink(file.resolve(), out / paths.FRAME_CACHE / file.name)
+            (out / paths.FRAME_CACHE / file.name).symlink_to(file.resolve())
     assert accentkaldi([*command, "10"]) == 0
     return read_table(out / paths.SPEAKER_DIFFERENCES)
 

@@ -22,12 +22,13 @@ STRANGERS = ["allsstar", "vctk", "librispeech"]
 
 
 def report(title, table):
-    """Of the speakers who said enough for the usual number of tests."""
-    table = table.dropna(subset="p_corrected")
-    table = table[table.groupby("speaker")["speaker"].transform("size") >= USUAL_TESTS]
-    clear, size = table.dropna(subset="direction"), table["speaker"].nunique()
-    found, kinds = clear["speaker"].nunique(), clear.groupby("measure")["speaker"].nunique()
-    print(f"  {title}: {found} of {size} ({found / max(size, 1):.0%}) {kinds.to_dict()}")
+    tests = table.groupby("speaker")["p_corrected"].count()
+    clear, tested, full = table.dropna(subset="direction"), tests > 0, tests >= USUAL_TESTS
+    found, kinds = tests.index.isin(clear["speaker"]), clear.groupby("measure")["speaker"].nunique()
+    print(
+        f"  {title}: {found.sum()} of {tested.sum()} ({found[tested].mean():.0%}); with "
+        f"{USUAL_TESTS} tests or more, {found[full].sum()} of {full.sum()}; in {kinds.to_dict()}"
+    )
 
 
 def in_folds(accent, runs, detectors):

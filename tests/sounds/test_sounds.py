@@ -12,6 +12,7 @@ from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.storage import records
 from accentkaldi.model.tokens.front_end import FrontEnd
+from accentkaldi.model.tokens.phone_classifier import PhoneClassifier
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 from accentkaldi.phonetics import arpabet
 from accentkaldi.sounds.description import FORMANTS, Sounds, between_groups
@@ -259,6 +260,14 @@ def test_one_word_is_described_by_norms_that_may_lack_its_band(sounds, tokens, n
     assert len(found.differences) == len(found.measures)
     assert found.differences["direction"].isna().all()
     assert own.reference_means(found).empty == bool(rate)
+
+
+def test_a_vowel_that_the_aligner_never_heard_is_not_held_to_the_norms(sounds, tokens):
+    classifier = PhoneClassifier(pd.Index(PHONES).drop("UW"), np.zeros(0), np.zeros(0), aligns=True)
+    one = replace(tokens.select(NAMES[:1]), front_end=FrontEnd(classifier=classifier))
+    found = sounds.describe(one)
+    assert set(found.measures["sound"]) >= {"UW", "IY"}
+    assert set(found.observed["sound"]) & {"UW", "IY"} == {"IY"}
 
 
 def test_variants_that_transcripts_have_taught_are_not_held_to_the_norms(sounds, tokens, norms):
