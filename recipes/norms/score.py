@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """How often speakers who are not in the norms get a clear difference, and whether it is true.
 
-It takes what fit.py takes, after fit.py. No figure of a speaker depends on the others in their run,
-but for the aligner's adaptation.
+It takes what fit.py takes, after fit.py, and a run on speechocean762's train half. No figure of a
+speaker depends on the others in their run, but for the aligner's adaptation.
 """
 
 import argparse
@@ -80,6 +80,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, metavar="WORK")
     parser.add_argument("archive", type=Path, metavar="ARCHIVE_RUN")
+    parser.add_argument("learners", type=Path, metavar="SPEECHOCEAN_RUN")
     given = parser.parse_args()
     shipped = {name: schema.load_extractor(folder) for name, folder in SHIPPED.items()}
     variants, (corpus, tokens) = shipped["builtin"].variants, read_run(given.archive)
@@ -112,8 +113,11 @@ def main():
     for name, extractor in shipped.items():
         print(f"The American norm of the extractor {name}, as it ships")
         norms = next(norms for norms in extractor.norms if norms.accent == "american")
-        for run in STRANGERS:
-            report(run, describe(given.work / run, extractor.variants, None, norms).differences)
+        others = {name: given.work / name for name in STRANGERS} | {
+            "speechocean762": given.learners
+        }
+        for title, run in others.items():
+            report(title, describe(run, extractor.variants, None, norms).differences)
         if name == "open":
             for title, speakers in {"learners": learners, "Americans": americans}.items():
                 found = describe(given.archive, extractor.variants, speakers, norms)

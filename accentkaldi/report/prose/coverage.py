@@ -88,7 +88,7 @@ def _reference(results: Results) -> Iterator[Statement]:
     if norm := native_norm(results):
         evidence = (
             f"Each speaker's sounds are compared with the extractor's {norm}: what native "
-            "speakers do in the same words, in recordings of the same band."
+            "speakers do, allowing for the words and for the band of the recording."
         )
         if names:
             evidence += f" It takes {SMALLEST_GROUP} reference speakers to replace it."

@@ -125,7 +125,7 @@ function unusualSounds(speaker) {
   return [
     html("p", {}, sounds.verdicts[speaker]),
     list(sounds.unusual[speaker]),
-    unclear && html("p", {}, "These are the largest differences that could be chance."),
+    unclear && html("p", {}, "Of the differences that could be chance, these are the largest."),
     unclear,
   ];
 }
