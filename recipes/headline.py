@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """The README's figures for runs, each from a finished run that its recipe's RESULTS describes.
 
-With --ablation, the model is also fitted again without each of its corrections in turn, on the
-archive and the Dutch dialects. The runs are only read.
+The runs are only read.
 """
 
 import argparse
@@ -13,25 +12,12 @@ import numpy as np
 import pandas as pd
 from speechocean762.strength import read_scores
 
-from accentkaldi import Parameters, Reference, open_run
+from accentkaldi import Reference, open_run
 from accentkaldi.analysis.evaluation import correlation, correlation_without_speaker_effects
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.files import read_matrix
 from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.store.results import Results
-
-WITHOUT = {
-    "nothing": {},
-    "damping of contexts": {"context_damping": 0},
-    "damping of degradation": {"augmentation_damping": 0},
-    "whitening": {"whitening_power": 0},
-    "the design effect": {"design_effect": 1},
-    "the accent vector in distances": {"passage_share": 1e-6},
-    "the stretch by strength": {"strength_power": 0},
-    "the stretch by tempo": {"tempo_power": 0},
-    "the accents' axes in strength": {"accent_weight": 0},
-    "the voice factor": {},
-}
 
 
 def audio_alone(run: Results) -> tuple[Corpus, Tokens]:
@@ -46,11 +32,9 @@ def agreement(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, float]:
     return {"r": correlation(a, b), "r'": correlation_without_speaker_effects(a, b)}
 
 
-def archive(run: Results, parameters: Parameters, voices: bool = True) -> dict[str, float]:
+def archive(run: Results) -> dict[str, float]:
     corpus, speech = audio_alone(run)
-    if not voices:
-        speech = replace(speech, speakers=speech.speakers.assign(pitch=1.0))
-    reference = Reference.fit(corpus, speech, "native_language", parameters)
+    reference = Reference.fit(corpus, speech, "native_language")
     found, scores = reference.measure(corpus, speech), reference.evaluation.document()
     sex = corpus.speaker_table["sex"]
     return agreement(found.distances, run.distances_by("ipa")) | {
@@ -58,14 +42,6 @@ def archive(run: Results, parameters: Parameters, voices: bool = True) -> dict[s
         "nine languages": scores["group_balanced_accuracy"]["value"],
         "nearest's sex": np.mean(found.speakers["nearest"].map(sex) == sex[found.speakers.index]),
     }
-
-
-def dialects(run: Results, truth: Path, parameters: Parameters, voices: bool = True) -> float:
-    corpus, speech = audio_alone(run)
-    if not voices:
-        speech = replace(speech, speakers=speech.speakers.assign(pitch=1.0))
-    found = Reference.fit(corpus, speech, None, parameters).measure(corpus, speech)
-    return agreement(found.distances, read_matrix(truth))["r"]
 
 
 def main() -> None:
@@ -78,10 +54,9 @@ def main() -> None:
         "vowels": ["RUN", "FORMANTS"],
     }.items():
         parser.add_argument(f"--{option}", type=Path, nargs=len(names), metavar=tuple(names))
-    parser.add_argument("--ablation", action="store_true")
     given, figures = parser.parse_args(), {}
     if given.archive:
-        own = archive(open_run(given.archive[0]), Parameters())
+        own = archive(open_run(given.archive[0]))
         figures |= {f"archive: {name}": value for name, value in own.items()}
     if given.rooms:
         table = open_run(given.rooms[0]).accent_distances.query("group_a == 'american'")
@@ -99,15 +74,6 @@ def main() -> None:
         errors = ours.set_index("recording").reindex_like(theirs) / theirs - 1
         figures["vowels: within 10%"] = (errors.abs() <= 0.1)[theirs.notna()].stack().mean()
     print(pd.Series(figures).round(3).to_string())
-
-    if given.ablation:
-        first, second, rows = open_run(given.archive[0]), open_run(given.dialects[0]), {}
-        for name, changes in WITHOUT.items():
-            how = Parameters(**changes), name != "the voice factor"
-            rows[name] = archive(first, *how) | {
-                "dialects": dialects(second, given.dialects[1], *how)
-            }
-        print(pd.DataFrame(rows).T.rename_axis("without").round(3).to_string())
 
 
 if __name__ == "__main__":

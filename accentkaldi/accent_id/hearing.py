@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import PurePath
 
+import numpy as np
+
 from accentkaldi.accent_id import steps
 from accentkaldi.accent_id.excerpts import Speech, by_speaker, duration, excerpts, stretches
 from accentkaldi.accent_id.language import Posteriors, other_languages
@@ -142,7 +144,7 @@ def _summarise(hearing: Hearing, chosen: Speech, work: Work) -> None:
     hearing.summaries = work(steps.ACCENTS, stretches(chosen))
     for clip, pieces in hearing.summaries.items():
         if any(pieces):
-            hearing.posteriors[clip] = sum(piece["posteriors"] for piece in pieces if piece)
+            hearing.posteriors[clip] = np.sum([one["posteriors"] for one in pieces if one], 0)
     for utterance in list(hearing.speech):
         clips = chosen.get(utterance, [])
         if problems := [work.problems[clip] for clip in clips if clip not in hearing.summaries]:

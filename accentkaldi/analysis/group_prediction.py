@@ -21,16 +21,14 @@ class GroupClassifier:
     offsets: np.ndarray  # (groups,)
 
     @classmethod
-    def fit(
-        cls, kernel: np.ndarray, labels: np.ndarray, groups: int, penalty: float, size_power: float
-    ) -> Self:
+    def fit(cls, kernel: np.ndarray, labels: np.ndarray, groups: int, penalty: float) -> Self:
         """`kernel` holds the similarities of the labelled speakers.
 
-        Ridge regression shrinks a small group's scores, and `size_power` scales them back up.
+        Ridge regression shrinks a small group's scores, so they are divided by its size's root.
         """
         members = np.eye(groups)[labels]
         ridge = KernelRidge.fit(kernel, penalty, np.ones(len(labels), bool))
-        scale = np.maximum(members.sum(0), 1) ** -size_power
+        scale = np.maximum(members.sum(0), 1) ** -0.5
         scores = ridge.weights(kernel, without=np.arange(len(labels))) @ members * scale
         factor = sharpness(scores, labels)
         solution = ridge.inverse[:, :-1] @ members * scale * factor
@@ -48,12 +46,12 @@ def dealt_folds(labels: np.ndarray, seed: int) -> list[Split]:
 
 
 def out_of_fold(
-    kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int, **tuning: float
+    kernel: np.ndarray, labels: np.ndarray, groups: int, seed: int, penalty: float
 ) -> np.ndarray:
     """Probabilities for labelled speakers, from classifiers fitted and calibrated without them."""
     probabilities = np.zeros((len(labels), groups))
     for train, test in dealt_folds(labels, seed):
-        fitted = GroupClassifier.fit(kernel[np.ix_(train, train)], labels[train], groups, **tuning)
+        fitted = GroupClassifier.fit(kernel[np.ix_(train, train)], labels[train], groups, penalty)
         probabilities[test] = fitted.probabilities(kernel[np.ix_(test, train)])
     return probabilities
 

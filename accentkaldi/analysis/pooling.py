@@ -54,8 +54,8 @@ def pool(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     variance = effect * (squares + PRIOR_WORDS * spread**2 * concentration) / freedom
     error = np.sqrt(variance + model_error**2)
     table = pd.DataFrame({"mean": mean.sum(), "error": error, "freedom": freedom})
-    reach = Estimate(table["mean"], error, freedom).margin()
-    return table.assign(low=table["mean"] - reach, high=table["mean"] + reach)
+    margin = Estimate(table["mean"], error, freedom).margin()
+    return table.assign(low=table["mean"] - margin, high=table["mean"] + margin)
 
 
 def changes(sessions: pd.DataFrame) -> pd.DataFrame:
@@ -74,7 +74,11 @@ def changes(sessions: pd.DataFrame) -> pd.DataFrame:
         for s in "ba"
     )
     found = welch(b, a)
-    change, reach, p = found.value, found.margin(), found.p_value()
+    change, margin, p = found.value, found.margin(), found.p_value()
     return pairs[["speaker", "session_a", "session_b"]].assign(
-        change=change, ci_low=change - reach, ci_high=change + reach, p_value=p, p_corrected=holm(p)
+        change=change,
+        ci_low=change - margin,
+        ci_high=change + margin,
+        p_value=p,
+        p_corrected=holm(p),
     )

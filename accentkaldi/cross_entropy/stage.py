@@ -24,6 +24,7 @@ from accentkaldi.cross_entropy.trees import accent_tree, phone_trees
 from accentkaldi.errors import first_few
 from accentkaldi.files import write_json, write_matrix, write_table
 from accentkaldi.kaldi.features import stream_features
+from accentkaldi.pipeline.extractors import read_extractor
 from accentkaldi.pipeline.stage import Run, Stage
 from accentkaldi.pipeline.tokens.fitting import read_model
 from accentkaldi.store import paths
@@ -93,7 +94,10 @@ def _compare(run: Run, design: Design, random: np.random.Generator) -> Compariso
 
     if settings.uses_model:
         texts_differ = bool(text_gaps(aligned.tokens, design).any())
-        sounds = residual_phones(read_model(run.out), tokens, design.speakers, texts_differ)
+        # A context that only one group says has absorbed its accent in the run's own model.
+        start = read_extractor(run.out) if texts_differ else None
+        model = start.model.spelt_for(tokens) if start else read_model(run.out)
+        sounds = residual_phones(model, tokens, design.speakers, texts_differ)
         comparison, tables = _tabulate(sounds, design, random)
     write_table(run.out / paths.ACCENT_DISTANCES, tables.pop("distances"))
     for name, table in tables.items():
@@ -153,6 +157,7 @@ STAGE = Stage(
     reads=(
         paths.UTTERANCES, paths.SPEAKER_TABLE, paths.SAMPLE, paths.MFCC, paths.MONO,
         *paths.ALIGNED, paths.STRUCTURE, *paths.VECTORS, paths.AUGMENTED, paths.MODEL,
+        paths.EXTRACTOR,
     ),
     # `mismatch` writes among these too, so its tables go when this stage is redone.
     writes=(paths.GROUPS, paths.ACCENTS, paths.ACCENT_DISTANCES, paths.distances("cross_entropy")),

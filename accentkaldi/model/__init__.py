@@ -1,7 +1,7 @@
 """The accent model. docs/model.md has its equations, and `accent_model.py` is the place to start.
 
 tokens/ -> axes, contexts, residuals -> factors -> back_end (plda) -> groups
-                                    |-> nuisance, speakers -> distance
+                                    |-> pitch, speakers -> distance
                                     '-> standard -> strength
 
 An extractor (extractors/) is all of that with no speaker in it. A reference (reference/) is an

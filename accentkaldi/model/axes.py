@@ -44,15 +44,14 @@ class Projection:
             moved = _covariance(moves, after.speaker if cepstra else None)
 
         if cepstra:
-            nuisance = _loaded(within + parameters.cepstral_damping * moved, 0.01)
+            nuisance = _loaded(within + moved, 0.01)
             values, axes = eigh(_covariance(expected, 0 * phone), nuisance)
-            axes *= np.maximum(values, 0) ** parameters.whitening_power
+            axes *= np.maximum(values, 0) ** parameters.lda_power
         else:
             nuisance = np.eye(len(within)) / len(within)
             nuisance += parameters.context_damping * context / (context.trace() + TINY)
             nuisance += parameters.augmentation_damping * moved / (moved.trace() + TINY)
-            values, axes = eigh(_loaded(within, 0.01), nuisance)
-            axes /= values**parameters.whitening_power
+            axes = eigh(_loaded(within, 0.01), nuisance)[1]
         axes = axes[:, -parameters.axes :]
         axes = (axes / np.sqrt((axes * (within @ axes)).sum() + TINY)).astype(np.float32)
         weights = np.zeros(len(axes), np.float32)
@@ -63,17 +62,17 @@ class Projection:
 
     def __call__(self, tokens: Tokens) -> np.ndarray:
         """(tokens, dimensions + 2): on the axes, and then log duration and degradation."""
+        return tokens.remembered(self, self._project)
+
+    def _project(self, tokens: Tokens) -> np.ndarray:
         both = np.column_stack([self.axes, 0 * self.degradation, self.degradation])
-        if (key := both.tobytes()) not in tokens.projections:
-            if self.cepstra:
-                points = _normalised(tokens, self.cepstra) @ both
-            else:
-                blocks = np.array_split(tokens.vectors, len(tokens.table) // BLOCK + 1)
-                points = np.concatenate([directions(b.astype(np.float32)) @ both for b in blocks])
-            points[:, -2] = np.log(tokens.durations)
-            tokens.projections.clear()
-            tokens.projections[key] = points
-        return tokens.projections[key]
+        if self.cepstra:
+            points = _normalised(tokens, self.cepstra) @ both
+        else:
+            blocks = np.array_split(tokens.vectors, len(tokens.table) // BLOCK + 1)
+            points = np.concatenate([directions(b.astype(np.float32)) @ both for b in blocks])
+        points[:, -2] = np.log(tokens.durations)
+        return points
 
 
 def _normalised(tokens: Tokens, cepstra: dict[str, np.ndarray]) -> np.ndarray:

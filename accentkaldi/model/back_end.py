@@ -29,7 +29,7 @@ BLOCK = 2000  # vectors that are scored at once
 
 @dataclass(frozen=True, repr=False)
 class BackEnd:
-    """It takes *points*: rows of an accent vector, its posterior variance, and its novelty.
+    """It takes *points*: rows of an accent vector, its posterior variance, and its `unseen`.
 
     *Examples* are a table with each point's `speaker`, `accent` and `corpus`.
     """
@@ -41,7 +41,6 @@ class BackEnd:
     means: np.ndarray  # (accents, factors): their z
     errors: np.ndarray  # (accents,): the variance of those means
     calibration: Odds
-    novelty: float  # of the examples. Newer words add variance, as little speech does
     parameters: Parameters
 
     @classmethod
@@ -54,14 +53,13 @@ class BackEnd:
         parameters: Parameters = DEFAULTS,
     ) -> "BackEnd":
         """From nothing. Held-out corpora, or else speakers, show how sure it may be."""
-        novelty = float(np.quantile(points[:, -1], 0.9))
-        within = _within(points, novelty, parameters)
+        within = _within(points, parameters)
 
         def fitted(rows: np.ndarray) -> BackEnd:
             some = points[rows], within[rows], examples.iloc[rows]
             plda = _fit_plda(*some, parameters)
             accents = _accents(plda, *some)
-            return cls(phones, factors, plda, *accents, Odds(), novelty, parameters)
+            return cls(phones, factors, plda, *accents, Odds(), parameters)
 
         folds = _trials(fitted, points, examples, parameters.seed)
         sharpness = best_sharpness(folds, examples["speaker"].nunique())
@@ -90,8 +88,8 @@ class BackEnd:
         residuals = self.phones.spelt_for(tokens).residuals(tokens)
         return self.factors.points(residuals, owner)
 
-    def clarity(self, points: np.ndarray) -> np.ndarray:
-        """The share of the variance within an accent that more speech would leave."""
+    def precision(self, points: np.ndarray) -> np.ndarray:
+        """1 / w, the inverse of the variance within an accent. It nears 1 with more speech."""
         return 1 / self._within(points)
 
     def log_ratios(self, points: np.ndarray) -> np.ndarray:
@@ -109,7 +107,7 @@ class BackEnd:
 
     def log_odds(self, points: np.ndarray) -> np.ndarray:
         """The same, calibrated."""
-        return self.calibration(self.log_ratios(points), self.clarity(points))
+        return self.calibration(self.log_ratios(points), self.precision(points))
 
     def probabilities(self, log_odds: np.ndarray) -> pd.DataFrame:
         """Of each accent, and last of any other. That includes a class which is named so."""
@@ -136,7 +134,7 @@ class BackEnd:
         return self.plda(points[:, :-2]), self._within(points)
 
     def _within(self, points: np.ndarray) -> np.ndarray:
-        return _within(points, self.novelty, self.parameters)
+        return _within(points, self.parameters)
 
 
 def enrol(
@@ -166,10 +164,9 @@ def embeddings(back_end: BackEnd | None, points: np.ndarray, names: pd.Index) ->
     return pd.DataFrame(np.pad(directions(vectors), ((0, 0), (0, missing))), names, dtype="float32")
 
 
-def _within(points: np.ndarray, novelty: float, parameters: Parameters) -> np.ndarray:
-    """The variance within an accent. It is 1 for long speech in words that are no newer."""
-    new_words = parameters.new_words_variance * (points[:, -1] - novelty).clip(0)
-    return 1 + parameters.variance_slope * (points[:, -2] + new_words)
+def _within(points: np.ndarray, parameters: Parameters) -> np.ndarray:
+    """The variance within an accent. It is 1 for long speech."""
+    return 1 + parameters.variance_slope * points[:, -2]
 
 
 def _fit_plda(
@@ -207,7 +204,7 @@ def _trials(
         model = fitted(train)
         labels = model.names.get_indexer(examples["accent"].iloc[test])
         rows, labels = test[labels >= 0], labels[labels >= 0]
-        scores = model.log_ratios(points[rows]), model.clarity(points[rows])
+        scores = model.log_ratios(points[rows]), model.precision(points[rows])
         folds.append(Trials(*scores, labels, weights[rows]))
     return folds
 

@@ -32,6 +32,19 @@ def design(known: pd.Index, contexts: np.ndarray) -> csr_array:
     return csr_array((np.ones(len(found), np.float32), where), (contexts.shape[1], len(known)))
 
 
+def share_unseen(
+    known: pd.Index, reliability: np.ndarray, table: pd.DataFrame, contexts: np.ndarray
+) -> np.ndarray:
+    """For each token: 0 if its phone is well known beside both its neighbours, and 1 if neither.
+
+    The edge of an utterance does not count, or a short one would seem to be in new words.
+    """
+    utterance = table["utterance"]
+    has = np.array([utterance == utterance.shift(step) for step in (1, -1)])
+    seen = design(known, np.where(has, contexts[LEFT:WORD], "")) @ reliability
+    return (has.sum(0) - seen) / has.sum(0).clip(1)
+
+
 def shared(contexts: np.ndarray, speaker: np.ndarray, fewest: int) -> pd.Index:
     """Every phone, and the other contexts that at least so many speakers have."""
     speakers = pd.Series(np.tile(speaker, 3)).groupby(contexts[LEFT:].ravel()).nunique()
@@ -41,7 +54,7 @@ def shared(contexts: np.ndarray, speaker: np.ndarray, fewest: int) -> pd.Index:
 def fit_effects(
     names: pd.Index, phones: Collection[str], contexts: np.ndarray, values: np.ndarray, prior: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The effect of each named context, by ridge regression, and how far to trust it, up to 1."""
+    """The effect of each named context, by ridge regression, and its reliability, up to 1."""
     has = design(names, contexts)
     counts, priors = has.sum(0), np.where(names.isin(phones), PHONE_PRIOR, prior)
     products = csc_array(has.T @ has + diags_array(priors), dtype=float)

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from accentkaldi.analysis.evaluation import Evaluation
-from accentkaldi.analysis.profiles import TINY, Profiles, directions
+from accentkaldi.analysis.profiles import TINY, Profiles, directions, norms
 from accentkaldi.metrics.transcript_distance import WordDistances
+from accentkaldi.model.back_end import BackEnd, embeddings
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.speakers import Speakers
 from accentkaldi.model.transcript_model import TranscriptModel
@@ -19,72 +20,66 @@ Distances = dict[str, np.ndarray]  # by kind
 
 
 @dataclass(frozen=True, repr=False)
-class Emphasis:
-    """An accent recurs in other speakers, whereas a noisy room or a slip of the tongue does not.
+class AcousticDistance:
+    """Two speakers' distance is the mean over items of |u_a - u_b|, where for each speaker
 
-    So each item is turned towards its speaker's accent vector, the further the more speakers the
-    factors have heard. In a passage it is also stretched by how unusual the speaker is.
+        u = sqrt(|r|) (|v - typical| / scale)^power [sqrt(1 - share) r / |r|, sqrt(share) v / |v|].
+
+    An item is a word of the passage, or else a phone. Here r is its mean residual, and v is the
+    accent vector, which keeps what recurs in other speakers and so holds less noise than r.
     """
 
-    share: float  # of the accent vector in an item's direction
-    exponent: float  # of an item's length; at 0 only directions count
+    share: float
     typical: np.ndarray  # the mean vector of the more ordinary half of the training speakers
-    scale: float  # their mean distance from it
-    by_length: np.ndarray  # (2,): that distance, as a line in the length of a speaker's residuals
-    powers: np.ndarray  # (2,): of the stretches by that distance, and by slow speech
+    scale: float  # the training speakers' mean distance from it
+    power: float
+    back_end: BackEnd | None  # if no words are shared: its embedding is then the only item
 
     @classmethod
-    def fit(cls, speakers: Speakers, trust: float, parameters: Parameters) -> Self:
-        """`trust` in the factors is from 0 to 1."""
+    def fit(cls, speakers: Speakers, back_end: BackEnd | None, parameters: Parameters) -> Self:
         lengths, vectors = speakers.filled.mean_lengths(), speakers.vectors
         typical = vectors[lengths <= np.median(lengths)].mean(0)
-        away = np.linalg.norm(vectors - typical, axis=1)
-        line = np.linalg.lstsq(np.c_[lengths, np.ones(len(away))], away)[0]
-        share = trust * (parameters.passage_share if speakers.one_passage else 1)
-        exponent = 1 if speakers.one_passage else 1 - trust
-        blank = cls(share, exponent, typical, float(away.mean()) + TINY, line, np.zeros(2))
-        # Learners are slow and far from typical, but dialect speakers need be neither.
-        strength, tempo = (_agreement(values, lengths) for values in (away, np.log(speakers.tempo)))
-        powers = parameters.strength_power * strength**2, parameters.tempo_power * tempo
-        return replace(blank, powers=np.array(powers) * min(trust / parameters.passage_share, 1))
+        away = norms(vectors - typical)
+        # Learners lie far from everyone, as their long residuals show. Dialect speakers need not.
+        agreement = max(directions(away - away.mean()) @ directions(lengths - lengths.mean()), 0)
+        back_end = None if speakers.one_passage else back_end
+        share = 1 if back_end else parameters.vector_share
+        power = float(agreement) ** 2
+        return cls(share, typical, float(away.mean()) + TINY, power, back_end)
 
-    def __call__(self, speakers: Speakers, parameters: Parameters) -> Profiles:
-        """An item's own length enters by its root, so that one odd word counts for less."""
-        profiles = speakers.filled
-        # The vector of a few words is mostly the prior, and then the residuals' lengths tell more.
-        measured = np.linalg.norm(speakers.vectors - self.typical, axis=1)
-        expected = np.polyval(self.by_length, profiles.mean_lengths()).clip(0)
-        away = (measured + speakers.variance * (expected - measured)) / self.scale
-        stretch = np.hypot(away, parameters.least_strength) ** self.powers[0]
-        stretch *= speakers.tempo ** self.powers[1]
-        lengths = (np.sqrt(profiles.lengths()) * stretch[:, None]) ** self.exponent
-        shared = self.share**0.5 * directions(speakers.vectors)
-        vectors = [
+    def __call__(self, speakers: Speakers) -> Profiles:
+        if self.back_end:
+            vectors = embeddings(self.back_end, speakers.points, speakers.names).to_numpy()
+            return Profiles([vectors], np.ones((len(vectors), 1), bool))
+        items, shared = speakers.filled, self.share**0.5 * directions(speakers.vectors)
+        stretch = (norms(speakers.vectors - self.typical) / self.scale) ** self.power
+        lengths = (np.sqrt(items.lengths()) * stretch[:, None]).astype(np.float32)
+        joined = [
             np.hstack([(1 - self.share) ** 0.5 * directions(item), shared]) * length[:, None]
-            for item, length in zip(profiles.vectors, lengths.T.astype(np.float32), strict=True)
+            for item, length in zip(items.vectors, lengths.T, strict=True)
         ]
-        return Profiles(vectors, profiles.spoken)
+        return Profiles(joined, items.spoken)
 
 
 @dataclass(frozen=True, repr=False)
 class Metric:
     parameters: Parameters
-    emphasis: Emphasis
+    acoustic: AcousticDistance
     transcript_model: TranscriptModel | None = None
 
     @classmethod
     def fit(
         cls,
         speakers: Speakers,
-        trust: float,
+        back_end: BackEnd | None,
         transcripts: WordDistances | None,
         parameters: Parameters,
         evaluation: Evaluation,
     ) -> Self:
-        metric = cls(parameters, Emphasis.fit(speakers, trust, parameters))
+        metric = cls(parameters, AcousticDistance.fit(speakers, back_end, parameters))
         if not transcripts:
             return metric
-        acoustic = metric.emphasis(speakers, parameters)
+        acoustic = metric.acoustic(speakers)
         learnt = TranscriptModel.fit(speakers, acoustic, transcripts, parameters, evaluation)
         return replace(metric, transcript_model=learnt)
 
@@ -99,7 +94,7 @@ class Metric:
         The training speakers come first. Any distances between them are taken from `known`.
         """
         new = slice(len(known.get(BEST, ())), None)
-        acoustic = best = self.emphasis(everyone, self.parameters)
+        acoustic = best = self.acoustic(everyone)
         rows = dict.fromkeys((ACOUSTIC, BEST), acoustic[new].distances(acoustic))
         if self.transcript_model:
             heard = self.transcript_model.transcribe(everyone, self.parameters)
@@ -111,7 +106,7 @@ class Metric:
 
     def profiles(self, everyone: Speakers) -> Profiles:
         """Those behind the best distance. The training speakers come first."""
-        acoustic = self.emphasis(everyone, self.parameters)
+        acoustic = self.acoustic(everyone)
         if not (self.transcript_model and self.learned):
             return acoustic
         heard = self.transcript_model.transcribe(everyone, self.parameters)
@@ -124,8 +119,3 @@ def _completed(known: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
         rows = np.vstack([np.pad(known, ((0, 0), (0, len(rows)))), rows])
     lower = np.tril(rows, -1).astype(float)
     return lower + lower.T
-
-
-def _agreement(a: np.ndarray, b: np.ndarray) -> float:
-    """Pearson's r, or 0 if that is negative or either is constant."""
-    return max(float(directions(a - a.mean()) @ directions(b - b.mean())), 0)

@@ -18,7 +18,6 @@ from accentkaldi.model.tokens.table import group_means, group_sums
 
 FEWEST_FACTORS = 5
 BLOCK = 2000  # posteriors that are solved at once
-VOICE_OVER_CHANCE = 1.3  # a slope on pitch with less than so many times chance's variance is noise
 
 
 class Pooled(NamedTuple):
@@ -43,9 +42,9 @@ class Posterior(NamedTuple):
     vectors: np.ndarray  # (owners, accent factors): the accent vector, in the residuals' units
     variance: np.ndarray  # (owners,): that of the accent vector, as a share of the prior's
 
-    def points(self, novelty: np.ndarray) -> np.ndarray:
-        """What a back end takes. `novelty` is the mean of each owner's tokens'."""
-        return np.c_[self.vectors, self.variance, novelty]
+    def points(self, unseen: np.ndarray) -> np.ndarray:
+        """What a back end takes. `unseen` is the mean over each owner's tokens."""
+        return np.c_[self.vectors, self.variance, unseen]
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,7 +106,7 @@ class FactorModel:
         return self.posterior(self.evidence(residuals), residuals.phone, owner, residuals.known)
 
     def points(self, residuals: Residuals, owner: np.ndarray) -> np.ndarray:
-        return self.measure(residuals, owner).points(residuals.means(residuals.novelty, owner))
+        return self.measure(residuals, owner).points(residuals.means(residuals.unseen, owner))
 
     def predict(self, posterior: Posterior) -> np.ndarray:
         """(owners, phones, dimensions): the part of each mean residual that is accent."""
@@ -168,7 +167,7 @@ def _principal(rows: np.ndarray, exact: int, count: int) -> np.ndarray:
     return axes.T * np.sqrt(values[real], dtype=np.float32)
 
 
-def pitch_weights(rows: np.ndarray, pitch: np.ndarray) -> np.ndarray | None:
+def pitch_weights(rows: np.ndarray, pitch: np.ndarray, parameters: Parameters) -> np.ndarray | None:
     """Those of the speakers' `rows` in their slope on log pitch, if that exceeds chance.
 
     Strength and the first factor are covariates, or the slope would take accent with it.
@@ -182,4 +181,4 @@ def pitch_weights(rows: np.ndarray, pitch: np.ndarray) -> np.ndarray | None:
     covariates = np.column_stack([logs, lengths, first])
     weights = np.linalg.pinv(covariates - covariates.mean(0))[0].astype(np.float32)
     slope, chance = weights @ rows, np.square(weights * lengths).sum()
-    return weights if slope @ slope > VOICE_OVER_CHANCE * chance else None
+    return weights if slope @ slope > parameters.pitch_over_chance * chance else None

@@ -30,7 +30,7 @@ class Groups:
 
     back_end: BackEnd  # in which the groups are enrolled
     by_items: GroupClassifier
-    weight: float  # of the items, for a speaker who is heard as clearly as the members
+    weight: float  # of the items, for a speaker who says as much as the members
     members: np.ndarray  # the rows of the training speakers who are in a group
     out_of_fold: np.ndarray  # (members, groups): log odds, from fits without their own labels
     distinct: bool  # whether the groups can be told apart
@@ -68,19 +68,18 @@ class Groups:
         back_end = enrol(start, labelled.points, examples, parameters)
         log_odds = held_out_log_odds(start, labelled.points, examples, parameters)
 
-        kernel = labelled.with_habits.similarities(labelled.with_habits)
-        tuning = {"penalty": parameters.group_penalty, "size_power": parameters.group_size_power}
-        unseen = out_of_fold(kernel, labels, len(names), parameters.seed, **tuning)
+        kernel = labelled.with_phone_means.similarities(labelled.with_phone_means)
+        unseen = out_of_fold(kernel, labels, len(names), parameters.seed, parameters.group_penalty)
         log_odds = _refined(log_odds, unseen, 1 - share)
         distinct = _evaluate(log_odds, labels, names, str(column.name), evaluation)
-        by_items = GroupClassifier.fit(kernel, labels, len(names), **tuning)
+        by_items = GroupClassifier.fit(kernel, labels, len(names), parameters.group_penalty)
         return cls(back_end, by_items, 1 - share, members, log_odds, distinct)
 
     def predict(self, everyone: Speakers) -> pd.DataFrame:
         """The probability of each group, and of any other. The training speakers come first."""
-        kernel = everyone.with_habits.similarities(everyone.with_habits[self.members])
-        clarity = self.back_end.clarity(everyone.points) / self.back_end.calibration.clarity
-        weight = self.weight * np.minimum(clarity, 1)
+        kernel = everyone.with_phone_means.similarities(everyone.with_phone_means[self.members])
+        precision = self.back_end.precision(everyone.points) / self.back_end.calibration.precision
+        weight = self.weight * np.minimum(precision, 1)
         log_odds = self.back_end.log_odds(everyone.points)
         log_odds = _refined(log_odds, self.by_items.probabilities(kernel), weight[:, None])
         log_odds[self.members] = self.out_of_fold

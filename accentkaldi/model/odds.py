@@ -17,7 +17,7 @@ class Trials(NamedTuple):
     """Examples, scored against accents that were enrolled without them."""
 
     log_ratios: np.ndarray  # (examples, accents)
-    clarity: np.ndarray
+    precision: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
 
@@ -27,7 +27,7 @@ class Odds:
     sharpness: float = 1  # of the odds between accents
     limit: float = 0  # the log ratio of all accents together, below which a stranger is likelier
     slope: float = 1  # of the log odds against a stranger, on that log ratio
-    clarity: float = 1  # of the trials. Less speech draws every log ratio, and the limit, to 0
+    precision: float = 1  # of the trials. Less speech draws every log ratio, and the limit, to 0
 
     @classmethod
     def fit(cls, folds: Sequence[Trials], sharpness: float, parameters: Parameters) -> Self:
@@ -36,14 +36,14 @@ class Odds:
         totals = np.concatenate([logsumexp(fold.log_ratios, 1) for fold in folds])
         deviations, spread = -ndtri(parameters.members_turned_away), totals.std() + 1e-3
         limit = min(totals.mean() - deviations * spread, np.log(parameters.stranger_odds))
-        clarity = np.median(np.concatenate([fold.clarity for fold in folds]))
-        return cls(sharpness, *map(float, (limit, max(2 * deviations / spread, 1), clarity)))
+        precision = np.median(np.concatenate([fold.precision for fold in folds]))
+        return cls(sharpness, *map(float, (limit, max(2 * deviations / spread, 1), precision)))
 
-    def __call__(self, log_ratios: np.ndarray, clarity: np.ndarray) -> np.ndarray:
+    def __call__(self, log_ratios: np.ndarray, precision: np.ndarray) -> np.ndarray:
         """(rows, accents): the log odds of each accent against a stranger."""
-        limit = self.limit * np.minimum(clarity / self.clarity, 1)
+        limit = self.limit * np.minimum(precision / self.precision, 1)
         named = self.slope * (logsumexp(log_ratios, 1) - limit)
-        return named[:, None] + _between(log_ratios, clarity, self.sharpness)
+        return named[:, None] + _between(log_ratios, precision, self.sharpness)
 
 
 def best_sharpness(folds: Sequence[Trials], speakers: int) -> float:
@@ -51,14 +51,14 @@ def best_sharpness(folds: Sequence[Trials], speakers: int) -> float:
 
     def loss(sharpness: float) -> float:
         total = 0.0
-        for log_ratios, clarity, labels, weights in folds:
-            logs = _between(log_ratios, clarity, sharpness)
+        for log_ratios, precision, labels, weights in folds:
+            logs = _between(log_ratios, precision, sharpness)
             total -= weights @ (logs[np.arange(len(logs)), labels] + logs.mean(1) / speakers)
         return total
 
     return float(scipy.optimize.minimize_scalar(loss, bounds=(0, MOST_SHARPNESS)).x)
 
 
-def _between(log_ratios: np.ndarray, clarity: np.ndarray, sharpness: float) -> np.ndarray:
+def _between(log_ratios: np.ndarray, precision: np.ndarray, sharpness: float) -> np.ndarray:
     """Little speech misleads more often than its variance says, so its odds are flattened more."""
-    return log_softmax(sharpness * np.sqrt(clarity)[:, None] * log_ratios, 1)
+    return log_softmax(sharpness * np.sqrt(precision)[:, None] * log_ratios, 1)

@@ -10,66 +10,50 @@ import pandas as pd
 from accentkaldi.analysis.profiles import TINY, Profiles, norms
 from accentkaldi.metrics.tied_gaussians import TiedGaussians
 from accentkaldi.model.factors import FactorModel
-from accentkaldi.model.residuals import PhoneModel, Residuals
+from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens, group_means, is_passage
 
-PRIOR_TOKENS = 4  # that shrink a speaker's phone towards what their accent vector predicts
-BY_SPEAKER = ("points", "vectors", "variance", "tempo", "coordinates", "lengths", "spoken")
+BY_SPEAKER = ("points", "vectors", "tempo", "coordinates", "lengths", "spoken")
 
 
 @dataclass(frozen=True, repr=False)
 class Speakers:
-    """A unit that a speaker did not say is filled in from their other words and their vector."""
+    """A unit that a speaker did not say is predicted from their accent vector."""
 
     names: pd.Index
     units: pd.DataFrame  # as in Tokens
     points: np.ndarray  # (speakers, factors + 2): what a back end takes
     vectors: np.ndarray  # (speakers, factors): the accent vectors
-    variance: np.ndarray  # (speakers,): their posterior variance, as a share of the prior's
     tempo: np.ndarray  # (speakers,): how long their sounds last, as a ratio to the usual
-    coordinates: np.ndarray  # (speakers, units, dimensions): mean residuals, without nuisance
+    coordinates: np.ndarray  # (speakers, units, dimensions): mean residuals
     lengths: np.ndarray  # (speakers, units): of the single residuals behind each mean
     spoken: np.ndarray  # (speakers, units)
 
     @classmethod
     def of(
-        cls,
-        phones: PhoneModel,
-        factors: FactorModel,
-        tokens: Tokens,
-        found: Residuals,
-        points: np.ndarray,
+        cls, phones: PhoneModel, factors: FactorModel, tokens: Tokens, points: np.ndarray
     ) -> Self:
-        """The speakers of the tokens, whose residuals were `found`. `points` lack the nuisance."""
-        speaker, size = tokens.speaker, len(tokens.speakers)
+        """The speakers of the tokens. `points` are their residuals, centred and without pitch."""
+        found, speaker, size = phones.residuals(tokens), tokens.speaker, len(tokens.speakers)
         posterior = factors.measure(found, speaker)
-        squares = np.square(points).sum(1) / found.inflation**2
+        squares = np.square(points).sum(1)
 
-        def pooled(values: np.ndarray, column: np.ndarray, width: int) -> tuple[Any, np.ndarray]:
-            rows = found.known & (column != NO_UNIT)
-            cell = (speaker * width + column)[rows]
-            means = group_means(values[rows], cell, size * width)
-            counts = np.bincount(cell, minlength=size * width).reshape(size, width, 1)
-            return means.reshape(size, width, -1), counts.astype(np.float32)
+        rows, width = found.known & (tokens.unit != NO_UNIT), len(tokens.units)
+        cell = (speaker * width + tokens.unit)[rows]
+        by_unit = group_means(np.c_[points, squares][rows], cell, size * width)
+        by_unit = by_unit.reshape(size, width, -1)
+        spoken = np.bincount(cell, minlength=size * width).reshape(size, width) > 0
 
-        measured, counts = pooled(points, found.phone, len(phones.phones))
-        predicted = np.pad(factors.predict(posterior), ((0, 0), (0, 0), (0, 1)))
-        predicted -= np.tensordot(predicted, factors.weights / factors.weights.sum(), (1, 0))[
-            :, None
-        ]
-        by_phone = (counts * measured + PRIOR_TOKENS * predicted) / (counts + PRIOR_TOKENS)
-        by_phone = np.pad(by_phone, ((0, 0), (0, 1), (0, 0)))  # for a phone that the model lacks
-        phone = phones.rows_of(tokens.units)
-        by_unit, counts = pooled(np.c_[points, squares], tokens.unit, len(tokens.units))
-        spoken = counts[..., 0] > 0
-        by_unit[..., :-1][~spoken] = by_phone[:, phone][~spoken]
+        predicted = factors.predict(posterior)
+        predicted -= np.average(predicted, 1, factors.weights, keepdims=True)
+        predicted = np.pad(predicted, ((0, 0), (0, 1), (0, 1)))  # an unknown phone; duration
+        by_unit[..., :-1][~spoken] = predicted[:, phones.rows_of(tokens.units)][~spoken]
         by_unit[..., -1] += ~spoken * found.means(np.sqrt(squares), speaker)[:, None] ** 2
         return cls(
             tokens.speakers.index.rename(None),
             tokens.units,
-            posterior.points(found.means(found.novelty, speaker)),
+            posterior.points(found.means(found.unseen, speaker)),
             posterior.vectors,
-            posterior.variance,
             np.exp(found.means(found.points[:, -1], speaker)),
             by_unit[..., :-1].astype(np.float16),
             np.sqrt(by_unit[..., -1]).astype(np.float16),
@@ -106,9 +90,9 @@ class Speakers:
 
     @cached_property
     def filled(self) -> Profiles:
-        """Every item, said or not. A mean of many tokens is short, so each is as long as they are.
+        """Every item, said or not. Each mean is scaled to the length of its single residuals.
 
-        Otherwise the more a speaker said, the nearer they would be to everyone.
+        Averaging shortens a vector, so the more a speaker said, the nearer they would be to all.
         """
         stretched = self.coordinates.astype(np.float32)
         stretched *= (self.lengths / np.maximum(norms(stretched), TINY))[..., None]
@@ -130,11 +114,11 @@ class Speakers:
         return Profiles.of_means(said, self.spoken, self._phone_of_unit)
 
     @cached_property
-    def with_habits(self) -> Profiles:
+    def with_phone_means(self) -> Profiles:
         """For learning from labels: each unit, plus how the speaker says its phone in all words."""
         every = np.ones_like(self.spoken)
-        habits = Profiles.of_means(self.coordinates, every, self._phone_of_unit)
-        both = np.stack(habits.vectors, axis=1)[:, self._phone_of_unit]
+        means = Profiles.of_means(self.coordinates, every, self._phone_of_unit)
+        both = np.stack(means.vectors, axis=1)[:, self._phone_of_unit]
         both += self.coordinates
         return Profiles.of_units(both, every, self._item_of_unit)
 

@@ -1,6 +1,6 @@
 """What is learnt from the training speakers' IPA transcripts, and whether the map gains by it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -60,7 +60,7 @@ class TranscriptModel:
             random = np.random.default_rng(parameters.seed)
             rows = np.sort(random.choice(rows, MOST_TRANSCRIBED, replace=False))
         transcripts = transcripts.select(speakers.names[rows])
-        transcribed, words = speakers.with_habits[rows], _by_item(transcripts, speakers)
+        transcribed, words = speakers.with_phone_means[rows], _by_item(transcripts, speakers)
 
         folds = speaker_folds(len(rows), parameters.seed)
         unseen = out_of_fold(transcribed, words, folds, parameters)
@@ -72,16 +72,22 @@ class TranscriptModel:
         if obstacle:
             evaluation.notes.append(f"The map is made from the audio alone: {obstacle}.")
         model = WordRegression.fit(transcribed, words, parameters)
-        weights = model.transcribe(speakers.with_habits).weights
+        weights = model.transcribe(speakers.with_phone_means).weights
         return cls(rows, words, model.ridges, weights, unseen, improves_map=not obstacle)
+
+    def refitted(self, speakers: Speakers, parameters: Parameters) -> Self:
+        """To the same training speakers, whose coordinates have changed."""
+        profiles = speakers.with_phone_means
+        model = WordRegression.fit(profiles[self.transcribed], self.words, parameters)
+        return replace(self, ridges=model.ridges, weights=model.transcribe(profiles).weights)
 
     def transcribe(self, everyone: Speakers, parameters: Parameters) -> Transcriptions:
         """The training speakers come first."""
-        transcribed = everyone.with_habits[self.transcribed]
+        transcribed = everyone.with_phone_means[self.transcribed]
         model = WordRegression(transcribed, self.words, self.ridges, parameters)
-        new = model.transcribe(everyone.with_habits[len(self.weights[0]) :])
+        new = model.transcribe(everyone.with_phone_means[len(self.weights[0]) :])
         weights = list(map(np.vstack, zip(self.weights, new.weights, strict=True)))
-        return Transcriptions(weights, everyone.with_habits.spoken & model.taught, new.tables)
+        return Transcriptions(weights, everyone.with_phone_means.spoken & model.taught, new.tables)
 
     @property
     def speaker_open(self) -> pd.DataFrame:

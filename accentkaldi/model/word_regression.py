@@ -88,7 +88,7 @@ class Transcriptions:
         for item, (weights, table) in enumerate(zip(self.weights, self.tables, strict=True)):
             sound, table = acoustic.vectors[item], 2 * table / scale
             spread = np.maximum(((weights @ table) * weights).sum(1) / 2, 0)
-            heard = parameters.sound_weight * (sound**2).sum(1) / usual_sound
+            heard = (sound**2).sum(1) / usual_sound
             square = (spread + heard) * far / scale
             point = parameters.form_weight**0.5 * weights @ _form_positions(table)
             both = np.hstack([point, np.sqrt(square)[:, None] * directions(sound)])

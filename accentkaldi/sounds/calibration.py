@@ -1,7 +1,7 @@
 """What IPA transcripts teach about variants: corrections to the odds that were found without them.
 
 A correction is a logistic regression on the token, the speaker's other tokens, the speaker's
-leaning towards every change, and the place in the passage. One is fitted without each fold of the
+mean log odds of every change, and the place in the passage. One is fitted without each fold of the
 speakers, and serves for that fold, so nobody's own transcript touches their labels.
 """
 
@@ -34,7 +34,7 @@ SPREADS = {
     "token": 2,
     "duration": 1,
     "others": 1,
-    "leanings": 0.06,
+    "mean odds": 0.06,
     "place": 0.7,
 }
 
@@ -53,7 +53,7 @@ class Evidence(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     folds: dict[str, int]  # of the transcribed speakers
-    leanings: list[str]  # the changes towards which a speaker's leaning has a weight
+    changes: list[str]  # those of which a speaker's mean log odds have a weight
     places: dict[str, list[str]]  # for each change, the places in the passage that have a weight
     weights: dict[str, np.ndarray]  # for each change, (folds, features)
 
@@ -63,13 +63,13 @@ class Calibration:
         folds = dict(zip(names, speaker_folds(len(names), seed).tolist(), strict=True))
         fold, place = tokens.table["speaker"].map(folds).to_numpy(), _places(tokens)
         changes, written = [e.change.name for e in evidence], said.to_numpy(object)
-        leanings = _leanings(evidence, tokens, changes)
+        mean_odds = _mean_odds(evidence, tokens, changes)
         as_listed = written == tokens.table["phone"].to_numpy(object)
         places, weights = {}, {}
         for found in evidence:
             name, changed = found.change.name, written[found.rows] == found.heard
             places[name] = sorted(set(place[found.rows][said.notna().to_numpy()[found.rows]]))
-            features, spreads = _features(found, tokens, leanings, place, places[name])
+            features, spreads = _features(found, tokens, mean_odds, place, places[name])
             usable = changed | as_listed[found.rows]
             trained = [usable & (fold[found.rows] != k) for k in range(max(folds.values()) + 1)]
             scaled = features * spreads
@@ -80,11 +80,11 @@ class Calibration:
     def correct(self, evidence: list[Evidence], tokens: Tokens) -> list[Evidence]:
         """A speaker without a transcript gets the mean correction."""
         fold = tokens.table["speaker"].map(self.folds).fillna(-1).to_numpy(int)
-        leanings, place = _leanings(evidence, tokens, self.leanings), _places(tokens)
+        mean_odds, place = _mean_odds(evidence, tokens, self.changes), _places(tokens)
 
         def corrected(e: Evidence) -> Evidence:
             weights, places = self.weights[e.change.name], self.places[e.change.name]
-            features, _ = _features(e, tokens, leanings, place, places)
+            features, _ = _features(e, tokens, mean_odds, place, places)
             chosen = np.vstack([weights, weights.mean(0)])[fold[e.rows]]
             return e._replace(odds=e.odds + (features * chosen).sum(1))
 
@@ -95,7 +95,7 @@ class Calibration:
         kept = [name for name in names if name in self.weights]
         return replace(
             self,
-            leanings=[names.get(name, "") for name in self.leanings],
+            changes=[names.get(name, "") for name in self.changes],
             places={names[name]: self.places[name] for name in kept},
             weights={names[name]: self.weights[name] for name in kept},
         )
@@ -174,7 +174,7 @@ def transcribed_changes(
 def _features(
     found: Evidence,
     tokens: Tokens,
-    leanings: np.ndarray,
+    mean_odds: np.ndarray,
     place: np.ndarray,
     places: list[str],
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -186,14 +186,14 @@ def _features(
         "token": points[:, :-1],
         "duration": points[:, -1:],
         "others": mean_of_others(points, speaker),
-        "leanings": leanings[speaker],
+        "mean odds": mean_odds[speaker],
         "place": place[found.rows, None] == np.array(places, object),
     }
     spreads = [np.full(block.shape[1], SPREADS[k]) for k, block in blocks.items()]
     return np.hstack(list(blocks.values()), dtype=np.float32), np.hstack(spreads, dtype=np.float32)
 
 
-def _leanings(evidence: list[Evidence], tokens: Tokens, changes: list[str]) -> np.ndarray:
+def _mean_odds(evidence: list[Evidence], tokens: Tokens, changes: list[str]) -> np.ndarray:
     """(speakers, changes): how far each speaker's tokens raise the odds of each change."""
     size, named = len(tokens.speakers), {e.change.name: e for e in evidence}
     means = np.zeros((size, len(changes)))

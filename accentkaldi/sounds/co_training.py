@@ -1,6 +1,6 @@
-"""Find a sound change without labels, from the fact that speakers keep to their habits.
+"""Find a sound change without labels, from the fact that a speaker is consistent.
 
-A rough score says which tokens lean towards the other phone. Whatever in one token predicts that
+A rough score says which tokens lie nearer to the other phone. Whatever in one token predicts that
 score in the same speaker's other tokens is a better one, since their noise is not its noise. The
 idea is from Blum and Mitchell, "Combining Labeled and Unlabeled Data with Co-Training".
 """
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 ROUNDS = 2
 PENALTY = 4.0  # in variances of an average dimension
-FIRST_WEIGHT = 0.3  # of the first score in each round, so that it cannot drift to another habit
+FIRST_WEIGHT = 0.3  # of the first score in each round, so that it cannot drift to another change
 TINY = 1e-12
 
 
@@ -45,7 +45,7 @@ def mean_of_others(values: np.ndarray, speaker: np.ndarray) -> np.ndarray:
     return (((member @ values)[speaker] - values).T / others).T
 
 
-def habit(score: np.ndarray, speaker: np.ndarray, noise: float) -> float:
+def speaker_spread(score: np.ndarray, speaker: np.ndarray, noise: float) -> float:
     """The standard deviation of speakers on a score, apart from the noise of single tokens.
 
     It comes from the covariance of a speaker's tokens, less its standard error. If most speakers

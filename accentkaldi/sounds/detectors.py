@@ -19,14 +19,14 @@ from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.phonetics.inventory import Inventory
 from accentkaldi.phonetics.sound_changes import R_DROPPED, Change, Kind
-from accentkaldi.sounds.co_training import TINY, co_train, habit, mean_of_others
+from accentkaldi.sounds.co_training import TINY, co_train, mean_of_others, speaker_spread
 from accentkaldi.sounds.sites import Sites
 
 CONTEXT_WEIGHT = 6  # a direction in which contexts differ is a worse score than one where tokens do
 RIDGE = 0.3  # in variances of an average dimension
 OTHERS_WEIGHT = 0.6  # of the speaker's other tokens, beside 1 for the token itself
 SHORTNESS = 0.5  # the weight of log duration for a consonant, which is shorter when it changes
-CLEAREST_HABIT = 0.2  # as a share of the way from the one phone to the other
+MOST_SPREAD = 0.2  # of speakers, as a share of the way from the one phone to the other
 LEAST_SLOPE = 0.3  # of the log odds on the standardised score, where speakers do not differ
 SKEW_PRIOR = 100  # the prior count, in tokens, of a score with no skew
 UNTAUGHT_ODDS = -3.0
@@ -37,9 +37,9 @@ LEAST_LOWERING = 0.03  # of log F3; a tap or a trill may lower it less, and then
 
 class Prior(NamedTuple):
     odds: float  # the log odds of an average token, where speakers do not differ
-    habit: float  # what a habit of 1 adds to them
+    spread: float  # what a spread of speakers of 1 adds to them
     skew: float  # what a skew of 1 adds
-    slope: float  # what a habit of 1 adds to the slope
+    slope: float  # what that spread adds to the slope
 
 
 PRIORS: dict[Kind, Prior] = {
@@ -110,12 +110,12 @@ class DetectorFinder:
         middle, spread = evidence.mean(), evidence.std() + TINY
         standard = (evidence - middle) / spread
 
-        # One token from each speaker cannot tell a habit from a voice, so it takes a listing.
+        # One token from each speaker cannot tell an accent from a voice, so it takes a listing.
         noise = first @ self.noise @ first if change.kind == "listed" else np.inf
-        strength = min(habit(points[:, :-1] @ first, speaker, noise), CLEAREST_HABIT)
+        strength = min(speaker_spread(points[:, :-1] @ first, speaker, noise), MOST_SPREAD)
         skew = (standard**3).sum() / (len(rows) + SKEW_PRIOR)
         prior = PRIORS[change.kind]
-        odds = prior.odds + prior.habit * strength + prior.skew * skew
+        odds = prior.odds + prior.spread * strength + prior.skew * skew
         slope = LEAST_SLOPE + prior.slope * strength
         if change.name == R_DROPPED:  # if all drop it, no speaker stands out, but F3 tells
             share = np.clip(share_without_r(self.tokens, rows), *R_SHARES)

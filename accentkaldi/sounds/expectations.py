@@ -1,7 +1,7 @@
 """What native speakers would do in a speaker's very words, in a recording of the same band.
 
 A token's value is the sum of the effects of its contexts, fitted by ridge regression. A context
-that few natives had, or none, leaves doubt, and that is added to the variance of a speaker's mean.
+that few natives had, or none, is uncertain, which adds to the variance of a speaker's mean.
 Vowels are modelled in logs, so a speaker's size and tempo are one term, as in Nearey's method.
 """
 
@@ -33,7 +33,7 @@ CELL = ["speaker", *KEY]
 class Expectations:
     contexts: pd.Index
     effects: np.ndarray  # (contexts,)
-    trust: np.ndarray  # (contexts,): from 0 for an effect that is all prior, to 1
+    reliability: np.ndarray  # (contexts,): from 0 for an effect that is all prior, to 1
 
     @classmethod
     def fit(cls, observed: pd.DataFrame) -> Self:
@@ -58,21 +58,23 @@ class Expectations:
         return cls(names[common], effects, counts / (counts + priors))
 
     def residuals(self, observed: pd.DataFrame) -> pd.DataFrame:
-        """By CELL: the mean `residual` and its `variance`, the `tokens`, and the `doubt`.
+        """By CELL: the mean `residual` and its `variance`, the `tokens`, and the `uncertainty`.
 
-        The doubt is the variance of what was expected, in variances of a token. A sound is left out
+        That is the variance of what was expected, in variances of a token. A sound is left out
         unless enough natives had it in this band.
         """
         codes, names = _contexts(observed)
         rows = self.contexts.get_indexer(names)
-        effects, trust = (np.append(known, 0)[rows] for known in (self.effects, self.trust))
+        effects, reliability = (
+            np.append(known, 0)[rows] for known in (self.effects, self.reliability)
+        )
         usable = rows[codes[BAND]] >= 0
         observed, has = observed[usable], _design(codes[:, usable], len(names))
         left = _linear(observed) - has @ effects
         cells = (left - _sizes(observed, left)).groupby([observed[name] for name in CELL])
         table = cells.agg(residual="mean", variance="var", tokens="size")
         counts = _design(cells.ngroup().to_numpy()[None], len(table)).T @ has
-        table["doubt"] = counts**2 @ (1 - trust) / PRIOR_TOKENS / table["tokens"] ** 2
+        table["uncertainty"] = counts**2 @ (1 - reliability) / PRIOR_TOKENS / table["tokens"] ** 2
         return table.dropna(subset="residual")
 
 

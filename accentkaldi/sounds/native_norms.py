@@ -109,7 +109,7 @@ def _family(cells: pd.DataFrame) -> pd.Series:
 
 def _noise(cells: pd.DataFrame, share: pd.Series | float) -> pd.Series:
     """The variance of a speaker's mean, in variances of a token."""
-    return share + (1 - share) / cells["tokens"] + cells["doubt"]
+    return share + (1 - share) / cells["tokens"] + cells["uncertainty"]
 
 
 def _of_means(cells: pd.DataFrame) -> pd.DataFrame:
@@ -161,7 +161,7 @@ def _shapes(
     cells: pd.DataFrame, rate: pd.Series, share: pd.Series | float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Of the beta distribution of the natives' rates."""
-    size = 1 / (share + (1 - share) * cells["doubt"] / (1 + cells["doubt"])) - 1
+    size = 1 / (share + (1 - share) * cells["uncertainty"] / (1 + cells["uncertainty"])) - 1
     return (size * rate).to_numpy(), (size * (1 - rate)).to_numpy()
 
 
@@ -185,7 +185,7 @@ def _spreads(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _fit_rates(cells: pd.DataFrame, share: float) -> tuple[pd.Series, pd.Series]:
     """As `_fit_means`. A rate's variance follows from the rate, so none is kept."""
-    # At LEAST_RATE, a variant that no native has would seem to be a habit of the very few.
+    # At LEAST_RATE, a variant that no native has would seem to be used by a very few.
     least = cells.groupby("sound")["value"].transform("mean").clip(LEAST_RATE**2, LEAST_RATE)
     shapes = _shapes(cells, _rate(cells, least), share)
     logs = _beta_binomial(_count(cells), cells["tokens"].to_numpy(), *shapes)

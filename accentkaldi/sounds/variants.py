@@ -24,7 +24,7 @@ from accentkaldi.sounds.calibration import Calibration, Evidence, transcribed_ch
 from accentkaldi.sounds.detectors import Detector, DetectorFinder, evidence_of, points_of
 from accentkaldi.sounds.sites import Sites
 
-FEWEST_SPEAKERS = 5  # who have a site of a change; with fewer, habit cannot be told from voice
+FEWEST_SPEAKERS = 5  # who have a site of a change; with fewer, accent cannot be told from voice
 UNFORESEEN, UNFORESEEN_IF_TAUGHT = 0.05, 0.015  # the chance of a sound that no change describes
 THRESHOLDS = (0.25, 0.5)  # the lowest and the highest
 HIGHEST_ODDS = 30  # in logs

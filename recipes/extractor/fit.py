@@ -2,7 +2,8 @@
 """Fit an extractor's front end to a run that had --extractor none, and a column `accent`.
 
 The run needs only its first eight stages, and is only read. Its Americans are the standard, and
-any transcripts from --ipa calibrate the variants. accents.py then adds the back end.
+any transcripts from --ipa calibrate the variants. The standard also learns the contexts of WORDS,
+a run on many sentences. accents.py then adds the back end, and strength.py calibrates strength.
 """
 
 import argparse
@@ -30,17 +31,17 @@ def read_run(run: Path) -> tuple[Corpus, Tokens]:
     return read_corpus(run), read_tokens(settings).select(read_independent_speakers(run))
 
 
-def fit(corpus: Corpus, tokens: Tokens) -> Extractor:
+def fit(corpus: Corpus, tokens: Tokens, parameters: Parameters = PARAMETERS) -> Extractor:
     table = corpus.speaker_table.reindex(tokens.speakers.index)
-    model, american = AccentModel.fit(tokens, PARAMETERS), table["accent"] == "american"
+    model, american = AccentModel.fit(tokens, parameters), table["accent"] == "american"
     said = None if corpus.ipa is None else transcribed_tokens(tokens, corpus.ipa, corpus.lexicon)
-    variants = Variants.fit(model.phones, tokens, corpus.lexicon, said, None, PARAMETERS.seed)
+    variants = Variants.fit(model.phones, tokens, corpus.lexicon, said, None, parameters.seed)
     classifier = replace(tokens.front_end.classifier, aligns=True)
     print(f"{len(table)} speakers, of whom {american.sum()} are the standard")
     return Extractor(
         replace(tokens.front_end, aligner={}, text=None, text_for_all=False, classifier=classifier),
         model,
-        StrengthScorer.fit(model.phones, tokens, table.index[american], None, PARAMETERS),
+        StrengthScorer.fit(model.phones, tokens, table.index[american], None, parameters),
         variants.for_strangers(),
         back_end=None,
         credit="",
@@ -50,9 +51,16 @@ def fit(corpus: Corpus, tokens: Tokens) -> Extractor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
+    parser.add_argument("words", type=Path, metavar="WORDS")
     parser.add_argument("out", type=Path, metavar="FOLDER")
+    parser.add_argument("--accent-weight", type=float, default=PARAMETERS.accent_weight)
     given = parser.parse_args()
-    schema.save_extractor(fit(*read_run(given.run)), given.out)
+    parameters = replace(PARAMETERS, accent_weight=given.accent_weight)
+    found, words = fit(*read_run(given.run), parameters), read_run(given.words)[1]
+    distance = found.scorer.distance.with_contexts(words, PARAMETERS.context_speakers)
+    schema.save_extractor(
+        replace(found, scorer=replace(found.scorer, distance=distance)), given.out
+    )
 
 
 if __name__ == "__main__":

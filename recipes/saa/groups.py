@@ -56,9 +56,10 @@ def other_words(run: Results, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     columns = ["path", "speaker", "start", "end", "text", "accent", "sex"]
     pd.DataFrame(rows, columns=columns).to_csv(folder / "manifest.csv", index=False)
-    options = {"group_by": "accent", "extractor": "none"}
-    found = accentkaldi.run(folder / "manifest.csv", folder / "run", **options)
-    print(found.accent_distances.round(3).to_string(index=False))
+    for extractor in ("none", "open"):  # the built-in one has heard these speakers
+        options = {"group_by": "accent", "extractor": extractor}
+        found = accentkaldi.run(folder / "manifest.csv", folder / "run", **options)
+        print(extractor, found.accent_distances.round(3).to_string(index=False), sep="\n")
 
 
 def main() -> None:

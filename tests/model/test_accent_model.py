@@ -11,10 +11,10 @@ from accentkaldi.analysis.profiles import Profiles
 from accentkaldi.analysis.projection import nearest
 from accentkaldi.model import contexts
 from accentkaldi.model.accent_model import AccentModel
-from accentkaldi.model.distance import Emphasis
+from accentkaldi.model.distance import AcousticDistance
 from accentkaldi.model.factors import FactorModel
 from accentkaldi.model.parameters import DEFAULTS
-from accentkaldi.model.residuals import PhoneModel, Residuals
+from accentkaldi.model.residuals import Residuals
 from accentkaldi.model.tokens.front_end import FrontEnd
 from accentkaldi.model.tokens.table import Tokens
 
@@ -109,9 +109,9 @@ def test_factors_bring_out_a_faint_accent_and_keep_a_copy_at_zero():
     tokens = tokens_of(made_up(np.random.default_rng(4), noise=1))
     accents = accents_in(AccentModel.fit(tokens, DEFAULTS), tokens)
     profiles, with_copy = accents.by_item, accents.followed_by(accents.select([0]))
-    emphasised = Emphasis.fit(accents, 0.8, DEFAULTS)(with_copy, DEFAULTS)
-    assert neighbours_alike(emphasised[:-1], ACCENT) > neighbours_alike(profiles, ACCENT)
-    assert emphasised.distances(emphasised)[-1, 0] < 0.01
+    joined = AcousticDistance.fit(accents, None, DEFAULTS)(with_copy)
+    assert neighbours_alike(joined[:-1], ACCENT) > neighbours_alike(profiles, ACCENT)
+    assert joined.distances(joined)[-1, 0] < 0.01
 
 
 def test_the_posterior_is_that_of_a_gaussian_given_each_phones_mean():
@@ -133,7 +133,7 @@ def test_little_speech_shows_as_posterior_variance():
     tokens = tokens_of(made_up(np.random.default_rng(6)))
     model = AccentModel.fit(tokens, DEFAULTS)
     variances = [
-        accents_in(model, tokens.where(tokens.unit < n)).variance.mean() for n in (2, 9, 30)
+        accents_in(model, tokens.where(tokens.unit < n)).points[:, -2].mean() for n in (2, 9, 30)
     ]
     assert 1 > variances[0] > variances[1] > variances[2] > 0
 
@@ -163,21 +163,22 @@ def test_an_adapted_model_finds_an_accent_that_its_extractor_never_heard():
     assert separation(start.adapted(tokens, DEFAULTS)) > 2 * separation(start)
 
 
-def test_words_that_only_one_accent_says_do_not_absorb_it():
-    """Two accents say one text. More speakers of the first say its phones in another order."""
+def test_an_extractor_compares_accents_and_not_the_words_that_they_say():
+    """Two accents say one text. More speakers of the first say words that sound otherwise."""
     random, group = np.random.default_rng(0), np.arange(SPEAKERS) % 3
-    sounds, accent = random.standard_normal((2, UNITS, WIDTH))
-    noise = random.standard_normal((SPEAKERS, UNITS, WIDTH))
-    tokens = tokens_of(4 * sounds + 0.5 * (group == 1)[:, None, None] * accent + 0.3 * noise)
-    rows = np.arange(SPEAKERS * UNITS).reshape(SPEAKERS, -1)
-    rows = np.where(group[:, None] == 2, rows[:, ::-1], rows).ravel()
-    table, units = tokens.table.iloc[rows].reset_index(drop=True), tokens.units.assign(slot=-1)
-    tokens = replace(tokens, table=table, units=units, vectors=tokens.vectors[rows])
+    sounds, words, habits = random.standard_normal((3, UNITS, WIDTH))
+    phone = tokens_of(made_up(random)).units["phone"].factorize()[0]
+    accents = 0.5 * (group == 1)[:, None, None] * habits[phone]
 
-    def same_over_other(model):
-        first, other, second = (accents_in(model, tokens).vectors[group == g] for g in range(3))
-        return np.square((first - second).mean(0)).sum() / np.square((first - other).mean(0)).sum()
+    def spoken():
+        return 4 * sounds + accents + 0.3 * random.standard_normal(accents.shape)
 
-    absorbed = AccentModel.on_phones(PhoneModel.fit(tokens, DEFAULTS), tokens, DEFAULTS)
-    assert same_over_other(absorbed) > 0.1
-    assert same_over_other(AccentModel.fit(tokens, DEFAULTS)) < 0.5 * same_over_other(absorbed)
+    model = AccentModel.fit(tokens_of(spoken()), DEFAULTS)
+    found = accents_in(model, tokens_of(spoken() + 0.5 * (group == 2)[:, None, None] * words))
+
+    def same_over_other(speakers):
+        first, other, second = (speakers.coordinates[group == g].mean(0) for g in range(3))
+        return np.square(first - second).sum() / np.square(first - other).sum()
+
+    assert same_over_other(found) > 0.5
+    assert same_over_other(model.in_any_words(found)) < 0.1

@@ -101,7 +101,7 @@ def test_less_speech_gives_less_certainty(back_end):
     short = long + np.eye(WIDTH + 2)[WIDTH] * 0.5
     sure, unsure = (back_end.probabilities(back_end.log_odds(p)).max(axis=1) for p in (long, short))
     assert unsure.median() < 0.8 < sure.median()
-    assert (back_end.clarity(short) < back_end.clarity(long)).all()
+    assert (back_end.precision(short) < back_end.precision(long)).all()
 
 
 def test_embeddings_and_pairs_follow_the_accent_and_not_the_corpus(back_end):

@@ -9,16 +9,19 @@ import pytest
 from accentkaldi import Parameters, Reference
 from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.model.accent_model import AccentModel
-from accentkaldi.model.distance import Emphasis
+from accentkaldi.model.distance import AcousticDistance
 from accentkaldi.model.residuals import PhoneModel
-from accentkaldi.model.strength import Distortion, StrengthScorer
+from accentkaldi.model.standard import TokenDistance
+from accentkaldi.model.strength import StrengthScorer, percentiles
 from accentkaldi.model.tokens.table import AugmentedTokens, Tokens
 
 SIZE, UNITS, WIDTH = 60, 60, 24
-SMALL = Parameters(axes=20)
+SMALL = Parameters(axes=12)
 FIXED = np.random.default_rng(0)
-SOUNDS, ACCENT, ROOM = FIXED.standard_normal((3, UNITS, WIDTH))
+SOUNDS, ACCENT, DIALECT = FIXED.standard_normal((3, UNITS, WIDTH))
 HISS = FIXED.standard_normal(WIDTH)
+# A real room moves all sounds along the same few directions, some further than others.
+ECHO = FIXED.standard_normal((UNITS, 4)) @ FIXED.standard_normal((4, WIDTH)) / 2
 IS_LEARNER = np.arange(SIZE) % 2
 
 
@@ -29,7 +32,7 @@ def spoken(seed):
 
 def degraded(vectors, amount, seed):
     noise = np.random.default_rng(seed).standard_normal(vectors.shape)
-    return vectors + np.reshape(amount, (-1, 1, 1)) * (0.6 * ROOM + HISS + 0.4 * noise)
+    return vectors + np.reshape(amount, (-1, 1, 1)) * (0.6 * ECHO + HISS + 0.7 * noise)
 
 
 def corpus_of(vectors, prefix):
@@ -80,41 +83,53 @@ def test_a_poor_recording_leaves_strength_where_it_was(training):
         return (noisy - clean)[::2].mean() / (clean[1::2].mean() - clean[::2].mean())
 
     reference = Reference.fit(*training, None, SMALL)
-    uncorrected = replace(reference, scorer=replace(reference.scorer, degradation=Distortion(0)))
+    uncorrected = replace(reference, scorer=replace(reference.scorer, weights=np.zeros(4)))
     assert rise(uncorrected) > 1
+    # The correction is linear, and independent noise lengthens a distance in quadrature.
     assert abs(rise(reference)) < 0.2
 
 
-def test_a_distortion_is_undone_by_its_closed_form():
-    true, level = np.random.default_rng(0).uniform([1, 0], [3, 2], (100, 2)).T
-    heard = 1 + (true - 1) * (1 - 0.3 * level / 2) + 0.4 * level / 2
-    assert Distortion(5, 2, adding=0.4, hiding=0.3).undone(heard, 5 + level) == pytest.approx(true)
-
-
-@pytest.mark.parametrize("slow", [IS_LEARNER, 1 - IS_LEARNER])
-def test_slow_speech_stretches_distances_only_where_it_goes_with_a_strong_accent(slow):
-    vectors = spoken(1) + IS_LEARNER[:, None, None] * (spoken(5) - spoken(6))
-    tokens = corpus_of(vectors, "old")[1]
-    tokens = replace(tokens, table=tokens.table.assign(end=8 + 3 * slow[tokens.speaker]))
-    speakers = AccentModel.fit(tokens, SMALL).measure(tokens)[1]
-    assert (Emphasis.fit(speakers, 1, SMALL).powers[1] > 0) == bool(slow[1])
-
-
-def test_a_corpus_refines_an_extractors_strength_only_in_new_words(training):
+@pytest.fixture(scope="module")
+def scorer(training):
     corpus, tokens = training
-    phones = PhoneModel.fit(tokens, SMALL)
-    start = StrengthScorer.fit(phones, tokens, pd.Index(corpus.reference_speakers), None, SMALL)
-    assert start.refined(phones, tokens, SMALL)[0] is start
+    standard = pd.Index(corpus.reference_speakers)
+    return StrengthScorer.fit(PhoneModel.fit(tokens, SMALL), tokens, standard, None, SMALL)
 
-    # The same phones in another order, which some speakers mispronounce in no one direction.
-    careless, random = np.arange(SIZE) % 3 == 0, np.random.default_rng(0)
-    vectors = spoken(3) + careless[:, None, None] * random.standard_normal((SIZE, UNITS, WIDTH))
-    new = corpus_of(vectors, "new")[1]
-    order = np.arange(SIZE * UNITS).reshape(SIZE, -1)[:, ::-1].ravel()
-    new = replace(
-        new, table=new.table.iloc[order].reset_index(drop=True), vectors=new.vectors[order]
-    )
-    refined, standard = start.refined(phones.adapted(new, SMALL), new, SMALL)
-    before, after = (s.score(new, standard).reshape(SIZE, -1).mean(1) for s in (start, refined))
-    assert after.mean() == pytest.approx(before.mean(), abs=0.02)
-    assert np.corrcoef(after, careless)[0, 1] > np.corrcoef(before, careless)[0, 1] + 0.1
+
+def test_the_standard_is_at_1_and_each_of_them_is_left_out_of_it(training, scorer):
+    corpus, tokens = training
+
+    def mean(tokens, standard):
+        return scorer.score(scorer.by_speaker(tokens, standard))[::2].mean()
+
+    assert mean(tokens, corpus.reference_speakers) == pytest.approx(1)
+    assert mean(corpus_of(spoken(3), "new")[1], ()) == pytest.approx(1, abs=0.02)
+    assert mean(tokens, ()) < mean(tokens, corpus.reference_speakers) - 0.01
+
+
+def test_leaving_a_speaker_out_of_the_standard_is_exact(training, scorer):
+    corpus, tokens = training
+    phones, (first, *others) = scorer.distance.phones, corpus.reference_speakers
+    residuals, own = phones.residuals(tokens), tokens.said_by([first])
+    without = TokenDistance.fit(phones, tokens, pd.Index(others), SMALL).standard
+    left_out = scorer.distance.standard.expected(residuals, tokens.speaker, own)
+    refitted = without.expected(residuals, tokens.speaker, np.zeros_like(own))
+    assert left_out[own] == pytest.approx(refitted[own], abs=1e-4)
+
+
+def test_percentiles_are_read_off_the_quantiles(scorer):
+    strength = pd.Series([0.5, 1.25, 1.75, 3, np.nan])
+    quantiles = np.linspace([1.01, 1.51], [1.99, 2.49], 99).T
+    found = percentiles(replace(scorer, quantiles=quantiles), strength)
+    assert found[:4].to_numpy().tolist() == [[0, 0], [25, 0], [75, 25], [100, 100]]
+    assert found[4:].isna().all(axis=None)
+    assert percentiles(scorer, strength).isna().all(axis=None)
+
+
+@pytest.mark.parametrize("careless", [0, 1])
+def test_distances_are_stretched_only_where_an_accent_comes_with_long_residuals(careless):
+    noise = careless * IS_LEARNER[:, None, None] * (spoken(5) - spoken(6))
+    accent = np.where(IS_LEARNER, 0, -0.6 * (1 - careless))[:, None, None] * DIALECT
+    tokens = corpus_of(spoken(1) + noise + accent, "old")[1]
+    speakers = AccentModel.fit(tokens, SMALL).measure(tokens)[1]
+    assert (AcousticDistance.fit(speakers, None, SMALL).power > 0.5) == bool(careless)

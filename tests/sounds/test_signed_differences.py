@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from accentkaldi.sounds.co_training import co_train, habit, mean_of_others
+from accentkaldi.sounds.co_training import co_train, mean_of_others, speaker_spread
 from accentkaldi.sounds.normalisation import speaker_scales, vowel_effects
 from accentkaldi.sounds.signed_differences import Means, Norms, compare_groups
 
@@ -100,9 +100,9 @@ def test_the_mean_of_others_leaves_the_token_out():
 def test_co_training_turns_a_rough_cue_towards_the_habit():
     random, speaker = np.random.default_rng(0), np.repeat(np.arange(300), 6)
     points = random.normal(size=(len(speaker), 10))
-    assert habit(points[:, 0], speaker, noise=1) < 0.15
+    assert speaker_spread(points[:, 0], speaker, noise=1) < 0.15
     points[:, 0] += random.normal(size=300)[speaker]
-    assert habit(points[:, 0], speaker, noise=1) == pytest.approx(1, abs=0.1)
-    assert habit(points[::6, 0], speaker[::6], noise=1) == pytest.approx(1, abs=0.2)
+    assert speaker_spread(points[:, 0], speaker, noise=1) == pytest.approx(1, abs=0.1)
+    assert speaker_spread(points[::6, 0], speaker[::6], noise=1) == pytest.approx(1, abs=0.2)
     weights = co_train(points, speaker, first=np.ones(10))
     assert weights[0] / np.linalg.norm(weights) > 2 / np.sqrt(10)

@@ -11,13 +11,14 @@ from accentkaldi.analysis import pooling
 from accentkaldi.corpus.utterances import FRAME_SECONDS
 from accentkaldi.model.back_end import embeddings
 from accentkaldi.model.extractors.extractor import Extractor
+from accentkaldi.model.strength import PERCENTILES, percentiles
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens, group_means, group_sums
 from accentkaldi.neural.frames import Frames
 
 TOKENS_A_WORD = 3  # with no text, so many in a row stand in for a word
 LEAST_SECONDS = 1.0  # of phones; with less there is no accent and no strength
 LEAST_PERPLEXITY = 5  # of the phones of speech
-WORD_COLUMNS = ["tokens", "seconds", "score", "novelty"]
+WORD_COLUMNS = ["tokens", "seconds", "score", "unseen"]
 
 
 class Summary(NamedTuple):
@@ -68,8 +69,8 @@ def summarise(extractor: Extractor, pieces: Sequence[Frames]) -> dict[int, Summa
     if tokens.table.empty:
         return {}
     residuals, word = model.phones.residuals(tokens), tokens.word
-    scores = scorer.score(tokens) if scorer else np.full(len(word), np.nan)
-    values = np.c_[tokens.durations * FRAME_SECONDS, scores, residuals.novelty]
+    scores = scorer.score(scorer.measures(tokens)) if scorer else np.full(len(word), np.nan)
+    values = np.c_[tokens.durations * FRAME_SECONDS, scores, residuals.unseen]
     counts = np.bincount(word)
     words = np.c_[counts, group_means(values, word, len(counts))].astype(np.float32)
     words[:, 1] *= counts
@@ -100,16 +101,17 @@ def identify(extractor: Extractor, summaries: Sequence[Summary], owners: Sequenc
     words["owner"] = owner.repeat([len(one.words) for one in summaries])
     table = words.groupby("owner")[["seconds"]].sum().astype(float).round(2)
     if scorer := extractor.scorer:
-        words = words.join(scorer.errors_at(pd.Series(points[:, -1])), on="owner").dropna()
+        words = scorer.with_errors(words.assign(unseen=points[words["owner"], -1])).dropna()
         table = table.join(pooling.pool(words, ["owner"]).rename(columns=pooling.STRENGTH))
+        table = table.join(percentiles(scorer, table["strength"]))
     chances = pd.DataFrame(index=table.index)
     if back_end:
         chances = back_end.probabilities(back_end.log_odds(points))
         table["accent"], table["probability"] = chances.idxmax(axis=1), chances.max(axis=1)
-        table["clarity"] = back_end.clarity(points)
+        table["clarity"] = back_end.precision(points)
     answers = ["accent", "probability", *pooling.STRENGTH.values()]
-    table = table.reindex(columns=[*answers, "seconds", "clarity"])
-    table.loc[table["seconds"] < LEAST_SECONDS, answers] = np.nan
+    table = table.reindex(columns=[*answers, "seconds", "clarity", *PERCENTILES])
+    table.loc[table["seconds"] < LEAST_SECONDS, answers + PERCENTILES] = np.nan
     chances = chances.where(table["seconds"] >= LEAST_SECONDS, axis="index")
     vectors = embeddings(back_end, points, names)
     return Answers(

@@ -12,7 +12,6 @@ from accentkaldi.model.distance import Distances, Metric
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.groups import Groups
 from accentkaldi.model.reference.speaker_map import SpeakerMap
-from accentkaldi.model.residuals import Residuals
 from accentkaldi.model.speakers import Speakers
 from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.model.tokens.front_end import FrontEnd
@@ -48,17 +47,15 @@ class Components:
         variants = self.sounds.variants if self.sounds else None
         variants = variants and variants.for_strangers()
         norms = self.sounds.native_norms if self.sounds else ()
-        scorer = self.scorer and (self.scorer.base or self.scorer)
-        found = Extractor(
-            self.front_end, self.model, scorer, variants, self._back_end, self.credit, norms
-        )
+        parts = self.front_end, self.model, self.scorer, variants, self._back_end
+        found = Extractor(*parts, self.credit, norms)
         return replace(found, scorer=None, back_end=None) if found.is_too_small else found
 
-    def points(self, tokens: Tokens, residuals: Residuals, owner: np.ndarray) -> np.ndarray:
-        """What the back end takes, for each owner of the tokens. `residuals` are the model's."""
+    def points(self, tokens: Tokens, owner: np.ndarray) -> np.ndarray:
+        """What the back end takes, for each owner of the tokens."""
         if self.back_end:
             return self.back_end.points(tokens, owner)
-        return self.model.factors.points(residuals, owner)
+        return self.model.factors.points(self.model.phones.residuals(tokens), owner)
 
     def embeddings(self, points: np.ndarray, names: pd.Index) -> pd.DataFrame:
         return embeddings(self._back_end, points, names)

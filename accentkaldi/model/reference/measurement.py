@@ -14,9 +14,8 @@ from accentkaldi.model.distance import ACOUSTIC, BEST, PREDICTED
 from accentkaldi.model.reference.checks import self_check
 from accentkaldi.model.reference.components import Components
 from accentkaldi.model.reference.speaker_map import LISTED
-from accentkaldi.model.residuals import Residuals
 from accentkaldi.model.speakers import Speakers
-from accentkaldi.model.strength import StrengthScorer, word_scores
+from accentkaldi.model.strength import StrengthScorer, percentiles, word_scores
 from accentkaldi.model.tokens import flags
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 
@@ -43,7 +42,7 @@ class Measurement:
 
 
 def tabulate(
-    reference: Components, corpus: Corpus, tokens: Tokens, residuals: Residuals, everyone: Speakers
+    reference: Components, corpus: Corpus, tokens: Tokens, everyone: Speakers
 ) -> Measurement:
     """`everyone` is the training speakers, and then those speakers of the tokens who are new."""
     names, known = everyone.names, len(reference.speakers.names)
@@ -87,7 +86,7 @@ def tabulate(
     owner, ids = pd.factorize(tokens.table["utterance"], sort=True)
     given = tokens.speakers.index
     return Measurement(
-        speakers=speakers.join(strength),
+        speakers=speakers.join([strength, percentiles(reference.scorer, speakers["strength"])]),
         distances=distances,
         distances_by={reference.front_end.features: square.pop(ACOUSTIC), **square},
         neighbours=neighbours,
@@ -101,7 +100,7 @@ def tabulate(
         tokens=list_tokens(corpus, tokens, scores),
         embeddings=reference.embeddings(everyone.points[names.get_indexer(given)], given),
         utterance_embeddings=reference.embeddings(
-            reference.points(tokens, residuals, owner), ids.map(keys).rename("utterance")
+            reference.points(tokens, owner), ids.map(keys).rename("utterance")
         ),
     )
 
@@ -129,8 +128,9 @@ def score_words(
         words = word_scores(tokens, np.zeros(len(tokens.table)))
         unknown = dict.fromkeys(["score", *pooling.ERRORS], np.nan)
         return np.full(len(tokens.table), np.nan), words.assign(**unknown)
-    scores = scorer.score(tokens, standard)
-    return scores, word_scores(tokens, scores).join(scorer.errors_of(tokens), on="speaker")
+    measures = scorer.measures(tokens, standard)
+    scores, unseen = scorer.score(measures), measures["unseen"].to_numpy()
+    return scores, scorer.with_errors(word_scores(tokens, scores, unseen=unseen))
 
 
 def strengths(
@@ -238,7 +238,7 @@ def describe_map(
 ) -> dict[str, Any]:
     """The self-check reads the user's columns, so only the training speakers' own run has one."""
     speakers, speaker_map, checks = reference.speakers, reference.speaker_map, []
-    is_own = not reference.scorer or (len(reference.standard) and not reference.scorer.base)
+    is_own = not reference.scorer or len(reference.standard)
     known = len(speakers.names)
     first_new = known % len(distances)  # or 0, if there is nobody new
     if speakers.names.isin(tokens.speakers.index).all():

@@ -68,13 +68,11 @@ class Reference(Components):
         strength = strengths(score_words(scorer, standard, tokens)[1], "speaker", names)
         strength["flags"] = flags.as_text(flags.flag_speakers(corpus.utterances, tokens, fewest))
 
-        heard = model.factors.speakers
-        trust = heard / (heard + parameters.trust_speakers)
-        metric = Metric.fit(speakers, trust, corpus.transcripts, parameters, evaluation)
+        metric = Metric.fit(speakers, back_end, corpus.transcripts, parameters, evaluation)
         distances, profiles = metric.compare(speakers, known={})
         groups = None
         if group_by:
-            column, share = table[group_by], metric.emphasis.share
+            column, share = table[group_by], metric.acoustic.share
             groups = Groups.fit(back_end or model, speakers, column, share, parameters, evaluation)
         speaker_map = SpeakerMap.fit(speakers, profiles, distances[BEST], parameters, evaluation)
         checks.check_map(speaker_map.positions, distances[BEST], evaluation)
@@ -130,10 +128,9 @@ class Reference(Components):
                 f"The reference has other recordings under these names: {first_few(namesakes)}. "
                 "Rename the new speakers, as `place` does."
             )
-        residuals, speakers = self.model.measure(tokens)
-        speakers = _with_points(speakers, self.back_end, tokens)
+        speakers = _with_points(self.model.measure(tokens)[1], self.back_end, tokens)
         everyone = self.speakers.followed_by(speakers.select(~names.isin(self.speakers.names)))
-        return tabulate(self, corpus, tokens, residuals, everyone)
+        return tabulate(self, corpus, tokens, everyone)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that can be copied or published, and that `place` takes."""
@@ -181,7 +178,7 @@ def _scorer(
             note = f"--reference-speakers needs {FEWEST_WITH_NAMED} speakers in all, so is unused."
             evaluation.notes.append(note)
         if start and start.scorer:
-            return start.scorer.spelt_for(tokens).refined(model.phones, tokens, parameters)
+            return start.scorer.spelt_for(tokens), names[:0]
         if len(names) < FEWEST_TO_HALVE:
             evaluation.notes.append(
                 f"Nobody has a strength: with no extractor, that needs {FEWEST_TO_HALVE} speakers, "
@@ -190,10 +187,8 @@ def _scorer(
             return None, names[:0]
         lengths = speakers.filled.mean_lengths()
         standard = lengths <= np.median(lengths)
-    earlier = start.scorer if start else None
-    return StrengthScorer.fit(model.phones, tokens, names[standard], earlier, parameters), names[
-        standard
-    ]
+    earlier, names = start.scorer if start else None, names[standard]
+    return StrengthScorer.fit(model.phones, tokens, names, earlier, parameters), names
 
 
 def _audio_digests(corpus: Corpus, names: pd.Index) -> dict[str, str]:

@@ -37,13 +37,15 @@ class SpeakerMap:
     ) -> Self:
         """`profiles` are those that the `distances` were measured on."""
         linkage = ward_linkage(distances)
-        # The map's distances turn and stretch the speakers, so that one Gaussian would seem many.
+        # The map's distances are not linear in the vectors, so one Gaussian could seem many.
         between_vectors = cdist(speakers.vectors, speakers.vectors)
         real = speaker_tree.real_splits(linkage, between_vectors, parameters.seed)
         clusters = speaker_tree.cut(linkage, real, parameters.clusters)
         claimed = speaker_tree.real_branches(linkage, real)
         if not claimed.any():
             support = np.zeros(len(linkage))
+        elif len(profiles.vectors) == 1:  # there is nothing to resample
+            support = np.full(len(linkage), np.nan)
         elif len(distances) > MOST_FOR_SUPPORT:
             note = f"The tree's support is left out above {MOST_FOR_SUPPORT} speakers."
             evaluation.notes.append(note)

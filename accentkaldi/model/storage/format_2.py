@@ -21,7 +21,7 @@ from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.axes import Projection
 from accentkaldi.model.parameters import Parameters
 from accentkaldi.model.reference.components import Components
-from accentkaldi.model.residuals import NewWords, PhoneModel
+from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.storage.records import ARRAYS, DESCRIPTION, Reader
 from accentkaldi.model.tokens.front_end import FrontEnd, SpeechModel
 from accentkaldi.model.tokens.table import Tokens, group_means, is_passage
@@ -99,10 +99,8 @@ def _phone_model(space: Stored, unit_phones: list[str], front_end: FrontEnd) -> 
     projection = Projection(space["axes"], 0 * means[0], cepstra)
     effects = np.vstack([np.c_[means @ space["axes"], durations], space["context_effects"]])
     contexts = phones.append(pd.Index(space["contexts"], object))
-    effects, trust = np.pad(effects, ((0, 0), (0, 1))).astype(np.float32), np.ones(len(contexts))
-    return PhoneModel(
-        projection, phones, contexts, effects, trust, NewWords(0 * effects[0]), True, {}
-    )
+    effects, ones = np.pad(effects, ((0, 0), (0, 1))).astype(np.float32), np.ones(len(contexts))
+    return PhoneModel(projection, phones, contexts, effects, ones, True, {})
 
 
 def _tokens(space: Stored, speakers: Stored, units: pd.DataFrame, front_end: FrontEnd) -> Tokens:
@@ -114,9 +112,9 @@ def _tokens(space: Stored, speakers: Stored, units: pd.DataFrame, front_end: Fro
     points, slots = points[speaker, unit], units["slot"].to_numpy()[unit]
     if not is_passage(units):  # a point is a mean, so pairs of tokens lie on either side of it
         scatter = speakers["scatter"][speaker, unit].astype(np.float32)
-        reach = np.linalg.norm(points, axis=1) * np.sqrt(scatter**2 - 1)
+        radius = np.linalg.norm(points, axis=1) * np.sqrt(scatter**2 - 1)
         others = np.random.default_rng(0).integers(len(points), size=(PAIRS_OF_TOKENS, len(points)))
-        away = directions(points)[others] * reach[:, None]
+        away = directions(points)[others] * radius[:, None]
         points = (points + np.vstack([away, -away])).swapaxes(0, 1).reshape(-1, points.shape[1])
         speaker, unit = (column.repeat(2 * PAIRS_OF_TOKENS) for column in (speaker, unit))
         slots = pd.Series(speaker).groupby(speaker).cumcount().to_numpy()
@@ -157,7 +155,7 @@ def _sounds(old: Stored, front_end: FrontEnd) -> Sounds:
         variants = Variants(
             _phone_model(variants["types"]["space"], variants["types"]["phones"], front_end),
             changes, variants["weights"], variants["odds"],
-            [Calibration(leanings=names, **lessons)] if lessons else [],
+            [Calibration(changes=names, **lessons)] if lessons else [],
             variants["thresholds"],
         )  # fmt: skip
     if forms:

@@ -7,7 +7,7 @@ record that occurs twice is stored once, and then referred to by its first name.
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, is_dataclass
 from functools import cache, cached_property
@@ -30,7 +30,7 @@ DAMAGE = (
 )  # fmt: skip
 
 Record = TypeVar("Record")
-annotations = cache(get_type_hints)
+annotations: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 @dataclass

@@ -1,10 +1,10 @@
 """The table of phone tokens, which is all that the method knows of the recordings."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ BOUNDS = ["start", "second", "third", "end"]  # the frames that bound a token's 
 NO_UNIT = -1  # of a token of new speech that is none of the reference's units
 SHARED_BY = 3  # speakers
 CEPSTRA_A_TOKEN = 9  # each state has its cepstra, their deltas and their delta-deltas
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,9 +93,15 @@ class Tokens:
         first = np.unique(self.word, return_index=True)[1]
         return np.bincount(self.speaker[first], minlength=len(self.speakers))
 
+    def remembered(self, owner: object, work: Callable[[Self], Result]) -> Result:
+        """Many parts of the model ask for the same work. That of each kind's last owner is kept."""
+        if self._results.get(type(owner), [None])[0] is not owner:
+            self._results[type(owner)] = owner, work(self)
+        result: Result = self._results[type(owner)][1]
+        return result
+
     @cached_property
-    def projections(self) -> dict[bytes, np.ndarray]:
-        """Where a `Projection` keeps its work, which every part of the model asks for."""
+    def _results(self) -> dict[type, tuple[object, Any]]:
         return {}
 
     @cached_property

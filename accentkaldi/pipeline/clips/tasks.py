@@ -49,7 +49,7 @@ def leave_failures(task: list[Any], reasons: Mapping[str, str]) -> None:
 
 def take_failures(out: Path, tasks: Iterable[list[Any]]) -> dict[str, str]:
     """What the jobs left. It is not kept, since a file may be copied in, or a command mended."""
-    reasons = {}
+    reasons: dict[str, str] = {}
     for file in filter(Path.exists, (out / _failures(task) for task in tasks)):
         reasons |= read_json(file)
         file.unlink()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.reference.reference import fit_model
-from accentkaldi.model.storage import records
+from accentkaldi.model.storage import records, schema
 from accentkaldi.pipeline.extractors import read_extractor
 from accentkaldi.pipeline.stage import Run
 from accentkaldi.store import paths
@@ -18,4 +18,4 @@ def fit(run: Run) -> None:
 
 
 def read_model(out: Path) -> AccentModel:
-    return records.load(AccentModel, out / paths.MODEL)
+    return schema.load_model(out / paths.MODEL)

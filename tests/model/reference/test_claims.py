@@ -13,7 +13,7 @@ from accentkaldi.corpus.utterances import Corpus, Utterance
 from accentkaldi.model.tokens.table import NO_UNIT, Tokens
 
 PHONES, WIDTH = 8, 24
-SMALL = Parameters(axes=12)
+SMALL = Parameters(axes=12, word_variance=0.5)  # a made-up word has two independent tokens
 
 
 def made_up(seed, accents, words=20, first_word=0, prefix="s", sessions=1):

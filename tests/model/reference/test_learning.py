@@ -16,7 +16,7 @@ from accentkaldi.model.parameters import DEFAULTS
 from accentkaldi.model.word_regression import WordRegression
 
 SPEAKERS, WORDS, FORMS = 60, 12, 3
-TUNING = {"penalty": DEFAULTS.group_penalty, "size_power": DEFAULTS.group_size_power}
+TUNING = {"penalty": DEFAULTS.group_penalty}
 
 
 def transcribed(seed, spoken_share=0.95):

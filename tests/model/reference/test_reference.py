@@ -146,6 +146,5 @@ def test_a_reference_holds_what_the_manual_lists_and_no_other_column(demo_run, r
     listed = re.findall(r"`(\w+)`", " ".join(first_cells))
     contents = read_json(demo_run / "reference/reference.json")["contents"]
     assert sorted(listed) == sorted(contents)
-    del contents["model"]["nuisance"]["voice"]  # the demo has a column of that name too
     saved = json.dumps(contents)
     assert [column for column in results.speaker_table if f'"{column}"' in saved] == ["accent"]

@@ -188,7 +188,7 @@ def test_a_click_on_the_map_shows_the_speaker(page, demo):
     own = demo.speakers.loc[name]
     assert f"{own.strength_low:.2f} to {own.strength_high:.2f}" in page.one("#panel").text
     own = demo.vowels.set_index(["speaker", "vowel"]).loc[name, "tokens"]
-    tokens, shifts = own["GOOSE"], page.all("#speaker-vowels [stroke='#999999']")
+    tokens, shifts = own["GOOSE"], page.all("#speaker-vowels [stroke-dasharray='0']")
     assert len(shifts) == (own > 1).sum() < (own > 0).sum()
     assert f"u GOOSE ({tokens})" in page.texts("#speaker-vowels text")
     page.click("#panel .nearest .name")
