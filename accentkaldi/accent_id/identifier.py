@@ -23,6 +23,7 @@ from accentkaldi.corpus.listing import Clip, Source
 from accentkaldi.errors import UserError
 from accentkaldi.model.extractors import identification
 from accentkaldi.model.extractors.extractor import Extractor
+from accentkaldi.model.strength import PERCENTILES
 from accentkaldi.neural import devices
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.pipeline.extractors import checkpoint_for, open_extractor
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 
 MAIN_VOICE = "main voice only"
 BATCH_SECONDS = 30  # for each thread
-_NUMBERS = ("probability", "strength", "strength_low", "strength_high", "seconds")
+_NUMBERS = ("probability", "strength", "strength_low", "strength_high", "seconds", *PERCENTILES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,8 @@ class Identification:
     strength: float = nan
     strength_low: float = field(default=nan, repr=False)
     strength_high: float = field(default=nan, repr=False)
+    native_percentile: float = field(default=nan, repr=False)  # the share whose strength is lower
+    learner_percentile: float = field(default=nan, repr=False)
     seconds: float = 0.0  # of speech, without pauses
     flags: str = ""
     vector: np.ndarray | None = field(default=None, repr=False)  # of length 1

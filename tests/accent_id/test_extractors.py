@@ -63,6 +63,7 @@ def test_it_names_real_speakers(identifier, shared, name):
         found = ours.identify(samples[: 12 * 16000], 16000)
         right.append(found.accent == accent)
         assert accent in NATIVE or found.strength > 1.05
+        assert accent in NATIVE or found.native_percentile > max(found.learner_percentile, 50)
     assert sum(right) >= 8, dict(zip(folders, right, strict=True))
 
 
