@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import soundfile
 
 sys.path.append(str(Path(__file__).parents[1] / "extractor"))
 from pieces import accent_of
@@ -31,7 +32,8 @@ def manifests(table, clips, archive):
     passage = (archive / "passage.txt").read_text().strip()
     corpus = dict(list(table.groupby("corpus")))
     common = table[table["corpus"].str.startswith("common-voice") & (table["text"] != "")]
-    wide = corpus["archive"].assign(text=passage)
+    rates = corpus["archive"]["path"].map(lambda path: soundfile.info(path).samplerate)
+    wide = corpus["archive"][rates >= 16000].assign(text=passage)
     narrow = pd.read_csv(archive / "speakers.csv").assign(text=passage)
     narrow["path"] = [archive / f"audio/{name}.flac" for name in narrow["speaker"]]
 
