@@ -2,6 +2,7 @@
 """Whether a group is claimed that should not be: for an unlisted accent, or for other words.
 
 It takes a finished run on the archive that had --group-by accent and --text, and only reads it.
+Other words are tried only with a NEW_FOLDER.
 """
 
 import argparse
@@ -65,9 +66,10 @@ def other_words(run: Results, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
-    parser.add_argument("folder", type=Path, metavar="NEW_FOLDER")
+    parser.add_argument("folder", type=Path, nargs="?", metavar="NEW_FOLDER")
     given = parser.parse_args()
-    other_words(accentkaldi.open_run(given.run), given.folder)
+    if given.folder:
+        other_words(accentkaldi.open_run(given.run), given.folder)
     unlisted(accentkaldi.open_run(given.run))
 
 
