@@ -21,7 +21,9 @@ LEAST = pd.Series(
 STANDARD_ERRORS = 2.5  # by which the means must differ too
 EXPLAINED = 1 / 3  # of the distance; an augmentation is not the real room, so its bits run low
 TEXT, LEAST_TEXT = "text", 0.25  # where 0 is the same words, and 1 is no word in common
-TEXT_SHARE = 0.25  # of a group's bits from the average speaker, which other words could change
+# Of a group's bits from the average speaker, which other words could change. It is over EXPLAINED,
+# since a group whose words nobody else says has its accent taken for theirs, and so seems average.
+TEXT_SHARE = 0.5
 NAMED = 0.2  # of what is explained, for a condition to be named
 
 

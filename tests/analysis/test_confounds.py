@@ -7,7 +7,14 @@ import soundfile
 import soxr
 
 from accentkaldi import demo
-from accentkaldi.analysis.confounds import LEAST, QUALITY, confound, sensitivities, text_gaps
+from accentkaldi.analysis.confounds import (
+    LEAST,
+    QUALITY,
+    confound,
+    sensitivities,
+    text_bits,
+    text_gaps,
+)
 from accentkaldi.analysis.members import Members
 from accentkaldi.analysis.speaker_sets import plan_sets
 from accentkaldi.corpus.audio import quality
@@ -108,3 +115,17 @@ def test_only_groups_that_say_different_words_have_a_gap():
     ]
     gaps = text_gaps(pd.DataFrame(rows, columns=["speaker", "word"]), design)
     assert gaps == pytest.approx(np.array([[0, 0, 1], [0, 0, 1], [1, 1, 0]]), abs=1e-6)
+
+
+def test_a_group_whose_accent_was_taken_for_its_words_has_the_text_as_a_confound():
+    random, group = np.random.default_rng(0), pd.Series(list("abc") * 8, list(map(str, range(24))))
+    design = plan_sets(group, pd.Series("female", group.index), random)[0]
+    group = group[design.speakers]
+    # Groups a and b lie on either side of the mean of their word. Nobody else says group c's.
+    points = group.map({"a": 1.0, "b": -1.0, "c": 0.0}).to_numpy()[:, None, None] * [1, 0]
+    tokens = pd.DataFrame({"speaker": group.index, "word": (group == "c").to_numpy()})
+    phones, weights = {"AA": [TiedGaussians(points, variance=1)]}, pd.Series({"AA": 1.0})
+    text = text_bits(tokens, phones, None, weights, design)
+    same, step = pd.DataFrame(0.0, group.index, LEAST.index), BITS_PER_NAT / 2
+    assert confound(same, 0 * LEAST, text[0, 2], design, 0, 2, step) == "text"
+    assert confound(same, 0 * LEAST, text[0, 1], design, 0, 1, 4 * step) == ""
