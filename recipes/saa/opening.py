@@ -67,6 +67,11 @@ class Run:
     def json(self, name: str) -> dict:
         return json.loads((self.folder / f"{name}.json").read_text())
 
+    def contributions(self) -> pd.Series:
+        """Each phone's bits for the pair at hand, from the most to the fewest."""
+        table = self.csv("accents/phones").set_index(["group_a", "group_b", "phone"]).sort_index()
+        return table["contribution"][*sorted(self.pair)].clip(lower=0).sort_values(ascending=False)
+
     def means(self, values: pd.Series) -> pd.Series:
         """Each group's mean of its speakers' means, for the pair at hand."""
         own = values.groupby(self.tokens["speaker"]).mean()
@@ -137,21 +142,32 @@ def timing(run: Run, name: str, way: str, amount: str) -> bool:
     return near(amount, found, 0.01) and np.sign(found) == SIGNS[way]
 
 
-@rule(rf"^Of the whole distance, {N}% comes from (.*)")
+@rule(rf"^Of what the phones add to the distance, {N}% comes from (.*)")
 def phones(run: Run, share: str, sounds: str) -> bool:
-    table = run.csv("accents/phones")
-    table = table[(table[["group_a", "group_b"]] == run.pair).all(axis=1)].set_index("phone")
-    bits = table["contribution"].clip(lower=0).sort_values(ascending=False)
-    named = [(ARPABET[ipa], word) for ipa, word in re.findall("/(.+?)/ in “(.+?)”", sounds)]
-    spoken = set(zip(run.tokens["phone"], run.tokens["word"], strict=True))
-    right = [phone for phone, _ in named] == list(bits.index[:3]) and set(named) <= spoken
+    bits = run.contributions()
+    right = [ARPABET[ipa] for ipa in re.findall("/(.+?)/", sounds)] == list(bits.index[:3])
     return right and near(share, 100 * bits[:3].sum() / bits.sum())
+
+
+@rule("^Listen to (.*)")
+def examples(run: Run, words: str) -> bool:
+    spoken = set(zip(run.tokens["phone"], run.tokens["word"], strict=True))
+    return set(zip(run.contributions().index[:3], quoted(words), strict=True)) <= spoken
 
 
 @rule(r"^How (.+) differs from (.+)")
 def heading(run: Run, *pair: str) -> bool:
     run.pair = list(pair)
-    return bool(differing(run)[pair])
+    return bool(differing(run)[tuple(sorted(pair))])
+
+
+@rule(rf"^There are {N} reference speakers: (.*)")
+def reference_speakers(run: Run, count: str, groups: str) -> bool:
+    names = run.json("reference/reference")["contents"]["reference_speakers"]
+    sizes = run.speakers["group"][names].fillna("no group").value_counts()
+    return int(count) == len(names) and groups[:-1] == ", ".join(
+        map("{} ({})".format, sizes.index, sizes)
+    )
 
 
 def differing(run: Run, name: str = "accent_distances") -> pd.Series:
@@ -193,7 +209,7 @@ def unconfounded(run: Run) -> bool:
     return bool(run.pairs["confound"].isna().all())
 
 
-@rule("^Speakers also sound different according to (.*)")
+@rule("^These shares of the differences are explained: (.*)")
 def columns(run: Run, text: str) -> bool:
     shares = {check["column"]: 100 * check["explained"] for check in run.map["self_check"]}
     return all(near(share, shares[name]) for name, share in re.findall(rf"“(.+?)” \({N}%", text))
@@ -204,10 +220,12 @@ def figures(run: Run) -> dict[str, Callable[[], list[float]]]:
     used, size = run.csv("accents/groups").query("used > 0")["used"], len(run.speakers)
     variants, guesses = run.csv("variants").dropna(), run.scores.get("group_balanced_accuracy")
     ours, seconds = differing(run), pd.read_csv(run.folder / "exp/ali/speakers.csv")["seconds"]
+    rate = run.json("reference/reference")["contents"]["front_end"]["rate"]
     sure = np.average(variants["probability"], weights=variants["count"])
     return {
         "groups compared, with": lambda: [len(used), *sorted({used.sum(), size})],
         "minutes of speech": lambda: [size, seconds.sum() / 60],
+        "was analysed at": lambda: [rate / 1000, rate / 2000],
         "recordings? skipped": lambda: [len(run.csv("skipped"))],
         "notes? on the input": lambda: [len(run.scores["notes"])],
         "pairs of groups differ": lambda: sorted({ours.sum(), len(ours)}),
@@ -223,6 +241,7 @@ def figures(run: Run) -> dict[str, Callable[[], list[float]]]:
             ours.sum(),
         ],
         "guessed right": lambda: [100 * guesses["value"]],
+        "mean over the groups": lambda: [np.sum(guesses["confusion"])],
         "Chance would give": lambda: [100 * guesses["baseline"]["value"]],
         "own estimate": lambda: [100 * sure],
         "transcripts confirm": lambda: [100 * run.scores["variants_speaker_open"]["value"]],
