@@ -76,8 +76,8 @@ class StrengthScorer:
             as_new = pd.concat(replace(own, weights=weights).words(new) for own, new in halves)
             as_new = as_new.set_index(WORD).reindex(pd.MultiIndex.from_frame(words[WORD]))
             as_new = as_new.reset_index().fillna(words)
-        errors = pooling.usual_errors(words, as_new[as_new["speaker"].isin(standard)])
-        errors["model_error"] /= float(np.sqrt(as_new["unseen"].mean())) + TINY
+        errors = pooling.usual_errors(words, as_new)
+        errors["model_error"] /= float(as_new["unseen"].mean()) + TINY
         return cls(plain.distance, weights, errors)
 
     def spelt_for(self, tokens: Tokens) -> Self:
@@ -112,7 +112,7 @@ class StrengthScorer:
 
     def with_errors(self, words: pd.DataFrame) -> pd.DataFrame:
         """The words, which have a column `unseen`, with the columns that `pooling` needs."""
-        model_error = self.errors["model_error"] * np.sqrt(words["unseen"].clip(lower=0))
+        model_error = self.errors["model_error"] * words["unseen"].clip(lower=0)
         return words.assign(**self.errors).assign(model_error=model_error)
 
 

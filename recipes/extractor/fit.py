@@ -10,10 +10,13 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from accentkaldi.corpus.utterances import Corpus
 from accentkaldi.model.accent_model import AccentModel
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.parameters import Parameters
+from accentkaldi.model.residuals import PhoneModel
 from accentkaldi.model.storage import schema
 from accentkaldi.model.strength import StrengthScorer
 from accentkaldi.model.tokens.table import Tokens
@@ -31,6 +34,20 @@ def read_run(run: Path) -> tuple[Corpus, Tokens]:
     return read_corpus(run), read_tokens(settings).select(read_independent_speakers(run))
 
 
+def scorer_of(
+    phones: PhoneModel, tokens: Tokens, americans: pd.Index, parameters: Parameters
+) -> StrengthScorer:
+    """An extractor's scale is that of any text, and not that of the text which it has heard.
+
+    So what new words hide of an accent is no error here, and the Americans alone give the error.
+    """
+    scorer, alone = (
+        StrengthScorer.fit(phones, own, americans, None, parameters)
+        for own in (tokens, tokens.select(americans))
+    )
+    return replace(scorer, errors=scorer.errors | {"model_error": alone.errors["model_error"]})
+
+
 def fit(corpus: Corpus, tokens: Tokens, parameters: Parameters = PARAMETERS) -> Extractor:
     table = corpus.speaker_table.reindex(tokens.speakers.index)
     model, american = AccentModel.fit(tokens, parameters), table["accent"] == "american"
@@ -41,7 +58,7 @@ def fit(corpus: Corpus, tokens: Tokens, parameters: Parameters = PARAMETERS) -> 
     return Extractor(
         replace(tokens.front_end, aligner={}, text=None, text_for_all=False, classifier=classifier),
         model,
-        StrengthScorer.fit(model.phones, tokens, table.index[american], None, parameters),
+        scorer_of(model.phones, tokens, table.index[american], parameters),
         variants.for_strangers(),
         back_end=None,
         credit="",

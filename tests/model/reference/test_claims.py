@@ -133,6 +133,12 @@ def test_strength_does_not_drift_and_its_interval_covers_the_truth(reference):
         assert covered.mean() >= 0.9
 
 
+def test_an_interval_from_other_words_covers_the_strength_in_the_passage(reference):
+    accents = np.tile([0, 1, 0, 0], (100, 1))
+    same, other = (placed(reference, *made_up(2, accents, 40, first, "new")) for first in (0, 100))
+    assert same["strength"].between(other["strength_low"], other["strength_high"]).mean() >= 0.9
+
+
 def test_faults_are_flagged_and_copies_and_clips_shape_nothing():
     corpus, tokens = made_up(3, in_groups(12))
     said = tokens.table["speaker"].map({"s001": 2, "s002": 14}).fillna(20)
