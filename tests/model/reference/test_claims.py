@@ -16,7 +16,7 @@ PHONES, WIDTH = 8, 24
 SMALL = Parameters(axes=12, word_variance=0.5)  # a made-up word has two independent tokens
 
 
-def made_up(seed, accents, words=20, first_word=0, prefix="s", sessions=1):
+def made_up(seed, accents, words=20, first_word=0, prefix="s", sessions=1, context=0.5):
     """A corpus and its tokens. `accents` has a row for each speaker: how much of each of four.
 
     A word has two phones. The phones, words and accents sound the same whatever the seed.
@@ -26,7 +26,7 @@ def made_up(seed, accents, words=20, first_word=0, prefix="s", sessions=1):
     habits = fixed.standard_normal((4, PHONES, WIDTH)) + fixed.standard_normal((4, 1, WIDTH))
     slot = np.arange(2 * first_word, 2 * (first_word + words)) // 2
     phone = fixed.integers(PHONES, size=400)[2 * first_word :][: len(slot)]
-    contexts = 0.5 * fixed.standard_normal((400, WIDTH))[2 * first_word :][: len(slot)]
+    contexts = context * fixed.standard_normal((400, WIDTH))[2 * first_word :][: len(slot)]
     vectors = sounds[phone] + contexts + np.einsum("sa,atw->stw", accents, habits[:, phone])
     vectors += random.standard_normal(vectors.shape) * np.linspace(0.3, 1.5, WIDTH)
 
@@ -133,9 +133,15 @@ def test_strength_does_not_drift_and_its_interval_covers_the_truth(reference):
         assert covered.mean() >= 0.9
 
 
-def test_an_interval_from_other_words_covers_the_strength_in_the_passage(reference):
-    accents = np.tile([0, 1, 0, 0], (100, 1))
-    same, other = (placed(reference, *made_up(2, accents, 40, first, "new")) for first in (0, 100))
+def test_an_interval_from_other_words_covers_the_strength_in_the_passage():
+    """New contexts that move a sound this far distort a strength, as real ones do."""
+    accents = 2 * in_groups(90)
+    corpus, tokens = made_up(0, accents, 40, context=3)
+    corpus = replace(corpus, reference_speakers=tuple(tokens.speakers.index[::3]))
+    reference = Reference.fit(corpus, tokens, None, SMALL)
+    same, other = (
+        placed(reference, *made_up(2, accents, 40, first, "new", context=3)) for first in (0, 100)
+    )
     assert same["strength"].between(other["strength_low"], other["strength_high"]).mean() >= 0.9
 
 
