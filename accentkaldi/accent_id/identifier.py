@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from accentkaldi.accent_id import audio
 from accentkaldi.accent_id.excerpts import duration
@@ -90,6 +91,7 @@ class Identifier:
         self.checkpoint = checkpoint_for(self.extractor.front_end.speech_model, neural_model)
         load = partial(_encoder, self.checkpoint, _gpu(device), self.threads)
         self.models = Models(self.extractor, load)
+        self._blas = ThreadpoolController()
         self._again = partial(
             Identifier, extractor, one_speaker=one_speaker, all_english=all_english,
             device=device, threads=threads, neural_model=neural_model,
@@ -147,10 +149,11 @@ class Identifier:
         return self._again, ()
 
     def _identify(self, recording: Any, rate: int | None) -> Identification:
-        with audio.opened(recording, rate) as sound:
+        # BLAS's threads would only spin on products so small, and double the CPU time.
+        with self._blas.limit(limits=1), audio.opened(recording, rate) as sound:
             work = Work(self.models, BATCH_SECONDS * self.threads, lambda *_: nullcontext(sound))
             hearing = self.hear([Clip(Source(""), "", "", None)], work)
-        found = self._results(hearing)
+            found = self._results(hearing)
         is_most = duration(hearing.speech) > sum(hearing.doubtful_seconds.values())
         if hearing.divided and len(found) == 1 and is_most:  # as when a lone voice is doubted
             return replace(found[0], flags="; ".join(filter(None, [MAIN_VOICE, found[0].flags])))

@@ -4,7 +4,7 @@ A failure is never cached, since most may pass: a file is copied in, or a comman
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -24,6 +24,7 @@ from accentkaldi.files import read_json
 from accentkaldi.grouping import in_batches
 from accentkaldi.model.storage import records, schema
 from accentkaldi.neural.checkpoint import Checkpoint
+from accentkaldi.neural.threads import thread_pool
 from accentkaldi.pipeline.clips.encoding import (
     CPU_TASK_SECONDS,
     GPU_TASK_SECONDS,
@@ -103,7 +104,7 @@ class _CachedWork(Work):
     def _in_threads(self, step: Step, tasks: list[Task]) -> Reasons:
         """They share one copy of the models, which spend their time outside Python's lock."""
         seconds, sizes = CPU_TASK_SECONDS * self.where.threads(len(tasks)), map(_seconds, tasks)
-        pool, running, reasons = ThreadPoolExecutor(self.where.run.settings.nj), {}, Reasons()
+        pool, running, reasons = thread_pool(self.where.run.settings.nj), {}, Reasons()
         try:
             for task, size in zip(tasks, sizes, strict=True):
                 work = Work(self.models, seconds, stop=self.stop)

@@ -1,18 +1,17 @@
 """Run a speech model over recordings of any length."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Protocol
 
 import numpy as np
 import soxr
-from threadpoolctl import threadpool_limits
 
 from accentkaldi.corpus.audio.pauses import without_silence
 from accentkaldi.grouping import in_batches
 from accentkaldi.neural.checkpoint import Checkpoint
 from accentkaldi.neural.frames import Frames, windows
+from accentkaldi.neural.threads import thread_pool
 from accentkaldi.neural.whisper import Whisper
 
 CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 6, 300
@@ -36,8 +35,7 @@ class SpeechNetwork(Protocol):
 class Encoder:
     def __init__(self, checkpoint: Checkpoint, gpu: str | None = None, threads: int = 1) -> None:
         """`gpu` is a device of PyTorch, such as cuda:1."""
-        # BLAS keeps its limit for each thread, and its own threads would only spin beside ours.
-        self.pool = ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1,))
+        self.pool = thread_pool(threads)
         self.model: SpeechNetwork
         if checkpoint.family == "whisper":
             self.model = Whisper(checkpoint, gpu)
