@@ -30,10 +30,10 @@ check mypy
 check lint-imports --no-cache
 check shellcheck --external-sources ./*.sh .ci/run tests/*.sh local/bin/* recipes/*/*.sh
 
-# The installed package is checked on one core while pytest has the other.
+# The installed package is checked beside pytest. A file's tests share fixtures, so stay together.
 env -u PYTHONPATH PATH="$plain_path" tests/test_pip.sh >.venv/test_pip.log 2>&1 &
 status=0
-check pytest --quiet -rs || status=1
+check pytest --quiet -rs --numprocesses 2 --dist loadfile || status=1
 echo "== tests/test_pip.sh (at $SECONDS s)"
 wait $! || status=1
 cat .venv/test_pip.log
