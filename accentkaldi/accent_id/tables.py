@@ -15,12 +15,11 @@ from accentkaldi.corpus.tables.speaker_files import speaker_facts
 from accentkaldi.grouping import grouped, in_batches
 from accentkaldi.model.extractors.extractor import Extractor
 from accentkaldi.model.extractors.identification import LEAST_SECONDS, Answers, identify
-from accentkaldi.model.tokens.flags import LITTLE_SPEECH
+from accentkaldi.model.tokens.flags import LEAST_PROBABILITY, LITTLE_SPEECH
 from accentkaldi.store.identified import Identified
 
 BLOCK = 2000  # utterances whose summaries are read at once
-UNSURE, LEAST_PROBABILITY = "unsure", 0.5
-NOT_HEARD = "not heard"
+UNSURE, NOT_HEARD = "unsure", "not heard"
 
 
 def flags(table: pd.DataFrame) -> np.ndarray:

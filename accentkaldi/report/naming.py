@@ -106,7 +106,7 @@ def listed(items: list[str]) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 1:
-        return "Under a second"
+        return "under a second"
     unit, size = ("second", 1) if seconds < 120 else ("minute", 60)
     unit, size = (unit, size) if seconds < 36_000 else ("hour", 3600)
     return count(round(seconds / size), unit)

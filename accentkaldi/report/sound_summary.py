@@ -73,6 +73,8 @@ class SoundSummary:
         interest = highest - DISCOUNT * rates.min(axis="columns")
         narrow = [("variant", name) in self.examples.narrow for name in interest.index]
         interest -= np.array(narrow)  # so that the general ones come first
+        clear = self._tests.dropna(subset="direction")["sound"].value_counts()
+        interest += clear.reindex(interest.index, fill_value=0) / max(len(self.tested), 1)
         return list(interest[highest >= LEAST_RATE].nlargest(MOST_VARIANTS).index)
 
     @cached_property
@@ -123,6 +125,8 @@ class SoundSummary:
     def untested(self, name: str) -> str:
         """What was left out for a speaker of whom the rest was tested."""
         left = [word for kind, word in KINDS.items() if kind not in self.tested.get(name, KINDS)]
+        if "vowel" in self.tested.get(name, ()) and (alone := self._untested_vowels.get(name)):
+            left.insert(0, f"rarer vowels ({alone} of those on the chart)")
         return f"No test was made of their {listed(left)}." if left else ""
 
     def for_page(self, playback: Playback) -> dict[str, Any] | None:
@@ -189,6 +193,13 @@ class SoundSummary:
             name: sentences(theirs, words(name), self.examples.narrow, TOLD)
             for name, theirs in grouped(rows, lambda row: row["speaker"]).items()
         }
+
+    @cached_property
+    def _untested_vowels(self) -> pd.Series:
+        """By speaker, how many are drawn and had no test, most often for lack of tokens."""
+        drawn = self.vowels.set_index(["speaker", "vowel"]).index
+        tested = self._tests[self._tests["measure"] == "f1"].set_index(["speaker", "sound"]).index
+        return drawn[~drawn.isin(tested)].get_level_values("speaker").value_counts()
 
     @cached_property
     def _tests(self) -> pd.DataFrame:

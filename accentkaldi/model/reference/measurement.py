@@ -77,7 +77,7 @@ def tabulate(
     speakers = speakers.assign(strength=strength.pop("strength"), nearest=nearest, placed=placed)
     speakers = speakers.assign(**marked)
     if (probabilities := group_probabilities(reference, everyone)) is not None:
-        is_heard = says_enough | (strength["seconds"] >= flags.GROUP_SECONDS)
+        is_heard = ~faults[flags.LITTLE_SPEECH] | (strength["seconds"] >= flags.GROUP_SECONDS)
         probabilities = probabilities.where(is_heard, axis="index")
         speakers = speakers.join(likeliest_groups(probabilities))
 

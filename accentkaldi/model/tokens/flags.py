@@ -13,8 +13,7 @@ OTHER_TEXT = "other text"
 
 CLIPPED, AUTOMATIC = "clipped", "automatic text"
 MEANINGS = {
-    LITTLE_SPEECH: "They say far less than the others, so they shape no result and "
-    "are nobody's neighbour.",
+    LITTLE_SPEECH: "They say too little, so they shape no result and are nobody's neighbour.",
     SAME_AUDIO: "Their audio is also under another name, so they shape no result.",
     INCOMPLETE: "A stretch of their text was not found, so the recording may be cut short.",
     OTHER_TEXT: "They say other words than the reference's speakers, so they are compared phone by "
@@ -27,6 +26,7 @@ MEANINGS = {
 ENOUGH_WORDS = 30  # or, where everyone says little, a third of what the median speaker says
 LEAST_SECONDS = 0.5  # of phones; with less, a speaker has no strength and no neighbour
 GROUP_SECONDS = 2.0  # of phones; with less, a speaker who says little gets no group
+LEAST_PROBABILITY = 0.5  # with less, the likeliest accent or group is unsure
 LONGEST_GAP = 4  # words in a row that a reader may leave out
 MOST_CLIPPING = 0.05
 STEADY_SECONDS = 2.0  # a shorter utterance may have more by chance, so its limit is higher

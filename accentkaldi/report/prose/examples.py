@@ -56,6 +56,8 @@ class Examples:
         tokens = ours.merge(theirs, on=["speaker", "nth"]).fillna({"heard": ""})
         was_heard = tokens["heard_probability"].notna()
         tokens = tokens.assign(changed=was_heard & (tokens["heard"] != tokens["phone"]))
+        has_strength = tokens["speaker"].map(results.speakers["strength"]).notna()
+        tokens["distance"] = tokens["distance"].where(has_strength)
         return cls(tokens, read_lexicon(results.directory) or {})
 
     @cached_property

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from accentkaldi.errors import first_few
+from accentkaldi.model.tokens.flags import LEAST_PROBABILITY
 from accentkaldi.report.naming import Statement, listed, probability
 from accentkaldi.report.people import subjects
 from accentkaldi.store.results import Results
@@ -38,7 +39,9 @@ def of_speaker(results: Results, name: str) -> Statement | None:
     found, group = chances(results, name), results.speakers.loc[name, "predicted_group"]
     evidence = f"By probability: {listed(found)}." if found else ""
     if pd.notna(group):
-        return Statement(f"The likeliest {kind(results)} is {group}.", evidence)
+        is_unsure = results.speakers.loc[name, "group_probability"] < LEAST_PROBABILITY
+        doubt = ", but that is unsure" * bool(is_unsure)
+        return Statement(f"The likeliest {kind(results)} is {group}{doubt}.", evidence)
     if not found and OTHER in results.group_probabilities:
         return Statement(f"There is too little speech to name their {kind(results)}.")
     return Statement(f"None of the {kind(results)}s clearly fits.", evidence)

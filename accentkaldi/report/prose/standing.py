@@ -31,7 +31,10 @@ from accentkaldi.store.results import Results
 
 MOST_LISTED, MOST_POINTS = 200, 4
 USUAL_RANGE = [0.05, 0.95]
-PERCENTILES = {"native_percentile": "native speakers", "learner_percentile": "learners"}
+PERCENTILES = {
+    "native_percentile": "native speakers from any country",
+    "learner_percentile": "learners",
+}
 
 
 def earlier_speakers(results: Results) -> str:
@@ -70,10 +73,10 @@ def standing(results: Results, row: dict[str, Any], sounds: SoundSummary) -> lis
 
 
 def percentiles(row: Mapping[str, Any]) -> str:
-    """Such as: stronger than that of over 99% of native speakers and 62% of learners"""
+    """Such as: stronger than that of 62% of learners"""
     shares = {whom: row.get(column, np.nan) for column, whom in PERCENTILES.items()}
     known = [f"{probability(n / 100)} of {whom}" for whom, n in shares.items() if pd.notna(n)]
-    return f"stronger than that of {listed(known)}" if known else ""
+    return f"stronger than that of {', and that of '.join(known)}" if known else ""
 
 
 def of_several(results: Results) -> Iterator[Statement]:

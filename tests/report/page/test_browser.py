@@ -760,6 +760,19 @@ def test_a_test_that_was_not_made_is_not_said_to_have_found_nothing(page, tmp_pa
     assert page.texts("#speaker-sounds th") == ["Variants and timing", "Speaker"]
 
 
+def test_one_short_word_gets_no_accent_and_no_ranking(page, demo_run, tmp_path):
+    word = open_run(demo_run).tokens.query("speaker == 'american_f1' and position == 0")
+    samples, rate = soundfile.read(AUDIO / "american_f1.ogg")
+    soundfile.write(tmp_path / "ann.wav", samples[: int(word["end"].max() * rate)], rate)
+    (tmp_path / "ann.txt").write_text(word["word"].iloc[0])
+    results = accentkaldi.run(tmp_path / "ann.wav", tmp_path / "run", nj=1)
+    assert results.group_probabilities.isna().all(axis=None)
+    page.open(results.report)
+    text = page.one("main").text
+    assert "too little speech to name their accent" in text and "with under a second" in text
+    assert "add most to the strength" not in text
+
+
 @pytest.fixture(scope="module")
 def with_norms(demo_run, tmp_path_factory):
     """One Englishman's run. The norm is of the demo's Americans, twice over to make ten."""
@@ -808,9 +821,12 @@ def test_percentiles_are_told_and_so_is_a_kind_of_sound_with_no_norm(page, with_
     page.open(Results(run.settings).report)
     findings = page.one("#findings").text
     for text in (findings, page.one("#panel").text):
-        assert "stronger than that of over 99% of native speakers and 62% of learners" in text
+        assert "over 99% of native speakers from any country, and that of 62% of learners" in text
     assert "Nothing in their vowels and timing lies clearly outside" in findings
-    assert "No test was made of their variants." in findings
+    drawn = with_norms.vowels.dropna(subset=["f1_normalised", "f2_normalised"])
+    tested = with_norms.speaker_differences.query("measure == 'f1'")["p_corrected"].count()
+    rare = f"rarer vowels ({len(drawn) - tested} of those on the chart)"
+    assert f"No test was made of their {rare} and variants." in findings
     assert "could be chance" in page.one("#speaker-sounds").text
 
 

@@ -44,6 +44,12 @@ def test_the_page_gives_the_tables_probabilities_with_other_beside_them(predicte
     ]
 
 
+def test_a_group_that_is_likeliest_but_not_likely_is_called_unsure(predicted):
+    results = predicted(PROBABILITIES)
+    results.speakers.loc["member", "group_probability"] = 0.49
+    assert said(results, "member").startswith("The likeliest group is dutch, but that is unsure.")
+
+
 def test_a_run_with_no_groups_counts_the_extractors_accents(predicted):
     results = predicted(PROBABILITIES, group_by=None)
     (tally,) = likeliest.of_everyone(results)

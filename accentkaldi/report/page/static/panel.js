@@ -44,7 +44,7 @@ function markedLines(index) {
     const buttons = ranked.flatMap((clip) => [playButton(clip), " "]);
     return [
       ranked.length && html("p", { class: "marked" }, "Words that add most to the strength: ", buttons),
-      html("p", {}, data.comparesParts ? found : "Their words and phones were not tested against anyone's."),
+      html("p", {}, data.comparesParts ? found : "Single words and phones were not tested against anyone's."),
     ];
   }
   return [
