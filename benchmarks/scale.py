@@ -30,7 +30,7 @@ from accentkaldi.model.tokens import conditions
 from accentkaldi.model.tokens.augmentations import augmented_tokens
 from accentkaldi.model.tokens.table import Tokens
 from accentkaldi.pipeline.stage import Run
-from accentkaldi.pipeline.stages import vectors
+from accentkaldi.pipeline.tokens import augmenting, fitting
 from accentkaldi.store import directory, inputs, paths
 from accentkaldi.store.prepared import read_band, read_utterances, write_utterances
 from accentkaldi.store.settings import Settings
@@ -118,15 +118,15 @@ def make_up_sounds(source: Path, out: Path, original: dict[str, str]) -> None:
             out / paths.MFCC, number, [heard[k] for k in keys], out / paths.WAVS, options
         )
 
-    plan = vectors.augmentations_of(out, 0)
-    vectors.augment(Run(settings_of(out)))
+    plan = augmenting.augmentations_of(out, 0)
+    augmenting.augment(Run(settings_of(out)))
     augmented = augmented_tokens(table, plan)
     write_table(out / paths.AUGMENTED_TOKENS, augmented)
     again = synthetic_vectors(table.iloc[augmented["original"]], 2)
     write_blocks(out / paths.AUGMENTED_VECTORS, len(augmented), again)
     before = conditions.measure_recordings(out / paths.WAVS, [u for c in plan for u in c.originals])
     after = conditions.measure_recordings(
-        out / paths.AUGMENTED_WAVS, vectors.augmented_utterances(out, plan)
+        out / paths.AUGMENTED_WAVS, augmenting.augmented_utterances(out, plan)
     )
     before = before[~before.index.duplicated()]
     write_table(out / paths.AUGMENTED_CHANGES, conditions.changes(plan, before, after))
@@ -175,7 +175,7 @@ def main() -> None:
         accentkaldi("run", source, "--out", out, "--group-by", "accent", *options, "--only-record")
         accentkaldi("stage", "tables", out)
         make_up_sounds(source, out, original)
-        vectors.fit(Run(settings_of(out)))
+        fitting.fit(Run(settings_of(out)))
         accentkaldi("stage", "structure", out)
     for stage in ("groups", "speaker_map", "report"):
         print(f"{stage}: {accentkaldi('stage', stage, out, '--redo')}", flush=True)
