@@ -73,7 +73,7 @@ class SoundSummary:
         interest = highest - DISCOUNT * rates.min(axis="columns")
         narrow = [("variant", name) in self.examples.narrow for name in interest.index]
         interest -= np.array(narrow)  # so that the general ones come first
-        clear = self._tests.dropna(subset="direction")["sound"].value_counts()
+        clear = self._clear["sound"].value_counts()
         interest += clear.reindex(interest.index, fill_value=0) / max(len(self.tested), 1)
         return list(interest[highest >= LEAST_RATE].nlargest(MOST_VARIANTS).index)
 
@@ -96,7 +96,7 @@ class SoundSummary:
     @cached_property
     def unusual(self) -> dict[str, dict[Sound, str]]:
         """By speaker, sentences on what lies clearly outside the reference speakers' range."""
-        return self._told(self._tests.dropna(subset="direction"))
+        return self._told(self._clear)
 
     @cached_property
     def unclear(self) -> dict[str, dict[Sound, str]]:
@@ -200,6 +200,10 @@ class SoundSummary:
         drawn = self.vowels.set_index(["speaker", "vowel"]).index
         tested = self._tests[self._tests["measure"] == "f1"].set_index(["speaker", "sound"]).index
         return drawn[~drawn.isin(tested)].get_level_values("speaker").value_counts()
+
+    @cached_property
+    def _clear(self) -> pd.DataFrame:
+        return self._tests.dropna(subset="direction")
 
     @cached_property
     def _tests(self) -> pd.DataFrame:
