@@ -64,7 +64,10 @@ def test_it_names_real_speakers(identifier, shared, name):
         found = ours.identify(samples[: 12 * 16000], 16000)
         right.append(found.accent == accent)
         assert accent in NATIVE or found.strength > 1.05
-        assert accent in NATIVE or found.native_percentile >= max(found.learner_percentile, 50)
+        # The two percentiles may tie only at 100.
+        assert accent in NATIVE or found.native_percentile > min(
+            max(found.learner_percentile, 50), 99
+        )
     assert sum(right) >= 8, dict(zip(folders, right, strict=True))
 
 

@@ -820,8 +820,9 @@ def test_percentiles_are_told_and_so_is_a_kind_of_sound_with_no_norm(page, with_
     STAGE.run(run)
     page.open(Results(run.settings).report)
     findings = page.one("#findings").text
+    natives = "over 99% of native speakers from any country"
     for text in (findings, page.one("#panel").text):
-        assert "over 99% of native speakers from any country, and that of 62% of learners" in text
+        assert f"stronger than that of {natives}, and that of 62% of learners" in text
     assert "Nothing in their vowels and timing lies clearly outside" in findings
     drawn = with_norms.vowels.dropna(subset=["f1_normalised", "f2_normalised"])
     tested = with_norms.speaker_differences.query("measure == 'f1'")["p_corrected"].count()
